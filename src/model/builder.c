@@ -1,0 +1,309 @@
+#include "model/builder.h"
+
+#include <string.h>
+
+/* Samples that arrived together. */
+typedef struct {
+    LntCell cell; /* its `outcome` is the index of its entry until the outcomes are settled */
+    guint32 layer;
+} Piece;
+
+/* Plain arrays, not GArray: a call for each append would double the cost of reading a CSV row. */
+struct LntBuilder {
+    LntOutcome *entries;
+    Piece *pieces;
+    double *samples;
+    size_t n_entries, n_pieces, n_samples;
+    size_t entries_room, pieces_room, samples_room;
+    GStringChunk *text;
+};
+
+/* Where an entry goes: into which of the results, and into which outcome there. */
+typedef struct {
+    guint32 entry, layer;
+    LntId test;
+} Place;
+
+enum { DROPPED = G_MAXINT32 };
+
+static void *make_room(void *items, size_t *room, size_t needed, size_t size)
+{
+    if (G_LIKELY(needed <= *room))
+        return items;
+    *room = MAX(needed, *room * 2);
+    return g_realloc_n(items, *room, size);
+}
+
+LntBuilder *lnt_builder_new(void)
+{
+    LntBuilder *builder = g_new0(LntBuilder, 1);
+    builder->text = g_string_chunk_new(1024);
+    return builder;
+}
+
+void lnt_builder_free(LntBuilder *builder)
+{
+    if (!builder)
+        return;
+    g_free(builder->entries);
+    g_free(builder->pieces);
+    g_free(builder->samples);
+    g_string_chunk_free(builder->text);
+    g_free(builder);
+}
+
+static bool same_text(const char *kept, const char *text)
+{
+    return strcmp(kept ? kept : "", text ? text : "") == 0;
+}
+
+static void add_entry(LntBuilder *builder, LntOutcome entry)
+{
+    builder->entries = make_room(builder->entries, &builder->entries_room, builder->n_entries + 1,
+                                 sizeof(LntOutcome));
+    builder->entries[builder->n_entries++] = entry;
+}
+
+void lnt_builder_test(LntBuilder *builder, LntId test, LntStatus status, const char *given_hash,
+                      const char *own_hash)
+{
+    const LntOutcome *last = builder->n_entries ? &builder->entries[builder->n_entries - 1] : NULL;
+    if (last && last->test == test && last->status == status &&
+        same_text(last->hash[LNT_HASH_GIVEN], given_hash) &&
+        same_text(last->hash[LNT_HASH_OWN], own_hash))
+        return;
+
+    LntOutcome entry = {.test = test, .status = status};
+    const char *hashes[LNT_HASH_KINDS] = {given_hash, own_hash};
+    for (int kind = 0; kind < LNT_HASH_KINDS; kind++) {
+        entry.identity.key[kind] = lnt_hash_key(hashes[kind]);
+        if (entry.identity.key[kind])
+            entry.hash[kind] = g_string_chunk_insert(builder->text, hashes[kind]);
+    }
+    add_entry(builder, entry);
+}
+
+void lnt_builder_samples(LntBuilder *builder, LntId series, const double *samples, size_t count,
+                         bool multiplexed)
+{
+    g_assert(builder->n_entries > 0);
+    if (count == 0)
+        return;
+    guint32 entry = (guint32)builder->n_entries - 1;
+    LntCell *cell = builder->n_pieces ? &builder->pieces[builder->n_pieces - 1].cell : NULL;
+    if (!cell || cell->series != series || cell->outcome != entry) {
+        builder->pieces =
+            make_room(builder->pieces, &builder->pieces_room, builder->n_pieces + 1, sizeof(Piece));
+        cell = &builder->pieces[builder->n_pieces++].cell;
+        *cell = (LntCell){.series = series, .outcome = entry, .first = (guint32)builder->n_samples};
+    }
+    builder->samples = make_room(builder->samples, &builder->samples_room,
+                                 builder->n_samples + count, sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        builder->samples[builder->n_samples++] = samples[i];
+    cell->count += (guint32)count;
+    cell->multiplexed |= multiplexed;
+}
+
+static int order_of(guint32 a, guint32 b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_places(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    const Place *left = a, *right = b;
+    return left->layer != right->layer ? order_of(left->layer, right->layer)
+                                       : order_of(left->test, right->test);
+}
+
+static int compare_pieces(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    const Piece *left = a, *right = b;
+    return left->layer != right->layer ? order_of(left->layer, right->layer)
+                                       : order_of(left->cell.series, right->cell.series);
+}
+
+/* Stable, and one pass where the input was in order, as it mostly is. */
+static inline void sort(void *items, size_t count, size_t size, GCompareDataFunc compare)
+{
+    for (size_t i = 1; i < count; i++) {
+        if (compare((char *)items + (i - 1) * size, (char *)items + i * size, NULL) > 0) {
+            g_qsort_with_data(items, (gint)count, size, compare, NULL);
+            return;
+        }
+    }
+}
+
+/* Decides the layer of each of one test's entries, which are in the order of their arrival. */
+typedef void (*Arrange)(LntOutcome *entries, Place *places, size_t count);
+
+/* One layer for each binary. */
+static void arrange_by_binary(LntOutcome *entries, Place *places, size_t count)
+{
+    g_autoptr(GHashTable) layers = NULL; /* key -> layer + 1; few tests ever need it */
+    const LntIdentity *first = NULL;
+    guint32 layer = 0;
+    for (size_t i = 0; i < count; i++) {
+        LntIdentity *identity = &entries[places[i].entry].identity;
+        guint64 *key = &identity->key[identity->key[LNT_HASH_OWN] ? LNT_HASH_OWN : LNT_HASH_GIVEN];
+        if (*key && !first)
+            first = identity;
+        if (*key && lnt_identity_compare(*first, *identity) != LNT_BINARY_CHANGED) {
+            layer = 0;
+        } else if (*key) {
+            layers = layers ? layers : g_hash_table_new(g_int64_hash, g_int64_equal);
+            if (!g_hash_table_contains(layers, key))
+                g_hash_table_insert(layers, key, GUINT_TO_POINTER(g_hash_table_size(layers) + 1));
+            layer = GPOINTER_TO_UINT(g_hash_table_lookup(layers, key));
+        }
+        places[i].layer = layer;
+    }
+}
+
+/* One layer, of the entries that agree with the newest. */
+static void arrange_by_newest(LntOutcome *entries, Place *places, size_t count)
+{
+    LntOutcome standing = entries[places[count - 1].entry];
+    for (size_t i = count - 1; i-- > 0;) {
+        const LntOutcome *older = &entries[places[i].entry];
+        bool rebuilt =
+            lnt_identity_compare(standing.identity, older->identity) == LNT_BINARY_CHANGED;
+        if (!rebuilt && standing.status == LNT_STATUS_SKIPPED)
+            standing.status = older->status;
+        if (rebuilt || older->status != standing.status) {
+            places[i].layer = DROPPED;
+            continue;
+        }
+        for (int kind = 0; kind < LNT_HASH_KINDS; kind++) {
+            if (!standing.identity.key[kind])
+                standing.identity.key[kind] = older->identity.key[kind];
+        }
+    }
+}
+
+static void fold_entry(LntOutcome *outcome, const LntOutcome *entry, GStringChunk *text)
+{
+    if (entry->status == LNT_STATUS_FAIL || outcome->status == LNT_STATUS_SKIPPED)
+        outcome->status = entry->status;
+    for (int kind = 0; kind < LNT_HASH_KINDS; kind++) {
+        if (entry->hash[kind] && entry->identity.key[kind] != outcome->identity.key[kind]) {
+            outcome->identity.key[kind] = entry->identity.key[kind];
+            outcome->hash[kind] = g_string_chunk_insert(text, entry->hash[kind]);
+        }
+    }
+}
+
+/* The results of one layer, from its sorted places and pieces. */
+static LntResults *build_layer(const LntBuilder *builder, const Place *places, size_t n_places,
+                               const Piece *pieces, size_t n_pieces, guint32 *outcome_of_entry)
+{
+    size_t n_outcomes = 0, n_cells = 0, n_samples = 0;
+    for (size_t i = 0; i < n_places; i++)
+        n_outcomes += i == 0 || places[i].test != places[i - 1].test;
+    for (size_t i = 0; i < n_pieces; i++) {
+        n_cells += i == 0 || pieces[i].cell.series != pieces[i - 1].cell.series;
+        n_samples += pieces[i].cell.count;
+    }
+    LntResults *results = lnt_results_new(n_outcomes, n_cells, n_samples);
+
+    guint32 outcomes = 0, cells = 0, samples = 0;
+    for (size_t i = 0; i < n_places; i++) {
+        if (i == 0 || places[i].test != places[i - 1].test)
+            results->outcomes[outcomes++] =
+                (LntOutcome){.test = places[i].test, .status = LNT_STATUS_SKIPPED};
+        fold_entry(&results->outcomes[outcomes - 1], &builder->entries[places[i].entry],
+                   results->text);
+        outcome_of_entry[places[i].entry] = outcomes - 1;
+    }
+    for (size_t i = 0; i < n_pieces; i++) {
+        const LntCell *piece = &pieces[i].cell;
+        if (i == 0 || piece->series != pieces[i - 1].cell.series)
+            results->cells[cells++] = (LntCell){.series = piece->series,
+                                                .outcome = outcome_of_entry[piece->outcome],
+                                                .first = samples};
+        results->cells[cells - 1].count += piece->count;
+        results->cells[cells - 1].multiplexed |= piece->multiplexed;
+        memcpy(results->samples + samples, builder->samples + piece->first,
+               piece->count * sizeof(double));
+        samples += piece->count;
+    }
+    return results;
+}
+
+static GPtrArray *build(LntBuilder *builder, Arrange arrange)
+{
+    size_t n_places = builder->n_entries, n_pieces = builder->n_pieces;
+    g_autofree Place *places = g_new(Place, n_places + 1);
+    for (guint32 i = 0; i < n_places; i++)
+        places[i] = (Place){.entry = i, .test = builder->entries[i].test};
+    sort(places, n_places, sizeof(Place), compare_places);
+    for (size_t start = 0, end = 0; start < n_places; start = end) {
+        while (end < n_places && places[end].test == places[start].test)
+            end++;
+        if (end - start > 1)
+            arrange(builder->entries, places + start, end - start);
+    }
+    sort(places, n_places, sizeof(Place), compare_places);
+
+    g_autofree guint32 *by_entry = g_new0(guint32, n_places + 1);
+    for (size_t i = 0; i < n_places; i++)
+        by_entry[places[i].entry] = places[i].layer;
+    Piece none;
+    Piece *pieces = n_pieces ? builder->pieces : &none;
+    for (size_t i = 0; i < n_pieces; i++)
+        pieces[i].layer = by_entry[pieces[i].cell.outcome];
+    sort(pieces, n_pieces, sizeof(Piece), compare_pieces);
+
+    GPtrArray *layers = lnt_results_array_new();
+    size_t place = 0, piece = 0;
+    do {
+        size_t first_place = place, first_piece = piece;
+        while (place < n_places && places[place].layer == layers->len)
+            place++;
+        while (piece < n_pieces && pieces[piece].layer == layers->len)
+            piece++;
+        g_ptr_array_add(layers, build_layer(builder, places + first_place, place - first_place,
+                                            pieces + first_piece, piece - first_piece, by_entry));
+    } while (place < n_places && places[place].layer != DROPPED);
+    return layers;
+}
+
+GPtrArray *lnt_builder_finish(LntBuilder *builder)
+{
+    return build(builder, arrange_by_binary);
+}
+
+static void add_batch(LntBuilder *builder, const LntResults *batch, const LntIdMap *map)
+{
+    size_t first_entry = builder->n_entries;
+    for (size_t i = 0; i < batch->n_outcomes; i++) {
+        LntOutcome entry = batch->outcomes[i];
+        entry.test = map ? map->tests[entry.test] : entry.test;
+        add_entry(builder, entry);
+    }
+    builder->pieces = make_room(builder->pieces, &builder->pieces_room,
+                                builder->n_pieces + batch->n_cells, sizeof(Piece));
+    for (size_t i = 0; i < batch->n_cells; i++) {
+        LntCell cell = batch->cells[i];
+        cell.series = map ? map->series[cell.series] : cell.series;
+        cell.outcome += (guint32)first_entry;
+        cell.first += (guint32)builder->n_samples;
+        builder->pieces[builder->n_pieces++].cell = cell;
+    }
+    builder->samples = make_room(builder->samples, &builder->samples_room,
+                                 builder->n_samples + batch->n_samples, sizeof(double));
+    for (size_t i = 0; i < batch->n_samples; i++)
+        builder->samples[builder->n_samples++] = batch->samples[i];
+}
+
+LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map)
+{
+    if (batches->len == 1 && (!map || map->is_identity))
+        return lnt_results_ref(batches->pdata[0]);
+    g_autoptr(LntBuilder) builder = lnt_builder_new();
+    for (guint i = 0; i < batches->len; i++)
+        add_batch(builder, batches->pdata[i], map);
+    g_autoptr(GPtrArray) layers = build(builder, arrange_by_newest);
+    return lnt_results_ref(layers->pdata[0]);
+}

@@ -1,0 +1,64 @@
+/* The tests and series of one machine, each numbered from 0 in the order in which it was added. */
+#pragma once
+
+#include "model/error.h"
+#include "model/unit.h"
+
+typedef guint32 LntId;
+#define LNT_NO_ID G_MAXUINT32
+
+/* The test of a total: one that the harness supplied, or a finding on a whole run. */
+#define LNT_TOTAL_TEST "(total)"
+
+typedef enum {
+    LNT_COVER_UNKNOWN,
+    LNT_COVER_BINARY, /* equal hashes mean an equal level */
+    LNT_COVER_NONE,
+} LntCover;
+
+/* What the input says of a series. lnt_series_traits fills in the rest. */
+typedef struct {
+    const char *unit; /* interned base unit, or NULL */
+    LntBetter better;
+    LntCover cover;
+} LntDeclared;
+
+typedef struct {
+    LntId id, test;
+    const char *metric; /* interned, so equal names are equal pointers */
+    LntDeclared declared;
+} LntSeries;
+
+typedef struct LntCatalog LntCatalog;
+
+LntCatalog *lnt_catalog_new(void);
+void lnt_catalog_free(LntCatalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCatalog, lnt_catalog_free)
+
+/* `add` returns the existing id where there is one; `find` returns LNT_NO_ID where there is none.
+ */
+LntId lnt_catalog_add_test(LntCatalog *catalog, const char *name);
+LntId lnt_catalog_find_test(const LntCatalog *catalog, const char *name);
+LntId lnt_catalog_add_series(LntCatalog *catalog, LntId test, const char *metric);
+LntId lnt_catalog_find_series(const LntCatalog *catalog, LntId test, const char *metric);
+
+LntId lnt_catalog_n_tests(const LntCatalog *catalog);
+LntId lnt_catalog_n_series(const LntCatalog *catalog);
+const char *lnt_catalog_test(const LntCatalog *catalog, LntId test);
+const LntSeries *lnt_catalog_series(const LntCatalog *catalog, LntId series);
+
+/* Records the known parts of `declared`. Fails, naming both, if the series has another unit. */
+bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared, GError **error);
+
+/* The ids of one catalog in another. */
+typedef struct {
+    LntId *tests, *series;
+    bool is_identity;
+} LntIdMap;
+
+/* Adds all of `from` to `catalog`. `renames`, which may be NULL, maps old to new test names.
+ * Fails as lnt_catalog_declare does. */
+LntIdMap *lnt_catalog_merge(LntCatalog *catalog, const LntCatalog *from, GHashTable *renames,
+                            GError **error);
+void lnt_id_map_free(LntIdMap *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntIdMap, lnt_id_map_free)

@@ -1,0 +1,59 @@
+#include "model/experiment.h"
+
+#include <math.h>
+
+#include "model/time.h"
+
+LntFigures lnt_figures_none(void)
+{
+    return (LntFigures){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+}
+
+static void free_arm(gpointer data)
+{
+    LntArm *arm = data;
+    g_free(arm->test);
+    g_free(arm->revision);
+    g_free(arm->hash);
+    g_array_unref(arm->samples);
+    g_free(arm);
+}
+
+LntExperiment *lnt_experiment_new(LntExperimentKind kind)
+{
+    LntExperiment *experiment = g_new(LntExperiment, 1);
+    *experiment = (LntExperiment){.time = LNT_NO_TIME,
+                                  .kind = kind,
+                                  .figures = lnt_figures_none(),
+                                  .arms = g_ptr_array_new_with_free_func(free_arm)};
+    return experiment;
+}
+
+void lnt_experiment_free(LntExperiment *experiment)
+{
+    if (!experiment)
+        return;
+    g_free(experiment->test);
+    g_free(experiment->metric);
+    g_free(experiment->revision);
+    g_free(experiment->last_good);
+    g_free(experiment->since);
+    g_ptr_array_unref(experiment->arms);
+    g_free(experiment);
+}
+
+LntArm *lnt_experiment_arm(LntExperiment *experiment, const char *test, const char *revision,
+                           const char *hash)
+{
+    for (guint i = 0; i < experiment->arms->len; i++) {
+        LntArm *arm = experiment->arms->pdata[i];
+        if (g_strcmp0(arm->test, test) == 0 && g_strcmp0(arm->revision, revision) == 0 &&
+            g_strcmp0(arm->hash, hash) == 0)
+            return arm;
+    }
+    LntArm *arm = g_new(LntArm, 1);
+    *arm = (LntArm){g_strdup(test), g_strdup(revision), g_strdup(hash),
+                    g_array_new(FALSE, FALSE, sizeof(double))};
+    g_ptr_array_add(experiment->arms, arm);
+    return arm;
+}

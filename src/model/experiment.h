@@ -1,0 +1,52 @@
+/* What `rerun` and `bisect` measure. An experiment is stored with its finding and is never a run,
+ * so it cannot disturb the history. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum { LNT_EXPERIMENT_RERUN, LNT_EXPERIMENT_BISECT } LntExperimentKind;
+
+typedef enum {
+    LNT_CONCLUSION_OPEN, /* interrupted, or out of budget */
+    LNT_CONCLUSION_CHANGED,
+    LNT_CONCLUSION_UNCHANGED,
+} LntConclusion;
+
+/* The size of a change and the evidence for it. A figure that cannot be computed is NAN. */
+typedef struct {
+    double before, after; /* medians */
+    double change;        /* after / before - 1 */
+    double change_low, change_high;
+    double p_value, confidence;
+} LntFigures;
+
+/* All NAN. */
+LntFigures lnt_figures_none(void);
+
+/* The samples of one binary: the old one, the new one, a control or a step of a bisection. */
+typedef struct {
+    char *test, *revision; /* a control's test is not the experiment's */
+    char *hash;            /* or NULL */
+    GArray *samples;       /* double; may be empty */
+} LntArm;
+
+typedef struct {
+    gint64 stored_id; /* 0 until it is stored */
+    gint64 time;      /* when it began */
+    LntExperimentKind kind;
+    char *test, *metric;
+    char *revision;          /* the run that was newest then; its conclusion counts from there on */
+    char *last_good, *since; /* the finding's; for a bisection, its good and bad ends */
+    LntConclusion conclusion;
+    LntFigures figures;
+    GPtrArray *arms; /* LntArm */
+} LntExperiment;
+
+/* An open experiment with no arms and no names. The caller sets the names, which it then owns. */
+LntExperiment *lnt_experiment_new(LntExperimentKind kind);
+void lnt_experiment_free(LntExperiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntExperiment, lnt_experiment_free)
+
+/* The arm with these names, which is added if it is new. */
+LntArm *lnt_experiment_arm(LntExperiment *experiment, const char *test, const char *revision,
+                           const char *hash);

@@ -1,0 +1,23 @@
+#include "model/finding.h"
+
+#include <math.h>
+
+LntFinding lnt_finding_new(LntVerdict verdict, LntId test, LntId series)
+{
+    return (LntFinding){.verdict = verdict,
+                        .test = test,
+                        .series = series,
+                        .raised = LNT_NO_POSITION,
+                        .since = LNT_NO_POSITION,
+                        .last_good = LNT_NO_POSITION,
+                        .figures = lnt_figures_none(),
+                        .q_value = NAN};
+}
+
+const char *lnt_verdict_name(LntVerdict verdict)
+{
+    static const char *const names[LNT_VERDICTS] = {"failed",  "regressed", "environment",
+                                                    "suspect", "improved",  "fixed",
+                                                    "missing", "new",       "unchanged"};
+    return names[verdict];
+}

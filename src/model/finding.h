@@ -1,0 +1,91 @@
+/* What the analysis concludes. These types hold no pointers, so they are cached as bytes. */
+#pragma once
+
+#include "model/history.h"
+
+/* In the order in which a report lists them. */
+typedef enum {
+    LNT_VERDICT_FAILED,
+    LNT_VERDICT_REGRESSED,
+    LNT_VERDICT_ENVIRONMENT,
+    LNT_VERDICT_SUSPECT,
+    LNT_VERDICT_IMPROVED,
+    LNT_VERDICT_FIXED,
+    LNT_VERDICT_MISSING,
+    LNT_VERDICT_NEW,
+    LNT_VERDICT_UNCHANGED, /* only from `compare` */
+    LNT_VERDICTS,
+} LntVerdict;
+
+typedef enum {
+    LNT_FLAG_DRIFT = 1 << 0,         /* many small steps since `since`, not one */
+    LNT_FLAG_REVERT = 1 << 1,        /* undoes an earlier change */
+    LNT_FLAG_RETURNED = 1 << 2,      /* a regression that had been undone */
+    LNT_FLAG_CONFIRMED = 1 << 3,     /* settled by a rerun, whose figures these are */
+    LNT_FLAG_MAYBE_MACHINE = 1 << 4, /* on a total: a hash would tell code from machine */
+    LNT_FLAG_PARTLY_FIXED = 1 << 5,  /* open, and the figures are those of what remains */
+    LNT_FLAG_WRONG_COUNTER = 1 << 6, /* only suspect, since `counters check` found it wrong */
+} LntFlags;
+
+typedef struct {
+    LntVerdict verdict;
+    guint32 flags; /* LntFlags */
+    /* A finding on a computed total has no test, and its series is any one of that metric. A
+     * change of status is one finding for the test, with its main series, if it has any. */
+    LntId test, series;
+    LntPosition raised, since, last_good; /* last_good may be LNT_NO_POSITION */
+    LntBinary binary;                     /* between last_good and since */
+    guint32 group;             /* shared by findings of one run that moved together; or 0 */
+    guint32 n_before, n_after; /* samples behind the medians */
+    guint32 n_needed;          /* `compare`: samples a side that could decide; or 0 */
+    LntFigures figures;
+    double q_value; /* `compare`: p_value after Benjamini-Hochberg; else NAN */
+} LntFinding;
+
+/* A finding with no positions and no figures yet. */
+LntFinding lnt_finding_new(LntVerdict verdict, LntId test, LntId series);
+
+const char *lnt_verdict_name(LntVerdict verdict);
+
+/* How much of a run was looked at, in series. */
+typedef struct {
+    guint32 measured;  /* with samples in this run */
+    guint32 unchanged; /* of those, not tested for a regression since their binary is the same */
+    guint32 skipped;   /* not measured, and carried forward */
+    guint32 compared;  /* measured or skipped, with an earlier value to compare against */
+} LntCoverage;
+
+typedef struct {
+    LntId series;
+    double before, after;
+} LntMover;
+
+enum { LNT_MOVERS = 5 };
+
+/* One metric over the tests that two runs share. The harness's own totals are no part of it. */
+typedef struct {
+    LntId series; /* any one of that metric, in the unit of the sums */
+    guint32 n_tests;
+    double sum_before, sum_after;         /* NAN where a sum means nothing, as for rates */
+    double geomean_before, geomean_after; /* over the tests that are positive in both */
+    double noise; /* usual relative move of the geometric mean between runs; NAN if unknown */
+    guint32 n_movers;
+    LntMover movers[LNT_MOVERS]; /* the tests that moved it most, largest first */
+} LntTotal;
+
+/* Why a series has, or has not, a finding at one run. Unknown figures are NAN. */
+typedef struct {
+    LntId series;
+    LntPosition reference_first, reference_last; /* the runs that set the level */
+    guint32 reference_runs, reference_samples;
+    guint32 same_binary_runs; /* of them, how many had this run's hash */
+    LntBinary binary;         /* against the run before */
+    bool exact;               /* it has never varied without a change */
+    double level;             /* median of the reference */
+    double value;             /* this run's median */
+    double noise;             /* relative, between runs, with the machine taken out */
+    double machine;           /* the relative move of this run that is put down to the machine */
+    double prior;             /* probability of a change before the values are looked at */
+    LntPosition since;        /* the likeliest start of a change, or LNT_NO_POSITION */
+    LntFigures figures;       /* of that change */
+} LntEvidence;

@@ -1,0 +1,223 @@
+#include "model/history.h"
+
+#include <string.h>
+
+#include "model/builder.h"
+
+/* The shortest abbreviation that git accepts. */
+enum { SHORTEST_HASH = 4 };
+
+static void clear_batch(gpointer data)
+{
+    lnt_results_unref(((LntBatch *)data)->results);
+}
+
+static void free_attachment(gpointer data)
+{
+    LntAttachment *attachment = data;
+    g_free(attachment->test);
+    g_bytes_unref(attachment->bytes);
+    g_free(attachment);
+}
+
+static void free_run(gpointer data)
+{
+    LntRun *run = data;
+    g_free(run->revision);
+    g_array_unref(run->batches);
+    g_clear_pointer(&run->profiles, g_ptr_array_unref);
+    g_free(run);
+}
+
+LntHistory *lnt_history_new(const char *machine)
+{
+    LntHistory *history = g_atomic_rc_box_new(LntHistory);
+    *history = (LntHistory){
+        .machine = g_strdup(machine),
+        .catalog = lnt_catalog_new(),
+        .runs = g_ptr_array_new_with_free_func(free_run),
+        .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_experiment_free),
+        .positions = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    return history;
+}
+
+LntHistory *lnt_history_ref(LntHistory *history)
+{
+    return g_atomic_rc_box_acquire(history);
+}
+
+static void clear_history(gpointer data)
+{
+    LntHistory *history = data;
+    if (history->free_source)
+        history->free_source(history->source);
+    g_hash_table_unref(history->positions);
+    lnt_id_map_free(history->renamed);
+    g_ptr_array_unref(history->experiments);
+    g_ptr_array_unref(history->runs);
+    lnt_catalog_free(history->catalog);
+    g_free(history->machine);
+}
+
+void lnt_history_unref(LntHistory *history)
+{
+    if (history)
+        g_atomic_rc_box_release_full(history, clear_history);
+}
+
+GPtrArray *lnt_history_array_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)lnt_history_unref);
+}
+
+static void index_run(LntHistory *history, LntPosition position)
+{
+    g_hash_table_insert(history->positions, lnt_history_run(history, position)->revision,
+                        GUINT_TO_POINTER(position + 1));
+}
+
+static void index_runs(LntHistory *history)
+{
+    g_hash_table_remove_all(history->positions);
+    for (LntPosition position = 0; position < history->runs->len; position++)
+        index_run(history, position);
+}
+
+LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatch batch)
+{
+    LntPosition position = lnt_history_find(history, revision);
+    if (position == LNT_NO_POSITION) {
+        position = history->runs->len;
+        LntRun *run = g_new(LntRun, 1);
+        *run = (LntRun){.revision = g_strdup(revision),
+                        .arrival = position,
+                        .batches = g_array_new(FALSE, FALSE, sizeof(LntBatch))};
+        g_array_set_clear_func(run->batches, clear_batch);
+        g_ptr_array_add(history->runs, run);
+        index_run(history, position);
+    }
+    LntRun *run = lnt_history_run(history, position);
+    g_array_append_val(run->batches, batch);
+    return run;
+}
+
+void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes)
+{
+    if (!run->profiles)
+        run->profiles = g_ptr_array_new_with_free_func(free_attachment);
+    LntAttachment attachment = {g_strdup(test), g_bytes_ref(bytes)};
+    g_ptr_array_add(run->profiles, g_memdup2(&attachment, sizeof attachment));
+}
+
+void lnt_history_filter(LntHistory *history, bool (*keep)(const LntRun *, LntPosition, gpointer),
+                        gpointer data)
+{
+    gsize count = 0;
+    g_autofree gpointer *runs = g_ptr_array_steal(history->runs, &count);
+    for (LntPosition position = 0; position < count; position++) {
+        if (keep(runs[position], position, data))
+            g_ptr_array_add(history->runs, runs[position]);
+        else
+            free_run(runs[position]);
+    }
+    index_runs(history);
+}
+
+void lnt_history_sort_by(LntHistory *history, GCompareDataFunc compare, gpointer data)
+{
+    g_ptr_array_sort_with_data(history->runs, compare, data);
+    index_runs(history);
+}
+
+const char *lnt_history_revision(const LntHistory *history, LntPosition position)
+{
+    return position == LNT_NO_POSITION ? NULL : lnt_history_run(history, position)->revision;
+}
+
+LntPosition lnt_history_find(const LntHistory *history, const char *revision)
+{
+    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(history->positions, revision));
+    return found ? found - 1 : LNT_NO_POSITION;
+}
+
+static bool is_same_commit(const char *a, const char *b)
+{
+    size_t length = MIN(strlen(a), strlen(b));
+    return length >= SHORTEST_HASH && strspn(a, "0123456789abcdefABCDEF") == strlen(a) &&
+           g_ascii_strncasecmp(a, b, length) == 0;
+}
+
+LntPosition lnt_history_resolve(const LntHistory *history, const char *revision, GError **error)
+{
+    LntPosition found = lnt_history_find(history, revision);
+    if (found != LNT_NO_POSITION)
+        return found;
+    guint matches = 0, count = history->runs->len;
+    for (LntPosition i = 0; i < count && history->order != LNT_ORDER_NUMBER; i++) {
+        if (is_same_commit(lnt_history_revision(history, i), revision)) {
+            found = i;
+            matches++;
+        }
+    }
+    if (matches == 1)
+        return found;
+    if (matches > 1)
+        (void)lnt_fail(error,
+                       "'%s' matches %u revisions of machine '%s'" LNT_HINT "give more digits",
+                       revision, matches, history->machine);
+    else if (count > 0)
+        (void)lnt_fail(error,
+                       "machine '%s' has no run at revision '%s'" LNT_HINT
+                       "its runs go from '%s' to '%s'",
+                       history->machine, revision, lnt_history_revision(history, 0),
+                       lnt_history_revision(history, count - 1));
+    else
+        (void)lnt_fail(error, "machine '%s' has no runs", history->machine);
+    return LNT_NO_POSITION;
+}
+
+gint64 lnt_run_time(const LntRun *run)
+{
+    gint64 earliest = LNT_NO_TIME;
+    for (guint i = 0; i < run->batches->len; i++) {
+        gint64 time = g_array_index(run->batches, LntBatch, i).time;
+        if (time != LNT_NO_TIME && (earliest == LNT_NO_TIME || time < earliest))
+            earliest = time;
+    }
+    return earliest;
+}
+
+LntResults *lnt_history_load_batch(const LntHistory *history, const LntBatch *batch, GError **error)
+{
+    return batch->results ? lnt_results_ref(batch->results)
+                          : history->load(history->source, batch->stored_id, error);
+}
+
+static int compare_batch_times(gconstpointer a, gconstpointer b)
+{
+    gint64 left = ((const LntBatch *)a)->time, right = ((const LntBatch *)b)->time;
+    return (left > right) - (left < right);
+}
+
+LntResults *lnt_history_load(const LntHistory *history, LntPosition position, GError **error)
+{
+    const GArray *arrived = lnt_history_run(history, position)->batches;
+    g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(LntBatch));
+    g_array_append_vals(batches, arrived->data, arrived->len);
+    bool all_timed = true;
+    for (guint i = 0; i < batches->len; i++)
+        all_timed &= g_array_index(batches, LntBatch, i).time != LNT_NO_TIME;
+    if (all_timed)
+        g_array_sort(batches, compare_batch_times);
+
+    g_autoptr(GPtrArray) parts = lnt_results_array_new();
+    for (guint i = 0; i < batches->len; i++) {
+        LntResults *part =
+            lnt_history_load_batch(history, &g_array_index(batches, LntBatch, i), error);
+        if (!part)
+            return NULL;
+        g_ptr_array_add(parts, part);
+    }
+    return lnt_results_merge(parts, history->renamed);
+}

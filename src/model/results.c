@@ -1,0 +1,85 @@
+#include "model/results.h"
+
+#include <stdlib.h>
+
+LntResults *lnt_results_new(size_t n_outcomes, size_t n_cells, size_t n_samples)
+{
+    LntResults *results = g_atomic_rc_box_new(LntResults);
+    *results = (LntResults){
+        .outcomes = g_new(LntOutcome, n_outcomes),
+        .cells = g_new(LntCell, n_cells),
+        .samples = g_new(double, n_samples),
+        .n_outcomes = n_outcomes,
+        .n_cells = n_cells,
+        .n_samples = n_samples,
+        .text = g_string_chunk_new(CLAMP(n_outcomes * 16, 64, 16384)),
+    };
+    return results;
+}
+
+LntResults *lnt_results_ref(LntResults *results)
+{
+    return g_atomic_rc_box_acquire(results);
+}
+
+static void clear(gpointer data)
+{
+    LntResults *results = data;
+    g_free(results->outcomes);
+    g_free(results->cells);
+    g_free(results->samples);
+    g_string_chunk_free(results->text);
+}
+
+void lnt_results_unref(LntResults *results)
+{
+    if (results)
+        g_atomic_rc_box_release_full(results, clear);
+}
+
+GPtrArray *lnt_results_array_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)lnt_results_unref);
+}
+
+/* Outcomes and cells both start with their id. */
+static int compare_ids(const void *a, const void *b)
+{
+    LntId left = *(const LntId *)a, right = *(const LntId *)b;
+    return (left > right) - (left < right);
+}
+
+static const void *find(LntId id, const void *items, size_t count, size_t size)
+{
+    /* In most runs every id is present, and so is its own index. */
+    if (id < count && compare_ids(&id, (const char *)items + id * size) == 0)
+        return (const char *)items + id * size;
+    return count ? bsearch(&id, items, count, size, compare_ids) : NULL;
+}
+
+const LntOutcome *lnt_results_outcome(const LntResults *results, LntId test)
+{
+    return find(test, results->outcomes, results->n_outcomes, sizeof(LntOutcome));
+}
+
+const LntCell *lnt_results_cell(const LntResults *results, LntId series)
+{
+    return find(series, results->cells, results->n_cells, sizeof(LntCell));
+}
+
+const LntCell *lnt_results_measured(const LntResults *results, LntId series)
+{
+    const LntCell *cell = lnt_results_cell(results, series);
+    return cell && results->outcomes[cell->outcome].status == LNT_STATUS_PASS ? cell : NULL;
+}
+
+const char *lnt_outcome_hash(const LntOutcome *outcome)
+{
+    return outcome->hash[outcome->hash[LNT_HASH_OWN] ? LNT_HASH_OWN : LNT_HASH_GIVEN];
+}
+
+const char *lnt_status_name(LntStatus status)
+{
+    static const char *const names[] = {"pass", "fail", "skipped"};
+    return names[status];
+}

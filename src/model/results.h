@@ -1,0 +1,53 @@
+/* What one batch, or one whole run, holds. Immutable once built, and shared by reference. */
+#pragma once
+
+#include "model/catalog.h"
+#include "model/identity.h"
+
+typedef enum { LNT_STATUS_PASS, LNT_STATUS_FAIL, LNT_STATUS_SKIPPED } LntStatus;
+
+typedef struct {
+    LntId test;
+    LntStatus status;
+    LntIdentity identity;
+    const char *hash[LNT_HASH_KINDS]; /* NULL where there is none */
+} LntOutcome;
+
+/* The samples of one series: finite, in base units, in the order of the input. A failed test may
+ * have cells, which are kept and exported but never compared. */
+typedef struct {
+    LntId series;
+    guint32 outcome;  /* index of its test's outcome */
+    guint32 first;    /* index of its first sample */
+    guint32 count;    /* at least 1 */
+    bool multiplexed; /* a counter that ran for part of the time, so the values are estimates */
+} LntCell;
+
+typedef struct {
+    LntOutcome *outcomes; /* by rising test id; a test that is not here is missing */
+    LntCell *cells;       /* by rising series id */
+    double *samples;
+    size_t n_outcomes, n_cells, n_samples;
+    GStringChunk *text; /* owns the hashes */
+} LntResults;
+
+/* Room for that many of each, uninitialised. Most code uses an LntBuilder instead. */
+LntResults *lnt_results_new(size_t n_outcomes, size_t n_cells, size_t n_samples);
+LntResults *lnt_results_ref(LntResults *results);
+void lnt_results_unref(LntResults *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntResults, lnt_results_unref)
+
+/* An empty GPtrArray that owns its LntResults. */
+GPtrArray *lnt_results_array_new(void);
+
+/* Each returns NULL where there is none. */
+const LntOutcome *lnt_results_outcome(const LntResults *results, LntId test);
+const LntCell *lnt_results_cell(const LntResults *results, LntId series);
+/* The cell of a series whose test passed: the only kind that may be compared. */
+const LntCell *lnt_results_measured(const LntResults *results, LntId series);
+
+/* The hash to show: our own where there is one. */
+const char *lnt_outcome_hash(const LntOutcome *outcome);
+
+/* "pass", "fail" or "skipped". */
+const char *lnt_status_name(LntStatus status);

@@ -1,0 +1,69 @@
+#include "model/settings.h"
+
+#include <math.h>
+
+static void clear_rule(gpointer data)
+{
+    LntRule *rule = data;
+    g_free(rule->test);
+    g_free(rule->metric);
+}
+
+LntSettings *lnt_settings_new(void)
+{
+    LntSettings *settings = g_new0(LntSettings, 1);
+    settings->rules = g_array_new(FALSE, FALSE, sizeof(LntRule));
+    g_array_set_clear_func(settings->rules, clear_rule);
+    return settings;
+}
+
+void lnt_settings_free(LntSettings *settings)
+{
+    if (!settings)
+        return;
+    g_array_unref(settings->rules);
+    g_free(settings->repository);
+    g_free(settings->commit_url);
+    g_free(settings->mail_to);
+    g_free(settings->mail_sender);
+    g_free(settings);
+}
+
+LntRule *lnt_settings_add_rule(LntSettings *settings, const char *test, const char *metric)
+{
+    LntRule rule = {
+        .test = g_strdup(test), .metric = g_strdup(metric), .min_change = NAN, .confidence = NAN};
+    g_array_append_val(settings->rules, rule);
+    return &g_array_index(settings->rules, LntRule, settings->rules->len - 1);
+}
+
+bool lnt_pattern_matches(const char *pattern, const char *name)
+{
+    return !pattern || g_pattern_match_simple(pattern, name);
+}
+
+LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSettings *settings)
+{
+    const LntSeries *names = lnt_catalog_series(catalog, series);
+    LntDeclared declared = names->declared;
+    LntTraits traits = {.min_change = LNT_DEFAULT_MIN_CHANGE, .confidence = LNT_DEFAULT_CONFIDENCE};
+    for (guint i = 0; i < settings->rules->len; i++) {
+        const LntRule *rule = &g_array_index(settings->rules, LntRule, i);
+        if (!lnt_pattern_matches(rule->metric, names->metric) ||
+            !lnt_pattern_matches(rule->test, lnt_catalog_test(catalog, names->test)))
+            continue;
+        traits.min_change = isnan(rule->min_change) ? traits.min_change : rule->min_change;
+        traits.confidence = isnan(rule->confidence) ? traits.confidence : rule->confidence;
+        declared.better = rule->better == LNT_BETTER_UNKNOWN ? declared.better : rule->better;
+        declared.cover = rule->cover == LNT_COVER_UNKNOWN ? declared.cover : rule->cover;
+    }
+    traits.unit = declared.unit ? declared.unit : lnt_metric_unit(names->metric);
+    if (declared.better == LNT_BETTER_UNKNOWN)
+        declared.better = lnt_metric_better(names->metric, traits.unit);
+    traits.higher_is_better = declared.better == LNT_BETTER_HIGHER;
+    traits.direction_assumed = declared.better == LNT_BETTER_UNKNOWN;
+    traits.follows_hash = declared.cover == LNT_COVER_UNKNOWN
+                              ? lnt_metric_follows_hash(names->metric)
+                              : declared.cover == LNT_COVER_BINARY;
+    return traits;
+}

@@ -1,0 +1,44 @@
+/* What the configuration file can set, and how a series is treated as a result. */
+#pragma once
+
+#include "model/catalog.h"
+
+#define LNT_DEFAULT_MIN_CHANGE 0.01
+#define LNT_DEFAULT_CONFIDENCE 0.9
+
+/* Settings for the series that match. Later rules win. */
+typedef struct {
+    char *test, *metric;           /* patterns with * and ?; NULL matches all */
+    double min_change, confidence; /* NAN where not set */
+    LntBetter better;
+    LntCover cover;
+} LntRule;
+
+typedef struct {
+    GArray *rules;    /* LntRule */
+    char *repository; /* each of these is NULL where not set */
+    char *commit_url; /* with {revision}, or {since} and {last_good}, in it */
+    char *mail_to, *mail_sender;
+} LntSettings;
+
+LntSettings *lnt_settings_new(void);
+void lnt_settings_free(LntSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSettings, lnt_settings_free)
+
+/* Appends a rule that sets nothing yet. The pointer lasts until the next rule is added. */
+LntRule *lnt_settings_add_rule(LntSettings *settings, const char *test, const char *metric);
+
+/* Whether `name` matches a pattern with * and ?. A NULL pattern matches all. */
+bool lnt_pattern_matches(const char *pattern, const char *name);
+
+typedef struct {
+    const char *unit; /* interned base unit, or NULL */
+    bool higher_is_better;
+    bool direction_assumed; /* nothing says which way is better, so lower is taken to be */
+    bool follows_hash;      /* equal hashes mean an equal level */
+    double min_change;      /* the smallest change worth reporting, as a fraction */
+    double confidence;      /* the probability that a finding needs */
+} LntTraits;
+
+/* From the settings, else from the input, else from the metric's name and unit. */
+LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSettings *settings);

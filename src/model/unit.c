@@ -1,0 +1,141 @@
+#include "model/unit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/number.h"
+
+static const struct {
+    const char *names;
+    LntUnit unit;
+} UNITS[] = {
+    {"ps picosecond picoseconds", {LNT_UNIT_SECONDS, 1, 1e12}},
+    {"ns nsec nanosecond nanoseconds", {LNT_UNIT_SECONDS, 1, 1e9}},
+    {"us µs μs usec microsecond microseconds", {LNT_UNIT_SECONDS, 1, 1e6}},
+    {"ms msec millisecond milliseconds", {LNT_UNIT_SECONDS, 1, 1e3}},
+    {"s sec secs second seconds", {LNT_UNIT_SECONDS, 1, 1}},
+    {"min minute minutes", {LNT_UNIT_SECONDS, 60, 1}},
+    {"h hr hour hours", {LNT_UNIT_SECONDS, 3600, 1}},
+    {"b byte bytes", {LNT_UNIT_BYTES, 1, 1}},
+    {"kb", {LNT_UNIT_BYTES, 1e3, 1}},
+    {"mb", {LNT_UNIT_BYTES, 1e6, 1}},
+    {"gb", {LNT_UNIT_BYTES, 1e9, 1}},
+    {"tb", {LNT_UNIT_BYTES, 1e12, 1}},
+    {"kib", {LNT_UNIT_BYTES, 0x1p10, 1}},
+    {"mib", {LNT_UNIT_BYTES, 0x1p20, 1}},
+    {"gib", {LNT_UNIT_BYTES, 0x1p30, 1}},
+    {"tib", {LNT_UNIT_BYTES, 0x1p40, 1}},
+};
+
+/* Whether `word` is one of the words in `list`, which spaces separate, in any letter case. */
+static bool is_one_of(const char *word, size_t length, const char *list)
+{
+    while (*list) {
+        size_t span = strcspn(list, " ");
+        if (span == length && g_ascii_strncasecmp(word, list, length) == 0)
+            return true;
+        list += span + (list[span] == ' ');
+    }
+    return false;
+}
+
+/* Whether a name such as "compile_time" or "itemsPerSecond" holds one of the words in `list`. */
+static bool has_word(const char *name, const char *list)
+{
+    while (*name) {
+        size_t length = 0;
+        while (g_ascii_isalpha(name[length]) &&
+               !(length > 0 && g_ascii_islower(name[length - 1]) && g_ascii_isupper(name[length])))
+            length++;
+        if (is_one_of(name, length, list))
+            return true;
+        name += MAX(length, 1);
+    }
+    return false;
+}
+
+static LntUnit parse_simple(const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
+        if (is_one_of(text, strlen(text), UNITS[i].names))
+            return UNITS[i].unit;
+    }
+    return (LntUnit){text, 1, 1};
+}
+
+LntUnit lnt_unit_parse(const char *text)
+{
+    if (!text || !*text)
+        return (LntUnit){NULL, 1, 1};
+    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    LntUnit unit = parse_simple(g_strstrip(parts[0]));
+    const char *per = parts[1] ? g_strstrip(parts[1]) : NULL;
+    if (!per || is_one_of(per, strlen(per), "op iter")) {
+        unit.base = g_intern_string(unit.base);
+        return unit;
+    }
+    LntUnit below = parse_simple(per);
+    g_autofree char *base = g_strconcat(unit.base, "/", below.base, NULL);
+    return (LntUnit){g_intern_string(base), unit.multiplier * below.divisor,
+                     unit.divisor * below.multiplier};
+}
+
+double lnt_unit_convert(const LntUnit *unit, double value)
+{
+    if (unit->multiplier == unit->divisor)
+        return value;
+    /* Scaling the digits as they were written rounds once, not twice. */
+    LntDecimal decimal;
+    double factor = unit->multiplier / unit->divisor;
+    LntDecimal scale;
+    double exact;
+    if (lnt_decimal_from_double(value, &decimal) && lnt_decimal_from_double(factor, &scale) &&
+        scale.digits == 1 &&
+        lnt_decimal_to_double((LntDecimal){decimal.digits, decimal.exponent + scale.exponent},
+                              &exact))
+        return exact;
+    return value * unit->multiplier / unit->divisor;
+}
+
+static bool is_rate(const char *metric)
+{
+    return has_word(metric, "throughput bandwidth fps qps rps tps iops mips flops mflops gflops") ||
+           (has_word(metric, "per") && has_word(metric, "s sec second")) ||
+           g_str_has_suffix(metric, "/s") || g_str_has_suffix(metric, "/sec");
+}
+
+const char *lnt_metric_unit(const char *metric)
+{
+    if (is_rate(metric) || has_word(metric, "ps ns us ms kb mb gb kib mib gib percent ratio"))
+        return NULL;
+    if (has_word(metric, "time seconds"))
+        return g_intern_static_string(LNT_UNIT_SECONDS);
+    if (has_word(metric, "size bytes maxrss"))
+        return g_intern_static_string(LNT_UNIT_BYTES);
+    return NULL;
+}
+
+LntBetter lnt_metric_better(const char *metric, const char *unit)
+{
+    if (g_strcmp0(unit, LNT_UNIT_SECONDS) == 0 || g_strcmp0(unit, LNT_UNIT_BYTES) == 0)
+        return LNT_BETTER_LOWER;
+    if (has_word(metric, "miss misses error errors fault faults alloc allocs allocations"))
+        return LNT_BETTER_LOWER;
+    if (is_rate(metric) || (unit && is_rate(unit)) || has_word(metric, "score speedup ipc"))
+        return LNT_BETTER_HIGHER;
+    if (has_word(metric, "time seconds latency duration elapsed clock size bytes mem memory rss "
+                         "maxrss cycles instructions branches switches migrations"))
+        return LNT_BETTER_LOWER;
+    return LNT_BETTER_UNKNOWN;
+}
+
+bool lnt_metric_follows_hash(const char *metric)
+{
+    return !has_word(metric, "compile compilation link linking build");
+}
+
+const char *lnt_better_name(LntBetter better)
+{
+    static const char *const names[] = {NULL, "lower", "higher"};
+    return names[better];
+}
