@@ -1,0 +1,1 @@
+lnt_folder(analysis USES model PACKAGES gsl)

@@ -1,0 +1,61 @@
+/* Change detection for one machine: step(state, run) -> findings, with a state of bounded size.
+ *
+ * It sees only the past. Its findings depend neither on how tests and series are numbered nor on
+ * the order of a cell's samples. */
+#pragma once
+
+#include "model/finding.h"
+#include "model/settings.h"
+
+typedef struct LntDetector LntDetector;
+
+/* The conclusion of a rerun. */
+typedef struct {
+    LntId series;
+    LntPosition since, last_good;
+    bool changed;
+    LntFigures figures;
+} LntSettlement;
+
+/* One run, and what people and reruns have said about it. */
+typedef struct {
+    const LntResults *results;
+    /* Series whose past is forgotten before this run is looked at. That raises nothing. */
+    const LntId *restarts;
+    size_t n_restarts;
+    /* Applied after this run is looked at. `changed` makes the series' suspect, or its finding of
+     * this run, one confirmed finding of this run; otherwise it is withdrawn, and is not raised
+     * again on the same evidence. */
+    const LntSettlement *settlements;
+    size_t n_settlements;
+} LntStep;
+
+/* Both arguments are borrowed. The catalog may grow between steps, and between save and load. */
+LntDetector *lnt_detector_new(const LntCatalog *catalog, const LntSettings *settings);
+void lnt_detector_free(LntDetector *detector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDetector, lnt_detector_free)
+
+/* Takes the next run, the first being position 0, and appends the LntFinding that it raises. Each
+ * is raised once; so is a suspect, which may later be raised as what it turned out to be. */
+void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findings);
+
+/* These describe the last run that was stepped. */
+
+/* Appends the LntFinding, of this run or earlier ones, that stand: regressions that are not undone
+ * (with the figures of what remains), tests that still fail, and unsettled suspects. */
+void lnt_detector_open(const LntDetector *detector, GArray *findings);
+
+/* Appends an LntTotal for each metric, by name, against the run before. A skipped test carries its
+ * level forward. On the first run the `before` figures are NAN. */
+void lnt_detector_totals(const LntDetector *detector, GArray *totals);
+
+LntCoverage lnt_detector_coverage(const LntDetector *detector);
+
+/* False if the series has never had a value. */
+bool lnt_detector_explain(const LntDetector *detector, LntId series, LntEvidence *evidence);
+
+/* The state as bytes, for this build of the program alone. Stepping on from a loaded state gives
+ * exactly what stepping on from the saved one does. `load` returns NULL if the bytes do not fit. */
+GBytes *lnt_detector_save(const LntDetector *detector);
+LntDetector *lnt_detector_load(const LntCatalog *catalog, const LntSettings *settings,
+                               GBytes *saved);

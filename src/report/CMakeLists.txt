@@ -1,0 +1,1 @@
+lnt_folder(report USES model analysis PACKAGES json-c LIBRARIES csv)

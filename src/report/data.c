@@ -1,0 +1,252 @@
+/* A report for programs: CSV and JSON, with the same names in both. */
+#include <math.h>
+
+#include "model/order.h"
+#include "report/formats.h"
+#include "report/phrase.h"
+#include "report/table.h"
+
+static void add_figures(LntTable *table, const LntFigures *figures)
+{
+    const double values[] = {figures->before,     figures->after,       figures->change,
+                             figures->change_low, figures->change_high, figures->p_value,
+                             figures->confidence};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        lnt_table_number(table, values[i]);
+}
+
+static double count_or_none(guint32 count)
+{
+    return count ? (double)count : NAN;
+}
+
+static const char *binary_name(LntBinary binary)
+{
+    static const char *const names[] = {NULL, "same", "changed"};
+    return names[binary];
+}
+
+static const char *direction(const LntEntry *entry)
+{
+    if (!entry->metric)
+        return NULL;
+    return lnt_better_name(entry->traits.higher_is_better ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER);
+}
+
+static void add_entries(LntTable *table, const LntSection *section, const GArray *entries,
+                        const char *state)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const LntEntry *entry = &g_array_index(entries, LntEntry, i);
+        const LntFinding *finding = &entry->finding;
+        const char *const names[] = {
+            section->history->machine,          entry->test,  entry->metric,   entry->revision,
+            lnt_verdict_name(finding->verdict), entry->since, entry->last_good};
+        for (size_t name = 0; name < G_N_ELEMENTS(names); name++)
+            lnt_table_text(table, names[name]);
+        add_figures(table, &finding->figures);
+        lnt_table_number(table, finding->q_value);
+        lnt_table_text(table, entry->traits.unit);
+        lnt_table_text(table, direction(entry));
+        lnt_table_text(table, binary_name(finding->binary));
+        lnt_table_number(table, count_or_none(finding->n_before));
+        lnt_table_number(table, count_or_none(finding->n_after));
+        lnt_table_number(table, count_or_none(finding->n_needed));
+        lnt_table_number(table, count_or_none(finding->group));
+        lnt_table_text(table, !entry->triage                           ? state
+                              : entry->triage->kind == LNT_TRIAGE_MUTE ? "muted"
+                                                                       : "accepted");
+        g_autofree char *remarks = lnt_phrase_remarks(entry);
+        lnt_table_text(table, *remarks ? remarks : NULL);
+    }
+}
+
+static LntTable *findings_table(const LntReport *report, bool triaged)
+{
+    static const char *const columns[] = {
+        "machine", "test",  "metric",  "revision",   "verdict",     "since",   "last_good",
+        "before",  "after", "change",  "change_low", "change_high", "p_value", "confidence",
+        "q_value", "unit",  "better",  "binary",     "n_before",    "n_after", "n_needed",
+        "group",   "state", "remarks", NULL};
+    LntTable *table = lnt_table_new("findings", columns);
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        add_entries(table, section, triaged ? section->triaged : section->entries, "raised");
+        if (!triaged)
+            add_entries(table, section, section->open, "open");
+    }
+    return table;
+}
+
+void lnt_write_csv(const LntReport *report, LntOutput *out)
+{
+    g_autoptr(LntTable) table = findings_table(report, false);
+    lnt_table_write(table, out);
+}
+
+static void set_number(json_object *object, const char *key, double value)
+{
+    lnt_json_set(object, key, lnt_json_number(value));
+}
+
+static void set_text(json_object *object, const char *key, const char *text)
+{
+    lnt_json_set(object, key, lnt_json_text(text));
+}
+
+/* An object that starts with the machine and the revision. */
+static json_object *run_object(const LntSection *section)
+{
+    json_object *object = json_object_new_object();
+    set_text(object, "machine", section->history->machine);
+    set_text(object, "revision", lnt_history_revision(section->history, section->last));
+    return object;
+}
+
+static json_object *total_to_json(const LntReport *report, const LntSection *section,
+                                  const LntTotal *total)
+{
+    const LntCatalog *catalog = section->history->catalog;
+    json_object *object = run_object(section);
+    set_text(object, "metric", lnt_catalog_series(catalog, total->series)->metric);
+    set_text(object, "unit", lnt_series_traits(catalog, total->series, report->settings).unit);
+    set_number(object, "tests", total->n_tests);
+    set_number(object, "sum_before", total->sum_before);
+    set_number(object, "sum_after", total->sum_after);
+    set_number(object, "sum_change", total->sum_after / total->sum_before - 1);
+    set_number(object, "geomean_before", total->geomean_before);
+    set_number(object, "geomean_after", total->geomean_after);
+    set_number(object, "geomean_change", total->geomean_after / total->geomean_before - 1);
+    set_number(object, "noise", total->noise);
+
+    g_autoptr(LntTable) movers =
+        lnt_table_new("movers", (const char *const[]){"test", "before", "after", "change", NULL});
+    for (guint i = 0; i < total->n_movers; i++) {
+        const LntMover *mover = &total->movers[i];
+        lnt_table_text(movers,
+                       lnt_catalog_test(catalog, lnt_catalog_series(catalog, mover->series)->test));
+        lnt_table_number(movers, mover->before);
+        lnt_table_number(movers, mover->after);
+        lnt_table_number(movers, mover->after / mover->before - 1);
+    }
+    lnt_json_set(object, "movers", lnt_table_to_json(movers));
+    return object;
+}
+
+static json_object *run_to_json(const LntReport *report, const LntSection *section)
+{
+    json_object *object = run_object(section);
+    g_autofree char *time =
+        lnt_time_format(lnt_run_time(lnt_history_run(section->history, section->last)));
+    set_text(object, "time", time);
+    set_text(object, "order", lnt_order_name(section->history->order));
+    lnt_json_set(object, "trial", json_object_new_boolean(section->trial));
+    set_number(object, "measured", section->coverage.measured);
+    set_number(object, "same_binary", section->coverage.unchanged);
+    set_number(object, "skipped", section->coverage.skipped);
+    set_number(object, "older_open", section->n_older);
+    json_object *lines = json_object_new_array();
+    g_auto(GStrv) notes = lnt_phrase_notes(report, section);
+    for (char **note = notes; *note; note++)
+        json_object_array_add(lines, lnt_json_text(*note));
+    lnt_json_set(object, "notes", lines);
+    return object;
+}
+
+static void add_evidence(LntTable *table, const LntSection *section, const LntEvidence *evidence)
+{
+    const LntHistory *history = section->history;
+    const LntSeries *series = lnt_catalog_series(history->catalog, evidence->series);
+    lnt_table_text(table, history->machine);
+    lnt_table_text(table, lnt_catalog_test(history->catalog, series->test));
+    lnt_table_text(table, series->metric);
+    lnt_table_text(table, lnt_history_revision(history, evidence->reference_first));
+    lnt_table_text(table, lnt_history_revision(history, evidence->reference_last));
+    lnt_table_text(table, lnt_history_revision(history, evidence->since));
+    lnt_table_text(table, binary_name(evidence->binary));
+    lnt_table_flag(table, evidence->exact);
+    const double values[] = {evidence->reference_runs,
+                             evidence->reference_samples,
+                             evidence->same_binary_runs,
+                             evidence->level,
+                             evidence->value,
+                             evidence->noise,
+                             evidence->machine,
+                             evidence->prior};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        lnt_table_number(table, values[i]);
+    add_figures(table, &evidence->figures);
+}
+
+static LntTable *evidence_table(const LntReport *report)
+{
+    static const char *const columns[] = {"machine",
+                                          "test",
+                                          "metric",
+                                          "reference_first",
+                                          "reference_last",
+                                          "since",
+                                          "binary",
+                                          "exact",
+                                          "reference_runs",
+                                          "reference_samples",
+                                          "same_binary_runs",
+                                          "level",
+                                          "value",
+                                          "noise",
+                                          "machine_correction",
+                                          "prior",
+                                          "before",
+                                          "after",
+                                          "change",
+                                          "change_low",
+                                          "change_high",
+                                          "p_value",
+                                          "confidence",
+                                          NULL};
+    LntTable *table = lnt_table_new("evidence", columns);
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        for (guint j = 0; j < section->evidence->len; j++)
+            add_evidence(table, section, &g_array_index(section->evidence, LntEvidence, j));
+    }
+    return table;
+}
+
+static json_object *score_to_json(const LntScore *score)
+{
+    json_object *object = json_object_new_object();
+    set_number(object, "changes", score->changes);
+    set_number(object, "found", score->found);
+    set_number(object, "found_same_run", score->found_same_run);
+    set_number(object, "missed", score->changes - score->found);
+    set_number(object, "false_alarms", score->false_alarms);
+    set_number(object, "errors", score->changes - score->found + score->false_alarms);
+    return object;
+}
+
+void lnt_write_json(const LntReport *report, LntOutput *out)
+{
+    json_object *runs = json_object_new_array(), *totals = json_object_new_array();
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        json_object_array_add(runs, run_to_json(report, section));
+        for (guint j = 0; j < section->totals->len; j++)
+            json_object_array_add(
+                totals,
+                total_to_json(report, section, &g_array_index(section->totals, LntTotal, j)));
+    }
+    g_autoptr(LntTable) findings = findings_table(report, false);
+    g_autoptr(LntTable) triaged = findings_table(report, true);
+    g_autoptr(LntTable) evidence = evidence_table(report);
+    g_autoptr(json_object) document = json_object_new_object();
+    lnt_json_set(document, "runs", runs);
+    lnt_json_set(document, "findings", lnt_table_to_json(findings));
+    lnt_json_set(document, "totals", totals);
+    lnt_json_set(document, "triaged", lnt_table_to_json(triaged));
+    if (lnt_table_rows(evidence) > 0)
+        lnt_json_set(document, "evidence", lnt_table_to_json(evidence));
+    if (report->scored)
+        lnt_json_set(document, "score", score_to_json(&report->score));
+    lnt_json_write(out->text, document);
+}

@@ -1,0 +1,17 @@
+/* The output formats of a report. A new one is a file and a row in formats.c. */
+#pragma once
+
+#include "model/report.h"
+#include "report/output.h"
+
+typedef struct {
+    const char *name;
+    guint window; /* how many runs it draws */
+    void (*write)(const LntReport *report, LntOutput *out);
+} LntReportFormat;
+
+extern const LntReportFormat lnt_report_formats[LNT_FORMATS];
+
+void lnt_write_text(const LntReport *report, LntOutput *out);
+void lnt_write_json(const LntReport *report, LntOutput *out);
+void lnt_write_csv(const LntReport *report, LntOutput *out);
