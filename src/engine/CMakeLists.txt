@@ -1,0 +1,1 @@
+lnt_folder(engine USES model analysis ingest store)

@@ -1,0 +1,30 @@
+/* Joins the store, the triage and the settings, and hands out histories that are ready to walk. */
+#pragma once
+
+#include "model/report.h"
+#include "store/store.h"
+
+typedef struct {
+    LntStore *store; /* NULL where only files are analysed */
+    LntSettings *settings;
+    GPtrArray *triage; /* LntTriage, oldest first */
+    gint64 now;        /* against which mutes expire */
+} LntEngine;
+
+/* Takes over `store`, which may be NULL, and `settings`, also when it fails. Histories and reports
+ * must not outlive the engine. */
+LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error);
+void lnt_engine_free(LntEngine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntEngine, lnt_engine_free)
+
+/* Sorts a history, with git's help where a repository is configured. */
+bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error);
+
+/* A stored machine's LntHistory: sorted, without dropped runs, and with tests renamed. */
+LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error);
+
+/* The same for all machines that have runs, by name, or for the one named, which must exist. */
+GPtrArray *lnt_engine_histories(const LntEngine *engine, const char *machine, GError **error);
+
+/* What a test that had this name on this machine is called now. */
+const char *lnt_engine_current_name(const LntEngine *engine, const char *machine, const char *test);

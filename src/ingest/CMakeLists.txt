@@ -1,0 +1,1 @@
+lnt_folder(ingest USES model PACKAGES json-c zlib LIBRARIES csv)

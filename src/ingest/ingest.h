@@ -1,0 +1,35 @@
+/* Files in, histories out. */
+#pragma once
+
+#include "model/history.h"
+
+typedef struct {
+    const char *from; /* the name of a format; NULL to recognise it from the content */
+    /* What the files are, whatever they hold. NULL to go by the files. */
+    const char *machine, *revision;
+    /* The machine of a file that names none. If NULL, such a file is an error. */
+    const char *fallback_machine;
+    /* Names a run that has neither revision nor time. With LNT_NO_TIME it takes its file's name. */
+    gint64 now;
+    /* Told of each file in a folder that is passed over. May be NULL. */
+    void (*passed_over)(const char *path, const char *reason);
+} LntIngestOptions;
+
+/* Reads files, folders and "-" into an LntHistory for each machine, by name, with the runs in the
+ * order of arrival. `paths` ends with NULL. Finding no results at all is an error. */
+GPtrArray *lnt_ingest(const char *const *paths, const LntIngestOptions *options, GError **error);
+
+/* The same for bytes in memory, such as a command's output. `name` is for messages. */
+GPtrArray *lnt_ingest_bytes(GBytes *bytes, const char *name, const LntIngestOptions *options,
+                            GError **error);
+
+/* The names that `from` takes, with commas between them. */
+char *lnt_ingest_format_names(void);
+
+/* Given the cells of the wanted columns, "" where a cell or an optional column is absent. */
+typedef bool (*LntRowFunc)(const char *const *cells, gpointer data, GError **error);
+
+/* Reads a side table, such as a list of known changes, as tolerantly as a CSV history. `columns`
+ * ends with NULL, and its first `n_required` must be there. Errors get the file and the line. */
+bool lnt_ingest_table(const char *path, const char *const *columns, guint n_required,
+                      LntRowFunc row, gpointer data, GError **error);

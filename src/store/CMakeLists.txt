@@ -1,0 +1,1 @@
+lnt_folder(store USES model PACKAGES sqlite3)
