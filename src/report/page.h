@@ -1,0 +1,22 @@
+/* The frame of every HTML page: one file that opens from disk and can load nothing else.
+ *
+ * assets/page.css gives it the light and dark colours (as custom properties), and styles for
+ * headings, links, tables, `.card`, `.badge`, `.number`, `.faint`, `.bad`, `.good` and `.doubt`. */
+#pragma once
+
+#include "report/json.h"
+
+typedef struct {
+    const char *title; /* of the browser's tab; not yet escaped */
+    /* Embedded assets. Each list ends with NULL, or is NULL. The scripts run as one, after the
+     * body. No other script can run, so `onclick` and its like do nothing. */
+    const char *const *styles, *const *scripts;
+} LntPage;
+
+/* Between these two, the caller appends the content of <main>. */
+void lnt_page_begin(GString *out, const LntPage *page);
+void lnt_page_end(GString *out, const LntPage *page);
+
+/* Embeds data that a script reads with JSON.parse(document.getElementById(id).textContent).
+ * Whatever its strings hold stays data. `id` is a literal. */
+void lnt_page_data(GString *out, const char *id, json_object *data);
