@@ -51,6 +51,10 @@ void lnt_detector_totals(const LntDetector *detector, GArray *totals);
 
 LntCoverage lnt_detector_coverage(const LntDetector *detector);
 
+/* The relative deviation of one run of a series as it is measured, with the machine's moves left
+ * in: 0 if the series is exact, and NAN if it has too few runs to tell. */
+double lnt_detector_noise(const LntDetector *detector, LntId series);
+
 /* False if the series has never had a value. */
 bool lnt_detector_explain(const LntDetector *detector, LntId series, LntEvidence *evidence);
 

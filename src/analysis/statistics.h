@@ -16,3 +16,6 @@ double lnt_rank_sum_p(const double *before, size_t n_before, const double *after
  * rank-sum p of two independent samples. `confidence` is left NAN. */
 LntFigures lnt_two_samples(const double *before, size_t n_before, const double *after,
                            size_t n_after, double coverage);
+
+/* Replaces p-values by q-values (Benjamini and Hochberg, 1995). A NAN stays, and is not counted. */
+void lnt_adjust_for_many(double *p_values, size_t count);

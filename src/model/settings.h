@@ -4,7 +4,8 @@
 #include "model/catalog.h"
 
 #define LNT_DEFAULT_MIN_CHANGE 0.01
-#define LNT_DEFAULT_CONFIDENCE 0.9
+/* What a change needs by its fourth run. Before that it must be surer: see docs/detection.md. */
+#define LNT_DEFAULT_CONFIDENCE 0.5
 
 /* Settings for the series that match. Later rules win. */
 typedef struct {

@@ -1,0 +1,263 @@
+#include "analysis/decision.h"
+
+#include <math.h>
+
+#include "analysis/drift.h"
+#include "analysis/ledger.h"
+#include "analysis/robust.h"
+
+/* Runs to either side of the likeliest start whose probability counts for the same change. */
+enum { NEIGHBOURS = 3 };
+/* An older finding is not reviewed: the runs before it are about to leave the horizon. */
+enum { OLDEST_REVIEWED = LNT_HORIZON - 3 };
+/* The runs that a shift of the whole suite, or of an unchanged binary, must outlast. */
+enum { OVERALL_PATIENCE = 2, ENVIRONMENT_PATIENCE = 3 };
+
+/* The probability that a change needs, by its age in runs. While waiting is cheap it must be
+ * nearly sure; at its fourth run it is decided; and old news must again be surer. */
+static const float NEEDED_AT_ONCE = 0.97F;
+static const float NEEDED_AFTER_ONE = 0.92F;
+static const float NEEDED_AFTER_TWO = 0.85F;
+static const float NEEDED_LATE = 0.9F;
+/* A suspect is cheap to settle on its own night; after that it must gain to stay listed. */
+static const float SUSPECT_AT_ONCE = 0.05F;
+static const float SUSPECT_LATER = 0.25F;
+static const float WITHDRAWN_BELOW = 0.3F;
+static const float LIKELY = 0.5F;
+/* A series stays under watch while this much probability is undecided. */
+static const float WORTH_WATCHING = 0.03F;
+/* The shift of an unchanged binary that is worth a note, in smallest changes. */
+static const float ENVIRONMENT_SIZE = 3.0F;
+/* The suite has shifted if the machine's part moved by this many of its usual moves. */
+static const float SUITE_SHIFT = 4.0F;
+
+static const LntMark MARK_OF[] = {LNT_MARK_BETTER, LNT_MARK_WORSE};
+static const LntVerdict VERDICT_OF[] = {LNT_VERDICT_IMPROVED, LNT_VERDICT_REGRESSED};
+
+typedef struct {
+    LntSuite *suite;
+    LntTrack *track;
+    LntWeighing *weighing;
+    LntPast *past;
+} Case;
+
+static bool is_reported(const LntWeighing *weighing, int j)
+{
+    return weighing->past.mark[weighing->first + j] > LNT_MARK_LIKELY;
+}
+
+static int n_weighed(const LntWeighing *weighing)
+{
+    return weighing->past.count - weighing->first;
+}
+
+void lnt_decision_count(LntSuite *suite, LntPosition since, float size, int count)
+{
+    if (!lnt_model_remembers(&suite->model, since))
+        return;
+    LntNight *night = lnt_suite_night(suite, since);
+    night->n_raised[size > 0] = (guint32)MAX(0, (int)night->n_raised[size > 0] + count);
+    night->raised_cost += (float)count * size;
+}
+
+/* Takes a whole jump's probability from the points around `centre`, nearest first, so that what is
+ * left speaks of further changes. Returns how much there was. */
+static float claim(LntWeighing *weighing, float *jumps, int centre)
+{
+    float wanted = 1;
+    for (int step = 0; step <= 2 * NEIGHBOURS; step++) {
+        int j = centre + (step % 2 ? -(step + 1) / 2 : step / 2);
+        if (j < 0 || j >= n_weighed(weighing) || (j != centre && is_reported(weighing, j)))
+            continue;
+        float taken = lnt_min(wanted, jumps[j]);
+        jumps[j] -= taken;
+        wanted -= taken;
+    }
+    return 1 - wanted;
+}
+
+/* Moves a reported change to its likeliest start, or withdraws it if it was an outlier after all.
+ * Returns the probability that it is not real. */
+static float review(const Case *self, int j)
+{
+    LntWeighing *weighing = self->weighing;
+    bool worse = self->past->mark[weighing->first + j] == LNT_MARK_WORSE;
+    float *jumps = weighing->jump[worse];
+    int best = j;
+    for (int other = MAX(0, j - NEIGHBOURS); other < MIN(n_weighed(weighing), j + NEIGHBOURS + 1);
+         other++)
+        best = !is_reported(weighing, other) && jumps[other] > jumps[best] ? other : best;
+    lnt_past_mark(self->past, self->track, weighing->first + j, LNT_MARK_NONE);
+    float probability = claim(weighing, jumps, best);
+    if (probability >= WITHDRAWN_BELOW || n_weighed(weighing) - 1 - j > OLDEST_REVIEWED) {
+        lnt_past_mark(self->past, self->track, weighing->first + best, MARK_OF[worse]);
+        return 1 - probability;
+    }
+    const LntRecord *record = lnt_ledger_newest(self->suite, weighing->slot, VERDICT_OF[worse]);
+    if (record)
+        lnt_decision_count(self->suite, record->finding.since, record->size, -1);
+    lnt_ledger_withdraw(self->suite, weighing->slot, VERDICT_OF[worse],
+                        self->past->run[weighing->first + j]);
+    lnt_drift_restart(self->track);
+    return 0;
+}
+
+static float review_all(const Case *self)
+{
+    int reported[LNT_HORIZON], count = 0;
+    for (int i = self->weighing->first; i < self->past->count; i++) {
+        if (self->past->mark[i] == LNT_MARK_LIKELY)
+            lnt_past_mark(self->past, self->track, i, LNT_MARK_NONE);
+        else if (self->past->mark[i] == LNT_MARK_WORSE || self->past->mark[i] == LNT_MARK_BETTER)
+            reported[count++] = i - self->weighing->first;
+    }
+    float doubt = 0;
+    for (int i = 0; i < count; i++)
+        doubt += review(self, reported[i]);
+    return doubt;
+}
+
+LntCandidate lnt_decision_candidate(const LntWeighing *weighing, LntJump kind)
+{
+    const float *jumps = weighing->jump[kind];
+    int count = n_weighed(weighing), best = -1;
+    for (int j = 0; j < count; j++) {
+        if (!is_reported(weighing, j) && jumps[j] > (best < 0 ? 0 : jumps[best]))
+            best = j;
+    }
+    if (best < 0)
+        return (LntCandidate){-1, 0};
+    float sum = 0;
+    for (int j = best; j >= MAX(0, best - NEIGHBOURS) && !is_reported(weighing, j); j--)
+        sum += jumps[j];
+    for (int j = best + 1; j < MIN(count, best + NEIGHBOURS + 1) && !is_reported(weighing, j); j++)
+        sum += jumps[j];
+    return (LntCandidate){weighing->first + best, lnt_min(sum, 1)};
+}
+
+static int age_of(const Case *self, LntCandidate candidate)
+{
+    return self->past->count - 1 - candidate.index;
+}
+
+static bool is_sure(const Case *self, LntCandidate candidate)
+{
+    const float by_age[] = {NEEDED_AT_ONCE, NEEDED_AFTER_ONE, NEEDED_AFTER_TWO, 0, NEEDED_LATE};
+    int age = age_of(self, candidate);
+    float needed =
+        lnt_max(by_age[MIN(age, (int)G_N_ELEMENTS(by_age) - 1)], self->track->confidence);
+    if (self->suite->model.is_overall)
+        return age >= OVERALL_PATIENCE && candidate.probability >= lnt_max(needed, NEEDED_AT_ONCE);
+    return candidate.probability >= needed;
+}
+
+/* Whether the series only seems to move because the rest of the suite did and it did not. */
+static bool only_stood_still(const Case *self, int index)
+{
+    const LntPast *past = self->past;
+    int first = lnt_past_start(past, index - 1), end = lnt_past_end(past, index);
+    float shift = lnt_middle(past->machine + index, end - index) -
+                  lnt_middle(past->machine + first, index - first);
+    float usual = self->suite->model.usual_move;
+    if (usual == 0 || fabsf(shift) < SUITE_SHIFT * usual)
+        return false;
+    float size = lnt_past_level(past, index, end).cost - lnt_past_level(past, first, index).cost;
+    return fabsf(size + shift) < fabsf(size) / 4;
+}
+
+static LntChange change_of(const Case *self, LntCandidate candidate)
+{
+    LntChange change = lnt_change_at(&self->suite->model, self->track, self->weighing->slot,
+                                     self->past, candidate.index);
+    change.finding.figures.confidence = candidate.probability;
+    return change;
+}
+
+static bool matters(const Case *self, const LntChange *change, LntJump kind)
+{
+    return change->finding.verdict == VERDICT_OF[kind] &&
+           !(fabs(change->finding.figures.change) < self->track->min_change);
+}
+
+static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
+{
+    if (!is_sure(self, candidate))
+        return false;
+    LntChange change = change_of(self, candidate);
+    if (!matters(self, &change, kind))
+        return false;
+    bool drifts = lnt_drift_explains(self->track, self->past, candidate.index, change.size);
+    change.finding.flags |= drifts ? LNT_FLAG_DRIFT : 0;
+    lnt_past_mark(self->past, self->track, candidate.index,
+                  drifts ? LNT_MARK_SETTLED : MARK_OF[kind]);
+    lnt_drift_restart(self->track);
+    lnt_decision_count(self->suite, change.finding.since, change.size, 1);
+    g_array_append_val(changes, change);
+    return true;
+}
+
+static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
+{
+    bool is_new = self->past->run[candidate.index] == self->suite->model.now;
+    if (candidate.probability < (is_new ? SUSPECT_AT_ONCE : SUSPECT_LATER) ||
+        self->suite->model.is_overall)
+        return;
+    LntChange change = change_of(self, candidate);
+    if (!matters(self, &change, kind))
+        return;
+    if (change.finding.since > self->track->suspected_run)
+        self->track->suspected_run = change.finding.raised;
+    change.finding.raised = self->track->suspected_run;
+    change.finding.verdict = LNT_VERDICT_SUSPECT;
+    g_array_append_val(changes, change);
+}
+
+static void try_environment(const Case *self, LntCandidate candidate, GArray *changes)
+{
+    if (candidate.probability < NEEDED_AT_ONCE || age_of(self, candidate) < ENVIRONMENT_PATIENCE ||
+        self->past->cause[candidate.index] != LNT_CAUSE_NONE)
+        return;
+    LntChange change = change_of(self, candidate);
+    lnt_past_mark(self->past, self->track, candidate.index, LNT_MARK_SETTLED);
+    lnt_drift_restart(self->track);
+    change.finding.verdict = LNT_VERDICT_ENVIRONMENT;
+    if (fabsf(change.size) >= ENVIRONMENT_SIZE * self->track->min_change)
+        g_array_append_val(changes, change);
+}
+
+void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
+{
+    const Case self = {suite, lnt_suite_track(suite, weighing->slot), weighing, &weighing->past};
+    float undecided = review_all(&self);
+    LntCandidate candidates[LNT_JUMPS];
+    for (LntJump kind = 0; kind < LNT_JUMPS; kind++)
+        candidates[kind] = lnt_decision_candidate(weighing, kind);
+    for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
+        undecided += candidates[kind].probability;
+        if (candidates[kind].probability > LIKELY)
+            lnt_past_mark(self.past, self.track, candidates[kind].index, LNT_MARK_LIKELY);
+    }
+    for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
+        LntCandidate *candidate = &candidates[kind];
+        if (candidate->probability < SUSPECT_AT_ONCE)
+            continue;
+        if (only_stood_still(&self, candidate->index)) {
+            lnt_drift_restart(self.track);
+            candidate->probability = 0;
+        } else if (kind == LNT_JUMP_OTHER) {
+            try_environment(&self, *candidate, changes);
+        } else if (try_to_raise(&self, *candidate, kind, changes)) {
+            candidate->probability = 0;
+        }
+    }
+    LntJump likelier =
+        candidates[LNT_JUMP_WORSE].probability > candidates[LNT_JUMP_BETTER].probability;
+    lnt_ledger_withdraw(suite, weighing->slot, LNT_VERDICT_SUSPECT, 0);
+    if (candidates[likelier].probability > 0)
+        try_to_suspect(&self, candidates[likelier], likelier, changes);
+
+    lnt_past_relevel(self.past, self.track);
+    self.track->watched = undecided > WORTH_WATCHING;
+    if (self.past->mark[self.past->count - 1] != LNT_MARK_NONE)
+        self.track->fast_sum = self.track->slow_sum = 0;
+}

@@ -1,0 +1,129 @@
+#include "analysis/drift.h"
+
+#include <gsl/gsl_fit.h>
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+
+#include "analysis/robust.h"
+
+/* The runs whose median is the anchor, and the present level. */
+enum { END_RUNS = 12 };
+
+/* A drift is reported at this many smallest changes, and this many deviations of one run, which
+ * is about five standard errors of the two medians. */
+static const float DRIFT_CHANGES = 2.0F;
+static const float DRIFT_DEVIATIONS = 2.5F;
+/* The newest run's share in the running mean that screens for it. */
+static const float MEMORY = 0.15F;
+/* A step of up to this many smallest changes is a slope if a line leaves this share of its error.
+ */
+static const float SLOPE_CHANGES = 3.0F;
+static const double SLOPE_ERROR = 0.8;
+
+void lnt_drift_restart(LntTrack *track)
+{
+    track->anchor_runs = 0;
+    track->could_drift = false;
+}
+
+bool lnt_drift_explains(const LntTrack *track, const LntPast *past, int index, float size)
+{
+    int first = MAX(0, past->count - LNT_HORIZON - 2);
+    if (fabsf(size) > SLOPE_CHANGES * track->min_change || index <= first)
+        return false;
+    double runs[LNT_WINDOW], values[LNT_WINDOW], intercept, slope, covariance[3], line_error;
+    size_t count = (size_t)(past->count - first), before = (size_t)(index - first);
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = (double)i;
+        values[i] = past->value[(size_t)first + i];
+    }
+    gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0], &covariance[1],
+                   &covariance[2], &line_error);
+    double step_error =
+        gsl_stats_tss(values, 1, before) + gsl_stats_tss(values + before, 1, count - before);
+    return line_error < SLOPE_ERROR * step_error;
+}
+
+static float least_drift(const LntTrack *track)
+{
+    return lnt_max(DRIFT_CHANGES * track->min_change, DRIFT_DEVIATIONS * track->noise);
+}
+
+/* The first point after the last stretch that was still near the anchor; 0 if none is left. */
+static int find_start(const LntTrack *track, const LntPast *past, float size)
+{
+    const int stretch = 5;
+    int oldest = MAX(0, past->count - (int)track->anchor_runs);
+    for (int end = past->count - END_RUNS / 2; end - stretch >= oldest; end--) {
+        if ((lnt_middle(past->value + end - stretch, stretch) - track->anchor) / size < 0.2F)
+            return end - stretch / 2;
+    }
+    return oldest;
+}
+
+/* Most of the newest runs must be well away from the anchor: two modes are no drift. */
+static bool has_left(const LntTrack *track, const LntPast *past, float size)
+{
+    int away = 0;
+    for (int i = past->count - END_RUNS; i < past->count; i++)
+        away += (past->value[i] - track->anchor) / size > 0.4F;
+    return fabsf(size) >= least_drift(track) && away >= END_RUNS - 1;
+}
+
+static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    int newest = past->count - END_RUNS;
+    float size = lnt_middle(past->value + newest, END_RUNS) - track->anchor;
+    if (!has_left(track, past, size))
+        return;
+    int start = find_start(track, past, size);
+    LntChange change = lnt_change_new(&suite->model, track, slot, size);
+    change.error = track->noise * sqrtf((float)G_PI / END_RUNS);
+    change.finding.flags = LNT_FLAG_DRIFT;
+    change.finding.since = start > 0 ? past->run[start] : track->anchor_run + 1;
+    change.finding.last_good = start > 0 ? past->run[start - 1] : track->anchor_run;
+    change.finding.binary = track->binary == LNT_BINARY_UNKNOWN     ? LNT_BINARY_UNKNOWN
+                            : track->calm_runs < track->anchor_runs ? LNT_BINARY_CHANGED
+                                                                    : LNT_BINARY_SAME;
+    double after = lnt_change_median(track, newest, past->count);
+    lnt_change_set_figures(&change, track,
+                           lnt_track_value(track, lnt_track_cost(track, after) - size));
+    lnt_change_test_samples(&change, track, 0, MAX(start, newest), past->count);
+    change.finding.figures.confidence = erff(fabsf(size) / change.error / 2);
+    if (!track->could_drift)
+        change.finding.verdict = LNT_VERDICT_ENVIRONMENT;
+    if (change.finding.figures.confidence < track->confidence)
+        return;
+    g_array_append_val(changes, change);
+
+    /* The level that was reported is the next anchor, so that no part of the drift is lost. */
+    lnt_past_mark(past, track, newest, LNT_MARK_SETTLED);
+    lnt_past_relevel(past, track);
+    track->anchor += size;
+    track->anchor_run = past->run[newest];
+    track->anchor_runs = END_RUNS;
+    track->could_drift = false;
+}
+
+void lnt_drift_follow(LntSuite *suite, guint slot, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    const LntPoint *point = lnt_track_point(track, 0);
+    float value = lnt_point_summary(point, suite->model.lean) - point->machine;
+    track->recent += MEMORY * lnt_clip(value - track->recent, 2 * least_drift(track));
+    track->could_drift |= lnt_cause_is_open(point->cause);
+    track->anchor_runs++;
+    bool suspicious = track->anchor_runs >= 2 * END_RUNS &&
+                      fabsf(track->recent - track->anchor) > least_drift(track);
+    if ((track->anchor_runs != END_RUNS && !suspicious) || track->n_points < END_RUNS)
+        return;
+    LntPast past;
+    lnt_past_read(&past, &suite->model, track);
+    if (suspicious) {
+        look_closer(suite, slot, &past, changes);
+    } else {
+        track->anchor = track->recent = lnt_middle(past.value + past.count - END_RUNS, END_RUNS);
+        track->anchor_run = past.run[past.count - END_RUNS / 2];
+    }
+}

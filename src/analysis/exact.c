@@ -1,0 +1,139 @@
+#include "analysis/exact.h"
+
+#include <math.h>
+
+#include "analysis/decision.h"
+#include "analysis/drift.h"
+#include "analysis/robust.h"
+
+/* Steadiness is the share of runs that repeat the one before. This much makes a series exact; a
+ * time needs more. */
+static const float STEADY = 0.49F;
+static const float STEADY_TIME = 0.7F;
+/* A new series is taken to be as steady as its suite, up to this, and as if for this many runs. */
+static const float MOST_INHERITED = 0.6F;
+enum { INHERITED_RUNS = 2, STEADINESS_RUNS = 32 };
+/* A value that comes back within this many runs was a flicker. */
+enum { FLICKER_RUNS = 2 };
+/* A move of up to this many ticks of the clock may be rounding. */
+static const double ROUNDING_TICKS = 1.5;
+
+static bool flickered(const LntTrack *track)
+{
+    float cost = track->points[lnt_track_index(track, 0)].cost;
+    for (int age = 2; age <= FLICKER_RUNS + 1 && age < (int)track->n_points; age++) {
+        if (track->points[lnt_track_index(track, age)].cost == cost)
+            return true;
+    }
+    return false;
+}
+
+static void note_tick(LntModel *model, LntTrack *track, double tick)
+{
+    float cost =
+        fabsf(lnt_track_cost(track, track->median + tick) - lnt_track_cost(track, track->median));
+    track->tick = track->tick > 0 ? lnt_min(track->tick, cost) : cost;
+    if (track->is_time)
+        model->tick = model->tick > 0 ? fmin(model->tick, tick) : tick;
+}
+
+void lnt_exact_observe(LntModel *model, LntTrack *track, double range)
+{
+    double move = fabs(track->median - track->previous_median);
+    if (track->n_runs == 1) {
+        track->steadiness = lnt_min(model->steadiness, MOST_INHERITED);
+        track->announced = track->median;
+    } else {
+        float runs = (float)MIN(track->n_runs - 1 + INHERITED_RUNS, STEADINESS_RUNS);
+        track->steadiness += ((move == 0 ? 1.0F : 0.0F) - track->steadiness) / runs;
+    }
+    /* Noise that is too small to matter leaves a count exact, but shows that a time is not. */
+    double harmless = track->is_time ? 0 : track->min_change * fabs(track->median) / 2;
+    bool varied =
+        range > harmless || (move > harmless && lnt_track_point(track, 0)->cause == LNT_CAUSE_NONE);
+    if (range > harmless && track->steadiness > STEADY)
+        note_tick(model, track, range);
+    if (move > harmless && !track->is_size && flickered(track)) {
+        /* A count may be changed and changed back once. */
+        varied |= track->is_time || track->n_runs < track->flickered_until;
+        track->flickered_until = track->n_runs + LNT_WINDOW;
+        if (varied)
+            note_tick(model, track, move);
+    }
+    if (varied)
+        track->varied_until = track->n_runs + LNT_WINDOW;
+}
+
+static bool is_exact(const LntModel *model, LntTrack *track)
+{
+    if (track->n_runs < track->varied_until)
+        return false;
+    if (!track->is_size &&
+        track->steadiness < (track->is_time ? STEADY_TIME : STEADY) * (track->exact ? 0.8F : 1))
+        return false;
+    double move = fabs(track->median - track->previous_median);
+    if (!track->is_time || move == 0 || move > ROUNDING_TICKS * model->tick)
+        return true;
+    track->tick = fabsf(lnt_track_point(track, 0)->cost - lnt_track_point(track, 1)->cost);
+    track->varied_until = track->n_runs + LNT_WINDOW;
+    return false;
+}
+
+static bool differ(const LntTrack *track, double before)
+{
+    return track->median != before &&
+           fabs(track->median - before) >= track->min_change * fabs(before) * (1 - 1e-6);
+}
+
+static void report_move(LntSuite *suite, guint slot, bool drifted, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    double before = drifted ? track->announced : track->previous_median;
+    float size = lnt_track_cost(track, track->median) - lnt_track_cost(track, before);
+    LntChange change = lnt_change_new(&suite->model, track, slot, size);
+    LntFinding *finding = &change.finding;
+    finding->verdict =
+        track->sign * (track->median - before) > 0 ? LNT_VERDICT_REGRESSED : LNT_VERDICT_IMPROVED;
+    finding->flags = drifted ? LNT_FLAG_DRIFT : 0;
+    finding->since = drifted ? track->moved_run : track->run;
+    finding->last_good = drifted ? track->unmoved_run : track->previous_run;
+    finding->binary = track->binary;
+    double ratio = before != 0 ? track->median / before - 1 : NAN;
+    finding->figures = (LntFigures){before, track->median, ratio, ratio, ratio, NAN, 1};
+
+    LntPast past;
+    lnt_past_read(&past, &suite->model, track);
+    int newest = past.count - 1;
+    lnt_change_test_samples(&change, track, lnt_past_start(&past, newest - 1), newest, past.count);
+    lnt_decision_count(suite, finding->since, size, 1);
+    g_array_append_val(changes, change);
+}
+
+void lnt_exact_judge(LntSuite *suite, guint slot, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    bool was_exact = track->exact;
+    track->exact = !suite->model.is_overall && is_exact(&suite->model, track);
+    if (!was_exact)
+        track->announced = track->previous_median;
+    if (!track->exact)
+        return;
+    for (int age = 0; !was_exact && age < (int)track->n_points; age++)
+        lnt_track_point(track, age)->machine = 0;
+    lnt_drift_restart(track);
+    track->offset = 0;
+    track->level = lnt_point_summary(lnt_track_point(track, 0), suite->model.lean);
+    if (track->median == track->previous_median)
+        return;
+
+    if (track->previous_median == track->announced) {
+        track->moved_run = track->run;
+        track->unmoved_run = track->previous_run;
+    }
+    bool stepped = differ(track, track->previous_median);
+    if (stepped || differ(track, track->announced)) {
+        report_move(suite, slot, !stepped, changes);
+        track->announced = track->median;
+    }
+    lnt_point_mark(lnt_track_point(track, 0), LNT_MARK_SETTLED);
+}

@@ -1,0 +1,40 @@
+/* Estimates that outliers do not sway, for the detector's short arrays of floats. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { LNT_ROBUST_MOST = 256 }; /* the longest array that these functions take */
+
+/* There must be at least one value. */
+float lnt_middle(const float *values, int count);
+
+/* The standard deviation of the bulk of `residuals`, which are centred on 0: the root mean square
+ * of those within three deviations, starting from the median absolute one. */
+float lnt_spread(const float *residuals, int count);
+
+/* The distance between the entries that are taken from `count`, so that at most `most` are. */
+static inline int lnt_stride(int count, int most)
+{
+    return count > most ? (count + most - 1) / most : 1;
+}
+
+/* Unlike fminf and fmaxf, these compile to one instruction. */
+static inline float lnt_min(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float lnt_max(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+static inline float lnt_clip(float value, float limit)
+{
+    return lnt_max(-limit, lnt_min(limit, value));
+}
+
+static inline float lnt_square(float value)
+{
+    return value * value;
+}

@@ -1,0 +1,167 @@
+/* All that the detector remembers of one series. It holds no pointers, so it is saved as it is.
+ *
+ * Values are kept as costs: logarithms, signed so that up is worse. */
+#pragma once
+
+#include "model/finding.h"
+#include "model/settings.h"
+
+enum {
+    LNT_WINDOW = 64,        /* runs that are remembered */
+    LNT_HORIZON = 8,        /* of them, the newest, in which the start of a change is looked for */
+    LNT_FACTORS = 4,        /* ways in which the machine may move the tests, besides all alike */
+    LNT_SAMPLES_A_RUN = 10, /* more are thinned to evenly spaced quantiles */
+    LNT_KEPT_SAMPLES = 72,
+    LNT_KEPT_BINARIES = 6,
+    LNT_GAP_CODES = 128,
+};
+
+/* What is known, before the values are looked at, of whether a change could begin at a run. */
+typedef enum {
+    LNT_CAUSE_NONE,      /* the same binary as before */
+    LNT_CAUSE_SAME_SIZE, /* no hash, but the program's size is the same */
+    LNT_CAUSE_UNKNOWN,   /* no hash */
+    LNT_CAUSE_TOUCHED,   /* rebuilt, to the same size or to a binary known to have this level */
+    LNT_CAUSE_REBUILT,
+    LNT_CAUSE_RESIZED,  /* the program's size changed by much */
+    LNT_CAUSE_RETURNED, /* a binary came back that had another level */
+    LNT_CAUSE_REFUTED,  /* a rerun found no change here */
+    LNT_CAUSES,
+} LntCause;
+
+/* Whether a new level begins at a run. */
+typedef enum {
+    LNT_MARK_NONE,
+    LNT_MARK_LIKELY,  /* more likely than not, but not reported */
+    LNT_MARK_WORSE,   /* reported; later runs may still move or withdraw it */
+    LNT_MARK_BETTER,  /* likewise */
+    LNT_MARK_SETTLED, /* final */
+} LntMark;
+
+/* One run of a series. */
+typedef struct {
+    float cost;           /* of the median sample */
+    float machine;        /* the part of the cost that is put down to the machine */
+    unsigned run : 15;    /* its position, modulo 2^15 */
+    unsigned gap : 7;     /* how far the best quartile lies below the median; see lnt_point_gap */
+    unsigned samples : 4; /* how many of its samples were kept */
+    unsigned cause : 3;   /* LntCause */
+    unsigned mark : 3;    /* LntMark */
+} LntPoint;
+
+typedef struct {
+    guint32 key;
+    float level; /* when it was replaced */
+} LntBinaryLevel;
+
+typedef struct {
+    LntId test, series;
+    float min_change, confidence;
+    float sign; /* 1 where lower is better, else -1 */
+    bool follows_hash, is_time, is_size;
+    bool linear; /* it has had a zero or a negative value, so costs are not quite logarithms */
+    double unit; /* the value whose cost is about 0 */
+
+    /* The newest run with a value, and the one before. */
+    LntPosition run, previous_run;
+    double median, previous_median;
+    LntIdentity identity;
+    LntBinary binary;
+    bool present, was_present; /* measured or carried forward, in the last run and the one before */
+
+    /* The level, in costs with the machine taken out, and the noise around it. */
+    float level, level_weight; /* the weight is in runs */
+    float noise, noise_doubt;  /* the doubt is the variance of its logarithm */
+    float tick;                /* of a coarse timer, as a cost; or 0 */
+    float usual_gap;
+    float offset, loadings[LNT_FACTORS]; /* how the machine moves this series */
+
+    /* The screen: see screen.c. */
+    float fast_sum, slow_sum, bar;
+    bool watched;
+    LntPosition suspected_run; /* when it was last raised as a suspect */
+    guint8 calm_runs;          /* since the binary last changed, up to 255 */
+
+    /* See drift.c. */
+    float anchor, recent;
+    guint32 anchor_runs;
+    LntPosition anchor_run;
+    bool could_drift;
+
+    /* See exact.c. */
+    bool exact;
+    float steadiness;
+    LntPosition varied_until, flickered_until, moved_run, unmoved_run;
+    double announced;
+
+    guint32 n_runs, n_points, n_samples; /* runs and samples ever added; points that are kept */
+    guint32 n_binaries;
+    float returned_level; /* of the binary that last came back */
+    LntBinaryLevel binaries[LNT_KEPT_BINARIES];
+    LntPoint points[LNT_WINDOW];     /* a ring */
+    float samples[LNT_KEPT_SAMPLES]; /* a ring, in multiples of `unit` */
+} LntTrack;
+
+/* What the sizes of a test's program did since the run before, from least to most telling. */
+typedef enum { LNT_SIZE_UNKNOWN, LNT_SIZE_SAME, LNT_SIZE_CHANGED, LNT_SIZE_JUMPED } LntSizeHint;
+
+/* One series in one run. */
+typedef struct {
+    const double *samples;
+    guint32 count;
+    LntIdentity identity;
+    LntSizeHint size;
+} LntObservation;
+
+void lnt_track_init(LntTrack *track, const LntSeries *series, const LntTraits *traits);
+
+/* Forgets every run. */
+void lnt_track_restart(LntTrack *track);
+
+/* Adds a point. Returns the distance between the lowest and the highest sample. */
+double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *observation);
+
+float lnt_track_cost(const LntTrack *track, double value);
+double lnt_track_value(const LntTrack *track, double cost);
+
+/* The index in `points` of the one that lies `age` points before the newest. */
+static inline guint32 lnt_track_index(const LntTrack *track, int age)
+{
+    return (track->n_runs - 1 - (guint32)age) % LNT_WINDOW;
+}
+
+static inline LntPoint *lnt_track_point(LntTrack *track, int age)
+{
+    return &track->points[lnt_track_index(track, age)];
+}
+
+static inline LntPosition lnt_point_run(const LntPoint *point, const LntTrack *track)
+{
+    return track->run - ((track->run - point->run) & 0x7fffU);
+}
+
+/* Gaps are coded by their square root, which is fine where they are small and reaches 0.63. */
+#define LNT_GAP_STEP (1.0F / 160)
+
+static inline float lnt_point_gap(const LntPoint *point)
+{
+    float root = (float)point->gap * LNT_GAP_STEP;
+    return root * root;
+}
+
+/* The run's one value: from its median (`lean` 0) to its best quartile (`lean` 1). */
+static inline float lnt_point_summary(const LntPoint *point, float lean)
+{
+    return point->cost - lean * lnt_point_gap(point);
+}
+
+static inline void lnt_point_mark(LntPoint *point, LntMark mark)
+{
+    point->mark = mark & 7U;
+}
+
+/* Whether a change that began at a run with this cause would be the code's. */
+static inline bool lnt_cause_is_open(LntCause cause)
+{
+    return cause != LNT_CAUSE_NONE && cause != LNT_CAUSE_REFUTED;
+}
