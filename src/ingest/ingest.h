@@ -13,6 +13,8 @@ typedef struct {
     gint64 now;
     /* Told of each file in a folder that is passed over. May be NULL. */
     void (*passed_over)(const char *path, const char *reason);
+    /* Told of a part of a file that is left out while the rest is read. May be NULL. */
+    void (*note)(const char *path, const char *message);
 } LntIngestOptions;
 
 /* Reads files, folders and "-" into an LntHistory for each machine, by name, with the runs in the

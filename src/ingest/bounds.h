@@ -1,0 +1,30 @@
+/* The limits on input, which docs/formats.md states. Each is far above what a benchmark suite
+ * writes, and is there so that a wrong or damaged file is refused before it fills the memory. */
+#pragma once
+
+enum {
+    LNT_MIB = 1 << 20,
+
+    LNT_MAX_DOCUMENT_MIB = 256, /* a file that is read whole, unpacked; CSV is streamed */
+    LNT_MAX_SETTINGS_MIB = 1,   /* a schema or a configuration file */
+    LNT_MAX_ROW_MIB = 16,
+    LNT_MAX_NAME_BYTES = 16384,
+    LNT_MAX_COLUMNS = 200000,
+    LNT_MAX_NESTING = 64,
+
+    /* Results shrink by a factor of 5 to 100. Only a file of one repeated line gets near gzip's
+     * own limit of 1,032. Small files are let through. */
+    LNT_MAX_PACKING_RATIO = 300,
+    LNT_PACKING_CHECKED_FROM_MIB = 32,
+
+    /* In one JSON or plist file. In memory an object takes about 800 bytes, a value about 80. */
+    LNT_MAX_OBJECTS = 2000000,
+    LNT_MAX_VALUES = 20000000,
+
+    /* In one call. */
+    LNT_MAX_MACHINES = 10000,
+    LNT_MAX_BATCHES = 1000000,
+    LNT_MAX_TESTS = 1000000, /* of one machine */
+    LNT_MAX_SERIES = 5000000,
+    LNT_MAX_SAMPLES = 500000000,
+};

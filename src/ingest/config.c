@@ -1,0 +1,213 @@
+#include "ingest/config.h"
+
+#include <string.h>
+
+#include "ingest/bounds.h"
+#include "ingest/reading.h"
+#include "ingest/words.h"
+
+#define RULE_KEYS "min_change, confidence, better and follows_hash"
+
+typedef struct {
+    const char *path;
+    LntSettings *settings;
+    GKeyFile *file;
+} Config;
+
+/* Takes off spaces and one pair of quotes, in place. */
+static char *unquote(char *text)
+{
+    size_t length = strlen(g_strstrip(text));
+    if (length < 2 || !strchr("\"'", text[0]) || text[length - 1] != text[0])
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
+/* Cuts off a comment: a '#' or ';' with space on both sides. */
+static void cut_comment(char *line)
+{
+    for (char *mark = line; (mark = strpbrk(mark, "#;")); mark++) {
+        bool is_list = *mark == ';' && strchr(mark, '@'); /* of mail addresses */
+        if (mark == line ||
+            (g_ascii_isspace(mark[-1]) && !is_list && (g_ascii_isspace(mark[1]) || !mark[1]))) {
+            *mark = '\0';
+            return;
+        }
+    }
+}
+
+/* Hands GKeyFile what it is strict about in its own form. Keys above any section are general. */
+static GKeyFile *parse(const char *text, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
+    g_autoptr(GString) plain = g_string_new("[general]\n");
+    for (guint i = 0; lines[i]; i++) {
+        char *line = g_strstrip(lines[i]);
+        cut_comment(line);
+        if (!*g_strchomp(line))
+            continue;
+        if (!g_utf8_validate(line, -1, NULL))
+            return lnt_fail_null(
+                error, "line %u is not UTF-8 text" LNT_HINT "save the file as UTF-8", i + 1);
+        size_t name_length = line[0] == '[' ? strcspn(line + 1, "[]") : strcspn(line, "=[]");
+        if (line[0] == '[' && strcmp(line + 1 + name_length, "]") != 0)
+            return lnt_fail_null(error,
+                                 "line %u: '%s' is not a section" LNT_HINT
+                                 "write [test PATTERN], with '?' for a bracket in a name",
+                                 i + 1, line);
+        if (line[0] != '[' && line[name_length] != '=')
+            return lnt_fail_null(error, "line %u: '%s' is not of the form key = value", i + 1,
+                                 line);
+        g_string_append_printf(plain, "%s\n", line);
+    }
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!g_key_file_load_from_data(file, plain->str, plain->len, G_KEY_FILE_NONE, error))
+        return NULL;
+    return g_steal_pointer(&file);
+}
+
+/* Reads "5%" or "0.05". A bare 5 is left as it is. */
+static bool parse_share(const char *text, double *share, bool *is_percent)
+{
+    g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');
+    *is_percent = g_str_has_suffix(number, "%");
+    if (*is_percent)
+        number[strlen(number) - 1] = '\0';
+    if (!lnt_parse_number(g_strchomp(number), share))
+        return false;
+    if (*is_percent)
+        *share = lnt_unit_convert(&(LntUnit){NULL, 1, 100}, *share);
+    return *share >= 0;
+}
+
+static bool set_rule(LntRule *rule, const char *key, const char *value, const char *keys,
+                     GError **error)
+{
+    bool is_percent = false, follows = false;
+    if (lnt_word_rank(key, "min_change"))
+        return (parse_share(value, &rule->min_change, &is_percent) &&
+                (is_percent || rule->min_change < 1)) ||
+               lnt_fail(error,
+                        "%s is '%s', not a percentage or a fraction below 1" LNT_HINT
+                        "write 5%% or 0.05",
+                        key, value);
+    if (lnt_word_rank(key, "confidence"))
+        return (parse_share(value, &rule->confidence, &is_percent) && rule->confidence > 0 &&
+                rule->confidence < 1) ||
+               lnt_fail(error,
+                        "%s is '%s', not a probability between 0 and 1" LNT_HINT
+                        "write 95%% or 0.95",
+                        key, value);
+    if (lnt_word_rank(key, "better"))
+        return (*value && lnt_parse_better(value, &rule->better)) ||
+               lnt_fail(error, "%s is '%s', not lower or higher", key, value);
+    if (!lnt_word_rank(key, "follows_hash"))
+        return lnt_fail(error, "unknown key '%s'" LNT_HINT "this section takes %s", key, keys);
+    if (!*value || !lnt_parse_flag(value, &follows))
+        return lnt_fail(error, "%s is '%s', not yes or no", key, value);
+    rule->cover = follows ? LNT_COVER_BINARY : LNT_COVER_NONE;
+    return true;
+}
+
+static bool set_text(char **setting, const char *value)
+{
+    g_free(*setting);
+    *setting = *value ? g_strdup(value) : NULL;
+    return true;
+}
+
+static bool set_general(const Config *config, LntRule *rule, const char *key, const char *value,
+                        GError **error)
+{
+    if (lnt_word_rank(key, "commit_url"))
+        return set_text(&config->settings->commit_url, value);
+    if (!lnt_word_rank(key, "repository"))
+        return set_rule(rule, key, value, "repository, commit_url, " RULE_KEYS, error);
+    bool at_home = g_str_has_prefix(value, "~/");
+    g_autofree char *folder =
+        at_home ? g_strdup(g_get_home_dir()) : g_path_get_dirname(config->path);
+    g_autofree char *joined = g_build_filename(folder, value + at_home, NULL);
+    return set_text(&config->settings->repository,
+                    !*value || g_path_is_absolute(value) ? value : joined);
+}
+
+static bool set_mail(LntSettings *settings, const char *key, const char *value, GError **error)
+{
+    if (lnt_word_rank(key, "to"))
+        return set_text(&settings->mail_to, value);
+    if (lnt_word_rank(key, "sender"))
+        return set_text(&settings->mail_sender, value);
+    return lnt_fail(error, "unknown key '%s'" LNT_HINT "this section takes to and sender", key);
+}
+
+/* The rule of "test PATTERN", "metric PATTERN" or "test PATTERN metric PATTERN"; else NULL. */
+static LntRule *add_rule(LntSettings *settings, const char *section)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("(?:^|\\s)(test(?<=^test)|metric)\\s", section, G_REGEX_CASELESS, 0);
+    guint count = g_strv_length(parts); /* "", then a word and its pattern, once or twice */
+    if ((count != 3 && count != 5) || *parts[0] || (count == 5 && !lnt_word_rank(parts[1], "test")))
+        return NULL;
+    const char *first = unquote(parts[2]);
+    if (count == 5)
+        return lnt_settings_add_rule(settings, first, unquote(parts[4]));
+    bool is_test = lnt_word_rank(parts[1], "test");
+    return lnt_settings_add_rule(settings, is_test ? first : NULL, is_test ? NULL : first);
+}
+
+static bool read_section(const Config *config, const char *section, GError **error)
+{
+    g_autofree char *name = g_strstrip(g_strdup(section));
+    g_auto(GStrv) keys = g_key_file_get_keys(config->file, section, NULL, NULL);
+    bool is_general = lnt_word_rank(name, "general"), is_mail = lnt_word_rank(name, "mail");
+    if (is_general && !*keys)
+        return true;
+    LntRule *rule = is_general ? lnt_settings_add_rule(config->settings, NULL, NULL)
+                    : is_mail  ? NULL
+                               : add_rule(config->settings, name);
+    if (!rule && !is_mail)
+        return lnt_fail(error,
+                        "unknown section [%s]" LNT_HINT
+                        "there are [general], [mail], [test PATTERN], "
+                        "[metric PATTERN] and [test PATTERN metric PATTERN]",
+                        name);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *raw = g_key_file_get_value(config->file, section, *key, NULL);
+        const char *value = unquote(raw);
+        bool ok = is_general ? set_general(config, rule, *key, value, error)
+                  : is_mail  ? set_mail(config->settings, *key, value, error)
+                             : set_rule(rule, *key, value, RULE_KEYS, error);
+        if (!ok) {
+            g_prefix_error(error, "[%s]: ", name);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* [general] is read first wherever it stands, since later rules win. */
+static bool read_sections(const Config *config, GError **error)
+{
+    g_auto(GStrv) sections = g_key_file_get_groups(config->file, NULL);
+    for (int pass = 0; pass < 2; pass++) {
+        for (char **section = sections; *section; section++) {
+            bool is_due = (lnt_word_rank(*section, "general") != 0) == (pass == 0);
+            if (is_due && !read_section(config, *section, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool lnt_config_read(const char *path, LntSettings *settings, GError **error)
+{
+    LntReading reading = {.path = path};
+    g_autoptr(LntInput) input = reading.input = lnt_input_open(path, &reading.error);
+    const GString *text = lnt_reading_text(&reading, LNT_MAX_SETTINGS_MIB);
+    g_autoptr(GKeyFile) file = text ? parse(text->str, &reading.error) : NULL;
+    if (file && read_sections(&(Config){path, settings, file}, &reading.error))
+        return true;
+    g_propagate_prefixed_error(error, reading.error, "cannot read configuration '%s': ", path);
+    return false;
+}

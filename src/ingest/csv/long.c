@@ -1,0 +1,144 @@
+/* The CSV form of a history: one row a sample. */
+#include <math.h>
+#include <string.h>
+
+#include "ingest/csv/runs.h"
+#include "ingest/readers.h"
+#include "ingest/words.h"
+#include "model/formula.h"
+
+typedef struct {
+    LntRuns *runs;
+    int test, metric, value, unit, status, better, hash, own_hash, multiplexed, experiment;
+    char *value_unit; /* from a heading such as "value (ms)" */
+} Columns;
+
+/* The column "value", which may have a unit in its heading. */
+static int find_value(char **header, char **unit)
+{
+    for (int column = 0; header[column]; column++) {
+        g_autofree char *found = NULL;
+        g_autofree char *name = lnt_heading_split(header[column], &found);
+        if (lnt_word_rank(name, "value")) {
+            *unit = g_steal_pointer(&found);
+            return column;
+        }
+    }
+    return -1;
+}
+
+static bool is_header(char **cells, G_GNUC_UNUSED gconstpointer data)
+{
+    g_autofree char *unit = NULL;
+    return lnt_header_find(cells, LNT_TEST_NAMES) >= 0 && find_value(cells, &unit) >= 0;
+}
+
+static void read_header(LntTable *table, gpointer data)
+{
+    Columns *columns = data;
+    columns->runs = lnt_runs_new(table, LNT_WEAK_REVISION_NAMES);
+    columns->test = lnt_table_column(table, LNT_TEST_NAMES);
+    columns->value = lnt_table_column(table, "value");
+    if (columns->value < 0)
+        columns->value = find_value(table->header, &columns->value_unit);
+    columns->metric = lnt_table_column(table, "metric metric_name");
+    columns->unit = lnt_table_column(table, "unit units");
+    columns->status = lnt_table_column(table, "status");
+    columns->better = lnt_table_column(table, "better");
+    columns->hash = lnt_table_column(table, "hash binary_hash");
+    columns->own_hash = lnt_table_column(table, "own_hash");
+    columns->multiplexed = lnt_table_column(table, "multiplexed");
+    columns->experiment = lnt_table_column(table, "experiment");
+}
+
+static inline const char *text_cell(const LntTable *table, int column)
+{
+    const char *cell = lnt_table_cell(table, column);
+    return *cell == '\'' ? lnt_formula_unguard(cell) : cell;
+}
+
+static bool parse_status(const char *text, LntStatus *status)
+{
+    *status = LNT_STATUS_PASS;
+    if (!*text || lnt_word_rank(text, "pass passed ok success xfail"))
+        return true;
+    if (lnt_word_rank(text, "fail failed failure error timeout"))
+        *status = LNT_STATUS_FAIL;
+    else if (lnt_word_rank(text, "skipped skip"))
+        *status = LNT_STATUS_SKIPPED;
+    return *status != LNT_STATUS_PASS;
+}
+
+static bool read_words(const LntTable *table, const Columns *columns, LntStatus *status,
+                       LntQuantity *quantity)
+{
+    const char *text = lnt_table_cell(table, columns->status);
+    if (!parse_status(text, status))
+        return lnt_reading_fail(table->reading, "status '%s' is not pass, fail or skipped", text);
+    text = lnt_table_cell(table, columns->better);
+    if (*text && !lnt_parse_better(text, &quantity->better))
+        return lnt_reading_fail(table->reading, "better is '%s', not lower or higher", text);
+    text = lnt_table_cell(table, columns->multiplexed);
+    if (*text && !lnt_parse_flag(text, &quantity->multiplexed))
+        return lnt_reading_fail(table->reading, "multiplexed is '%s', not yes or no", text);
+    return true;
+}
+
+static bool read_value(LntTable *table, const Columns *columns, double *value)
+{
+    const char *test = text_cell(table, columns->test),
+               *text = lnt_table_cell(table, columns->value);
+    if (!*test)
+        return lnt_reading_fail(table->reading,
+                                "the row names no test" LNT_HINT "fill it in, or remove the row");
+    if (columns->value >= (int)table->n_cells)
+        return lnt_reading_fail(table->reading,
+                                "the row ends before its value, after %u of %u cells",
+                                table->n_cells, table->n_columns);
+    return lnt_marks_read(&table->marks, text, table->line, value) ||
+           lnt_reading_fail(table->reading,
+                            "value '%s' of test '%s' is not a number" LNT_HINT
+                            "leave the cell empty where there is no measurement",
+                            text, test);
+}
+
+static void read_row(LntTable *table, gpointer data)
+{
+    const Columns *columns = data;
+    if (*lnt_table_cell(table, columns->experiment))
+        return;
+    const char *metric = text_cell(table, columns->metric), *unit = text_cell(table, columns->unit);
+    LntQuantity quantity = {.metric = *metric ? metric : LNT_DEFAULT_METRIC,
+                            .unit = *unit ? unit : columns->value_unit};
+    LntStatus status;
+    double value = NAN;
+    if (!read_value(table, columns, &value) || !read_words(table, columns, &status, &quantity))
+        return;
+    LntSubmission *submission = lnt_runs_find(columns->runs, table);
+    const char *hash = text_cell(table, columns->hash),
+               *own_hash = text_cell(table, columns->own_hash);
+    if (!submission || (isnan(value) && !*hash && !*lnt_table_cell(table, columns->status)))
+        return;
+    if (*own_hash && strcmp(hash, own_hash) == 0)
+        hash = NULL;
+    lnt_submission_test(submission, text_cell(table, columns->test), status, hash, own_hash);
+    lnt_submission_sample(submission, &quantity, value);
+}
+
+static bool recognises(const LntReading *reading)
+{
+    return lnt_table_has_header(reading, is_header, NULL);
+}
+
+static void read_file(LntReading *reading)
+{
+    static const LntTableReader reader = {is_header, "the columns 'test' and 'value'", read_header,
+                                          read_row};
+    Columns columns = {0};
+    if (lnt_table_read(reading, &reader, &columns))
+        lnt_runs_finish(columns.runs);
+    lnt_runs_free(columns.runs);
+    g_free(columns.value_unit);
+}
+
+const LntReader lnt_reader_csv = {"csv", LNT_FORM_TEXT, recognises, read_file};

@@ -1,0 +1,247 @@
+#include "ingest/csv/runs.h"
+
+#include <string.h>
+
+#include "ingest/date.h"
+#include "ingest/words.h"
+#include "model/formula.h"
+
+/* The cells that tell batches apart. The time is one of them only where there is no revision. */
+enum { MACHINE, REVISION, TIME, BATCH, KEY_CELLS };
+
+typedef struct {
+    const char *key[KEY_CELLS];
+    guint64 number; /* of the batch */
+    LntDate revision_date, earliest;
+    char *last_time; /* the cell that was last looked at */
+    LntSubmission *submission;
+} Batch;
+
+struct LntRuns {
+    LntReading *reading;
+    LntRunColumns columns;
+    GPtrArray *batches; /* in the order of their first rows */
+    GHashTable *by_key;
+    GStringChunk *text;
+    Batch *last;
+    /* For each order of day and month, and then for dates that differ between them: the first
+     * date that rules it out. */
+    char *against[LNT_DATE_ORDERS], *ambiguous;
+};
+
+static guint hash_batch(gconstpointer data)
+{
+    guint hash = 0;
+    for (int i = 0; i < KEY_CELLS; i++)
+        hash = hash * 1000003 + g_str_hash(((const Batch *)data)->key[i]);
+    return hash;
+}
+
+static gboolean same_key(const char *const *a, const char *const *b)
+{
+    for (int i = 0; i < KEY_CELLS; i++) {
+        if (a[i][0] != b[i][0] || (a[i][0] && strcmp(a[i], b[i]) != 0))
+            return false;
+    }
+    return true;
+}
+
+static gboolean same_batch(gconstpointer a, gconstpointer b)
+{
+    return same_key(((const Batch *)a)->key, ((const Batch *)b)->key);
+}
+
+static void free_batch(gpointer data)
+{
+    Batch *batch = data;
+    lnt_submission_free(batch->submission);
+    g_free(batch->last_time);
+    g_free(batch);
+}
+
+LntRuns *lnt_runs_new(LntTable *table, const char *weak_names)
+{
+    LntRuns *runs = g_new(LntRuns, 1);
+    *runs = (LntRuns){
+        .reading = table->reading,
+        .columns = {lnt_table_column(table, "machine machine_name host hostname"),
+                    lnt_table_column(table, LNT_REVISION_NAMES),
+                    lnt_table_column(table, LNT_TIME_NAMES), lnt_table_column(table, "batch")},
+        .batches = g_ptr_array_new_with_free_func(free_batch),
+        .by_key = g_hash_table_new(hash_batch, same_batch),
+        .text = g_string_chunk_new(1024),
+    };
+    if (runs->columns.revision < 0 && runs->columns.time < 0)
+        runs->columns.revision = lnt_table_column(table, weak_names);
+    /* Beside a date, `time` is the time of day or a duration. */
+    int date = lnt_header_find(table->header, "date");
+    if (date >= 0 && lnt_word_rank(table->header[runs->columns.time], "time"))
+        runs->columns.time = date;
+    return runs;
+}
+
+void lnt_runs_free(LntRuns *runs)
+{
+    if (!runs)
+        return;
+    g_hash_table_unref(runs->by_key);
+    g_ptr_array_unref(runs->batches);
+    g_string_chunk_free(runs->text);
+    g_free(runs);
+}
+
+LntRunColumns lnt_runs_columns(const LntRuns *runs)
+{
+    return runs->columns;
+}
+
+static bool is_date(LntDate date)
+{
+    return date.time[LNT_DAY_FIRST] != LNT_NO_TIME || date.time[LNT_MONTH_FIRST] != LNT_NO_TIME;
+}
+
+static void remember(LntRuns *runs, char **first, const char *text, gsize line)
+{
+    if (!*first) {
+        g_autofree char *place = g_strdup_printf("'%s' on line %zu", text, line);
+        *first = g_string_chunk_insert(runs->text, place);
+    }
+}
+
+/* Parses a date, and remembers what it says about the order of day and month. */
+static LntDate read_date(LntRuns *runs, const char *text, gsize line)
+{
+    LntDate date = lnt_date_parse(text);
+    for (int order = 0; order < LNT_DATE_ORDERS && is_date(date); order++) {
+        if (date.time[order] == LNT_NO_TIME)
+            remember(runs, &runs->against[order], text, line);
+    }
+    if (date.time[LNT_DAY_FIRST] != date.time[LNT_MONTH_FIRST])
+        remember(runs, &runs->ambiguous, text, line);
+    return date;
+}
+
+/* A time that is only a number: 20240131, or seconds or milliseconds since 1970. */
+static gint64 read_count(const char *text)
+{
+    double count = 0;
+    if (!lnt_parse_number(text, &count) || count < 1e7)
+        return LNT_NO_TIME;
+    if (count >= 1e8)
+        return lnt_date_from_seconds(count < 1e11 ? count : count / 1000);
+    g_autofree char *iso = g_strconcat(text, "T000000", NULL);
+    return lnt_date_time(iso);
+}
+
+static bool add_time(LntRuns *runs, Batch *batch, const char *text, gsize line)
+{
+    g_free(batch->last_time);
+    batch->last_time = g_strdup(text);
+    LntDate date = read_date(runs, text, line);
+    if (!is_date(date))
+        date.time[LNT_DAY_FIRST] = date.time[LNT_MONTH_FIRST] = read_count(text);
+    if (!is_date(date))
+        return lnt_reading_fail(runs->reading,
+                                "time '%s' is not a date" LNT_HINT
+                                "write it as 2024-01-31 or 2024-01-31T22:00:00+01:00",
+                                text);
+    for (int order = 0; order < LNT_DATE_ORDERS; order++) {
+        if (batch->earliest.time[order] == LNT_NO_TIME ||
+            date.time[order] < batch->earliest.time[order])
+            batch->earliest.time[order] = date.time[order];
+    }
+    return true;
+}
+
+static bool check_key(const LntRuns *runs, const char *const *key, guint64 *number)
+{
+    bool needs_name = (runs->columns.revision >= 0 || runs->columns.time >= 0) &&
+                      !runs->reading->call->options->revision;
+    if (needs_name && !*key[REVISION] && !*key[TIME])
+        return lnt_reading_fail(runs->reading,
+                                "the row has no %s" LNT_HINT "fill it in, or remove the row",
+                                runs->columns.revision >= 0 ? "revision" : "time");
+    if (lnt_word_rank(key[REVISION], "total totals grand_total sum average mean median"))
+        return lnt_reading_fail(
+            runs->reading, "'%s' sums up other rows, and is no revision" LNT_HINT "remove the row",
+            key[REVISION]);
+    if (!g_ascii_string_to_unsigned(key[BATCH], 10, 0, G_MAXUINT64, number, NULL))
+        *number = 0;
+    return true;
+}
+
+static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
+{
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){.earliest = {{LNT_NO_TIME, LNT_NO_TIME}}};
+    g_ptr_array_add(runs->batches, batch);
+    if (!check_key(runs, key, &batch->number))
+        return NULL;
+    for (int i = 0; i < KEY_CELLS; i++)
+        batch->key[i] = g_string_chunk_insert(runs->text, key[i]);
+    g_hash_table_add(runs->by_key, batch);
+    batch->revision_date = read_date(runs, key[REVISION], line);
+    batch->submission = lnt_submission_new(runs->reading, lnt_formula_unguard(key[MACHINE]), NULL);
+    return batch->submission ? batch : NULL;
+}
+
+LntSubmission *lnt_runs_find(LntRuns *runs, const LntTable *table)
+{
+    const char *revision = lnt_table_cell(table, runs->columns.revision);
+    const char *time = lnt_table_cell(table, runs->columns.time);
+    const char *key[KEY_CELLS] = {lnt_table_cell(table, runs->columns.machine), revision,
+                                  *revision ? "" : time,
+                                  lnt_table_cell(table, runs->columns.batch)};
+    if (!runs->last || !same_key(runs->last->key, key)) {
+        Batch wanted = {.key = {key[MACHINE], key[REVISION], key[TIME], key[BATCH]}};
+        runs->last = g_hash_table_lookup(runs->by_key, &wanted);
+        runs->last = runs->last ? runs->last : add_batch(runs, key, table->line);
+    }
+    Batch *batch = runs->last;
+    if (!batch || (*time && g_strcmp0(time, batch->last_time) != 0 &&
+                   !add_time(runs, batch, time, table->line)))
+        return NULL;
+    return batch->submission;
+}
+
+static int compare_numbers(gconstpointer a, gconstpointer b)
+{
+    guint64 left = (*(Batch *const *)a)->number, right = (*(Batch *const *)b)->number;
+    return (left > right) - (left < right);
+}
+
+/* A revision that is a date is spelt the ISO way: 31.01.2024 would sort as a version. */
+static char *spell_revision(const char *revision, gint64 date)
+{
+    bool is_iso = strspn(revision, "0123456789") >= strlen("2024") && !strchr(revision, '/');
+    if (date == LNT_NO_TIME || is_iso)
+        return g_strdup(lnt_formula_unguard(revision));
+    char *iso = lnt_time_format(date);
+    if (g_str_has_suffix(iso, "T00:00:00Z"))
+        *strchr(iso, 'T') = '\0';
+    return iso;
+}
+
+void lnt_runs_finish(LntRuns *runs)
+{
+    const char *not_day = runs->against[LNT_DAY_FIRST], *not_month = runs->against[LNT_MONTH_FIRST];
+    if (not_day && not_month)
+        lnt_reading_fail(runs->reading,
+                         "%s has the day first, but %s the month" LNT_HINT
+                         "write dates as 2024-01-31",
+                         not_month, not_day);
+    else if (runs->ambiguous && !not_day && !not_month)
+        lnt_reading_fail(runs->reading,
+                         "%s may have the day or the month first" LNT_HINT
+                         "write dates as 2024-01-31",
+                         runs->ambiguous);
+    int order = not_day ? LNT_MONTH_FIRST : LNT_DAY_FIRST;
+    g_ptr_array_sort(runs->batches, compare_numbers);
+    for (guint i = 0; i < runs->batches->len && !runs->reading->error; i++) {
+        Batch *batch = runs->batches->pdata[i];
+        g_autofree char *revision =
+            spell_revision(batch->key[REVISION], batch->revision_date.time[order]);
+        lnt_submission_finish(batch->submission, revision, batch->earliest.time[order]);
+        g_clear_pointer(&batch->submission, lnt_submission_free);
+    }
+}

@@ -1,0 +1,30 @@
+/* Sorts the rows of a table, which may come in any order, into runs and batches. */
+#pragma once
+
+#include "ingest/csv/table.h"
+#include "ingest/submission.h"
+
+/* The names of columns, the preferred one first. */
+#define LNT_REVISION_NAMES "revision rev commit commit_hash commit_id git_hash git_sha sha order"
+/* These name the revision only in a table that has no better column for it, and no time. */
+#define LNT_WEAK_REVISION_NAMES "version build night nightly release"
+#define LNT_TIME_NAMES "time timestamp datetime date"
+#define LNT_TEST_NAMES "test test_name benchmark benchmark_name name"
+
+typedef struct {
+    int machine, revision, time, batch; /* -1 where there is no such column */
+} LntRunColumns;
+
+typedef struct LntRuns LntRuns;
+
+/* Finds the columns. `weak_names` is LNT_WEAK_REVISION_NAMES, or more. */
+LntRuns *lnt_runs_new(LntTable *table, const char *weak_names);
+void lnt_runs_free(LntRuns *runs);
+
+LntRunColumns lnt_runs_columns(const LntRuns *runs);
+
+/* Where the table's current row belongs. NULL after a fault. */
+LntSubmission *lnt_runs_find(LntRuns *runs, const LntTable *table);
+
+/* Finishes every submission. Only now is it known whether 01/02/2024 is in January. */
+void lnt_runs_finish(LntRuns *runs);

@@ -1,0 +1,21 @@
+/* Dates as programs and people write them. One with no zone is in UTC. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "model/time.h"
+
+/* The two ways to read 01/02/2024. Any other spelling gives the same time for both. */
+enum { LNT_DAY_FIRST, LNT_MONTH_FIRST, LNT_DATE_ORDERS };
+
+typedef struct {
+    gint64 time[LNT_DATE_ORDERS]; /* LNT_NO_TIME where it is no date when read that way */
+} LntDate;
+
+LntDate lnt_date_parse(const char *text);
+
+/* The time if there is only one way to read `text`; else, and for NULL, LNT_NO_TIME. */
+gint64 lnt_date_time(const char *text);
+
+/* The time of a count of seconds since 1970; LNT_NO_TIME if it is NAN or out of range. */
+gint64 lnt_date_from_seconds(double seconds);

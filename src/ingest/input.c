@@ -1,0 +1,132 @@
+#include "ingest/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "ingest/bounds.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* Long enough for a head to reach past the build log that precedes some harnesses' results. */
+enum { PIECE_BYTES = LNT_MIB };
+
+struct LntInput {
+    gzFile file; /* NULL once it has all been read */
+    GString *bytes;
+    gint64 unpacked;
+    char *plain_path;
+};
+
+static bool check_file(LntInput *input, GError **error)
+{
+    int code = Z_OK;
+    gzerror(input->file, &code);
+    if (code == Z_ERRNO)
+        return lnt_fail(error, "%s", g_strerror(errno));
+    if (code != Z_OK)
+        return lnt_fail(error, "the gzip data is %s" LNT_HINT "copy or write the file again",
+                        code == Z_BUF_ERROR ? "cut off" : "damaged");
+    gint64 packed =
+        input->unpacked > LNT_PACKING_CHECKED_FROM_MIB * LNT_MIB ? gzoffset(input->file) : -1;
+    if (packed > 0 && input->unpacked / packed > LNT_MAX_PACKING_RATIO)
+        return lnt_fail(error,
+                        "it unpacks to more than the limit of %d times its size" LNT_HINT
+                        "if it does hold results, unpack it first",
+                        LNT_MAX_PACKING_RATIO);
+    return true;
+}
+
+static bool append_piece(LntInput *input, GError **error)
+{
+    gsize start = input->bytes->len;
+    g_string_set_size(input->bytes, start + PIECE_BYTES);
+    int count = gzread(input->file, input->bytes->str + start, PIECE_BYTES);
+    g_string_truncate(input->bytes, start + (gsize)MAX(count, 0));
+    input->unpacked += count;
+    if (!check_file(input, error))
+        return false;
+    if (!gzdirect(input->file))
+        g_clear_pointer(&input->plain_path, g_free);
+    if (count < PIECE_BYTES)
+        gzclose(g_steal_pointer(&input->file));
+    return true;
+}
+
+static void drop_mark(GString *bytes)
+{
+    if (strncmp(bytes->str, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        g_string_erase(bytes, 0, (gssize)strlen(BYTE_ORDER_MARK));
+}
+
+LntInput *lnt_input_open(const char *path, GError **error)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        return lnt_fail_null(error, "%s", g_strerror(errno));
+
+    g_autoptr(LntInput) input = g_new0(LntInput, 1);
+    input->file = gzdopen(descriptor, "rb");
+    input->bytes = g_string_new(NULL);
+    input->plain_path = S_ISREG(status.st_mode) && !is_stdin ? g_strdup(path) : NULL;
+    if (!append_piece(input, error))
+        return NULL;
+    drop_mark(input->bytes);
+    return g_steal_pointer(&input);
+}
+
+LntInput *lnt_input_from_bytes(GBytes *bytes)
+{
+    LntInput *input = g_new0(LntInput, 1);
+    input->bytes = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    drop_mark(input->bytes);
+    return input;
+}
+
+void lnt_input_free(LntInput *input)
+{
+    if (!input)
+        return;
+    if (input->file)
+        gzclose(input->file);
+    g_string_free(input->bytes, TRUE);
+    g_free(input->plain_path);
+    g_free(input);
+}
+
+const GString *lnt_input_bytes(const LntInput *input)
+{
+    return input->bytes;
+}
+
+bool lnt_input_advance(LntInput *input, GError **error)
+{
+    g_string_truncate(input->bytes, 0);
+    return !input->file || append_piece(input, error);
+}
+
+const GString *lnt_input_whole(LntInput *input, int limit_mib, GError **error)
+{
+    gsize limit = (gsize)limit_mib * LNT_MIB;
+    struct stat status;
+    bool too_large = input->file && input->plain_path && stat(input->plain_path, &status) == 0 &&
+                     (gsize)status.st_size > limit;
+    while (!too_large && input->file && input->bytes->len <= limit) {
+        if (!append_piece(input, error))
+            return NULL;
+    }
+    if (too_large || input->bytes->len > limit)
+        return lnt_fail_null(error, "it is larger than the limit of %d MiB for this format",
+                             limit_mib);
+    return input->bytes;
+}
+
+const char *lnt_input_plain_path(const LntInput *input)
+{
+    return input->plain_path;
+}

@@ -1,0 +1,278 @@
+#include "ingest/submission.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ingest/bounds.h"
+#include "ingest/date.h"
+#include "model/builder.h"
+
+struct LntSubmission {
+    LntReading *reading;
+    LntHistory *history;
+    LntBuilder *builder;
+    GHashTable *profiles; /* test -> GBytes; NULL if there are none */
+
+    /* The latest of each. The next is mostly the same or, as every run lists its tests in the same
+     * order, the one after it; trying those first saves most of the cost of a row. */
+    LntId test, series;
+    const char *unit_text;
+    const LntUnit *unit;
+};
+
+static bool within(LntReading *reading, size_t count, int limit, const char *things)
+{
+    return count <= (size_t)limit ||
+           lnt_reading_fail(reading, "there are more than the limit of %d %s", limit, things);
+}
+
+/* A name as it is kept, with accents composed. NULL after a fault. */
+static char *checked_name(LntReading *reading, const char *name, const char *kind)
+{
+    if (!name || !*name)
+        lnt_reading_fail(reading, "a %s has no name", kind);
+    else if (strlen(name) > LNT_MAX_NAME_BYTES)
+        lnt_reading_fail(reading, "the name of a %s is longer than the limit of %d bytes", kind,
+                         LNT_MAX_NAME_BYTES);
+    else if (g_str_is_ascii(name))
+        return g_strdup(name);
+    else if (g_utf8_validate(name, -1, NULL))
+        return g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+    else {
+        g_autofree char *shown = g_utf8_make_valid(name, -1);
+        lnt_reading_fail(reading, "%s '%s' is not UTF-8 text" LNT_HINT "save the file as UTF-8",
+                         kind, shown);
+    }
+    return NULL;
+}
+
+static char *machine_name(LntReading *reading, const char *machine, const char *suite)
+{
+    const LntIngestOptions *options = reading->call->options;
+    if (options->machine)
+        return checked_name(reading, options->machine, "machine");
+    if (!machine || !*machine)
+        machine = options->fallback_machine;
+    if (!machine) {
+        lnt_reading_fail(reading, "it names no machine, and there are several" LNT_HINT
+                                  "say which with --machine");
+        return NULL;
+    }
+    g_autofree char *name = g_strjoin("/", machine, suite, NULL);
+    return checked_name(reading, name, "machine");
+}
+
+LntSubmission *lnt_submission_new(LntReading *reading, const char *machine, const char *suite)
+{
+    LntCall *call = reading->call;
+    g_autofree char *name = machine_name(reading, machine, suite);
+    if (!name || !within(reading, ++call->n_batches, LNT_MAX_BATCHES, "runs"))
+        return NULL;
+    LntHistory *history = g_hash_table_lookup(call->histories, name);
+    if (!history) {
+        history = lnt_history_new(name);
+        g_hash_table_insert(call->histories, history->machine, history);
+    }
+    if (!within(reading, g_hash_table_size(call->histories), LNT_MAX_MACHINES, "machines"))
+        return NULL;
+    LntSubmission *submission = g_new(LntSubmission, 1);
+    *submission = (LntSubmission){.reading = reading,
+                                  .history = history,
+                                  .builder = lnt_builder_new(),
+                                  .test = LNT_NO_ID,
+                                  .series = LNT_NO_ID};
+    return submission;
+}
+
+void lnt_submission_free(LntSubmission *submission)
+{
+    if (!submission)
+        return;
+    lnt_builder_free(submission->builder);
+    g_clear_pointer(&submission->profiles, g_hash_table_unref);
+    g_free(submission);
+}
+
+static LntId find_test(LntSubmission *submission, const char *test)
+{
+    LntCatalog *catalog = submission->history->catalog;
+    LntId count = lnt_catalog_n_tests(catalog);
+    for (LntId step = 0; test && step < 2; step++) {
+        LntId guess = submission->test + step;
+        if (guess < count && strcmp(lnt_catalog_test(catalog, guess), test) == 0)
+            return guess;
+    }
+    g_autofree char *name = checked_name(submission->reading, test, "test");
+    LntId id = name ? lnt_catalog_add_test(catalog, name) : LNT_NO_ID;
+    within(submission->reading, lnt_catalog_n_tests(catalog), LNT_MAX_TESTS, "tests");
+    return id;
+}
+
+void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus status,
+                         const char *hash, const char *own_hash)
+{
+    if (submission->reading->error)
+        return;
+    submission->test = find_test(submission, test);
+    if (submission->test != LNT_NO_ID)
+        lnt_builder_test(submission->builder, submission->test, status, hash, own_hash);
+}
+
+static LntId find_series(LntSubmission *submission, const char *metric)
+{
+    LntCatalog *catalog = submission->history->catalog;
+    LntId count = lnt_catalog_n_series(catalog);
+    for (LntId step = 0; step < 2; step++) {
+        LntId guess = submission->series + step;
+        const LntSeries *series = guess < count ? lnt_catalog_series(catalog, guess) : NULL;
+        if (series && series->test == submission->test && strcmp(series->metric, metric) == 0)
+            return guess;
+    }
+    g_autofree char *name = checked_name(submission->reading, metric, "metric");
+    LntId id = name ? lnt_catalog_add_series(catalog, submission->test, name) : LNT_NO_ID;
+    within(submission->reading, lnt_catalog_n_series(catalog), LNT_MAX_SERIES, "series");
+    return id;
+}
+
+/* NULL after a fault. */
+static const LntUnit *find_unit(LntSubmission *submission, const char *text)
+{
+    static const LntUnit none = {NULL, 1, 1};
+    if (!text || !*text)
+        return &none;
+    if (submission->unit_text && strcmp(submission->unit_text, text) == 0)
+        return submission->unit;
+    GHashTable *units = submission->reading->call->units;
+    if (!g_hash_table_contains(units, text)) {
+        g_autofree char *name = checked_name(submission->reading, text, "unit");
+        if (!name)
+            return NULL;
+        LntUnit unit = lnt_unit_parse(name);
+        g_hash_table_insert(units, g_strdup(text), g_memdup2(&unit, sizeof unit));
+    }
+    g_hash_table_lookup_extended(units, text, (gpointer *)&submission->unit_text,
+                                 (gpointer *)&submission->unit);
+    return submission->unit;
+}
+
+void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantity, double value)
+{
+    LntReading *reading = submission->reading;
+    if (reading->error || !isfinite(value))
+        return;
+    submission->series = find_series(submission, quantity->metric);
+    const LntUnit *unit = find_unit(submission, quantity->unit);
+    if (reading->error || !within(reading, ++reading->call->n_samples, LNT_MAX_SAMPLES, "samples"))
+        return;
+    LntDeclared declared = {unit->base, quantity->better, quantity->cover};
+    if (!lnt_catalog_declare(submission->history->catalog, submission->series, declared,
+                             &reading->error))
+        return;
+    double converted = lnt_unit_convert(unit, value);
+    if (isfinite(converted))
+        lnt_builder_samples(submission->builder, submission->series, &converted, 1,
+                            quantity->multiplexed);
+    else
+        lnt_reading_fail(reading, "%g %s is too large a value", value, quantity->unit);
+}
+
+void lnt_submission_wall_time(LntSubmission *submission, double seconds)
+{
+    if (submission->test == LNT_NO_ID || !(seconds > 0))
+        return;
+    lnt_submission_test(submission, LNT_TOTAL_TEST, LNT_STATUS_PASS, NULL, NULL);
+    lnt_submission_sample(submission, &(LntQuantity){.metric = "wall_time", .unit = "s"}, seconds);
+}
+
+void lnt_submission_profile(LntSubmission *submission, const char *test, GBytes *bytes)
+{
+    char *name = checked_name(submission->reading, test, "test");
+    if (!name)
+        return;
+    if (!submission->profiles)
+        submission->profiles =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    g_hash_table_insert(submission->profiles, name, g_bytes_ref(bytes));
+}
+
+static bool same_results(const LntResults *a, const LntResults *b)
+{
+    bool same =
+        a->n_outcomes == b->n_outcomes && a->n_cells == b->n_cells && a->n_samples == b->n_samples;
+    for (size_t i = 0; same && i < a->n_cells; i++) {
+        const LntCell *left = &a->cells[i], *right = &b->cells[i];
+        same = left->series == right->series && left->count == right->count &&
+               left->multiplexed == right->multiplexed &&
+               memcmp(a->samples + left->first, b->samples + right->first,
+                      left->count * sizeof(double)) == 0;
+    }
+    for (size_t i = 0; same && i < a->n_outcomes; i++) {
+        const LntOutcome *left = &a->outcomes[i], *right = &b->outcomes[i];
+        same = left->test == right->test && left->status == right->status &&
+               memcmp(&left->identity, &right->identity, sizeof(LntIdentity)) == 0;
+    }
+    return same;
+}
+
+static bool has_batch(const LntRun *run, LntBatch batch)
+{
+    for (guint i = 0; i < run->batches->len; i++) {
+        const LntBatch *other = &g_array_index(run->batches, LntBatch, i);
+        if (other->time == batch.time && same_results(other->results, batch.results))
+            return true;
+    }
+    return false;
+}
+
+/* For a run with neither revision nor time: a name that no other run of this call has. */
+static char *name_by_arrival(const LntReading *reading)
+{
+    gint64 now = reading->call->options->now;
+    char *name = now == LNT_NO_TIME ? g_utf8_make_valid(reading->label, -1) : lnt_time_format(now);
+    guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(reading->call->names, name)) + 1;
+    char *distinct = uses == 1 ? g_strdup(name) : g_strdup_printf("%s#%u", name, uses);
+    g_hash_table_insert(reading->call->names, name, GUINT_TO_POINTER(uses));
+    return distinct;
+}
+
+static void add_batches(LntSubmission *submission, const char *name, LntNaming naming, gint64 time)
+{
+    LntHistory *history = submission->history;
+    LntPosition position = lnt_history_find(history, name);
+    LntRun *run = position == LNT_NO_POSITION ? NULL : lnt_history_run(history, position);
+    g_autoptr(GPtrArray) layers = lnt_builder_finish(submission->builder);
+    for (guint i = 0; i < layers->len; i++) {
+        LntBatch batch = {.time = time, .results = layers->pdata[i]};
+        if (run && i == 0 && has_batch(run, batch) && layers->len == 1)
+            continue;
+        lnt_results_ref(batch.results);
+        run = lnt_history_add_batch(history, name, batch);
+        run->naming = naming;
+    }
+    g_autoptr(GList) tests =
+        submission->profiles ? g_hash_table_get_keys(submission->profiles) : NULL;
+    for (const GList *test = tests; test; test = test->next)
+        lnt_run_attach(run, test->data, g_hash_table_lookup(submission->profiles, test->data));
+}
+
+void lnt_submission_finish(LntSubmission *submission, const char *revision, gint64 time)
+{
+    LntReading *reading = submission->reading;
+    const LntIngestOptions *options = reading->call->options;
+    revision = options->revision ? options->revision : revision;
+    g_autofree char *name = NULL;
+    LntNaming naming = LNT_NAMED_BY_INPUT;
+    if (revision && *revision) {
+        name = checked_name(reading, revision, "revision");
+        time = time == LNT_NO_TIME ? lnt_date_time(revision) : time;
+    } else if (time != LNT_NO_TIME) {
+        name = lnt_time_format(time);
+        naming = LNT_NAMED_BY_TIME;
+    } else {
+        name = name_by_arrival(reading);
+        naming = LNT_NAMED_BY_ARRIVAL;
+        time = options->now;
+    }
+    if (!reading->error)
+        add_batches(submission, name, naming, time);
+}

@@ -1,0 +1,37 @@
+/* Where readers put what they find: the results of one machine at one revision. Faults go to the
+ * reading. */
+#pragma once
+
+#include "ingest/reading.h"
+
+typedef struct LntSubmission LntSubmission;
+
+typedef struct {
+    const char *metric;
+    const char *unit; /* as the file spells it; NULL or "" if it does not */
+    LntBetter better;
+    LntCover cover;
+    bool multiplexed;
+} LntQuantity;
+
+/* `machine` is NULL or "" where the file names none. `suite`, which may be NULL, keeps results of
+ * one machine apart. The options overrule both. Returns NULL after a fault. */
+LntSubmission *lnt_submission_new(LntReading *reading, const char *machine, const char *suite);
+void lnt_submission_free(LntSubmission *submission);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSubmission, lnt_submission_free)
+
+/* Makes `test` the one that samples belong to. See lnt_builder_test. */
+void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus status,
+                         const char *hash, const char *own_hash);
+
+/* Adds a sample in the quantity's unit. One that is not finite is no sample. */
+void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantity, double value);
+
+/* Adds the time that the whole run took, if that is positive and the run has tests. */
+void lnt_submission_wall_time(LntSubmission *submission, double seconds);
+
+void lnt_submission_profile(LntSubmission *submission, const char *test, GBytes *bytes);
+
+/* Adds the results to their machine's history, unless it has the very same. `revision` is NULL or
+ * "" and `time` is LNT_NO_TIME where the file has none. It may only be freed afterwards. */
+void lnt_submission_finish(LntSubmission *submission, const char *revision, gint64 time);

@@ -1,0 +1,80 @@
+#include "ingest/words.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/number.h"
+
+/* So many digits fit into an LntDecimal. */
+enum { MOST_DIGITS = 18 };
+
+/* Digits and a point, which is nearly every number, at a tenth of the cost of strtod. */
+static bool parse_plain(const char *text, double *value)
+{
+    LntDecimal decimal = {0};
+    int digits = 0;
+    bool after_point = false;
+    for (; *text; text++) {
+        if (*text >= '0' && *text <= '9' && ++digits <= MOST_DIGITS) {
+            decimal.digits = decimal.digits * 10 + (*text - '0');
+            decimal.exponent -= after_point;
+        } else if (*text == '.' && !after_point) {
+            after_point = true;
+        } else {
+            return false;
+        }
+    }
+    return digits > 0 && lnt_decimal_to_double(decimal, value);
+}
+
+bool lnt_parse_number(const char *text, double *value)
+{
+    if (parse_plain(text, value))
+        return true;
+    if (!*text || text[strspn(text, "0123456789.eE+-")])
+        return false;
+    char *end = NULL;
+    *value = g_ascii_strtod(text, &end);
+    return !*end && isfinite(*value);
+}
+
+static bool is_spelling_of(const char *word, const char *plain, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (g_ascii_tolower(word[i]) != plain[i] &&
+            !(plain[i] == '_' && (word[i] == ' ' || word[i] == '-')))
+            return false;
+    }
+    return !word[length + strspn(word + length, " \t")];
+}
+
+guint lnt_word_rank(const char *word, const char *list)
+{
+    word += strspn(word, " \t");
+    for (guint rank = 1; *list; rank++) {
+        size_t length = strcspn(list, " ");
+        if (is_spelling_of(word, list, length))
+            return rank;
+        list += length + (list[length] == ' ');
+    }
+    return 0;
+}
+
+bool lnt_parse_better(const char *text, LntBetter *better)
+{
+    *better = LNT_BETTER_UNKNOWN;
+    if (!*text)
+        return true;
+    if (lnt_word_rank(text, "lower smaller less low lower_is_better smaller_is_better"))
+        *better = LNT_BETTER_LOWER;
+    else if (lnt_word_rank(text,
+                           "higher bigger larger more high higher_is_better bigger_is_better"))
+        *better = LNT_BETTER_HIGHER;
+    return *better != LNT_BETTER_UNKNOWN;
+}
+
+bool lnt_parse_flag(const char *text, bool *flag)
+{
+    *flag = *text && lnt_word_rank(text, "yes true on y 1");
+    return *flag || !*text || lnt_word_rank(text, "no false off n 0");
+}

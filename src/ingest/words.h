@@ -1,0 +1,18 @@
+/* Single words and numbers in text. */
+#pragma once
+
+#include "model/error.h"
+#include "model/unit.h"
+
+/* Whether all of `text` is a decimal number, with a point as its mark. "nan" and "inf" are not. */
+bool lnt_parse_number(const char *text, double *value);
+
+/* The place of `word`, from 1, among the lower-case words of `list`, which spaces separate; or 0.
+ * Letter case and spaces around the word are free, and ' ' or '-' in it stand for '_'. */
+guint lnt_word_rank(const char *word, const char *list);
+
+/* Reads "lower", "higher" and their like. "" is LNT_BETTER_UNKNOWN. */
+bool lnt_parse_better(const char *text, LntBetter *better);
+
+/* Reads "yes", "no" and their like. "" is no. */
+bool lnt_parse_flag(const char *text, bool *flag);
