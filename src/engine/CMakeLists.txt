@@ -1,1 +1,14 @@
-lnt_folder(engine USES model analysis ingest store)
+file(GLOB profile ../profile/CMakeLists.txt)
+if(profile)
+    set(profile profile)
+endif()
+lnt_folder(engine USES model analysis ingest store ${profile})
+
+# A checkpoint is valid only for the code that wrote it, so its key holds a digest of that code.
+file(GLOB_RECURSE code CONFIGURE_DEPENDS ../analysis/*.[ch] ../model/*.[ch] walk.c script.c checkpoint.c)
+add_custom_command(OUTPUT lnt_code_digest.c DEPENDS ${code}
+    COMMAND ${CMAKE_COMMAND} -E cat ${code} > code.txt
+    COMMAND ${CMAKE_COMMAND} -E sha256sum code.txt > digest.txt
+    COMMAND ${CMAKE_COMMAND} -DINPUT=digest.txt -DSYMBOL=lnt_code_digest
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+target_sources(lnt_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lnt_code_digest.c)

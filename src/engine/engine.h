@@ -9,6 +9,8 @@ typedef struct {
     LntSettings *settings;
     GPtrArray *triage; /* LntTriage, oldest first */
     gint64 now;        /* against which mutes expire */
+    bool writes_cache; /* whether walks leave checkpoints in the store */
+    void (*progress)(const char *format, ...) G_GNUC_PRINTF(1, 2); /* or NULL */
 } LntEngine;
 
 /* Takes over `store`, which may be NULL, and `settings`, also when it fails. Histories and reports
@@ -25,6 +27,11 @@ LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GEr
 
 /* The same for all machines that have runs, by name, or for the one named, which must exist. */
 GPtrArray *lnt_engine_histories(const LntEngine *engine, const char *machine, GError **error);
+
+/* The stored history of the machine of `trial`, up to the revision `base` (NULL for the newest),
+ * followed by the runs of `trial`. Sets `first` to the position of the first of those. */
+LntHistory *lnt_engine_trial(const LntEngine *engine, const LntHistory *trial, const char *base,
+                             LntPosition *first, GError **error);
 
 /* What a test that had this name on this machine is called now. */
 const char *lnt_engine_current_name(const LntEngine *engine, const char *machine, const char *test);

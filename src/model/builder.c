@@ -307,3 +307,10 @@ LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map)
     g_autoptr(GPtrArray) layers = build(builder, arrange_by_newest);
     return lnt_results_ref(layers->pdata[0]);
 }
+
+LntResults *lnt_results_renumber(LntResults *results, const LntIdMap *map)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, results);
+    return lnt_results_merge(alone, map);
+}

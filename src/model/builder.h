@@ -27,3 +27,6 @@ GPtrArray *lnt_builder_finish(LntBuilder *builder);
  * its newest batch, and its samples from all in which that binary passed. Being skipped does not
  * undo a result of the same binary. `map`, which may be NULL, renumbers the ids. */
 LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map);
+
+/* The same results in the ids of another catalog. */
+LntResults *lnt_results_renumber(LntResults *results, const LntIdMap *map);

@@ -21,3 +21,8 @@ const char *lnt_verdict_name(LntVerdict verdict)
                                                     "missing", "new",       "unchanged"};
     return names[verdict];
 }
+
+bool lnt_verdict_is_of_values(LntVerdict verdict)
+{
+    return verdict >= LNT_VERDICT_REGRESSED && verdict <= LNT_VERDICT_IMPROVED;
+}

@@ -47,6 +47,9 @@ LntFinding lnt_finding_new(LntVerdict verdict, LntId test, LntId series);
 
 const char *lnt_verdict_name(LntVerdict verdict);
 
+/* Whether it says that values moved, not that a status changed or nothing did. */
+bool lnt_verdict_is_of_values(LntVerdict verdict);
+
 /* How much of a run was looked at, in series. */
 typedef struct {
     guint32 measured;  /* with samples in this run */

@@ -54,6 +54,7 @@ static void clear_history(gpointer data)
         history->free_source(history->source);
     g_hash_table_unref(history->positions);
     lnt_id_map_free(history->renamed);
+    lnt_catalog_free(history->submitted);
     g_ptr_array_unref(history->experiments);
     g_ptr_array_unref(history->runs);
     lnt_catalog_free(history->catalog);
@@ -102,12 +103,29 @@ LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatc
     return run;
 }
 
+void lnt_history_append(LntHistory *history, const char *revision, LntBatch batch)
+{
+    g_autoptr(GString) name = g_string_new(revision);
+    while (lnt_history_find(history, name->str) != LNT_NO_POSITION)
+        g_string_append_c(name, '+');
+    lnt_history_add_batch(history, name->str, batch);
+}
+
 void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes)
 {
     if (!run->profiles)
         run->profiles = g_ptr_array_new_with_free_func(free_attachment);
     LntAttachment attachment = {g_strdup(test), g_bytes_ref(bytes)};
     g_ptr_array_add(run->profiles, g_memdup2(&attachment, sizeof attachment));
+}
+
+bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error)
+{
+    g_assert(!history->submitted);
+    history->submitted = history->catalog;
+    history->catalog = lnt_catalog_new();
+    history->renamed = lnt_catalog_merge(history->catalog, history->submitted, renames, error);
+    return history->renamed;
 }
 
 void lnt_history_filter(LntHistory *history, bool (*keep)(const LntRun *, LntPosition, gpointer),

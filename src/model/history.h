@@ -60,7 +60,9 @@ typedef struct {
     LntLoader load; /* NULL unless some batches are only in a store */
     gpointer source;
     GDestroyNotify free_source;
-    LntIdMap *renamed; /* from the ids in the batches to those of `catalog`; NULL if the same */
+    /* Once tests are renamed: the catalog whose ids the batches use, and the map to `catalog`. */
+    LntCatalog *submitted;
+    LntIdMap *renamed;
 
     GHashTable *positions; /* revision -> position + 1; private */
 } LntHistory;
@@ -76,8 +78,14 @@ GPtrArray *lnt_history_array_new(void);
 /* Adds a batch, taking over its results, to the run at `revision`, which is appended if new. */
 LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatch batch);
 
+/* Appends a run of its own, whose name gets a "+" for each time that it is taken. */
+void lnt_history_append(LntHistory *history, const char *revision, LntBatch batch);
+
 /* Attaches a profile to a run. */
 void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes);
+
+/* Gives tests their new names (`renames`: old -> new), joining those that now share one. */
+bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error);
 
 /* Keeps the runs for which `keep` is true, in their order. */
 void lnt_history_filter(LntHistory *history, bool (*keep)(const LntRun *, LntPosition, gpointer),

@@ -14,6 +14,11 @@ void lnt_triage_free(LntTriage *triage)
     g_free(triage);
 }
 
+bool lnt_triage_applies(const LntTriage *triage, const char *machine)
+{
+    return !triage->machine || g_str_equal(triage->machine, machine);
+}
+
 const char *lnt_triage_kind_name(LntTriageKind kind)
 {
     static const char *const names[LNT_TRIAGE_KINDS] = {"accept", "mute", "rename", "restart",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum {
     LNT_TRIAGE_ACCEPT,  /* the regressions of `test` that began at `revision` or before */
@@ -23,6 +24,8 @@ typedef struct {
 
 void lnt_triage_free(LntTriage *triage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntTriage, lnt_triage_free)
+
+bool lnt_triage_applies(const LntTriage *triage, const char *machine);
 
 /* "accept", "mute", "rename", "restart" or "drop". */
 const char *lnt_triage_kind_name(LntTriageKind kind);

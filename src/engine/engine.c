@@ -1,0 +1,142 @@
+#include "engine/engine.h"
+
+#include "ingest/ancestry.h"
+#include "model/builder.h"
+#include "model/order.h"
+#include "store/triage.h"
+
+LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error)
+{
+    g_autoptr(LntEngine) engine = g_new(LntEngine, 1);
+    *engine = (LntEngine){.store = store, .settings = settings, .now = g_get_real_time()};
+    engine->triage = store ? lnt_store_triage(store, error) : g_ptr_array_new();
+    return engine->triage ? g_steal_pointer(&engine) : NULL;
+}
+
+void lnt_engine_free(LntEngine *engine)
+{
+    if (!engine)
+        return;
+    g_clear_pointer(&engine->triage, g_ptr_array_unref);
+    lnt_settings_free(engine->settings);
+    g_clear_pointer(&engine->store, lnt_store_close);
+    g_free(engine);
+}
+
+bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error)
+{
+    g_autoptr(GHashTable) ranks = NULL;
+    if (engine->settings->repository && !lnt_history_is_numbered(history)) {
+        ranks = lnt_ancestry_ranks(engine->settings->repository, history, error);
+        if (!ranks)
+            return false;
+    }
+    lnt_history_sort(history, ranks);
+    return true;
+}
+
+const char *lnt_engine_current_name(const LntEngine *engine, const char *machine, const char *test)
+{
+    for (guint i = 0; i < engine->triage->len; i++) {
+        const LntTriage *triage = engine->triage->pdata[i];
+        if (triage->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(triage, machine) &&
+            g_str_equal(triage->test, test))
+            test = triage->new_name;
+    }
+    return test;
+}
+
+static bool apply_renames(const LntEngine *engine, LntHistory *history, GError **error)
+{
+    g_autoptr(GHashTable) renames = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < engine->triage->len; i++) {
+        const LntTriage *triage = engine->triage->pdata[i];
+        if (triage->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(triage, history->machine))
+            g_hash_table_insert(
+                renames, triage->test,
+                (char *)lnt_engine_current_name(engine, history->machine, triage->test));
+    }
+    return g_hash_table_size(renames) == 0 || lnt_history_rename(history, renames, error);
+}
+
+static bool is_kept(const LntRun *run, G_GNUC_UNUSED LntPosition position, gpointer dropped)
+{
+    return !g_hash_table_contains(dropped, run->revision);
+}
+
+/* Sorted and without dropped runs, but with the names as they were submitted. */
+static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GError **error)
+{
+    g_autoptr(LntHistory) history = lnt_store_history(engine->store, machine, error);
+    if (!history)
+        return NULL;
+    g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < engine->triage->len; i++) {
+        const LntTriage *triage = engine->triage->pdata[i];
+        if (triage->kind == LNT_TRIAGE_DROP && lnt_triage_applies(triage, machine))
+            g_hash_table_add(dropped, triage->revision);
+    }
+    if (g_hash_table_size(dropped) > 0)
+        lnt_history_filter(history, is_kept, dropped);
+    return lnt_engine_sort(engine, history, error) ? g_steal_pointer(&history) : NULL;
+}
+
+LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error)
+{
+    g_autoptr(LntHistory) history = stored_runs(engine, machine, error);
+    return history && apply_renames(engine, history, error) ? g_steal_pointer(&history) : NULL;
+}
+
+GPtrArray *lnt_engine_histories(const LntEngine *engine, const char *machine, GError **error)
+{
+    g_auto(GStrv) machines = lnt_store_machines(engine->store, error);
+    if (!machines)
+        return NULL;
+    if (machine && !g_strv_contains((const char *const *)machines, machine)) {
+        g_autofree char *known = g_strjoinv("', '", machines);
+        return lnt_fail_null(error, "the store has no machine '%s'" LNT_HINT "it has '%s'", machine,
+                             known);
+    }
+    g_autoptr(GPtrArray) histories = lnt_history_array_new();
+    for (char **name = machines; *name; name++) {
+        if (machine && !g_str_equal(*name, machine))
+            continue;
+        g_autoptr(LntHistory) history = lnt_engine_history(engine, *name, error);
+        if (!history)
+            return NULL;
+        if (history->runs->len > 0)
+            g_ptr_array_add(histories, g_steal_pointer(&history));
+    }
+    return g_steal_pointer(&histories);
+}
+
+static bool is_not_after(G_GNUC_UNUSED const LntRun *run, LntPosition position, gpointer last)
+{
+    return position <= *(const LntPosition *)last;
+}
+
+LntHistory *lnt_engine_trial(const LntEngine *engine, const LntHistory *trial, const char *base,
+                             LntPosition *first, GError **error)
+{
+    g_autoptr(LntHistory) history = stored_runs(engine, trial->machine, error);
+    if (!history)
+        return NULL;
+    if (base) {
+        LntPosition last = lnt_history_resolve(history, base, error);
+        if (last == LNT_NO_POSITION)
+            return NULL;
+        lnt_history_filter(history, is_not_after, &last);
+    }
+    *first = history->runs->len;
+    g_autoptr(LntIdMap) map = lnt_catalog_merge(history->catalog, trial->catalog, NULL, error);
+    for (LntPosition position = 0; map && position < trial->runs->len; position++) {
+        const LntRun *run = lnt_history_run(trial, position);
+        g_autoptr(LntResults) results = lnt_history_load(trial, position, error);
+        if (!results)
+            return NULL;
+        lnt_history_append(
+            history, run->revision,
+            (LntBatch){.time = lnt_run_time(run), .results = lnt_results_renumber(results, map)});
+    }
+    return map && apply_renames(engine, history, error) ? g_steal_pointer(&history) : NULL;
+}
