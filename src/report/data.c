@@ -1,10 +1,11 @@
 /* A report for programs: CSV and JSON, with the same names in both. */
+#include "report/data.h"
+
 #include <math.h>
 
 #include "model/order.h"
 #include "report/formats.h"
 #include "report/phrase.h"
-#include "report/table.h"
 
 static void add_figures(LntTable *table, const LntFigures *figures)
 {
@@ -61,7 +62,7 @@ static void add_entries(LntTable *table, const LntSection *section, const GArray
     }
 }
 
-static LntTable *findings_table(const LntReport *report, bool triaged)
+LntTable *lnt_findings_table(const LntReport *report, bool triaged)
 {
     static const char *const columns[] = {
         "machine", "test",  "metric",  "revision",   "verdict",     "since",   "last_good",
@@ -80,7 +81,7 @@ static LntTable *findings_table(const LntReport *report, bool triaged)
 
 void lnt_write_csv(const LntReport *report, LntOutput *out)
 {
-    g_autoptr(LntTable) table = findings_table(report, false);
+    g_autoptr(LntTable) table = lnt_findings_table(report, false);
     lnt_table_write(table, out);
 }
 
@@ -103,8 +104,8 @@ static json_object *run_object(const LntSection *section)
     return object;
 }
 
-static json_object *total_to_json(const LntReport *report, const LntSection *section,
-                                  const LntTotal *total)
+json_object *lnt_total_to_json(const LntReport *report, const LntSection *section,
+                               const LntTotal *total)
 {
     const LntCatalog *catalog = section->history->catalog;
     json_object *object = run_object(section);
@@ -234,10 +235,10 @@ void lnt_write_json(const LntReport *report, LntOutput *out)
         for (guint j = 0; j < section->totals->len; j++)
             json_object_array_add(
                 totals,
-                total_to_json(report, section, &g_array_index(section->totals, LntTotal, j)));
+                lnt_total_to_json(report, section, &g_array_index(section->totals, LntTotal, j)));
     }
-    g_autoptr(LntTable) findings = findings_table(report, false);
-    g_autoptr(LntTable) triaged = findings_table(report, true);
+    g_autoptr(LntTable) findings = lnt_findings_table(report, false);
+    g_autoptr(LntTable) triaged = lnt_findings_table(report, true);
     g_autoptr(LntTable) evidence = evidence_table(report);
     g_autoptr(json_object) document = json_object_new_object();
     lnt_json_set(document, "runs", runs);

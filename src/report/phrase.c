@@ -203,6 +203,32 @@ char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
     return g_string_free(text, FALSE);
 }
 
+char *lnt_phrase_title(const LntReport *report, const LntSection *section)
+{
+    const LntHistory *history = section->history;
+    g_autofree char *first = lnt_phrase_revision(lnt_history_revision(history, section->first));
+    g_autofree char *last = lnt_phrase_revision(lnt_history_revision(history, section->last));
+    g_autofree char *runs = lnt_phrase_count(section->last - section->first + 1, "run", "runs");
+    if (report->kind == LNT_REPORT_COMPARE && g_str_equal(history->machine, LNT_DEFAULT_MACHINE))
+        return g_strdup_printf("%s → %s", first, last);
+    if (report->kind == LNT_REPORT_COMPARE)
+        return g_strdup_printf("%s, %s → %s", history->machine, first, last);
+    if (section->first < section->last)
+        return g_strdup_printf("%s, %s from %s to %s", history->machine, runs, first, last);
+    return g_strdup_printf(section->trial ? "%s, trial run %s" : "%s at %s", history->machine,
+                           last);
+}
+
+char *lnt_phrase_probability(double probability)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (isnan(probability))
+        return g_strdup("");
+    if (probability < 0.001 || (probability > 0.999 && probability < 1))
+        return g_strdup(probability < 0.001 ? "<0.001" : ">0.999");
+    return g_strdup(g_ascii_formatd(text, sizeof text, "%.3f", probability));
+}
+
 char *lnt_phrase_headline(const LntSection *section)
 {
     if (section->entries->len == 0 && section->history->runs->len > 0 && section->last == 0 &&
@@ -228,6 +254,16 @@ char *lnt_phrase_coverage(const LntCoverage *coverage)
              lnt_phrase_count(coverage->skipped, "skipped and carried forward",
                               "skipped and carried forward"));
     return g_string_free(text, FALSE);
+}
+
+char *lnt_phrase_score(const LntScore *score)
+{
+    guint missed = score->changes - score->found;
+    g_autofree char *changes = lnt_phrase_count(score->changes, "known change", "known changes");
+    g_autofree char *alarms = lnt_phrase_count(score->false_alarms, "false alarm", "false alarms");
+    g_autofree char *errors = lnt_phrase_count(missed + score->false_alarms, "error", "errors");
+    return g_strdup_printf("%s: %u found (%u on their own run), %u missed; %s; %s", changes,
+                           score->found, score->found_same_run, missed, alarms, errors);
 }
 
 static void note_directions(GStrvBuilder *notes, const LntReport *report, const LntSection *section)

@@ -44,11 +44,21 @@ const char *lnt_phrase_heading(LntVerdict verdict);
 /* "1 failure, 3 regressions, 2 suspects" from counts by verdict, or "nothing changed". */
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS]);
 
-/* The same for a section's entries. It says so where there is nothing to compare against. */
+/* "x86 at 1041", "x86, 50 runs from 1 to 50" or "before.json → after.json". */
+char *lnt_phrase_title(const LntReport *report, const LntSection *section);
+
+/* A probability: "0.004", "<0.001", ">0.999". "" for NAN. */
+char *lnt_phrase_probability(double probability);
+
+/* lnt_phrase_counts for a section's entries. It says so where there is nothing to compare against.
+ */
 char *lnt_phrase_headline(const LntSection *section);
 
 /* "160 series measured; 128 not tested for a regression because their binary is unchanged". */
 char *lnt_phrase_coverage(const LntCoverage *coverage);
+
+/* "61 known changes: 50 found (31 on their own run), 11 missed; 2 false alarms; 13 errors" */
+char *lnt_phrase_score(const LntScore *score);
 
 /* What the report assumed about directions and order, and the triage in force: one line each. */
 GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section);

@@ -1,0 +1,11 @@
+/* The parts of a report's CSV and JSON that other commands print too. */
+#pragma once
+
+#include "model/report.h"
+#include "report/table.h"
+
+/* The raised and the open findings or, with `triaged`, the accepted and muted ones. */
+LntTable *lnt_findings_table(const LntReport *report, bool triaged);
+
+json_object *lnt_total_to_json(const LntReport *report, const LntSection *section,
+                               const LntTotal *total);
