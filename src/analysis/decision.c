@@ -4,6 +4,7 @@
 
 #include "analysis/drift.h"
 #include "analysis/ledger.h"
+#include "analysis/ranks.h"
 #include "analysis/robust.h"
 
 /* Runs to either side of the likeliest start whose probability counts for the same change. */
@@ -15,19 +16,27 @@ enum { OVERALL_PATIENCE = 2, ENVIRONMENT_PATIENCE = 3 };
 
 /* The probability that a change needs, by its age in runs. While waiting is cheap it must be
  * nearly sure; at its fourth run it is decided; and old news must again be surer. */
-static const float NEEDED_AT_ONCE = 0.97F;
-static const float NEEDED_AFTER_ONE = 0.92F;
+static const float NEEDED_AT_ONCE = 0.95F;
 static const float NEEDED_AFTER_TWO = 0.85F;
 static const float NEEDED_LATE = 0.9F;
-/* A suspect is cheap to settle on its own night; after that it must gain to stay listed. */
-static const float SUSPECT_AT_ONCE = 0.05F;
+/* A suspect is cheap to settle on its own night, and on a night when changes are expected even a
+ * faint one is worth it. After that it must gain to stay listed. */
+static const float SUSPECT_AT_ONCE = 0.1F;
+static const float SUSPECT_FAINT = 0.02F;
+static const float EVENTFUL = 0.04F;
 static const float SUSPECT_LATER = 0.25F;
 static const float WITHDRAWN_BELOW = 0.3F;
-static const float LIKELY = 0.5F;
+/* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
+ * reach DECISIVE_P, one above CONTRARY_P says that the change rests on a few odd samples. */
+static const double DECISIVE_P = 0.01;
+static const double CONTRARY_P = 0.3;
+static const float LIKELY = 0.6F;
 /* A series stays under watch while this much probability is undecided. */
 static const float WORTH_WATCHING = 0.03F;
 /* The shift of an unchanged binary that is worth a note, in smallest changes. */
 static const float ENVIRONMENT_SIZE = 3.0F;
+/* A level is familiar if more than this share of the earlier runs came near it. */
+static const float FAMILIAR = 0.08F;
 /* The suite has shifted if the machine's part moved by this many of its usual moves. */
 static const float SUITE_SHIFT = 4.0F;
 
@@ -140,14 +149,28 @@ static int age_of(const Case *self, LntCandidate candidate)
     return self->past->count - 1 - candidate.index;
 }
 
+/* Whether the series has often been at the new level before, as a suite is on a pool of machines.
+ */
+static bool is_familiar(const LntPast *past, int index)
+{
+    int first = lnt_past_start(past, index - 1), visits = 0;
+    float old = lnt_past_level(past, first, index).cost;
+    float size = lnt_past_level(past, index, past->count).cost - old;
+    for (int i = first; i < index; i++)
+        visits += (past->value[i] - old) / size > 0.6F;
+    return visits > 1 && (float)visits > FAMILIAR * (float)(index - first);
+}
+
 static bool is_sure(const Case *self, LntCandidate candidate)
 {
-    const float by_age[] = {NEEDED_AT_ONCE, NEEDED_AFTER_ONE, NEEDED_AFTER_TWO, 0, NEEDED_LATE};
+    const float by_age[] = {NEEDED_AT_ONCE, NEEDED_AT_ONCE, NEEDED_AFTER_TWO, 0, NEEDED_LATE};
     int age = age_of(self, candidate);
     float needed =
         lnt_max(by_age[MIN(age, (int)G_N_ELEMENTS(by_age) - 1)], self->track->confidence);
     if (self->suite->model.is_overall)
-        return age >= OVERALL_PATIENCE && candidate.probability >= lnt_max(needed, NEEDED_AT_ONCE);
+        return age >= OVERALL_PATIENCE &&
+               candidate.probability >= lnt_max(needed, NEEDED_AT_ONCE) &&
+               !is_familiar(self->past, candidate.index);
     return candidate.probability >= needed;
 }
 
@@ -186,6 +209,9 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
     LntChange change = change_of(self, candidate);
     if (!matters(self, &change, kind))
         return false;
+    if (change.finding.figures.p_value > CONTRARY_P &&
+        lnt_ranks_least_p(change.finding.n_before, change.finding.n_after) < DECISIVE_P)
+        return false;
     bool drifts = lnt_drift_explains(self->track, self->past, candidate.index, change.size);
     change.finding.flags |= drifts ? LNT_FLAG_DRIFT : 0;
     lnt_past_mark(self->past, self->track, candidate.index,
@@ -199,8 +225,9 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
 static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
 {
     bool is_new = self->past->run[candidate.index] == self->suite->model.now;
-    if (candidate.probability < (is_new ? SUSPECT_AT_ONCE : SUSPECT_LATER) ||
-        self->suite->model.is_overall)
+    bool eventful = self->weighing->chance[candidate.index - self->weighing->first] >= EVENTFUL;
+    float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
+    if (candidate.probability < needed || self->suite->model.is_overall)
         return;
     LntChange change = change_of(self, candidate);
     if (!matters(self, &change, kind))
@@ -239,7 +266,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     }
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
         LntCandidate *candidate = &candidates[kind];
-        if (candidate->probability < SUSPECT_AT_ONCE)
+        if (candidate->probability < SUSPECT_FAINT)
             continue;
         if (only_stood_still(&self, candidate->index)) {
             lnt_drift_restart(self.track);

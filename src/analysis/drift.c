@@ -13,6 +13,10 @@ enum { END_RUNS = 12 };
  * is about five standard errors of the two medians. */
 static const float DRIFT_CHANGES = 2.0F;
 static const float DRIFT_DEVIATIONS = 2.5F;
+/* A slope shows if this share of the pairs of an old and a new run agree with it. Without that, a
+ * drift must be this many times as large. */
+static const float RISING_PAIRS = 0.95F;
+static const float FAR_DRIFT = 3.0F;
 /* The newest run's share in the running mean that screens for it. */
 static const float MEMORY = 0.15F;
 /* A step of up to this many smallest changes is a slope if a line leaves this share of its error.
@@ -61,13 +65,20 @@ static int find_start(const LntTrack *track, const LntPast *past, float size)
     return oldest;
 }
 
-/* Most of the newest runs must be well away from the anchor: two modes are no drift. */
+/* The anchor may lie off by chance, in a second mode, or by what calibration has since moved. So
+ * unless the level is far from it, the remembered runs must show the slope themselves. */
 static bool has_left(const LntTrack *track, const LntPast *past, float size)
 {
-    int away = 0;
-    for (int i = past->count - END_RUNS; i < past->count; i++)
-        away += (past->value[i] - track->anchor) / size > 0.4F;
-    return fabsf(size) >= least_drift(track) && away >= END_RUNS - 1;
+    int away = 0, rises = 0;
+    const float *newest = past->value + past->count - END_RUNS;
+    const float *oldest = past->value + MAX(0, past->count - (int)track->anchor_runs);
+    for (int i = 0; i < END_RUNS; i++) {
+        away += (newest[i] - track->anchor) / size > 0.4F;
+        for (int j = 0; j < END_RUNS; j++)
+            rises += (newest[i] - oldest[j]) * size > 0;
+    }
+    float needed = (float)rises >= RISING_PAIRS * END_RUNS * END_RUNS ? 1 : FAR_DRIFT;
+    return fabsf(size) >= needed * least_drift(track) && away >= END_RUNS - 1;
 }
 
 static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)

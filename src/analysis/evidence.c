@@ -9,11 +9,11 @@
 
 /* The sizes of steps are spread evenly in the logarithm between these two, and thin out beyond. */
 static const float SMALL_STEP = 0.025F;
-static const float LARGE_STEP = 0.5F;
+static const float LARGE_STEP = 0.4F;
 /* The lattice has two levels a deviation, and reaches this many levels around each value. */
 enum { REACH = 3, LANES = 4 };
 /* A level's variance times its weight, and the part that no number of runs removes. */
-static const float LEVEL_VARIANCE = 1.2F;
+static const float LEVEL_VARIANCE = 1.0F;
 static const float LEVEL_WANDER = 0.015F;
 /* The chance that an unchanged binary jumps, which is weighed only for a value this far off. */
 static const float ENVIRONMENT_CHANCE = 1e-4F;

@@ -17,7 +17,7 @@ static const float CLIP = 2.5F;
 /* This share of the typical variance is added to each row's, so that no quiet one rules. */
 static const float NOISE_FLOOR = 0.1F;
 /* A factor is kept if it explains this many times what the best one found in pure noise would. */
-static const float ABOVE_NOISE = 1.5F;
+static const float ABOVE_NOISE = 1.7F;
 
 typedef float Vector[LNT_WINDOW];
 

@@ -13,7 +13,7 @@ static const float LEAST_VARIETY = 0.1F;
 /* Below this, differences are rounding. */
 static const float LEAST_NOISE = 0.001F;
 /* The variance of the logarithm of lnt_spread, times its degrees of freedom. */
-static const float SPREAD_VARIANCE = 0.9F;
+static const float SPREAD_VARIANCE = 1.3F;
 /* Deviations beyond which a value is an outlier, and within which the series has come back. */
 static const float OUTLIER = 3.0F;
 static const float CALM = 1.5F;
@@ -30,7 +30,7 @@ static const float SPILL = 0.1F;
 /* An outlier is expected to recur within this share of its size. */
 static const float RECURRENCE = 0.14F;
 /* The degrees of freedom of the t, once its scale is known well. */
-static const float MOST_FREEDOM = 9.0F;
+static const float MOST_FREEDOM = 11.0F;
 /* How much the variance is widened by noise that persists from run to run. */
 static const float PERSISTENCE_COST = 2.0F;
 
@@ -57,6 +57,22 @@ typedef struct {
     float residuals[LNT_WINDOW]; /* as they would be on a usual night */
 } Estimate;
 
+/* From the moves between neighbouring runs: less precise than from the residuals, but not widened
+ * by a step that has not been found. */
+static float spread_of_moves(const LntPast *past)
+{
+    float moves[LNT_WINDOW];
+    int count = 0;
+    for (int i = 1; i < past->count; i++)
+        moves[i - 1] = (past->value[i] - past->value[i - 1]) /
+                       sqrtf(lnt_square(past->width[i]) + lnt_square(past->width[i - 1]));
+    for (int i = 1; i < past->count; i++) {
+        moves[count] = moves[i - 1];
+        count += past->mark[i] == LNT_MARK_NONE;
+    }
+    return lnt_max(lnt_spread(moves, count), LEAST_NOISE);
+}
+
 static void estimate(Estimate *own, const LntModel *model, LntTrack *track)
 {
     LntPast past;
@@ -77,6 +93,7 @@ static void estimate(Estimate *own, const LntModel *model, LntTrack *track)
     freedom -= lnt_track_feels_machine(track) ? (float)model->n_factors : 0;
     own->variance = own->count ? SPREAD_VARIANCE / lnt_max(freedom, 0.5F) : INFINITY;
     float spread = own->count ? lnt_spread(own->residuals, own->count) : 0;
+    spread = own->count > 2 ? sqrtf(spread * spread_of_moves(&past)) : spread;
     own->logarithm = logf(lnt_max(spread, LEAST_NOISE));
 }
 

@@ -6,10 +6,11 @@
 #include "analysis/rates.h"
 #include "analysis/robust.h"
 
-/* A series passes if its likelihood ratio, at the best size of step, times its prior exceeds this.
+/* The bar is sqrt(STEEPNESS * log(WORTH_WEIGHING / prior)): about where a change becomes a suspect.
  */
-static const float WORTH_WEIGHING = 0.4F;
-static const float LOWEST_BAR = 1.0F;
+static const float WORTH_WEIGHING = 0.1F;
+static const float STEEPNESS = 3.0F;
+static const float LOWEST_BAR = 0.6F;
 static const float HIGHEST_BAR = 4.0F;
 /* The bar that a rebuild lowered rises by this much with each run. */
 static const float BAR_RISE = 0.12F;
@@ -22,7 +23,7 @@ LntScreen lnt_screen_new(const LntModel *model)
     LntScreen screen;
     for (LntCause cause = 0; cause < LNT_CAUSES; cause++) {
         float chance = lnt_max(lnt_rates_chance(model, model->now, cause, 1), 1e-9F);
-        float bar = sqrtf(2 * lnt_max(0, logf(WORTH_WEIGHING / chance)));
+        float bar = sqrtf(STEEPNESS * lnt_max(0, logf(WORTH_WEIGHING / chance)));
         screen.bars[cause] = CLAMP(bar, LOWEST_BAR, HIGHEST_BAR);
     }
     return screen;
