@@ -1,5 +1,5 @@
 /* The SQLite file that holds all runs. Each call that writes is one transaction, and waits for
- * other processes. */
+ * other processes. Threads may share a store. */
 #pragma once
 
 #include "model/history.h"
@@ -28,7 +28,7 @@ GStrv lnt_store_machines(LntStore *store, GError **error);
 
 /* One machine's catalog, runs and experiments as they were at one moment: unsorted, and with no
  * triage applied. Its batches are read on demand, so it must not outlive the store. Ids in the
- * catalog, and of batches, never change. */
+ * catalog, and of batches, count within the machine and never change. */
 LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **error);
 
 /* What an import did to one machine. */

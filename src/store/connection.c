@@ -1,0 +1,206 @@
+#include "store/connection.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "store/draft.h"
+#include "store/signature.h"
+#include "store/sql.h"
+
+enum {
+    PATIENCE_MS = 10 * 60 * 1000, /* far longer than the largest import holds the file */
+    OPTIONAL_PATIENCE_MS = 20,    /* lets a reader finish one batch */
+};
+
+/* Script N turns format N into format N + 1. A new store runs them all. */
+extern const char lnt_asset_format1_sql[];
+static const char *const UPGRADES[LNT_STORE_FORMAT] = {lnt_asset_format1_sql};
+
+static void execute(LntStore *store, const char *script)
+{
+    if (!store->failure)
+        lnt_store_accept(store, sqlite3_exec(store->db, script, NULL, NULL, NULL));
+}
+
+static void connect_to(LntStore *store, const char *path, const char *vfs)
+{
+    /* SQLite gives other meanings to names such as ":memory:" and "file:x". */
+    g_autofree char *plain = g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                (store->mode == LNT_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
+    if (!lnt_store_accept(store, sqlite3_open_v2(plain, &store->db, flags, vfs)))
+        return;
+    sqlite3_busy_timeout(store->db, PATIENCE_MS);
+    /* EXTRA: a commit outlasts a power cut. Few pages are read twice, so a small cache will do. */
+    execute(store, "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = OFF;"
+                   "PRAGMA cell_size_check = ON; PRAGMA trusted_schema = OFF;"
+                   "PRAGMA cache_size = 100");
+}
+
+static void disconnect(LntStore *store)
+{
+    g_hash_table_remove_all(store->statements);
+    sqlite3_close(g_steal_pointer(&store->db));
+    store->format = 0;
+}
+
+/* Sets store->format, and fails unless the file is empty or is a whole store that we can read. */
+static void identify(LntStore *store)
+{
+    gint64 application = lnt_sql_number(store, "PRAGMA application_id", LNT_NO_VALUES);
+    gint64 format = lnt_sql_number(store, "PRAGMA user_version", LNT_NO_VALUES);
+    gint64 page_size = lnt_sql_number(store, "PRAGMA page_size", LNT_NO_VALUES);
+    struct stat file = {0};
+    if (store->failure || stat(sqlite3_db_filename(store->db, "main"), &file) != 0 ||
+        file.st_size == 0)
+        return;
+    if (application != LNT_STORE_APPLICATION_ID)
+        lnt_store_fail(store,
+                       "'%s' is not a store of lnt-analyze" LNT_HINT
+                       "name the store with --db; to read a database of LNT, import it",
+                       store->path);
+    else if (format > LNT_STORE_FORMAT)
+        lnt_store_fail(store,
+                       "the store '%s' is from a newer release: it has format %d, and this "
+                       "release reads up to %d" LNT_HINT "upgrade lnt-analyze",
+                       store->path, (int)format, LNT_STORE_FORMAT);
+    else if (format < 1)
+        lnt_store_damaged(store, "it has no format number");
+    else if (file.st_size % page_size != 0)
+        lnt_store_damaged(store, "it is cut off");
+    else
+        store->format = (int)format;
+}
+
+static void upgrade(LntStore *store)
+{
+    for (; store->format < LNT_STORE_FORMAT && !store->failure; store->format++) {
+        g_autofree char *stamp =
+            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                            LNT_STORE_APPLICATION_ID, store->format + 1);
+        execute(store, UPGRADES[store->format]);
+        execute(store, stamp);
+    }
+}
+
+static bool is_absent(const char *path)
+{
+    struct stat file;
+    return lstat(path, &file) != 0 && errno == ENOENT;
+}
+
+/* Connects to the store's file or, if there is none, to a draft of it. */
+static void connect_to_write(LntStore *store)
+{
+    if (is_absent(store->path))
+        store->draft = lnt_draft_begin(store->path, &store->failure);
+    if (store->draft >= 0 && is_absent(store->path)) {
+        g_autofree char *name = lnt_draft_path(store->path);
+        connect_to(store, name, LNT_DRAFT_VFS);
+        execute(store, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
+        return;
+    }
+    if (store->draft >= 0) /* another process has made the store while we waited */
+        lnt_draft_discard(store->draft, store->path);
+    store->draft = -1;
+    if (!store->failure)
+        connect_to(store, store->path, NULL);
+}
+
+void lnt_store_begin_read(LntStore *store)
+{
+    g_mutex_lock(&store->mutex);
+    if (!store->db && !is_absent(store->path))
+        connect_to(store, store->path, NULL);
+    if (!store->db)
+        return;
+    lnt_sql_run(store, "BEGIN", LNT_NO_VALUES);
+    if (store->format == 0)
+        identify(store);
+}
+
+static void begin_write(LntStore *store, int patience_ms)
+{
+    g_mutex_lock(&store->mutex);
+    if (!store->db)
+        connect_to_write(store);
+    if (store->failure)
+        return;
+    sqlite3_busy_timeout(store->db, patience_ms);
+    lnt_sql_run(store, "BEGIN IMMEDIATE", LNT_NO_VALUES);
+    identify(store);
+    upgrade(store);
+}
+
+void lnt_store_begin_write(LntStore *store)
+{
+    begin_write(store, PATIENCE_MS);
+}
+
+void lnt_store_begin_optional_write(LntStore *store)
+{
+    begin_write(store, OPTIONAL_PATIENCE_MS);
+}
+
+bool lnt_store_end(LntStore *store, GError **error)
+{
+    if (store->db)
+        lnt_sql_run(store, "COMMIT", LNT_NO_VALUES);
+    if (store->failure || store->draft >= 0)
+        disconnect(store); /* which rolls back; the next transaction connects again */
+    else if (store->db)
+        sqlite3_busy_timeout(store->db, PATIENCE_MS);
+
+    if (store->draft >= 0 && store->failure)
+        lnt_draft_discard(store->draft, store->path);
+    else if (store->draft >= 0)
+        lnt_draft_publish(store->draft, store->path, &store->failure);
+    store->draft = -1;
+
+    GError *failure = g_steal_pointer(&store->failure);
+    g_mutex_unlock(&store->mutex);
+    if (!failure)
+        return true;
+    g_propagate_error(error, failure);
+    return false;
+}
+
+static void finalize_statement(gpointer statement)
+{
+    sqlite3_finalize(statement);
+}
+
+LntStore *lnt_store_open(const char *path, LntStoreMode mode, GError **error)
+{
+    if (!*path || g_file_test(path, G_FILE_TEST_IS_DIR) ||
+        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+        return lnt_fail_null(error, "the store '%s' is not a file" LNT_HINT "name one with --db",
+                             path);
+    g_autoptr(LntStore) store = g_new(LntStore, 1);
+    *store = (LntStore){
+        .path = g_strdup(path),
+        .mode = mode,
+        .draft = -1,
+        .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize_statement),
+    };
+    g_mutex_init(&store->mutex);
+
+    lnt_store_begin_read(store);
+    if (store->format == 0 && mode != LNT_STORE_CREATE)
+        lnt_store_fail(store,
+                       "there is no store at '%s'%s" LNT_HINT
+                       "'lnt-analyze import PATH' makes one, and --db names another",
+                       path, store->db ? ": the file is empty" : "");
+    return lnt_store_end(store, error) ? g_steal_pointer(&store) : NULL;
+}
+
+void lnt_store_close(LntStore *store)
+{
+    if (!store)
+        return;
+    disconnect(store);
+    g_hash_table_unref(store->statements);
+    g_mutex_clear(&store->mutex);
+    g_free(store->path);
+    g_free(store);
+}

@@ -1,0 +1,44 @@
+#include "store/counters.h"
+
+#include "store/merge.h"
+
+enum { MACHINE, EVENT, TIME, VERDICT, REASON, COLUMNS };
+
+bool lnt_store_set_counters(LntStore *store, const char *machine, const LntStoredCounter *counters,
+                            size_t count, GError **error)
+{
+    gint64 now = g_get_real_time();
+    lnt_store_begin_write(store);
+    for (size_t i = 0; i < count; i++)
+        lnt_sql_replace(store, "counters",
+                        LNT_VALUES(lnt_sql_text(machine), lnt_sql_text(counters[i].event),
+                                   lnt_sql_time(now), lnt_sql_text(counters[i].verdict),
+                                   lnt_sql_text(counters[i].reason)));
+    return lnt_store_end(store, error);
+}
+
+GStrv lnt_store_wrong_counters(LntStore *store, const char *machine, GError **error)
+{
+    g_autoptr(GStrvBuilder) events = g_strv_builder_new();
+    lnt_store_begin_read(store);
+    LntQuery rows = lnt_sql_rows(store, "counters", "WHERE machine = ? ORDER BY event",
+                                 LNT_VALUES(lnt_sql_text(machine)));
+    while (lnt_query_next(&rows)) {
+        if (g_strcmp0(rows.column[VERDICT].text, "wrong") == 0)
+            g_strv_builder_add(events, rows.column[EVENT].text);
+    }
+    return lnt_store_end(store, error) ? g_strv_builder_end(events) : NULL;
+}
+
+void lnt_counters_merge(LntStore *store, LntStore *other)
+{
+    lnt_store_begin_read(other);
+    LntQuery rows = lnt_sql_rows(other, "counters", "", LNT_NO_VALUES);
+    while (lnt_query_next(&rows)) {
+        if (!lnt_sql_number(
+                store, "SELECT 1 FROM counters WHERE machine = ? AND event = ? AND time >= ?",
+                LNT_VALUES(rows.column[MACHINE], rows.column[EVENT], rows.column[TIME])))
+            lnt_sql_replace(store, "counters", (LntValues){rows.column, COLUMNS});
+    }
+    lnt_merge_end_read(store, other);
+}

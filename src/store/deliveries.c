@@ -1,0 +1,79 @@
+#include "store/deliveries.h"
+
+#include "store/machine.h"
+
+LntDeliveries *lnt_deliveries_new(void)
+{
+    LntDeliveries *deliveries = g_new(LntDeliveries, 1);
+    *deliveries = (LntDeliveries){.marks = g_array_new(FALSE, FALSE, sizeof(LntMailMark)),
+                                  .mailed = g_array_new(FALSE, FALSE, sizeof(LntMailed)),
+                                  .text = g_string_chunk_new(1024)};
+    return deliveries;
+}
+
+void lnt_deliveries_free(LntDeliveries *deliveries)
+{
+    if (!deliveries)
+        return;
+    g_array_unref(deliveries->marks);
+    g_array_unref(deliveries->mailed);
+    g_string_chunk_free(deliveries->text);
+    g_free(deliveries);
+}
+
+static const char *keep(LntDeliveries *deliveries, LntValue value)
+{
+    return g_string_chunk_insert(deliveries->text, value.text ? value.text : "");
+}
+
+LntDeliveries *lnt_store_deliveries(LntStore *store, GError **error)
+{
+    g_autoptr(LntDeliveries) all = lnt_deliveries_new();
+    lnt_store_begin_read(store);
+    LntQuery rows = lnt_sql_rows(store, "mail_marks", "", LNT_NO_VALUES);
+    const LntValue *column = rows.column;
+    while (lnt_query_next(&rows)) {
+        LntMailMark mark = {keep(all, column[0]), keep(all, column[1]), column[2].integer};
+        g_array_append_val(all->marks, mark);
+    }
+    rows = lnt_sql_rows(store, "mailed", "", LNT_NO_VALUES);
+    while (lnt_query_next(&rows)) {
+        LntMailed mailed = {keep(all, column[0]), keep(all, column[1]), keep(all, column[2]),
+                            keep(all, column[3]), keep(all, column[4]), keep(all, column[5]),
+                            keep(all, column[6])};
+        g_array_append_val(all->mailed, mailed);
+    }
+    return lnt_store_end(store, error) ? g_steal_pointer(&all) : NULL;
+}
+
+bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, GError **error)
+{
+    lnt_store_begin_write(store);
+    for (guint i = 0; i < delivered->marks->len; i++) {
+        const LntMailMark *mark = &g_array_index(delivered->marks, LntMailMark, i);
+        lnt_sql_replace(store, "mail_marks",
+                        LNT_VALUES(lnt_sql_text(mark->machine), lnt_sql_text(mark->revision),
+                                   lnt_sql_int(mark->newest_batch)));
+    }
+    for (guint i = 0; i < delivered->mailed->len; i++) {
+        const LntMailed *mailed = &g_array_index(delivered->mailed, LntMailed, i);
+        lnt_sql_replace(store, "mailed",
+                        LNT_VALUES(lnt_sql_text(mailed->machine), lnt_sql_text(mailed->test),
+                                   lnt_sql_text(mailed->metric), lnt_sql_text(mailed->verdict),
+                                   lnt_sql_text(mailed->last_good), lnt_sql_text(mailed->since),
+                                   lnt_sql_text(mailed->revision)));
+    }
+    return lnt_store_end(store, error);
+}
+
+bool lnt_store_last_import(LntStore *store, const char *name, gint64 *time, GError **error)
+{
+    lnt_store_begin_read(store);
+    LntMachine machine = lnt_machine_find(store, name);
+    LntQuery rows =
+        lnt_sql_rows(store, "batches", "WHERE machine = ? AND id = ?",
+                     LNT_VALUES(lnt_sql_int(machine.id), lnt_sql_int(machine.n_batches)));
+    *time = lnt_query_next(&rows) ? lnt_value_time(rows.column[4]) : LNT_NO_TIME;
+    lnt_query_clear(&rows);
+    return lnt_store_end(store, error);
+}

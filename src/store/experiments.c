@@ -1,0 +1,125 @@
+#include "store/experiments.h"
+
+#include "store/bytes.h"
+
+static const char *const KINDS[] = {"rerun", "bisect"};                    /* LntExperimentKind */
+static const char *const CONCLUSIONS[] = {"open", "changed", "unchanged"}; /* LntConclusion */
+
+static void read_arms(LntStore *store, LntExperiment *experiment)
+{
+    g_auto(LntQuery) rows = lnt_sql_rows(store, "arms", "WHERE experiment = ? ORDER BY id",
+                                         LNT_VALUES(lnt_sql_int(experiment->stored_id)));
+    const LntValue *column = rows.column;
+    while (lnt_query_next(&rows)) {
+        LntArm *arm = g_new(LntArm, 1);
+        *arm = (LntArm){g_strdup(column[2].text), g_strdup(column[3].text),
+                        g_strdup(column[4].text), g_array_new(FALSE, FALSE, sizeof(double))};
+        g_ptr_array_add(experiment->arms, arm);
+        LntUnpacker samples = lnt_unpacker(column[5].text, column[5].size);
+        g_array_set_size(arm->samples, (guint)(column[5].size / sizeof(double)));
+        for (guint i = 0; i < arm->samples->len; i++)
+            g_array_index(arm->samples, double, i) = lnt_take_double(&samples);
+    }
+}
+
+static LntExperiment *experiment_from(const LntValue *column)
+{
+    LntExperiment *experiment =
+        lnt_experiment_new(lnt_value_choice(column[3], KINDS, G_N_ELEMENTS(KINDS)));
+    experiment->stored_id = column[0].integer;
+    experiment->time = lnt_value_time(column[2]);
+    experiment->test = g_strdup(column[4].text);
+    experiment->metric = g_strdup(column[5].text);
+    experiment->revision = g_strdup(column[6].text);
+    experiment->last_good = g_strdup(column[7].text);
+    experiment->since = g_strdup(column[8].text);
+    experiment->conclusion = lnt_value_choice(column[9], CONCLUSIONS, G_N_ELEMENTS(CONCLUSIONS));
+    experiment->figures = (LntFigures){.before = lnt_value_real(column[11]),
+                                       .after = lnt_value_real(column[12]),
+                                       .change = lnt_value_real(column[13]),
+                                       .change_low = lnt_value_real(column[14]),
+                                       .change_high = lnt_value_real(column[15]),
+                                       .p_value = lnt_value_real(column[16]),
+                                       .confidence = lnt_value_real(column[17])};
+    return experiment;
+}
+
+void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray *experiments)
+{
+    g_auto(LntQuery) rows =
+        lnt_sql_rows(store, "experiments", "WHERE machine = ? ORDER BY time, id",
+                     LNT_VALUES(lnt_sql_int(machine->id)));
+    while (lnt_query_next(&rows)) {
+        LntExperiment *experiment = experiment_from(rows.column);
+        g_ptr_array_add(experiments, experiment);
+        read_arms(store, experiment);
+        if (experiment->arms->len != rows.column[10].integer)
+            lnt_store_damaged(store, "samples of an experiment on '%s' are missing",
+                              experiment->test);
+    }
+}
+
+static void write_arm(LntStore *store, gint64 experiment, guint index, const LntArm *arm)
+{
+    g_autofree guint8 *samples = g_malloc_n(arm->samples->len, sizeof(double));
+    for (guint i = 0; i < arm->samples->len; i++)
+        lnt_put_double(samples + i * sizeof(double), g_array_index(arm->samples, double, i));
+    lnt_sql_insert(store, "arms",
+                   LNT_VALUES(lnt_sql_int(experiment), lnt_sql_int(index), lnt_sql_text(arm->test),
+                              lnt_sql_text(arm->revision), lnt_sql_text(arm->hash),
+                              lnt_sql_blob(samples, arm->samples->len * sizeof(double))));
+}
+
+/* Under `id` or, if that is 0, under a new one. Returns the id. */
+static gint64 write_experiment(LntStore *store, const LntMachine *machine, gint64 id,
+                               const LntExperiment *experiment)
+{
+    if (!id)
+        id = lnt_sql_number(store, "SELECT max(id) FROM experiments", LNT_NO_VALUES) + 1;
+    const LntFigures *figures = &experiment->figures;
+    lnt_sql_replace(
+        store, "experiments",
+        LNT_VALUES(lnt_sql_int(id), lnt_sql_int(machine->id), lnt_sql_time(experiment->time),
+                   lnt_sql_text(KINDS[experiment->kind]), lnt_sql_text(experiment->test),
+                   lnt_sql_text(experiment->metric), lnt_sql_text(experiment->revision),
+                   lnt_sql_text(experiment->last_good), lnt_sql_text(experiment->since),
+                   lnt_sql_text(CONCLUSIONS[experiment->conclusion]),
+                   lnt_sql_int(experiment->arms->len), lnt_sql_real(figures->before),
+                   lnt_sql_real(figures->after), lnt_sql_real(figures->change),
+                   lnt_sql_real(figures->change_low), lnt_sql_real(figures->change_high),
+                   lnt_sql_real(figures->p_value), lnt_sql_real(figures->confidence)));
+    lnt_sql_run(store, "DELETE FROM arms WHERE experiment = ?", LNT_VALUES(lnt_sql_int(id)));
+    for (guint i = 0; i < experiment->arms->len; i++)
+        write_arm(store, id, i, experiment->arms->pdata[i]);
+    return id;
+}
+
+void lnt_experiments_merge(LntStore *store, const LntMachine *machine,
+                           const LntExperiment *experiment)
+{
+    LntQuery same = lnt_sql_rows(
+        store, "experiments",
+        "WHERE machine = ? AND time IS ? AND kind = ? AND test IS ? AND metric IS ? AND since IS ?",
+        LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_time(experiment->time),
+                   lnt_sql_text(KINDS[experiment->kind]), lnt_sql_text(experiment->test),
+                   lnt_sql_text(experiment->metric), lnt_sql_text(experiment->since)));
+    g_autoptr(LntExperiment) stored = lnt_query_next(&same) ? experiment_from(same.column) : NULL;
+    lnt_query_clear(&same);
+    if (!stored)
+        write_experiment(store, machine, 0, experiment);
+    else if (stored->conclusion == LNT_CONCLUSION_OPEN &&
+             experiment->conclusion != LNT_CONCLUSION_OPEN)
+        write_experiment(store, machine, stored->stored_id, experiment);
+}
+
+bool lnt_store_save_experiment(LntStore *store, const char *name, LntExperiment *experiment,
+                               GError **error)
+{
+    lnt_store_begin_write(store);
+    LntMachine machine = lnt_machine_require(store, name);
+    gint64 id = write_experiment(store, &machine, experiment->stored_id, experiment);
+    if (!lnt_store_end(store, error))
+        return false;
+    experiment->stored_id = id;
+    return true;
+}

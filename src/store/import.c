@@ -1,0 +1,177 @@
+/* Adds histories to the store, leaving out what it already holds. */
+#include "model/builder.h"
+#include "store/digest.h"
+#include "store/experiments.h"
+#include "store/merge.h"
+
+/* The import of one history. */
+typedef struct {
+    LntStore *store;
+    const LntHistory *history;
+    const LntIdMap *map; /* from the history's ids to the stored ones */
+    const LntDigester *digester;
+    LntMachine *machine;
+    LntBatches *batches;
+    LntDestination destination;
+    LntImported *counts;
+    gint64 now;
+} Import;
+
+static bool run_holds(const Import *import, gint64 run, gint64 digest)
+{
+    return lnt_sql_number(
+        import->store,
+        "SELECT 1 FROM batches INDEXED BY batches_by_digest"
+        " WHERE machine = ? AND digest = ? AND run = ?",
+        LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(digest), lnt_sql_int(run)));
+}
+
+/* The stored run that a run with no revision of its own repeats, or 0. Equal results at another
+ * time are a new run: sizes and counts are often the same for nights on end. */
+static gint64 find_repeated(const Import *import, const LntRun *run, gint64 digest)
+{
+    gint64 namesake = lnt_machine_find_run(import->store, import->machine, run->revision);
+    if (namesake && run_holds(import, namesake, digest))
+        return namesake;
+    gint64 time = g_array_index(run->batches, LntBatch, 0).time;
+    g_auto(LntQuery) rows = lnt_sql_rows(
+        import->store, "runs",
+        "WHERE machine = ?1 AND named_by <> 'input' AND id IN (SELECT run FROM batches"
+        " INDEXED BY batches_by_digest WHERE machine = ?1 AND digest = ?2 AND (?3 OR time IS ?4))",
+        LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(digest),
+                   lnt_sql_int(run->naming == LNT_NAMED_BY_ARRIVAL), lnt_sql_time(time)));
+    if (!lnt_query_next(&rows))
+        return 0;
+    g_hash_table_insert(import->destination.revisions, run->revision,
+                        g_strdup(rows.column[2].text));
+    return rows.column[1].integer;
+}
+
+static gint64 add_run(const Import *import, const LntRun *run)
+{
+    char *name = run->revision;
+    for (guint suffix = 2; lnt_machine_find_run(import->store, import->machine, name); suffix++) {
+        name = g_strdup_printf("%s-%u", run->revision, suffix);
+        g_hash_table_insert(import->destination.revisions, run->revision, name);
+    }
+    import->counts->new_runs++;
+    return lnt_machine_add_run(import->store, import->machine, name, run->naming);
+}
+
+static void add_batch(const Import *import, gint64 run, gint64 time, gint64 digest,
+                      LntResults *results)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, results);
+    g_autoptr(LntResults) renumbered = lnt_results_merge(alone, import->map);
+    gint64 id = ++import->machine->n_batches;
+    lnt_sql_insert(import->store, "batches",
+                   LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(id), lnt_sql_int(run),
+                              lnt_sql_time(time), lnt_sql_time(import->now), lnt_sql_int(digest)));
+    lnt_batches_append(import->batches, id, renumbered);
+    import->counts->samples += results->n_samples;
+}
+
+/* Returns the id of the stored run, which is given as `id` once it is known. */
+static gint64 import_batch(const Import *import, const LntRun *run, const LntBatch *batch,
+                           gint64 id)
+{
+    g_autoptr(LntResults) results =
+        lnt_history_load_batch(import->history, batch, &import->store->failure);
+    if (!results)
+        return 0;
+    gint64 digest = lnt_digest(import->digester, results);
+    if (!id && run->naming == LNT_NAMED_BY_INPUT)
+        id = lnt_machine_find_run(import->store, import->machine, run->revision);
+    else if (!id)
+        id = find_repeated(import, run, digest);
+
+    if (id && run_holds(import, id, digest)) {
+        import->counts->repeats++;
+        return id;
+    }
+    if (id)
+        import->counts->further_batches++;
+    else
+        id = add_run(import, run);
+    add_batch(import, id, batch->time, digest, results);
+    return id;
+}
+
+static void import_run(const Import *import, const LntRun *run)
+{
+    gint64 id = 0;
+    for (guint i = 0; i < run->batches->len && !import->store->failure; i++)
+        id = import_batch(import, run, &g_array_index(run->batches, LntBatch, i), id);
+    for (guint i = 0; run->profiles && i < run->profiles->len; i++) {
+        const LntAttachment *profile = run->profiles->pdata[i];
+        lnt_profiles_put(import->store, import->machine, id, profile->test,
+                         lnt_sql_bytes(profile->bytes));
+    }
+    const LntBatches *source = lnt_history_batches(import->history);
+    if (source)
+        lnt_profiles_merge(import->store, source, run->revision, import->machine, id);
+}
+
+static void import_experiment(const Import *import, LntExperiment experiment)
+{
+    experiment.revision = lnt_destination_revision(&import->destination, experiment.revision);
+    experiment.last_good = lnt_destination_revision(&import->destination, experiment.last_good);
+    experiment.since = lnt_destination_revision(&import->destination, experiment.since);
+    lnt_experiments_merge(import->store, import->machine, &experiment);
+}
+
+static void import_history(LntStore *store, const LntHistory *history, LntImported *counts)
+{
+    g_assert(!history->renamed);
+    const LntMachine before = lnt_machine_find(store, history->machine);
+    LntMachine machine = before;
+    counts->new_machine = !machine.id;
+    if (!machine.id)
+        lnt_machine_number(store, &machine);
+    g_autoptr(LntIdMap) map = lnt_machine_extend_catalog(store, &machine, history->catalog);
+    if (!map)
+        return;
+    g_autoptr(LntDigester) digester = lnt_digester_new(history->catalog);
+    g_autoptr(LntBatches) batches = lnt_batches_new(store, &machine);
+    g_autoptr(GHashTable) revisions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    const Import import = {.store = store,
+                           .history = history,
+                           .map = map,
+                           .digester = digester,
+                           .machine = &machine,
+                           .batches = batches,
+                           .destination = {&machine, revisions},
+                           .counts = counts,
+                           .now = g_get_real_time()};
+
+    for (LntPosition i = 0; i < history->runs->len && !store->failure; i++)
+        import_run(&import, lnt_history_run(history, i));
+    for (guint i = 0; i < history->experiments->len; i++)
+        import_experiment(&import, *(LntExperiment *)history->experiments->pdata[i]);
+    if (lnt_history_batches(history))
+        lnt_triage_merge(store, lnt_history_batches(history), &import.destination);
+    if (machine.n_batches != before.n_batches || machine.n_series != before.n_series ||
+        machine.n_tests != before.n_tests)
+        lnt_machine_save(store, &machine);
+}
+
+bool lnt_store_import(LntStore *store, const GPtrArray *histories, const GPtrArray *others,
+                      GArray *imported, GError **error)
+{
+    guint n_before = imported->len;
+    lnt_store_begin_write(store);
+    for (guint i = 0; i < histories->len && !store->failure; i++) {
+        const LntHistory *history = histories->pdata[i];
+        LntImported counts = {.machine = history->machine};
+        if (history->runs->len > 0)
+            import_history(store, history, &counts);
+        g_array_append_val(imported, counts);
+    }
+    for (guint i = 0; others && i < others->len; i++)
+        lnt_counters_merge(store, others->pdata[i]);
+    if (lnt_store_end(store, error))
+        return true;
+    g_array_set_size(imported, n_before);
+    return false;
+}

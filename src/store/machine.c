@@ -1,0 +1,173 @@
+#include "store/machine.h"
+
+static const char *const DIRECTIONS[] = {NULL, "lower", "higher"}; /* by LntBetter */
+static const char *const COVERS[] = {NULL, "binary", "none"};      /* by LntCover */
+static const char *const NAMINGS[] = {"input", "time", "arrival"}; /* by LntNaming */
+
+GStrv lnt_store_machines(LntStore *store, GError **error)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    lnt_store_begin_read(store);
+    LntQuery rows = lnt_sql_rows(store, "machines", "ORDER BY name", LNT_NO_VALUES);
+    while (lnt_query_next(&rows))
+        g_strv_builder_add(names, rows.column[1].text);
+    return lnt_store_end(store, error) ? g_strv_builder_end(names) : NULL;
+}
+
+LntMachine lnt_machine_find(LntStore *store, const char *name)
+{
+    /* Without the index, where a damaged name would make this look like a new machine. */
+    g_auto(LntQuery) rows = lnt_sql_rows(store, "machines", "", LNT_NO_VALUES);
+    while (lnt_query_next(&rows)) {
+        const LntValue *column = rows.column;
+        if (strcmp(column[1].text, name) == 0)
+            return (LntMachine){.id = column[0].integer,
+                                .name = name,
+                                .n_tests = (guint32)column[2].integer,
+                                .n_series = (guint32)column[3].integer,
+                                .n_runs = (guint32)column[4].integer,
+                                .n_batches = (guint32)column[5].integer};
+    }
+    return (LntMachine){.name = name};
+}
+
+LntMachine lnt_machine_require(LntStore *store, const char *name)
+{
+    LntMachine machine = lnt_machine_find(store, name);
+    if (!machine.id)
+        lnt_store_fail(store, "the store '%s' has no machine '%s'", store->path, name);
+    return machine;
+}
+
+void lnt_machine_number(LntStore *store, LntMachine *machine)
+{
+    machine->id = lnt_sql_number(store, "SELECT max(id) FROM machines", LNT_NO_VALUES) + 1;
+}
+
+void lnt_machine_save(LntStore *store, const LntMachine *machine)
+{
+    lnt_sql_replace(store, "machines",
+                    LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_text(machine->name),
+                               lnt_sql_int(machine->n_tests), lnt_sql_int(machine->n_series),
+                               lnt_sql_int(machine->n_runs), lnt_sql_int(machine->n_batches)));
+}
+
+static LntQuery rows_of(LntStore *store, const LntMachine *machine, const char *table)
+{
+    return lnt_sql_rows(store, table, "WHERE machine = ? ORDER BY id",
+                        LNT_VALUES(lnt_sql_int(machine->id)));
+}
+
+/* Steps to the row with this id, which must be the next one. */
+static bool next_row(LntQuery *rows, const LntMachine *machine, gint64 id)
+{
+    if (lnt_query_next(rows) && rows->column[0].integer == machine->id &&
+        rows->column[1].integer == id)
+        return true;
+    lnt_store_damaged(rows->store, "some %s of machine '%s' are missing", rows->table,
+                      machine->name);
+    return false;
+}
+
+static const char *intern(const char *text, const char **last)
+{
+    if (g_strcmp0(text, *last) != 0)
+        *last = g_intern_string(text);
+    return *last;
+}
+
+void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCatalog *catalog)
+{
+    g_auto(LntQuery) tests = rows_of(store, machine, "tests");
+    for (LntId id = 0; id < machine->n_tests && next_row(&tests, machine, id); id++)
+        lnt_catalog_add_test(catalog, tests.column[2].text);
+
+    g_auto(LntQuery) series = rows_of(store, machine, "series");
+    const LntValue *column = series.column;
+    const char *unit = NULL;
+    for (LntId id = 0; id < machine->n_series && next_row(&series, machine, id); id++) {
+        LntDeclared declared = {intern(column[4].text, &unit),
+                                lnt_value_choice(column[5], DIRECTIONS, G_N_ELEMENTS(DIRECTIONS)),
+                                lnt_value_choice(column[6], COVERS, G_N_ELEMENTS(COVERS))};
+        LntId added = lnt_catalog_add_series(catalog, (LntId)column[2].integer, column[3].text);
+        lnt_catalog_declare(catalog, added, declared, NULL);
+    }
+}
+
+static void save_series(LntStore *store, const LntMachine *machine, const LntSeries *series)
+{
+    lnt_sql_replace(store, "series",
+                    LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(series->id),
+                               lnt_sql_int(series->test), lnt_sql_text(series->metric),
+                               lnt_sql_text(series->declared.unit),
+                               lnt_sql_text(DIRECTIONS[series->declared.better]),
+                               lnt_sql_text(COVERS[series->declared.cover])));
+}
+
+static bool same_declaration(LntDeclared a, LntDeclared b)
+{
+    return a.unit == b.unit && a.better == b.better && a.cover == b.cover;
+}
+
+LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from)
+{
+    g_autoptr(LntCatalog) catalog = lnt_catalog_new();
+    lnt_machine_read_catalog(store, machine, catalog);
+    if (store->failure)
+        return NULL;
+    LntId n_stored = machine->n_series;
+    g_autofree LntDeclared *stored = g_new(LntDeclared, n_stored);
+    for (LntId id = 0; id < n_stored; id++)
+        stored[id] = lnt_catalog_series(catalog, id)->declared;
+
+    LntIdMap *map = lnt_catalog_merge(catalog, from, NULL, &store->failure);
+    if (!map) {
+        g_prefix_error(&store->failure, "cannot add to machine '%s': ", machine->name);
+        return NULL;
+    }
+    for (; machine->n_tests < lnt_catalog_n_tests(catalog); machine->n_tests++)
+        lnt_sql_insert(store, "tests",
+                       LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(machine->n_tests),
+                                  lnt_sql_text(lnt_catalog_test(catalog, machine->n_tests))));
+    machine->n_series = lnt_catalog_n_series(catalog);
+    for (LntId id = 0; id < machine->n_series; id++) {
+        const LntSeries *series = lnt_catalog_series(catalog, id);
+        if (id >= n_stored || !same_declaration(stored[id], series->declared))
+            save_series(store, machine, series);
+    }
+    return map;
+}
+
+gint64 lnt_machine_find_run(LntStore *store, const LntMachine *machine, const char *revision)
+{
+    g_auto(LntQuery) rows =
+        lnt_sql_rows(store, "runs", "WHERE machine = ? AND revision = ?",
+                     LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_text(revision)));
+    return lnt_query_next(&rows) ? rows.column[1].integer : 0;
+}
+
+gint64 lnt_machine_add_run(LntStore *store, LntMachine *machine, const char *revision,
+                           LntNaming naming)
+{
+    machine->n_runs++;
+    lnt_sql_insert(store, "runs",
+                   LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(machine->n_runs),
+                              lnt_sql_text(revision), lnt_sql_text(NAMINGS[naming])));
+    return machine->n_runs;
+}
+
+/* A run is added with its first batch, so both tables can be read side by side. */
+void lnt_machine_read_runs(LntStore *store, const LntMachine *machine, LntHistory *history)
+{
+    g_auto(LntQuery) runs = rows_of(store, machine, "runs");
+    g_auto(LntQuery) batches = rows_of(store, machine, "batches");
+    for (gint64 id = 1; id <= machine->n_batches && next_row(&batches, machine, id); id++) {
+        gint64 run = batches.column[2].integer;
+        LntBatch batch = {.time = lnt_value_time(batches.column[3]), .stored_id = id};
+        if (run >= 1 && run <= history->runs->len)
+            g_array_append_val(lnt_history_run(history, (LntPosition)run - 1)->batches, batch);
+        else if (next_row(&runs, machine, run))
+            lnt_history_add_batch(history, runs.column[2].text, batch)->naming =
+                lnt_value_choice(runs.column[3], NAMINGS, G_N_ELEMENTS(NAMINGS));
+    }
+}

@@ -1,0 +1,60 @@
+#include "store/profiles.h"
+
+#include "store/merge.h"
+
+void lnt_profiles_put(LntStore *store, const LntMachine *machine, gint64 run, const char *test,
+                      LntValue bytes)
+{
+    lnt_sql_replace(
+        store, "profiles",
+        LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(run), lnt_sql_text(test), bytes));
+}
+
+bool lnt_store_add_profile(LntStore *store, const char *name, const char *revision,
+                           const char *test, GBytes *bytes, GError **error)
+{
+    lnt_store_begin_write(store);
+    LntMachine machine = lnt_machine_require(store, name);
+    gint64 run = lnt_machine_find_run(store, &machine, revision);
+    if (!run)
+        lnt_store_fail(store, "machine '%s' has no run at revision '%s'", name, revision);
+    lnt_profiles_put(store, &machine, run, test, lnt_sql_bytes(bytes));
+    return lnt_store_end(store, error);
+}
+
+static GBytes *read_profile(LntStore *store, const char *name, const char *revision,
+                            const char *test)
+{
+    LntMachine machine = lnt_machine_find(store, name);
+    gint64 run = lnt_machine_find_run(store, &machine, revision);
+    g_auto(LntQuery) rows =
+        lnt_sql_rows(store, "profiles", "WHERE machine = ? AND run = ? AND test = ?",
+                     LNT_VALUES(lnt_sql_int(machine.id), lnt_sql_int(run), lnt_sql_text(test)));
+    return lnt_query_next(&rows) ? g_bytes_new(rows.column[3].text, rows.column[3].size) : NULL;
+}
+
+bool lnt_store_profile(LntStore *store, const char *machine, const char *revision, const char *test,
+                       GBytes **bytes, GError **error)
+{
+    lnt_store_begin_read(store);
+    g_autoptr(GBytes) found = read_profile(store, machine, revision, test);
+    bool done = lnt_store_end(store, error);
+    *bytes = done ? g_steal_pointer(&found) : NULL;
+    return done;
+}
+
+void lnt_profiles_merge(LntStore *store, const LntBatches *from, const char *revision,
+                        const LntMachine *machine, gint64 run)
+{
+    lnt_store_begin_read(from->store);
+    gint64 their_run = lnt_machine_find_run(from->store, &from->machine, revision);
+    LntQuery rows = lnt_sql_rows(from->store, "profiles", "WHERE machine = ? AND run = ?",
+                                 LNT_VALUES(lnt_sql_int(from->machine.id), lnt_sql_int(their_run)));
+    while (lnt_query_next(&rows)) {
+        if (!lnt_sql_number(store,
+                            "SELECT 1 FROM profiles WHERE machine = ? AND run = ? AND test = ?",
+                            LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(run), rows.column[2])))
+            lnt_profiles_put(store, machine, run, rows.column[2].text, rows.column[3]);
+    }
+    lnt_merge_end_read(store, from->store);
+}

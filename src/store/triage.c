@@ -1,0 +1,117 @@
+#include "store/triage.h"
+
+#include "store/merge.h"
+
+enum { COLUMNS = 11 };
+
+typedef struct {
+    LntValue column[COLUMNS];
+} Row;
+
+static Row row_from(const LntTriage *triage, gint64 id)
+{
+    return (Row){
+        {lnt_sql_int(id), lnt_sql_text(lnt_triage_kind_name(triage->kind)),
+         lnt_sql_time(triage->time), lnt_sql_time(triage->until), lnt_sql_text(triage->machine),
+         lnt_sql_text(triage->test), lnt_sql_text(triage->metric), lnt_sql_text(triage->revision),
+         lnt_sql_text(triage->new_name), lnt_sql_text(triage->note), lnt_sql_text(triage->url)}};
+}
+
+static LntTriage *triage_from(const LntValue *column)
+{
+    const char *kinds[LNT_TRIAGE_KINDS];
+    for (guint kind = 0; kind < LNT_TRIAGE_KINDS; kind++)
+        kinds[kind] = lnt_triage_kind_name(kind);
+    LntTriage triage = {.stored_id = column[0].integer,
+                        .kind = lnt_value_choice(column[1], kinds, LNT_TRIAGE_KINDS),
+                        .time = lnt_value_time(column[2]),
+                        .until = lnt_value_time(column[3]),
+                        .machine = g_strdup(column[4].text),
+                        .test = g_strdup(column[5].text),
+                        .metric = g_strdup(column[6].text),
+                        .revision = g_strdup(column[7].text),
+                        .new_name = g_strdup(column[8].text),
+                        .note = g_strdup(column[9].text),
+                        .url = g_strdup(column[10].text)};
+    return g_memdup2(&triage, sizeof triage);
+}
+
+static GPtrArray *read_triage(LntStore *store)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_triage_free);
+    g_auto(LntQuery) rows = lnt_sql_rows(store, "triage", "ORDER BY id", LNT_NO_VALUES);
+    while (lnt_query_next(&rows))
+        g_ptr_array_add(all, triage_from(rows.column));
+    return all;
+}
+
+GPtrArray *lnt_store_triage(LntStore *store, GError **error)
+{
+    lnt_store_begin_read(store);
+    g_autoptr(GPtrArray) all = read_triage(store);
+    return lnt_store_end(store, error) ? g_steal_pointer(&all) : NULL;
+}
+
+static gint64 add(LntStore *store, const LntTriage *triage)
+{
+    gint64 id = lnt_sql_number(store, "SELECT max(id) FROM triage", LNT_NO_VALUES) + 1;
+    Row row = row_from(triage, id);
+    lnt_sql_insert(store, "triage", (LntValues){row.column, COLUMNS});
+    return id;
+}
+
+bool lnt_store_add_triage(LntStore *store, const GPtrArray *triage, GError **error)
+{
+    g_autofree gint64 *ids = g_new0(gint64, triage->len);
+    lnt_store_begin_write(store);
+    for (guint i = 0; i < triage->len; i++)
+        ids[i] = add(store, triage->pdata[i]);
+    if (!lnt_store_end(store, error))
+        return false;
+    for (guint i = 0; i < triage->len; i++)
+        ((LntTriage *)triage->pdata[i])->stored_id = ids[i];
+    return true;
+}
+
+bool lnt_store_remove_triage(LntStore *store, gint64 stored_id, GError **error)
+{
+    lnt_store_begin_write(store);
+    lnt_sql_run(store, "DELETE FROM triage WHERE id = ?", LNT_VALUES(lnt_sql_int(stored_id)));
+    if (!store->failure && sqlite3_changes(store->db) == 0)
+        lnt_store_fail(store, "there is no triage number %" G_GINT64_FORMAT, stored_id);
+    return lnt_store_end(store, error);
+}
+
+/* Equal for triage that differs only in its id. */
+static guint64 content_key(const LntTriage *triage)
+{
+    Row row = row_from(triage, 0);
+    return lnt_sql_checksum((LntValues){row.column, COLUMNS});
+}
+
+void lnt_triage_merge(LntStore *store, const LntBatches *from, const LntDestination *to)
+{
+    g_autoptr(GPtrArray) ours = read_triage(store);
+    g_autofree guint64 *keys = g_new(guint64, ours->len);
+    g_autoptr(GHashTable) held = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < ours->len; i++) {
+        keys[i] = content_key(ours->pdata[i]);
+        g_hash_table_add(held, &keys[i]);
+    }
+
+    lnt_store_begin_read(from->store);
+    g_autoptr(GPtrArray) theirs = read_triage(from->store);
+    lnt_merge_end_read(store, from->store);
+    for (guint i = 0; i < theirs->len; i++) {
+        const LntTriage *original = theirs->pdata[i];
+        if (original->machine && strcmp(original->machine, from->machine.name) != 0)
+            continue;
+        LntTriage moved = *original;
+        moved.machine = (char *)to->machine->name;
+        moved.revision = lnt_destination_revision(to, moved.revision);
+        bool held_for_all =
+            !original->machine && g_hash_table_contains(held, &(guint64){content_key(original)});
+        if (!held_for_all && !g_hash_table_contains(held, &(guint64){content_key(&moved)}))
+            add(store, &moved);
+    }
+}
