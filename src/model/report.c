@@ -96,9 +96,8 @@ static double weight(const LntEntry *entry)
     return isnan(near_end) ? fabs(figures->change) : near_end;
 }
 
-static int compare_entries(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+int lnt_entry_compare(const LntEntry *left, const LntEntry *right)
 {
-    const LntEntry *left = a, *right = b;
     if (left->finding.verdict != right->finding.verdict)
         return left->finding.verdict < right->finding.verdict ? -1 : 1;
     if (left->finding.verdict == LNT_VERDICT_SUSPECT &&
@@ -108,6 +107,11 @@ static int compare_entries(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoin
         return weight(left) > weight(right) ? -1 : 1;
     int order = g_strcmp0(left->test, right->test);
     return order ? order : g_strcmp0(left->metric, right->metric);
+}
+
+static int compare_entries(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    return lnt_entry_compare(a, b);
 }
 
 /* Equal for the members of one group, and 0 for an entry that is in none. */

@@ -75,6 +75,9 @@ LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
 /* Whether the value moved in the bad direction. */
 bool lnt_entry_is_worse(const LntEntry *entry);
 
+/* Negative if `left` ranks before `right`, groups aside. */
+int lnt_entry_compare(const LntEntry *left, const LntEntry *right);
+
 /* Sorts LntEntry by verdict, then by the end of the interval that is nearer to no change, largest
  * first. A group stands where its first member does. */
 void lnt_entries_rank(LntEntry *entries, size_t count);

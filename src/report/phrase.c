@@ -256,6 +256,34 @@ char *lnt_phrase_coverage(const LntCoverage *coverage)
     return g_string_free(text, FALSE);
 }
 
+char *lnt_phrase_mean(const LntTotal *total)
+{
+    g_autofree char *change = lnt_phrase_percent(total->geomean_after / total->geomean_before - 1);
+    g_autofree char *noise = lnt_phrase_percent(total->noise);
+    if (!*change)
+        return g_strdup("");
+    if (!(total->noise > 0))
+        return g_strconcat("geomean ", change, NULL);
+    return g_strdup_printf("geomean %s (noise ±%s)", change, noise + (*noise == '+'));
+}
+
+char *lnt_phrase_sum(const LntTotal *total, const char *unit)
+{
+    g_autofree char *levels = lnt_phrase_levels(total->sum_before, total->sum_after, unit);
+    g_autofree char *change = lnt_phrase_percent(total->sum_after / total->sum_before - 1);
+    if (!*levels)
+        return g_strdup("");
+    return *change ? g_strdup_printf("sum %s (%s)", change, levels)
+                   : g_strconcat("sum ", levels, NULL);
+}
+
+char *lnt_phrase_group(const LntEntry *first, guint size)
+{
+    g_autofree char *range = lnt_phrase_range(first);
+    g_autofree char *count = lnt_phrase_count(size, "series", "series");
+    return g_strdup_printf("%s moved together at %s", count, range);
+}
+
 char *lnt_phrase_score(const LntScore *score)
 {
     guint missed = score->changes - score->found;

@@ -57,6 +57,13 @@ char *lnt_phrase_headline(const LntSection *section);
 /* "160 series measured; 128 not tested for a regression because their binary is unchanged". */
 char *lnt_phrase_coverage(const LntCoverage *coverage);
 
+/* "geomean +1.2% (noise ±0.4%)" and "sum +2.5% (12.10 s → 12.40 s)". Either may be "". */
+char *lnt_phrase_mean(const LntTotal *total);
+char *lnt_phrase_sum(const LntTotal *total, const char *unit);
+
+/* "3 series moved together at 1040..1041" */
+char *lnt_phrase_group(const LntEntry *first, guint size);
+
 /* "61 known changes: 50 found (31 on their own run), 11 missed; 2 false alarms; 13 errors" */
 char *lnt_phrase_score(const LntScore *score);
 

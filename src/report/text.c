@@ -26,27 +26,6 @@ static void write_headline(const LntReport *report, const LntSection *section, L
     lnt_output_line(out, LNT_STYLE_STRONG, "%s: %s", title, headline);
 }
 
-static char *describe_mean(const LntTotal *total)
-{
-    g_autofree char *change = lnt_phrase_percent(total->geomean_after / total->geomean_before - 1);
-    g_autofree char *noise = lnt_phrase_percent(total->noise);
-    if (!*change)
-        return NULL;
-    if (!(total->noise > 0))
-        return g_strconcat("geomean ", change, NULL);
-    return g_strdup_printf("geomean %s (noise ±%s)", change, noise + (*noise == '+'));
-}
-
-static char *describe_sum(const LntTotal *total, const char *unit)
-{
-    g_autofree char *levels = lnt_phrase_levels(total->sum_before, total->sum_after, unit);
-    g_autofree char *change = lnt_phrase_percent(total->sum_after / total->sum_before - 1);
-    if (!*levels)
-        return NULL;
-    return *change ? g_strdup_printf("sum %s (%s)", change, levels)
-                   : g_strconcat("sum ", levels, NULL);
-}
-
 /* The tests behind a total, where it has moved by more than it usually does. */
 static void write_movers(const LntCatalog *catalog, const LntTotal *total, LntOutput *out)
 {
@@ -81,10 +60,10 @@ static void write_totals(const LntReport *report, const LntSection *section, Lnt
         const LntTotal *total = &g_array_index(section->totals, LntTotal, i);
         lnt_table_text(table, lnt_catalog_series(catalog, total->series)->metric);
         lnt_table_take(table, lnt_phrase_count(total->n_tests, "test", "tests"));
-        lnt_table_take(table, describe_mean(total));
+        lnt_table_take(table, lnt_phrase_mean(total));
         lnt_table_take(
-            table,
-            describe_sum(total, lnt_series_traits(catalog, total->series, report->settings).unit));
+            table, lnt_phrase_sum(
+                       total, lnt_series_traits(catalog, total->series, report->settings).unit));
     }
     lnt_table_write_text(table, out, "  ", false);
     for (guint i = 0; i < section->totals->len; i++)

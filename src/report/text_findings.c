@@ -63,8 +63,7 @@ static guint write_group(const LntSection *section, guint start, guint size, gui
                          LntOutput *out)
 {
     const LntEntry *entries = &g_array_index(section->entries, LntEntry, start);
-    g_autofree char *range = lnt_phrase_range(entries);
-    g_autofree char *count = lnt_phrase_count(size, "series", "series");
+    g_autofree char *heading = lnt_phrase_group(entries, size);
     g_autoptr(GString) body = g_string_new(NULL);
     LntOutput inner = *out;
     inner.text = body;
@@ -72,7 +71,7 @@ static guint write_group(const LntSection *section, guint start, guint size, gui
         write_entry(section, &entries[i], false, &inner);
     write_rest(size - MIN(size, most), " of this group", &inner);
 
-    lnt_output_line(out, LNT_STYLE_FAINT, "┌ %s moved together at %s", count, range);
+    lnt_output_line(out, LNT_STYLE_FAINT, "┌ %s", heading);
     g_auto(GStrv) lines = g_strsplit(body->str, "\n", -1);
     for (char **line = lines; line[1]; line++) {
         /* The bracket takes the place of the line's first space, which may follow a colour. */
