@@ -118,17 +118,19 @@ static void write_brief_list(const LntReport *report, const LntSection *section,
                              const char *heading, const GArray *entries, guint older,
                              LntOutput *out)
 {
-    guint shown[LNT_VERDICTS] = {0}, hidden = older;
-    if (entries->len + older > 0)
-        write_heading(heading, out);
+    guint shown[LNT_VERDICTS] = {0}, listed = 0;
     for (guint i = 0; i < entries->len; i++) {
         const LntEntry *entry = &g_array_index(entries, LntEntry, i);
-        if (report->all || shown[entry->finding.verdict]++ < SHOWN_OTHER)
-            write_entry(section, entry, true, out);
-        else
-            hidden++;
+        LntVerdict verdict = entry->finding.verdict;
+        /* A suspect is news once. */
+        if (!report->all && (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_OTHER))
+            continue;
+        if (listed++ == 0)
+            write_heading(heading, out);
+        write_entry(section, entry, true, out);
     }
-    write_rest(hidden, "", out);
+    if (listed > 0)
+        write_rest(entries->len + older - listed, "", out);
 }
 
 void lnt_text_findings(const LntReport *report, const LntSection *section, LntOutput *out)

@@ -1,0 +1,69 @@
+"""What every command shares: help, errors, the choice of store and the output."""
+import os
+import pty
+import re
+
+import pytest
+
+from histories import history
+
+
+@pytest.fixture
+def stored(lnt):
+    lnt("import", lnt.write_rows("history.csv", history(steps={("t1", 30): 2})))
+    return lnt
+
+
+def test_every_command_has_help_with_examples(lnt):
+    listing = lnt("--help").split("Commands:\n")[1].split("\n\n")[0]
+    names = re.findall(r"^  (\S+(?: \S+)?)  ", listing, re.M)
+    assert {"import", "report", "compare", "replay"} <= set(names)
+    for name in names:
+        text = lnt(*name.split(), "--help")
+        assert text.startswith(f"usage: lnt-analyze {name} ")
+        assert f" {name.split()[0]}" in text.split("Examples:")[1]
+
+
+def test_version_names_the_store_format(lnt):
+    assert re.fullmatch(r"lnt-analyze [\d.]+ \(store format \d+\)\n", lnt("--version"))
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["frobnicate"], "no command 'frobnicate'"),
+    (["report", "--frob"], "--frob"),
+    (["compare", "one"], "'compare' takes OLD NEW"),
+    (["report", "--format", "pdf"], "it writes text, json, csv"),
+    (["report"], "lnt-analyze.db"),
+    (["--config", "absent.ini", "replay", "-"], "absent.ini"),
+])
+def test_a_mistake_gets_its_cause(lnt, arguments, message):
+    assert message in lnt.error(*arguments)
+    assert os.listdir(lnt.folder) == []
+
+
+def test_the_store_is_chosen_by_option_then_environment(stored):
+    os.rename(stored.folder / "lnt-analyze.db", stored.folder / "größe.db")
+    expected = stored(env={"LNT_ANALYZE_DB": "größe.db"})
+    assert stored("--db", "größe.db", env={"LNT_ANALYZE_DB": "other.db"}) == expected
+    assert stored("report", "--db=größe.db") == expected
+
+
+def test_output_is_the_same_in_every_locale_and_zone(stored):
+    odd = {"LC_ALL": "de_DE.UTF-8", "TZ": "Asia/Tokyo"}
+    assert stored(env=odd) == stored(env={"LC_ALL": "C", "TZ": "UTC"})
+
+
+def test_output_takes_its_format_from_the_name_and_spares_the_store(stored):
+    assert stored("report", "--output", "out.json") == ""
+    assert (stored.folder / "out.json").read_text() == stored("report", "--format", "json")
+    assert "overwrite the store" in stored.error("report", "--output", "lnt-analyze.db")
+
+
+@pytest.mark.parametrize("no_colour", ["", "1"])
+def test_a_terminal_gets_colour_unless_it_is_declined(stored, no_colour):
+    reader, terminal = pty.openpty()
+    assert stored.start(stdout=terminal, env={"TERM": "xterm", "NO_COLOR": no_colour}).wait() == 0
+    text = os.read(reader, 65536)
+    os.close(reader)
+    os.close(terminal)
+    assert (b"\033[31m" in text) == (not no_colour)

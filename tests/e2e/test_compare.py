@@ -1,0 +1,70 @@
+"""compare, on files and on stored revisions."""
+import pytest
+
+from histories import history
+
+
+def run(values, **columns):
+    return [dict(test=test, value=value, **columns) for test, samples in values.items()
+            for value in samples]
+
+
+def verdicts(rows):
+    return {row["test"]: row["verdict"] for row in rows}
+
+
+def spread(level, count=10):
+    return [level * (1 + i / 1000) for i in range(count)]
+
+
+def test_two_files_need_no_store(lnt):
+    lnt.write_rows("old.csv", run(dict(slow=spread(1), fast=spread(2), same=spread(3), gone=[1])))
+    lnt.write_rows("new.csv", run(dict(slow=spread(1.2), fast=spread(1), same=spread(3), add=[1])))
+    rows = lnt.rows("compare", "old.csv", "new.csv", "--check", status=1)
+    assert verdicts(rows) == dict(slow="regressed", fast="improved", same="unchanged",
+                                  gone="missing", add="new")
+    assert float(rows[0]["change"]) == pytest.approx(0.2)
+    assert float(rows[0]["p_value"]) == pytest.approx(2 / 184756)  # 2 of the splits of 20 in two
+    assert float(rows[0]["q_value"]) == pytest.approx(2 / 184756 * 3 / 2)
+    assert lnt("compare", "old.csv", "new.csv").startswith("old.csv → new.csv: 1 regression")
+    assert not (lnt.folder / "lnt-analyze.db").exists()
+
+
+def test_too_few_samples_give_a_suspect_and_say_how_many_would_do(lnt):
+    lnt.write_rows("old.csv", run(dict(t=spread(1, 3))))
+    lnt.write_rows("new.csv", run(dict(t=spread(1.5, 3))))
+    row, = lnt.rows("compare", "old.csv", "new.csv", "--check")
+    assert (row["verdict"], row["p_value"]) == ("suspect", "0.1")
+    assert int(row["n_needed"]) >= 4
+
+
+def test_equal_hashes_never_regress_and_sizes_need_one_sample(lnt):
+    for name, level, binary in (("old.csv", 1, "a"), ("new.csv", 2, "b")):
+        lnt.write_rows(name, run(dict(same=spread(level)), metric="execution_time", hash="x") +
+                       run(dict(size=[4000 * level]), metric="code_size", hash=binary))
+    found = verdicts(lnt.rows("compare", "old.csv", "new.csv"))
+    assert found["size"] == "regressed"
+    assert found["same"] != "regressed"
+
+
+def test_a_folder_of_files_without_revisions_is_pooled(lnt):
+    for i in range(5):
+        lnt.write_rows(f"old/{i}.csv", run(dict(t=[1 + i / 100])))
+        lnt.write_rows(f"new/{i}.csv", run(dict(t=[2 + i / 100])))
+    row, = lnt.rows("compare", "old", "new")
+    assert (row["verdict"], row["n_before"], row["n_after"]) == ("regressed", "5", "5")
+
+
+def test_stored_revisions_use_the_noise_of_the_history(lnt):
+    lnt("import", lnt.write_rows("history.csv", history(steps={("t1", 20): 1.3})))
+    found = verdicts(lnt.rows("compare", 19, 20))
+    assert len(found) == 12
+    assert [test for test in found if found[test] == "regressed"] == ["t1"]
+    assert "holds 30 runs" in lnt.error("compare", "history.csv", 20)
+    assert "no run at revision 'typo.json'" in lnt.error("compare", 19, "typo.json")
+
+
+def test_check_fails_where_no_test_is_shared(lnt):
+    lnt.write_rows("old.csv", run(dict(a=[1])))
+    lnt.write_rows("new.csv", run(dict(b=[1])))
+    assert "nothing to compare" in lnt.error("compare", "old.csv", "new.csv", "--check")
