@@ -1,0 +1,43 @@
+#include "measure/hash.h"
+#include "cli/cli.h"
+#include "report/table.h"
+
+static bool run(LntCli *cli, G_GNUC_UNUSED GError **error)
+{
+    g_autoptr(GArray) results = lnt_hash_files(cli->args, cli->n_args);
+    g_autoptr(LntTable) table = lnt_table_new("hashes", (const char *[]){"hash", "path", NULL});
+    for (guint i = 0; i < results->len; i++) {
+        const LntHashed *result = &g_array_index(results, LntHashed, i);
+        if (result->error) {
+            lnt_cli_complain(result->error);
+            cli->status = LNT_EXIT_ERROR;
+        } else if (cli->out.format == LNT_FORMAT_TEXT) {
+            lnt_output_line(&cli->out, LNT_STYLE_PLAIN, "%s  %s", result->hash, cli->args[i]);
+        } else {
+            lnt_table_text(table, result->hash);
+            lnt_table_text(table, cli->args[i]);
+        }
+    }
+    if (cli->out.format != LNT_FORMAT_TEXT)
+        lnt_table_write(table, &cli->out);
+    return true;
+}
+
+const LntCommand lnt_command_hash = {
+    .name = "hash",
+    .arguments = "BINARY...",
+    .min_args = 1,
+    .max_args = LNT_MANY,
+    .summary = "print a hash that changes only when a program does",
+    .description = "Covers what is loaded and run, with the shared libraries that are not the\n"
+                   "system's own. Ignores build ids, debug information, symbol tables and the\n"
+                   "text of __DATE__ and __TIME__. A file that is not ELF is hashed whole.\n"
+                   "The program is never run.",
+    .examples = "# did the patch change this program?\n"
+                "lnt-analyze hash old/sort new/sort\n"
+                "# with libraries that are found only at run time\n"
+                "LD_LIBRARY_PATH=build/lib lnt-analyze hash build/bin/*",
+    .shared = LNT_TAKES_OUTPUT,
+    .formats = LNT_TABLE_FORMATS,
+    .run = run,
+};

@@ -1,0 +1,1 @@
+lnt_folder(measure USES model PACKAGES libelf)

@@ -1,0 +1,15 @@
+/* The identity of a program: equal hashes mean equal behaviour. docs/measuring.md says what it
+ * covers. Stores keep these hashes, so a change to them makes every binary look new for a night. */
+#pragma once
+
+#include "model/error.h"
+
+typedef struct {
+    char *hash;    /* 64 hex digits, or NULL */
+    GError *error; /* why there is none */
+} LntHashed;
+
+/* An LntHashed for each path, in their order. Works in parallel, and reads each library once. */
+GArray *lnt_hash_files(const char *const *paths, guint count);
+
+char *lnt_hash_file(const char *path, GError **error);

@@ -1,0 +1,145 @@
+"""`hash`, on programs built by real compilers."""
+import hashlib
+import os
+import random
+import subprocess
+
+import pytest
+
+PROGRAM = r"""
+#include <stdio.h>
+static char built[] = "built " __DATE__ " " __TIME__;
+int main(int argc, char **argv) {
+    unsigned sum = 0;
+    for (int i = 0; i < argc * 1000; i++) sum += i * 17 ^ sum >> 3;
+    fprintf(stdout, "%u %s %s %s %s\n", sum, built, __TIME__, __TIMESTAMP__, "hello");
+}
+"""
+USER = "int foo(void); int main(void) { return foo(); }"
+full = pytest.mark.full
+TOOLCHAINS = [
+    ["gcc"],
+    pytest.param(["clang"], marks=full),
+    # The linker would let the C library's string "40" share the end of "01:46:40".
+    pytest.param(["gcc", "-static", '-D__TIME__=""', "-w"], marks=full),
+    pytest.param(["gcc", "-fuse-ld=gold"], marks=full),
+    pytest.param(["aarch64-linux-gnu-gcc"], marks=full),
+]
+
+
+def build(lnt, path, source, *words, epoch=1_000_000_000):
+    """Compiles in the folder of `path`, as if at the time `epoch`."""
+    file = lnt.write(os.path.join(os.path.dirname(path), "main.c"), source)
+    os.utime(file, (epoch, epoch))
+    zone = f"XXX{epoch % 11}:{epoch % 53}"  # moves the clock of a clang that ignores the epoch
+    subprocess.run([words[0], "main.c", *words[1:], "-o", os.path.basename(path)], check=True,
+                   cwd=file.parent, env={**os.environ, "SOURCE_DATE_EPOCH": str(epoch), "TZ": zone})
+    return lnt.folder / path
+
+
+def library(lnt, path, value, *words):
+    return build(lnt, path, f"int foo(void) {{ return {value}; }}", "gcc", "-shared", *words)
+
+
+def hashes(lnt, *paths, **options):
+    return [line.split("  ")[0] for line in lnt("hash", *paths, **options).splitlines()]
+
+
+@pytest.mark.parametrize("cc", TOOLCHAINS, ids=" ".join)
+def test_only_a_change_of_behaviour_changes_the_hash(lnt, cc):
+    first = build(lnt, "a/p", PROGRAM, *cc, "-O2")
+    same = [build(lnt, "another/folder/q", PROGRAM, *cc, "-O2", epoch=1_712_345_678),
+            build(lnt, "debug/p", PROGRAM, *cc, "-O2", "-g"),
+            build(lnt, "stripped/p", PROGRAM, *cc, "-O2", "-g")]
+    subprocess.run([cc[0].removesuffix("gcc").removesuffix("clang") + "strip", same[2]], check=True)
+    assert len({path.read_bytes() for path in [first, *same]}) == 4
+    assert hashes(lnt, *same) == hashes(lnt, first) * 3
+
+    others = [build(lnt, "O1/p", PROGRAM, *cc, "-O1"),
+              build(lnt, "number/p", PROGRAM.replace("1000", "1001"), *cc, "-O2"),
+              build(lnt, "text/p", PROGRAM.replace("hello", "hallo"), *cc, "-O2"),
+              build(lnt, "stack/p", PROGRAM, *cc, "-O2", "-Wl,-z,execstack")]
+    assert len(set(hashes(lnt, first, *others))) == 5
+
+
+@full
+@pytest.mark.parametrize("target", ["i686-linux-gnu", "armv7-linux-gnueabi", "powerpc64-linux-gnu"])
+def test_other_word_sizes_and_byte_orders(lnt, target):
+    cc = ["clang", f"--target={target}", "-fuse-ld=lld", "-shared", "-nostdlib", "-O2"]
+    plain, debug, other = hashes(
+        lnt, build(lnt, "a.so", "int f(void) { return 1; }", *cc),
+        build(lnt, "b.so", "int f(void) { return 1; }", *cc, "-g"),
+        build(lnt, "c.so", "int f(void) { return 2; }", *cc))
+    assert plain == debug != other
+
+
+def test_build_id_is_ignored(lnt):
+    built = [build(lnt, name, PROGRAM, "gcc", f"-Wl,--build-id={name}") for name in ("md5", "sha1")]
+    assert len(set(hashes(lnt, *built))) == 1
+
+
+def test_libraries_are_covered_wherever_the_loader_finds_them(lnt):
+    library(lnt, "lib/libfoo.so", 1)
+    link = ["gcc", "-Llib", "-lfoo"]
+    programs = [build(lnt, "origin", USER, *link, "-Wl,-rpath,$ORIGIN/lib"),
+                build(lnt, "rpath", USER, *link, "-Wl,--disable-new-dtags,-rpath,${ORIGIN}/lib"),
+                build(lnt, "path", USER, "gcc", "lib/libfoo.so")]
+    bare = build(lnt, "bare", USER, *link)
+    lnt.write("elsewhere/file", "").with_name("link").symlink_to(programs[0])
+
+    def all_hashes():
+        return (hashes(lnt, *programs, "elsewhere/link")
+                + hashes(lnt, bare, env={"LD_LIBRARY_PATH": "none:lib"}))
+    before = all_hashes()
+    library(lnt, "lib/libfoo.so", 1, "-g")
+    assert all_hashes() == before
+    library(lnt, "lib/libfoo.so", 2)
+    assert not set(all_hashes()) & set(before)
+    assert "'libfoo.so' is not found" in lnt.error("hash", bare)
+
+    library(lnt, "first/libfoo.so", 3)
+    runpath, rpath = hashes(lnt, *programs[:2])
+    overridden = hashes(lnt, *programs[:2], env={"LD_LIBRARY_PATH": "first"})
+    assert overridden[0] != runpath and overridden[1] == rpath
+
+
+def test_a_library_of_a_library_is_covered_and_the_build_folder_is_not(lnt):
+    def tree(name, value):
+        link = ["-L.", f"-Wl,-rpath,{lnt.folder / name}"]
+        library(lnt, f"{name}/libfoo.so", value)
+        build(lnt, f"{name}/libbar.so", "int foo(void); int bar(void) { return foo(); }",
+              "gcc", "-shared", *link, "-lfoo")
+        return build(lnt, f"{name}/p", USER.replace("foo", "bar"), "gcc", *link, "-lbar")
+    first, moved, changed = hashes(lnt, tree("a", 1), tree("a-longer-name", 1), tree("b", 2))
+    assert first == moved != changed
+
+
+def test_what_no_section_describes_counts(lnt):
+    whole = build(lnt, "p", PROGRAM, "gcc").read_bytes()
+    bare = whole[:40] + bytes(8) + whole[48:60] + bytes(4) + whole[64:]  # no section headers
+    files = [whole, whole + b"payload 1", whole + b"payload 2", bare,
+             bare.replace(b"hello", b"hallo")]
+    assert len(set(hashes(lnt, *(lnt.write(f"f{i}", data) for i, data in enumerate(files))))) == 5
+
+
+def test_damaged_programs_get_a_hash_or_a_message(lnt):
+    whole, rng = build(lnt, "p", PROGRAM, "gcc").read_bytes(), random.Random(1)
+    cut = [lnt.write(f"cut{size}", whole[:size]) for size in (4, 63, 64, 1000, len(whole) - 1)]
+    assert len(set(hashes(lnt, "p", *cut))) == 6
+    for i in range(200):
+        data = bytearray(whole)
+        for _ in range(8):
+            data[rng.randrange(-2000, 1000)] = rng.randrange(256)
+        lnt.write(f"bad{i}", data)
+    result = lnt.run("hash", "absent", *(f"bad{i}" for i in range(200)), status=2)
+    assert result.stdout.count("\n") + result.stderr.count("lnt-analyze: ") == 201
+
+
+def test_other_files_are_hashed_whole(lnt):
+    files = {"script": b"#!/bin/sh\necho 10:00:00\n", "empty": b""}
+    for name, content in files.items():
+        lnt.write(name, content)
+    assert lnt("hash", *files) == "".join(f"{hashlib.sha256(content).hexdigest()}  {name}\n"
+                                          for name, content in files.items())
+    assert [row["path"] for row in lnt.rows("hash", *files)] == list(files)
+    assert "not a regular file" in lnt.error("hash", ".")
