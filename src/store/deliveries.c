@@ -66,14 +66,17 @@ bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, 
     return lnt_store_end(store, error);
 }
 
-bool lnt_store_last_import(LntStore *store, const char *name, gint64 *time, GError **error)
+GArray *lnt_store_import_times(LntStore *store, const char *name, guint most, GError **error)
 {
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
     lnt_store_begin_read(store);
-    LntMachine machine = lnt_machine_find(store, name);
-    LntQuery rows =
-        lnt_sql_rows(store, "batches", "WHERE machine = ? AND id = ?",
-                     LNT_VALUES(lnt_sql_int(machine.id), lnt_sql_int(machine.n_batches)));
-    *time = lnt_query_next(&rows) ? lnt_value_time(rows.column[4]) : LNT_NO_TIME;
+    LntQuery rows = lnt_sql_rows(store, "batches", "WHERE machine = ? ORDER BY id DESC",
+                                 LNT_VALUES(lnt_sql_int(lnt_machine_find(store, name).id)));
+    while (times->len < most && lnt_query_next(&rows)) {
+        gint64 time = rows.column[4].integer;
+        if (times->len == 0 || time < g_array_index(times, gint64, 0))
+            g_array_prepend_val(times, time);
+    }
     lnt_query_clear(&rows);
-    return lnt_store_end(store, error);
+    return lnt_store_end(store, error) ? g_steal_pointer(&times) : NULL;
 }

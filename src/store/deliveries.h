@@ -29,5 +29,6 @@ LntDeliveries *lnt_store_deliveries(LntStore *store, GError **error);
 /* Replaces those machines' marks and adds what was mailed. */
 bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, GError **error);
 
-/* When the machine's newest batch was imported, or LNT_NO_TIME. */
-bool lnt_store_last_import(LntStore *store, const char *machine, gint64 *time, GError **error);
+/* The `most` newest times (gint64) at which batches of the machine were imported: each once, and
+ * oldest first. */
+GArray *lnt_store_import_times(LntStore *store, const char *machine, guint most, GError **error);

@@ -73,12 +73,15 @@ bool lnt_store_add_triage(LntStore *store, const GPtrArray *triage, GError **err
     return true;
 }
 
-bool lnt_store_remove_triage(LntStore *store, gint64 stored_id, GError **error)
+bool lnt_store_remove_triage(LntStore *store, const GPtrArray *triage, GError **error)
 {
     lnt_store_begin_write(store);
-    lnt_sql_run(store, "DELETE FROM triage WHERE id = ?", LNT_VALUES(lnt_sql_int(stored_id)));
-    if (!store->failure && sqlite3_changes(store->db) == 0)
-        lnt_store_fail(store, "there is no triage number %" G_GINT64_FORMAT, stored_id);
+    for (guint i = 0; i < triage->len; i++) {
+        gint64 id = ((const LntTriage *)triage->pdata[i])->stored_id;
+        lnt_sql_run(store, "DELETE FROM triage WHERE id = ?", LNT_VALUES(lnt_sql_int(id)));
+        if (!store->failure && sqlite3_changes(store->db) == 0)
+            lnt_store_fail(store, "there is no triage number %" G_GINT64_FORMAT, id);
+    }
     return lnt_store_end(store, error);
 }
 

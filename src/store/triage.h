@@ -10,4 +10,5 @@ GPtrArray *lnt_store_triage(LntStore *store, GError **error);
 /* Stores all of the LntTriage or none, and sets their stored_id. */
 bool lnt_store_add_triage(LntStore *store, const GPtrArray *triage, GError **error);
 
-bool lnt_store_remove_triage(LntStore *store, gint64 stored_id, GError **error);
+/* Removes all of the LntTriage, by their stored_id, or none. */
+bool lnt_store_remove_triage(LntStore *store, const GPtrArray *triage, GError **error);

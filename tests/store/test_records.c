@@ -75,8 +75,11 @@ static void test_triage_is_added_and_removed(G_GNUC_UNUSED void **state)
 {
     g_autoptr(LntStore) store = store_with_run("a.db", 1);
     gint64 first = drop_night(store), second = drop_night(store);
-    assert_true(lnt_store_remove_triage(store, first, NULL));
-    assert_false(lnt_store_remove_triage(store, first, NULL));
+    g_autoptr(GPtrArray) unwanted = g_ptr_array_new();
+    g_ptr_array_add(unwanted, &(LntTriage){.stored_id = first});
+    assert_true(lnt_store_remove_triage(store, unwanted, NULL));
+    g_ptr_array_insert(unwanted, 0, &(LntTriage){.stored_id = second});
+    assert_false(lnt_store_remove_triage(store, unwanted, NULL));
     g_autoptr(GPtrArray) all = lnt_store_triage(store, NULL);
     assert_int_equal(all->len, 1);
     const LntTriage *left = all->pdata[0];
@@ -86,7 +89,7 @@ static void test_triage_is_added_and_removed(G_GNUC_UNUSED void **state)
 
 static void test_a_mark_is_replaced_and_mail_adds_up(G_GNUC_UNUSED void **state)
 {
-    gint64 start = g_get_real_time(), imported = 0;
+    gint64 start = g_get_real_time();
     g_autoptr(LntStore) store = store_with_run("a.db", 1);
     for (int i = 0; i < 2; i++) {
         g_autoptr(LntDeliveries) sent = lnt_deliveries_new();
@@ -100,7 +103,8 @@ static void test_a_mark_is_replaced_and_mail_adds_up(G_GNUC_UNUSED void **state)
     assert_true(all->marks->len == 1 && all->mailed->len == 2);
     assert_string_equal(g_array_index(all->marks, LntMailMark, 0).revision, "2");
     assert_string_equal(g_array_index(all->mailed, LntMailed, 1).verdict, "failed");
-    assert_true(lnt_store_last_import(store, "m", &imported, NULL) && imported >= start);
+    g_autoptr(GArray) times = lnt_store_import_times(store, "m", 5, NULL);
+    assert_true(times->len == 1 && g_array_index(times, gint64, 0) >= start);
 }
 
 static void test_a_replaced_checkpoint_is_gone(G_GNUC_UNUSED void **state)
