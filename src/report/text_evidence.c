@@ -108,8 +108,10 @@ void lnt_text_evidence(const LntReport *report, const LntSection *section,
     add_line(table, "machine",
              percent_and(evidence->machine, true,
                          " of this run is put down to the machine, and taken out"));
-    add_line(table, "prior", probability_and(evidence->prior, " that a change begins at this run"));
     add_line(table, "likeliest step", describe_change(&entry));
+    add_line(
+        table, "prior",
+        probability_and(evidence->prior, " for a change there, before the values are looked at"));
     add_line(table, "p",
              probability_and(evidence->figures.p_value, " (Mann-Whitney, pooled samples)"));
     add_line(table, "confidence", probability_and(evidence->figures.confidence, needed));

@@ -101,7 +101,7 @@ def test_machines_are_reported_apart_and_can_be_selected(lnt):
 
 
 def test_the_shipped_dataset_has_something_to_show(lnt):
-    rows = lnt.rows("report", DATASET, "--revision", 18)
+    rows = lnt.rows("report", DATASET, "--revision", 19)
     assert any(row["verdict"] == "regressed" and row["metric"] == "execution_time"
                and row["since"] == "18" for row in rows)
     assert not (lnt.folder / "lnt-analyze.db").exists()
