@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "model/order.h"
+#include "model/trend.h"
 #include "report/formats.h"
 #include "report/phrase.h"
 
@@ -104,8 +105,22 @@ static json_object *run_object(const LntSection *section)
     return object;
 }
 
-json_object *lnt_total_to_json(const LntReport *report, const LntSection *section,
-                               const LntTotal *total)
+json_object *lnt_movers_to_json(const LntTotal *total, const LntCatalog *catalog)
+{
+    g_autoptr(LntTable) movers =
+        lnt_table_new("movers", (const char *const[]){"test", "before", "after", "change", NULL});
+    for (guint i = 0; i < total->n_movers; i++) {
+        const LntMover *mover = &total->movers[i];
+        lnt_table_text(movers, lnt_mover_test(mover, catalog));
+        lnt_table_number(movers, mover->before);
+        lnt_table_number(movers, mover->after);
+        lnt_table_number(movers, mover->after / mover->before - 1);
+    }
+    return lnt_table_to_json(movers);
+}
+
+static json_object *total_to_json(const LntReport *report, const LntSection *section,
+                                  const LntTotal *total)
 {
     const LntCatalog *catalog = section->history->catalog;
     json_object *object = run_object(section);
@@ -119,18 +134,7 @@ json_object *lnt_total_to_json(const LntReport *report, const LntSection *sectio
     set_number(object, "geomean_after", total->geomean_after);
     set_number(object, "geomean_change", total->geomean_after / total->geomean_before - 1);
     set_number(object, "noise", total->noise);
-
-    g_autoptr(LntTable) movers =
-        lnt_table_new("movers", (const char *const[]){"test", "before", "after", "change", NULL});
-    for (guint i = 0; i < total->n_movers; i++) {
-        const LntMover *mover = &total->movers[i];
-        lnt_table_text(movers,
-                       lnt_catalog_test(catalog, lnt_catalog_series(catalog, mover->series)->test));
-        lnt_table_number(movers, mover->before);
-        lnt_table_number(movers, mover->after);
-        lnt_table_number(movers, mover->after / mover->before - 1);
-    }
-    lnt_json_set(object, "movers", lnt_table_to_json(movers));
+    lnt_json_set(object, "movers", lnt_movers_to_json(total, catalog));
     return object;
 }
 
@@ -235,7 +239,7 @@ void lnt_write_json(const LntReport *report, LntOutput *out)
         for (guint j = 0; j < section->totals->len; j++)
             json_object_array_add(
                 totals,
-                lnt_total_to_json(report, section, &g_array_index(section->totals, LntTotal, j)));
+                total_to_json(report, section, &g_array_index(section->totals, LntTotal, j)));
     }
     g_autoptr(LntTable) findings = lnt_findings_table(report, false);
     g_autoptr(LntTable) triaged = lnt_findings_table(report, true);

@@ -7,5 +7,5 @@
 /* The raised and the open findings or, with `triaged`, the accepted and muted ones. */
 LntTable *lnt_findings_table(const LntReport *report, bool triaged);
 
-json_object *lnt_total_to_json(const LntReport *report, const LntSection *section,
-                               const LntTotal *total);
+/* An array with the test, before, after and change of each mover. */
+json_object *lnt_movers_to_json(const LntTotal *total, const LntCatalog *catalog);

@@ -15,3 +15,5 @@ extern const LntReportFormat lnt_report_formats[LNT_FORMATS];
 void lnt_write_text(const LntReport *report, LntOutput *out);
 void lnt_write_json(const LntReport *report, LntOutput *out);
 void lnt_write_csv(const LntReport *report, LntOutput *out);
+void lnt_write_markdown(const LntReport *report, LntOutput *out);
+void lnt_write_html(const LntReport *report, LntOutput *out);

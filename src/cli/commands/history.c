@@ -1,0 +1,72 @@
+#include "report/history.h"
+
+#include "cli/sources.h"
+#include "engine/excerpt.h"
+#include "engine/section.h"
+
+static char *metric;
+
+/* Adds a section for each machine that has the test. It is an error only if none has. */
+static bool add_machines(const LntEngine *engine, LntReport *report, const GPtrArray *histories,
+                         const char *name, GError **error)
+{
+    bool named = false;
+    for (guint i = 0; i < histories->len; i++) {
+        LntHistory *history = histories->pdata[i];
+        bool last_chance = !named && i + 1 == histories->len;
+        g_autoptr(GArray) tests = lnt_tests_named(history, name, last_chance ? error : NULL);
+        if (!tests)
+            continue;
+        named = true;
+        g_autoptr(GArray) series = lnt_excerpt_series(history->catalog, tests, metric);
+        if (series->len > 0 && !lnt_excerpt_build(engine, report, history, series, error))
+            return false;
+    }
+    if (named && report->sections->len == 0)
+        return lnt_fail(error, "'%s' has no values%s%s", name, metric ? " of " : "",
+                        metric ? metric : "");
+    return named;
+}
+
+static bool run(LntCli *cli, GError **error)
+{
+    const char *const *paths = cli->args + 1;
+    g_autoptr(LntEngine) engine =
+        *paths ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
+    g_autoptr(GPtrArray) histories = engine ? lnt_cli_histories(cli, engine, paths, error) : NULL;
+    if (!histories || !lnt_keep_with_metric(histories, metric, error))
+        return false;
+    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_REPLAY, engine->settings);
+    report->all = cli->all;
+    if (!add_machines(engine, report, histories, cli->args[0], error))
+        return false;
+    lnt_write_history(report, cli->args[0], &cli->out);
+    return true;
+}
+
+static const GOptionEntry options[] = {
+    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "only this metric", "NAME"},
+    {0},
+};
+
+const LntCommand lnt_command_history = {
+    .name = "history",
+    .arguments = "TEST [PATH...]",
+    .min_args = 1,
+    .max_args = LNT_MANY,
+    .summary = "show one test over time",
+    .description =
+        "Draws a test's samples, levels, binaries and findings, for each of its metrics\n"
+        "and machines. TEST is a name, a part of one, or a pattern with * and ?. With\n"
+        "PATHs it reads no store.",
+    .examples = "# a plot in the terminal\n"
+                "lnt-analyze history Olden/bh\n"
+                "# a page with a chart for each test of a suite\n"
+                "lnt-analyze history 'Olden/*' --format html --output olden.html\n"
+                "# every sample, for a spreadsheet\n"
+                "lnt-analyze history Olden/bh --metric execution_time --format csv\n",
+    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_ALL,
+    .formats = LNT_ALL_FORMATS,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,180 @@
+// The chart of one track: hover or the arrow keys read it, and dragging or the buttons zoom it.
+
+const CHART = { height: 280, left: 70, right: 12, top: 24, bottom: 26, fewestRuns: 3, drag: 6 };
+
+class Chart {
+  // `focus` is a finding that must be in view.
+  constructor(track, focus) {
+    this.track = track;
+    this.range = [0, track.points.length];
+    this.centre = focus?.start ? focus.start - track.first : track.points.length;
+    this.picture = svg("svg", {
+      tabindex: 0,
+      role: "img",
+      "aria-label": `${track.test}, ${track.metric}, over ${countText(track.points.length, "run")}`,
+      onpointerdown: (event) => this.press(event),
+      onpointermove: (event) => this.move(event),
+      onpointerup: (event) => this.release(event),
+      onpointercancel: () => this.release(null),
+      onpointerleave: (event) => event.pointerType === "mouse" && this.point(null),
+      onblur: () => this.point(null),
+      ondblclick: () => this.zoomTo(0, Infinity),
+      onkeydown: (event) => this.key(event),
+    });
+    this.tip = html("div", { class: "tip", role: "status", hidden: true });
+    this.node = div("chart", div("plot", this.picture, this.tip),
+                    div("under", this.legend(), this.controls()));
+    new ResizeObserver(() => this.draw()).observe(this.node);
+  }
+
+  legend() {
+    const { track } = this;
+    const key = (kind, text) => span("key", span(`swatch ${kind}`), text);
+    return div("legend faint",
+      track.points.some((point) => point.count > 1) && key("of-samples", "samples"),
+      track.levels.length > 0 && key("of-level", "level"),
+      track.noise > 0 && key("of-noise", "usual noise"),
+      track.hashes.length > 0 && key("of-binary", "a band for each binary"),
+      span("key", track.higher ? "higher is better" : "lower is better"));
+  }
+
+  controls() {
+    const zero = button("From zero", () => {
+      this.fromZero = !this.fromZero;
+      zero.setAttribute("aria-pressed", this.fromZero);
+      this.draw();
+    }, { "aria-pressed": "false" });
+    this.reset = button("All runs", () => this.zoomTo(0, Infinity));
+    return div("controls", this.track.points.length > CHART.fewestRuns && [
+      span("faint hint", "drag to zoom"),
+      button("+", () => this.zoomBy(0.5), { "aria-label": "Zoom in" }),
+      button("−", () => this.zoomBy(2), { "aria-label": "Zoom out" }),
+      this.reset,
+    ], zero);
+  }
+
+  draw() {
+    const { track } = this;
+    const width = this.picture.parentNode.clientWidth;
+    const points = track.points.slice(...this.range);
+    if (!width || !points.length) return;
+    const box = { left: CHART.left, right: width - CHART.right,
+                  top: CHART.top, bottom: CHART.height - CHART.bottom };
+    const frame = (this.frame = makeFrame(points, box, chartRange(track, points, this.fromZero)));
+    this.cursor = svg("g");
+    this.selection = svg("rect", { class: "selection", y: box.top, height: box.bottom - box.top });
+    fill(this.picture, { width, height: CHART.height, "data-runs": points.length }, [
+      binaryLayer(track, frame), valueAxis(frame, track.unit), runAxis(frame, track.machine),
+      baselineLayer(track, frame), markLayer(track, frame),
+      points.length > 2 && medianLine(frame), sampleDots(frame), levelLayer(track, frame),
+      failureCrosses(frame, 7), this.selection, this.cursor,
+    ]);
+    this.reset.disabled = points.length === track.points.length;
+    this.point(null);
+  }
+
+  zoomTo(from, count) {
+    const all = this.track.points.length;
+    const size = Math.min(all, Math.max(CHART.fewestRuns, Math.round(count)));
+    const start = Math.max(0, Math.min(all - size, Math.round(from)));
+    this.range = [start, start + size];
+    this.draw();
+  }
+
+  zoomBy(factor) {
+    const count = (this.range[1] - this.range[0]) * factor;
+    this.zoomTo(this.centre - count / 2, count);
+  }
+
+  pixel(event) {
+    const x = event.clientX - this.picture.getBoundingClientRect().left;
+    return Math.max(this.frame.left, Math.min(this.frame.right - 0.01, x));
+  }
+
+  indexAt(x) {
+    return this.range[0] + Math.floor((x - this.frame.left) / this.frame.slot);
+  }
+
+  press(event) {
+    this.dragFrom = event.pointerType === "mouse" && event.button === 0 ? this.pixel(event) : null;
+    if (this.dragFrom) this.picture.setPointerCapture(event.pointerId);
+    this.move(event);
+  }
+
+  move(event) {
+    const x = this.pixel(event);
+    this.point(this.indexAt(x));
+    if (!this.dragFrom) return;
+    this.selection.setAttribute("x", Math.min(x, this.dragFrom));
+    this.selection.setAttribute("width", Math.abs(x - this.dragFrom));
+  }
+
+  release(event) {
+    const ends = event && this.dragFrom ? extent([this.dragFrom, this.pixel(event)]) : [0, 0];
+    this.dragFrom = null;
+    this.selection.setAttribute("width", 0);
+    if (ends[1] - ends[0] < CHART.drag) return;
+    const [from, to] = ends.map((x) => this.indexAt(x));
+    this.centre = (from + to + 1) / 2;
+    this.zoomTo(from, to - from + 1);
+  }
+
+  key(event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const [from, to] = this.range;
+    const index = Math.max(0, Math.min(this.track.points.length - 1,
+                                       this.index === null ? to - 1 : this.index + step));
+    if (index < from || index >= to) this.zoomTo(from + step, to - from);
+    this.point(index);
+  }
+
+  // Shows one run's figures and lights up every band of its binary. null hides them.
+  point(index) {
+    const { frame, tip } = this;
+    const point = this.track.points[(this.index = index)];
+    for (const band of this.picture.querySelectorAll(".band"))
+      band.classList.toggle("lit", Number(band.dataset.binary) === point?.binary);
+    tip.hidden = !point;
+    if (!point) return void this.cursor.replaceChildren();
+    const x = frame.x(point.run);
+    setChildren(this.cursor, path("cursor", [`M${at(x, frame.top)}V${frame.bottom}`]),
+      point.value !== null && svg("circle", { class: "ring", cx: x, cy: frame.y(point.value), r: 5 }));
+    setChildren(tip, describePoint(this.track, index));
+    const left = x > frame.right / 2 ? x - tip.offsetWidth - 14 : x + 14;
+    tip.style.left = `${Math.max(0, Math.min(left, frame.right - tip.offsetWidth))}px`;
+  }
+}
+
+function describeBinary(track, index) {
+  const { binary } = track.points[index];
+  if (!binary) return null;
+  const earlier = track.points.slice(0, index).filter((point) => point.binary);
+  const first = earlier.find((point) => point.binary === binary);
+  const age = first ? `as at ${track.machine.runs[first.run][0]}` : earlier.length > 0 && "new";
+  return div("", span(`swatch binary${binaryColours(track).get(binary)}`), "binary ",
+             dotted(html("code", {}, track.hashes[binary - 1]), age && span("faint", age)));
+}
+
+function describePoint(track, index) {
+  const { run, value, count, samples, level, state } = track.points[index];
+  const [revision, time] = track.machine.runs[run];
+  const previous = track.points.findLast((point) => point.run < run && point.value !== null);
+  const step = percentText(relativeChange(previous?.value, value));
+  const spread = extent(samples).map((sample) => valueText(sample, track.unit)).join(" to ");
+  return [
+    div("", dotted(html("b", {}, revision), time && span("faint", time))),
+    value === null ? div(state === "failed" ? "bad" : "faint", state)
+      : div("", span("value", valueText(value, track.unit)),
+            step && span("faint", ` ${step} on the run before`)),
+    count > 1 && div("faint", `median of ${countText(count, "sample")}, ${spread}`),
+    level !== null && div("faint", `level ${valueText(level, track.unit)}`),
+    describeBinary(track, index),
+    track.marks.filter((finding) => finding.start === run).map((finding) =>
+      div(verdictTone(finding.verdict),
+          `${finding.verdict} ${changeText(finding, track.unit)}, raised at ${finding.revision}`)),
+    (track.total?.steps?.[index] ?? []).map(([name, change]) =>
+      div("mover", span("number", percentText(change)), nameNode(track.machine.movers[name]))),
+  ];
+}

@@ -1,0 +1,118 @@
+// The layers of a chart, each drawn on a frame.
+
+const CHARACTER_WIDTH = 6.6; // of the chart's labels, in pixels
+
+// Covers every median and level, and the samples that are not far outliers.
+function chartRange(track, points, fromZero) {
+  const band = track.noise ?? 0;
+  const [low, high] = extent(points.flatMap(({ value, level }) =>
+    (level === null ? [value] : [value, level * (1 - band), level * (1 + band)])));
+  const reach = points.length <= 2 ? Infinity : Math.max(high - low, Math.abs(high) * 0.1);
+  const [least, most] = extent(points.flatMap((point) => point.samples));
+  const range = [Math.min(low, Math.max(least, low - reach)),
+                 Math.max(high, Math.min(most, high + reach))];
+  return padRange(fromZero ? extent([0, ...range]) : range, 0.02, 0.08);
+}
+
+function valueAxis(frame, unit) {
+  const { factor, suffix } = unitScale(Math.max(Math.abs(frame.low), Math.abs(frame.high)), unit);
+  const rough = ((frame.high - frame.low) * factor) / 6;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = [1, 2, 5, 10].map((times) => times * power).find((size) => size >= rough);
+  const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
+  const nodes = [];
+  for (let i = Math.ceil((frame.low * factor) / step); i * step <= frame.high * factor; i++) {
+    const y = frame.y((i * step) / factor);
+    const text = decimals > 6 ? (i * step).toPrecision(4) : (i * step).toFixed(decimals);
+    nodes.push(path("grid", [`M${at(frame.left, y)}H${frame.right}`]),
+               svg("text", { class: "end", x: frame.left - 8, y: y + 4 }, text + suffix));
+  }
+  return nodes;
+}
+
+// A git hash says nothing about when, so such runs are labelled by their dates.
+function runLabel({ runs }, run, dated) {
+  const [revision, time] = runs[run];
+  if (dated && time && /^[0-9a-f]{12}$/.test(revision)) return time.slice(0, 10);
+  return revision.length > 20 ? `…${revision.slice(-19)}` : revision;
+}
+
+function runAxis(frame, machine) {
+  const label = (run) => runLabel(machine, run, frame.points.length > 12);
+  const widest = extent(frame.points.map(({ run }) => label(run).length))[1] * CHARACTER_WIDTH;
+  const every = Math.ceil((widest + 24) / frame.slot);
+  const last = frame.points.at(-1).run;
+  return frame.points
+    .filter(({ run }) => (last - run) % every === 0 && frame.x(run) > widest / 2)
+    .map(({ run }) => {
+      const x = Math.min(frame.x(run), frame.right + 8 - widest / 2);
+      return [path("tick", [`M${at(frame.x(run), frame.bottom)}v4`]),
+              svg("text", { class: "middle", x, y: frame.bottom + 17 }, label(run))];
+    });
+}
+
+function binaryLayer(track, frame) {
+  return binaryBands(track, frame).map((band) => {
+    const hash = track.hashes[band.binary - 1];
+    const fits = band.width > hash.length * CHARACTER_WIDTH + 10;
+    return [bandRect(band, frame.top, frame.bottom - frame.top, "band"),
+            bandRect(band, frame.bottom - 3, 3, "strip"),
+            fits && svg("text", { class: "hash", x: band.x + 5, y: frame.bottom - 8 }, hash)];
+  });
+}
+
+// A run's samples lie side by side in its slot. Those off the scale are arrowheads at its edge.
+function sampleDots(frame) {
+  const dots = new Set();
+  const arrows = new Set();
+  for (const { run, samples } of frame.points) {
+    const apart = Math.min((frame.slot * 0.5) / samples.length, 9);
+    samples.forEach((value, i) => {
+      const x = frame.x(run) + (i - (samples.length - 1) / 2) * apart;
+      if (value > frame.high) arrows.add(`M${at(x - 3, frame.top + 5)}l3 -5l3 5z`);
+      else if (value < frame.low) arrows.add(`M${at(x - 3, frame.bottom - 5)}l3 5l3 -5z`);
+      else dots.add(dotStep(frame.slot < 1 ? Math.round(x) : x, Math.round(frame.y(value))));
+    });
+  }
+  const size = frame.slot > 40 ? "large" : frame.slot < 6 ? "small" : "";
+  return [path(`samples ${size}`, [...dots]), path("outliers", [...arrows])];
+}
+
+function levelLayer(track, frame) {
+  return stretches(frame.points, "level").filter(({ key }) => key !== null).map((stretch) => {
+    const x = frame.x(stretch.from) - frame.slot / 2;
+    const width = (stretch.to - stretch.from + 1) * frame.slot;
+    const y = frame.y(stretch.key);
+    const reach = Math.abs(frame.y(stretch.key * (1 + (track.noise ?? 0))) - y);
+    return [reach > 0 && svg("rect", { class: "noise", x, width, y: y - reach, height: 2 * reach }),
+            path("level", [`M${at(x, y)}h${width}`])];
+  });
+}
+
+// The newest marks get their labels first, as long as there is room.
+function markLayer(track, frame) {
+  let free = frame.right + 8;
+  const marks = track.marks.filter((finding) => markX(frame, finding) !== null);
+  const settled = (mark) => marks.some((m) => m.start === mark.start && m.verdict !== "suspect");
+  return marks.filter((mark) => mark.verdict !== "suspect" || !settled(mark))
+    .sort((a, b) => b.start - a.start).map((finding) => {
+      const x = markX(frame, finding);
+      const tone = verdictTone(finding.verdict);
+      const doubt = finding.verdict === "suspect" ? "?" : "";
+      const text = (changeText(finding, track.unit) || finding.verdict) + doubt;
+      const half = (text.length * CHARACTER_WIDTH) / 2 + 3;
+      const middle = Math.min(x, frame.right + 8 - half);
+      const fits = middle + half <= free;
+      if (fits) free = middle - half;
+      return [path(`mark ${tone} ${finding.verdict}`, [`M${at(x, frame.top - 3)}V${frame.bottom}`]),
+              fits && svg("text", { class: `middle label ${tone}`, x: middle, y: frame.top - 8 }, text)];
+    });
+}
+
+function baselineLayer({ machine }, frame) {
+  if (!frame.points.some((point) => point.run === machine.baseline)) return null;
+  const x = frame.x(machine.baseline);
+  const side = x > (frame.left + frame.right) / 2 ? -1 : 1;
+  const label = { class: side < 0 && "end", x: x + 5 * side, y: frame.top + 13 };
+  return [path("baseline", [`M${at(x, frame.top)}V${frame.bottom}`]), svg("text", label, "baseline")];
+}

@@ -1,0 +1,137 @@
+// A list that can be searched and sorted, and whose rows open. It builds only the rows it shows.
+
+const GROUP_SHOWN = 5; // members of a large group, so that it hides no other finding
+const MORE_ROWS = 200;
+
+// The part of the page's address that names a series.
+function addressOf({ machine, test, metric }) {
+  return `#${new URLSearchParams({ machine: machine.name, test, metric: metric ?? "" })}`;
+}
+
+// `view` says how items look:
+//   columns   [{ title, classes, cell(item), sortBy(item) }]; sortBy may be absent
+//   detail    (item) => what an open row shows
+//   words     (item) => the text that a search looks through
+//   group     (members) => the heading of items with the same `group`; may be absent
+class List {
+  constructor(title, items, view, limit) {
+    Object.assign(this, { items, view, limit, terms: [], unfolded: new Set(), rows: new Map() });
+    this.count = span("count");
+    this.body = div("");
+    this.headings = view.columns.map((column) => this.heading(column));
+    this.node = html("section", { class: `list ${view.classes}` },
+      html("h2", {}, title, this.count), div("card", div("row head", this.headings), this.body));
+    this.draw();
+  }
+
+  heading(column) {
+    if (!column.sortBy) return span(column.classes, column.title);
+    return button(column.title, () => {
+      const downwards = typeof column.sortBy(this.items[0]) !== "string";
+      this.direction = this.sorted === column ? -this.direction : downwards ? -1 : 1;
+      this.sorted = column;
+      this.pinned = null;
+      this.draw();
+    }, { class: column.classes, title: "Sort" });
+  }
+
+  search(terms) {
+    this.terms = terms;
+    this.pinned = null;
+    return this.draw();
+  }
+
+  matching() {
+    const { terms, sorted, direction } = this;
+    const items = this.items.filter((item) => terms.every(
+      (term) => (item.words ??= this.view.words(item).toLowerCase()).includes(term)));
+    if (!sorted) return items;
+    const order = (a, b) => (a === null) - (b === null) || direction * ((a > b) - (a < b));
+    return items.sort((a, b) => order(sorted.sortBy(a), sorted.sortBy(b)));
+  }
+
+  // Neighbours with the same group, as long as the list is in the order of its ranking.
+  groups(items) {
+    const groups = [];
+    for (const item of items) {
+      const last = groups.at(-1);
+      if (!this.sorted && item.group && last?.[0].group === item.group) last.push(item);
+      else groups.push([item]);
+    }
+    return groups;
+  }
+
+  groupNode(members, shown) {
+    if (members.length === 1) return this.row(members[0]);
+    const unfold = () => {
+      this.unfolded.add(members[0].group);
+      this.showMore();
+    };
+    return div("group", div("group-head", this.view.group(members)),
+      members.slice(0, shown).map((item) => this.row(item)),
+      shown < members.length && this.moreButton(members.length - shown, " of this group", unfold));
+  }
+
+  moreButton(hidden, what, onclick) {
+    const count = hidden.toLocaleString("en");
+    return button(hidden > MORE_ROWS ? `Show more${what} (${count} left)` : `Show ${count} more${what}`,
+                  onclick, { class: "more" });
+  }
+
+  showMore() {
+    this.limit += MORE_ROWS;
+    this.draw();
+  }
+
+  // Returns how many items match.
+  draw() {
+    const items = this.matching();
+    const nodes = this.pinned ? [this.row(this.pinned)] : [];
+    let room = this.limit;
+    let hidden = 0;
+    for (const members of this.groups(items.filter((item) => item !== this.pinned))) {
+      const folded = members.length > GROUP_SHOWN + 2 && !this.unfolded.has(members[0].group);
+      const shown = folded ? GROUP_SHOWN : Math.min(members.length, Math.max(room, GROUP_SHOWN + 2));
+      if (room > 0) nodes.push(this.groupNode(members, shown));
+      else hidden += members.length;
+      room -= shown;
+    }
+    setChildren(this.body, nodes, hidden > 0 && this.moreButton(hidden, "", () => this.showMore()));
+    this.view.columns.forEach((column, i) => {
+      this.headings[i].dataset.sorted = column === this.sorted ? this.direction : 0;
+    });
+    const counts = items.length < this.items.length ? [items, this.items] : [items];
+    this.count.textContent = counts.map(({ length }) => length.toLocaleString("en")).join(" of ");
+    this.node.hidden = items.length === 0;
+    return items.length;
+  }
+
+  row(item) {
+    if (!this.rows.has(item)) {
+      const cells = this.view.columns.map((column) => div(column.classes, column.cell(item)));
+      const row = html("details", { class: "item", ontoggle: () => this.toggled(row, item) },
+                       html("summary", { class: "row" }, cells));
+      this.rows.set(item, row);
+    }
+    return this.rows.get(item);
+  }
+
+  toggled(row, item) {
+    if (row.open && row.children.length === 1) row.append(div("detail", this.view.detail(item)));
+  }
+
+  // Opens the row that an address names. False if this list has none.
+  reveal(address) {
+    const item = this.items.find((candidate) => addressOf(candidate) === address);
+    if (!item) return false;
+    const row = this.row(item);
+    if (!row.isConnected) {
+      this.pinned = item;
+      this.draw();
+    }
+    row.open = true;
+    this.toggled(row, item);
+    row.scrollIntoView();
+    return true;
+  }
+}

@@ -1,0 +1,129 @@
+// How findings and tests look in a List.
+
+function seriesTitle(item, badge) {
+  const of = ["failed", "fixed"].includes(item.verdict) ? null : item.metric;
+  const metric = of !== "execution_time" || item.test === "(total)" ? of : null;
+  return div("title", nameNode(item.test), metric && span("badge faint", metric), badge);
+}
+
+function rangeNode({ range, url }) {
+  const link = { href: url, target: "_blank", rel: "noreferrer", title: "Show the commits" };
+  return url ? html("a", link, range) : range;
+}
+
+function changeCell(finding) {
+  const change = changeText(finding, finding.unit) || finding.verdict;
+  return [div(`change ${verdictTone(finding.verdict)}`, change),
+          div("small faint", intervalText(finding))];
+}
+
+function findingFacts(finding, page) {
+  const comparing = page.kind === "compare";
+  const late = page.kind !== "report" || finding.list === "open";
+  return div("small faint", dotted(
+    levelsText(finding.before, finding.after, finding.unit),
+    !comparing && rangeNode(finding),
+    !comparing && late && `raised at ${finding.revision}`,
+    finding.binary,
+    comparing ? probabilityText("q", finding.q) : confidenceText(finding.confidence),
+    finding.remarks && span("remarks", finding.remarks)));
+}
+
+function shellWord(word) {
+  return /^[\w@%+:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+// A name with a backslash may be shown otherwise than it is typed, so it gets no commands.
+function nextCommands({ machine, test, metric, verdict }) {
+  if (test === "(total)" || /\\/.test(test + metric + machine.name)) return null;
+  const where = `--machine ${shellWord(machine.name)}`;
+  const what = `${test.startsWith("-") ? "-- " : ""}${shellWord(test)}`;
+  const series = `${where} --metric ${shellWord(metric ?? "")} ${what}`;
+  const commands = {
+    regressed: [["Find the commit", `bisect ${series}`], ["Accept it", `triage accept ${series}`]],
+    suspect: [["Settle it", `rerun ${where}`]],
+  }[verdict];
+  return commands && div("commands", commands.map(([purpose, words]) =>
+    [span("faint", purpose), html("code", {}, `lnt-analyze ${words}`)]));
+}
+
+function permalink(item) {
+  return html("a", { class: "permalink", href: addressOf(item) }, "Link to this chart");
+}
+
+function findingDetail(finding, page) {
+  const { track, machine, countBefore, countAfter } = finding;
+  const samples = countBefore > 0 && `${countText(countBefore, "sample")} before, ${countAfter} after`;
+  const drawn = track && finding.start >= track.first;
+  return [
+    drawn && new Chart(track, finding).node,
+    track && !drawn && html("p", { class: "faint" },
+      "This change is older than the runs on this page; lnt-analyze history draws it."),
+    moversTable("Tests behind it", finding.movers, track),
+    html("p", { class: "small faint" }, dotted(
+      samples, probabilityText("Mann-Whitney p", finding.p), drawn && permalink(finding))),
+    page.kind === "report" && !machine.trial && nextCommands(finding),
+  ];
+}
+
+function groupHeading(members) {
+  const [low, high] = extent(members.map((finding) => finding.change)).map(percentText);
+  return dotted(html("b", {}, `${members.length.toLocaleString("en")} moved together`),
+                rangeNode(members[0]), low === high ? low : `${low} to ${high}`);
+}
+
+function findingView(findings, page) {
+  const reach = intervalReach(findings);
+  const mixed = findings.some((finding) => finding.list !== "raised");
+  return {
+    classes: "findings",
+    columns: [
+      { title: "Change", classes: "lead number", cell: changeCell, sortBy: (f) => f.change },
+      { title: "95% interval", classes: "wide", cell: (f) => intervalBar(f, reach) },
+      { title: "Test", classes: "main", sortBy: (f) => f.test, cell: (f) => [
+        seriesTitle(f, mixed && span(`badge ${verdictTone(f.verdict)}`, f.verdict)),
+        findingFacts(f, page)] },
+      { title: page.kind === "compare" ? "Old and new samples" : "Course", classes: "picture",
+        cell: (f) => sparkline(f.track, f), sortBy: page.kind !== "compare" && ((f) => f.start) },
+    ],
+    detail: (finding) => findingDetail(finding, page),
+    words: (f) => `${f.test} ${f.metric} ${f.machine.name} ${f.verdict} ${f.range} ${f.remarks} ` +
+                  `raised:${f.revision};`,
+    group: groupHeading,
+  };
+}
+
+function findingsTable(findings) {
+  const cells = (finding) => [
+    span(`badge ${verdictTone(finding.verdict)}`, finding.verdict),
+    [html("b", {}, changeText(finding, finding.unit)), " ", span("faint", intervalText(finding))],
+    levelsText(finding.before, finding.after, finding.unit),
+    rangeNode(finding),
+    span("faint", dotted(`raised at ${finding.revision}`, finding.binary, finding.remarks)),
+  ];
+  const rows = [...findings].sort((a, b) => b.start - a.start).map(
+    (finding) => html("tr", {}, cells(finding).map((cell) => html("td", {}, cell))));
+  return rows.length > 0 && div("past", html("table", {}, html("tbody", {}, rows)));
+}
+
+function trackView(page) {
+  const figure = (title, key, classes, text) => ({
+    title, classes: `number ${classes}`, sortBy: (track) => track.summary[key],
+    cell: (track) => text(track.summary[key], track.unit),
+  });
+  return {
+    classes: "tracks",
+    columns: [
+      { title: "Test", classes: "main", sortBy: (track) => track.test,
+        cell: (track) => seriesTitle(
+          track, page.machines.length > 1 && span("badge faint", track.machine.name)) },
+      figure("Latest", "latest", "lead", valueText),
+      figure("On the run before", "step", "wide faint", percentText),
+      figure("On the first", "overall", "wide faint", percentText),
+      { title: "Course", classes: "picture", cell: (track) => sparkline(track) },
+    ],
+    detail: (track) => [new Chart(track).node, findingsTable(track.findings),
+                        html("p", { class: "small" }, permalink(track))],
+    words: (track) => `${track.test} ${track.metric} ${track.machine.name}`,
+  };
+}

@@ -1,0 +1,86 @@
+#include "report/overview.h"
+
+#include "report/phrase.h"
+
+char *lnt_overview_headline(const LntReport *report)
+{
+    guint counts[LNT_VERDICTS] = {0};
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        for (int verdict = 0; verdict < LNT_VERDICTS; verdict++)
+            counts[verdict] += lnt_entries_count(section->entries, (LntVerdict)verdict);
+    }
+    char *headline = report->sections->len == 1 ? lnt_phrase_headline(report->sections->pdata[0])
+                                                : lnt_phrase_counts(counts);
+    headline[0] = g_ascii_toupper(headline[0]);
+    return headline;
+}
+
+LntVerdict lnt_overview_verdict(const LntSection *section)
+{
+    LntVerdict gravest = LNT_VERDICT_UNCHANGED;
+    for (guint i = 0; i < section->entries->len; i++)
+        gravest = MIN(gravest, g_array_index(section->entries, LntEntry, i).finding.verdict);
+    return gravest;
+}
+
+static int compare_sections(gconstpointer a, gconstpointer b)
+{
+    return (int)lnt_overview_verdict(*(LntSection *const *)a) -
+           (int)lnt_overview_verdict(*(LntSection *const *)b);
+}
+
+GPtrArray *lnt_overview_sections(const LntReport *report)
+{
+    GPtrArray *sections = g_ptr_array_new();
+    g_ptr_array_extend(sections, report->sections, NULL, NULL);
+    g_ptr_array_sort(sections, compare_sections);
+    return sections;
+}
+
+static char *revision_at(const LntSection *section, LntPosition position)
+{
+    return lnt_phrase_revision(lnt_history_revision(section->history, position));
+}
+
+char *lnt_overview_runs(const LntSection *section)
+{
+    g_autofree char *first = revision_at(section, section->first);
+    g_autofree char *last = revision_at(section, section->last);
+    if (section->first == section->last)
+        return g_strconcat(section->trial ? "trial run " : "revision ", last, NULL);
+    g_autofree char *runs = lnt_phrase_count(section->last - section->first + 1, "run", "runs");
+    return g_strdup_printf("%s, %s to %s", runs, first, last);
+}
+
+char *lnt_overview_time(const LntHistory *history, LntPosition position)
+{
+    g_autofree char *time = lnt_time_format(lnt_run_time(lnt_history_run(history, position)));
+    return time ? g_strdup_printf("%.10s %.5s", time, time + sizeof "YYYY-MM-DD") : NULL;
+}
+
+static void add_fact(GPtrArray *facts, char *fact)
+{
+    if (fact)
+        g_ptr_array_add(facts, fact);
+}
+
+GStrv lnt_overview_facts(const LntReport *report, const LntSection *section)
+{
+    GPtrArray *facts = g_ptr_array_new();
+    if (report->kind == LNT_REPORT_COMPARE) {
+        g_autofree char *before = revision_at(section, section->first);
+        g_autofree char *after = revision_at(section, section->last);
+        add_fact(facts, g_strconcat(before, " → ", after, NULL));
+        add_fact(facts, lnt_phrase_count(section->entries->len, "series", "series"));
+    } else {
+        add_fact(facts, lnt_overview_runs(section));
+    }
+    if (report->kind == LNT_REPORT_RUN) {
+        g_autofree char *time = lnt_overview_time(section->history, section->last);
+        add_fact(facts, time ? g_strconcat(time, " UTC", NULL) : NULL);
+        add_fact(facts, lnt_phrase_coverage(&section->coverage));
+    }
+    g_ptr_array_add(facts, NULL);
+    return (GStrv)g_ptr_array_free(facts, FALSE);
+}
