@@ -20,10 +20,12 @@ static const float NEEDED_AT_ONCE = 0.95F;
 static const float NEEDED_AFTER_TWO = 0.85F;
 static const float NEEDED_LATE = 0.9F;
 /* A suspect is cheap to settle on its own night, and on a night when changes are expected even a
- * faint one is worth it. After that it must gain to stay listed. */
+ * faint one is worth it; more so where tests are skipped, as no later night will tell. After that
+ * it must gain to stay listed. */
 static const float SUSPECT_AT_ONCE = 0.1F;
 static const float SUSPECT_FAINT = 0.02F;
-static const float EVENTFUL = 0.04F;
+static const float SUSPECT_IF_SKIPPING = 0.003F;
+static const float EVENTFUL = 0.03F;
 static const float SUSPECT_LATER = 0.25F;
 static const float WITHDRAWN_BELOW = 0.3F;
 /* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
@@ -227,6 +229,8 @@ static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
     bool is_new = self->past->run[candidate.index] == self->suite->model.now;
     bool eventful = self->weighing->chance[candidate.index - self->weighing->first] >= EVENTFUL;
     float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
+    if (is_new && lnt_model_skips(&self->suite->model))
+        needed = SUSPECT_IF_SKIPPING;
     if (candidate.probability < needed || self->suite->model.is_overall)
         return;
     LntChange change = change_of(self, candidate);
@@ -266,7 +270,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     }
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
         LntCandidate *candidate = &candidates[kind];
-        if (candidate->probability < SUSPECT_FAINT)
+        if (candidate->probability < SUSPECT_IF_SKIPPING)
             continue;
         if (only_stood_still(&self, candidate->index)) {
             lnt_drift_restart(self.track);

@@ -120,6 +120,8 @@ static void note_presence(const LntDetector *detector, LntSuite *suite)
         if (!track->present) {
             const LntMember *member = &g_array_index(detector->roster, LntMember, track->test);
             track->present = member->skipped && !member->failing && track->n_runs > 0;
+            if (track->present)
+                suite->model.skips_until = detector->n_runs + LNT_HORIZON;
         }
     }
 }

@@ -17,7 +17,7 @@ static const float MOST_CHANCE = 0.6F;
 /* For a run that is too old to be remembered. */
 static const float FORGOTTEN_RATE = 0.02F;
 /* The size of step that a quiet series fails to rule out, in standard errors. */
-static const float HIDDEN_STEP = 1.5F;
+static const float HIDDEN_STEP = 2.5F;
 
 float lnt_rates_exposure(LntCause cause)
 {

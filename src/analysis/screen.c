@@ -12,6 +12,8 @@ static const float WORTH_WEIGHING = 0.1F;
 static const float STEEPNESS = 3.0F;
 static const float LOWEST_BAR = 0.6F;
 static const float HIGHEST_BAR = 4.0F;
+/* Where tests are skipped there may be no second look, so any with this prior is weighed. */
+static const float LAST_LOOK = 0.005F;
 /* The bar that a rebuild lowered rises by this much with each run. */
 static const float BAR_RISE = 0.12F;
 /* Two running sums, with a variance of 1, gather small moves over about 4 and about 12 runs. */
@@ -25,6 +27,8 @@ LntScreen lnt_screen_new(const LntModel *model)
         float chance = lnt_max(lnt_rates_chance(model, model->now, cause, 1), 1e-9F);
         float bar = sqrtf(STEEPNESS * lnt_max(0, logf(WORTH_WEIGHING / chance)));
         screen.bars[cause] = CLAMP(bar, LOWEST_BAR, HIGHEST_BAR);
+        if (lnt_model_skips(model) && chance > LAST_LOOK)
+            screen.bars[cause] = 0;
     }
     return screen;
 }

@@ -43,8 +43,9 @@ typedef struct {
     float outliers[2][LNT_OCTAVES],
         outlier_chances[LNT_OCTAVES]; /* better and worse; of how many */
 
-    double tick;      /* the smallest step that a clock has shown; or 0 */
-    float steadiness; /* mean of the series' */
+    LntPosition skips_until; /* while `now` is below this, unchanged binaries are being skipped */
+    double tick;             /* the smallest step that a clock has shown; or 0 */
+    float steadiness;        /* mean of the series' */
 
     /* See overall.c. Each `until` is the run after the start of the last finding of its kind. */
     LntPosition better_until, worse_until, machine_until;
@@ -79,6 +80,12 @@ static inline LntTrack *lnt_suite_track(const LntSuite *suite, guint slot)
 static inline bool lnt_model_remembers(const LntModel *model, LntPosition run)
 {
     return model->now - run < LNT_WINDOW;
+}
+
+/* If so, a change that is not suspected on its own night may never be measured again. */
+static inline bool lnt_model_skips(const LntModel *model)
+{
+    return model->now < model->skips_until;
 }
 
 /* The run must be remembered. */
