@@ -38,3 +38,5 @@ if(LNT_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+include(cmake/Package.cmake)

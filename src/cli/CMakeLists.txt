@@ -14,7 +14,7 @@ file(CONFIGURE OUTPUT table.c CONTENT
 
 file(GLOB folders RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/.*" "")
-list(REMOVE_ITEM folders cli mailer)
+list(REMOVE_ITEM folders cli mailer manual)
 lnt_folder(cli USES ${folders} EXCEPT main.c)
 target_sources(lnt_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/table.c)
 

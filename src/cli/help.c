@@ -6,27 +6,56 @@
 
 enum { NAME_COLUMNS = 19 };
 
+const LntCommand lnt_program = {
+    .name = "COMMAND",
+    .summary = "tell what really got slower in nightly benchmarks",
+    .description = "Tells what really got slower in benchmarks that run every night. With no\n"
+                   "command, report runs. --version names the release and the store's format.\n"
+                   "Exit status: 0 done; 1 --check found a regression or a failure; 2 bad input,\n"
+                   "bad usage or a fault.",
+    .examples = "# store tonight's results, then see what changed\n"
+                "lnt-analyze import tonight.json && lnt-analyze report\n"
+                "# the options and examples of one command\n"
+                "lnt-analyze report --help\n",
+};
+
 bool lnt_command_is_in(const LntCommand *command, const char *family)
 {
     return g_str_has_prefix(command->name, family) && command->name[strlen(family)] == ' ';
 }
 
-static void list_options(const GArray *entries, GString *out)
+char *lnt_help_usage(const LntCommand *command)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const GOptionEntry *entry = &g_array_index(entries, GOptionEntry, i);
-        g_autofree char *name = g_strdup_printf(
-            "--%s %s", entry->long_name, entry->arg_description ? entry->arg_description : "");
-        g_string_append_printf(out, "  %-*s %s\n", NAME_COLUMNS, name, entry->description);
-    }
+    return g_strjoin(" ", "lnt-analyze", command->name, "[OPTION...]", command->arguments, NULL);
 }
 
-static void list_commands(const char *family, GString *out)
+char *lnt_help_option_usage(const GOptionEntry *option)
 {
-    for (const LntCommand *const *command = lnt_commands; *command; command++) {
-        if (!family || lnt_command_is_in(*command, family))
-            g_string_append_printf(out, "  %-*s %s\n", NAME_COLUMNS, (*command)->name,
-                                   (*command)->summary);
+    g_autofree char *name = g_strconcat("--", option->long_name, NULL);
+    return g_strjoin(" ", name, option->arg_description, NULL);
+}
+
+static void introduce(const LntCommand *command, GString *out)
+{
+    g_autofree char *usage = lnt_help_usage(command);
+    g_autofree char *description = g_strchomp(g_strdup(command->description));
+    g_string_append_printf(out, "usage: %s\n\n%s\n", usage, description);
+}
+
+/* `command` is NULL for those of every command alone. */
+static void list_options(const LntCommand *command, GString *out)
+{
+    LntCli unused = {0};
+    g_autoptr(GArray) options = lnt_options_global(&unused);
+    if (command) {
+        g_autoptr(GArray) own = lnt_options_of(command, &unused);
+        g_array_prepend_vals(options, own->data, own->len);
+    }
+    g_string_append(out, "\nOptions:\n");
+    for (guint i = 0; i < options->len; i++) {
+        const GOptionEntry *option = &g_array_index(options, GOptionEntry, i);
+        g_autofree char *usage = lnt_help_option_usage(option);
+        g_string_append_printf(out, "  %-*s %s\n", NAME_COLUMNS, usage, option->description);
     }
 }
 
@@ -42,40 +71,23 @@ static void list_examples(const char *examples, GString *out)
 
 void lnt_help_overview(const char *family, GString *out)
 {
-    g_string_append(out, "usage: lnt-analyze [--db FILE] [--config FILE] COMMAND [OPTION...]\n\n"
-                         "Tells what really got slower in benchmarks that run every night.\n\n"
-                         "Commands:\n");
-    list_commands(family, out);
-    LntCli unused = {0};
-    g_autoptr(GArray) global = lnt_options_global(&unused);
-    g_string_append(out, "\nOptions of every command:\n");
-    list_options(global, out);
+    introduce(&lnt_program, out);
+    g_string_append(out, "\nCommands:\n");
     g_autoptr(GString) examples = g_string_new(NULL);
-    for (const LntCommand *const *command = lnt_commands; family && *command; command++) {
-        if (lnt_command_is_in(*command, family))
-            g_string_append_printf(examples, "%s\n", (*command)->examples);
+    for (const LntCommand *const *command = lnt_commands; *command; command++) {
+        if (family && !lnt_command_is_in(*command, family))
+            continue;
+        g_string_append_printf(out, "  %-*s %s\n", NAME_COLUMNS, (*command)->name,
+                               (*command)->summary);
+        g_string_append_printf(examples, "%s\n", (*command)->examples);
     }
-    list_examples(family ? examples->str
-                         : "# store tonight's results, then see what changed\n"
-                           "lnt-analyze import tonight.json && lnt-analyze report\n"
-                           "# the options and examples of one command\n"
-                           "lnt-analyze report --help\n",
-                  out);
-    g_string_append(out,
-                    "\nWith no command, report runs. --version names the release.\n"
-                    "Exit status: 0 done; 1 --check found something; 2 bad input or a fault.\n");
+    list_options(NULL, out);
+    list_examples(family ? examples->str : lnt_program.examples, out);
 }
 
 void lnt_help_command(const LntCommand *command, GString *out)
 {
-    g_string_append_printf(out, "usage: lnt-analyze %s [OPTION...]%s%s\n\n%s", command->name,
-                           command->arguments ? " " : "",
-                           command->arguments ? command->arguments : "", command->description);
-    g_string_append(out, g_str_has_suffix(out->str, "\n") ? "\nOptions:\n" : "\n\nOptions:\n");
-    LntCli unused = {0};
-    g_autoptr(GArray) own = lnt_options_of(command, &unused);
-    g_autoptr(GArray) global = lnt_options_global(&unused);
-    list_options(own, out);
-    list_options(global, out);
+    introduce(command, out);
+    list_options(command, out);
     list_examples(command->examples, out);
 }

@@ -3,6 +3,15 @@
 
 #include "cli/cli.h"
 
+/* The program as a whole, described as a command is. */
+extern const LntCommand lnt_program;
+
+/* "lnt-analyze compare [OPTION...] OLD NEW" */
+char *lnt_help_usage(const LntCommand *command);
+
+/* "--output FILE" */
+char *lnt_help_option_usage(const GOptionEntry *option);
+
 /* Lists the commands whose first word is `family`, or all of them if it is NULL. */
 void lnt_help_overview(const char *family, GString *out);
 
