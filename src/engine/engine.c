@@ -59,11 +59,6 @@ static bool apply_renames(const LntEngine *engine, LntHistory *history, GError *
     return g_hash_table_size(renames) == 0 || lnt_history_rename(history, renames, error);
 }
 
-static bool is_kept(const LntRun *run, G_GNUC_UNUSED LntPosition position, gpointer dropped)
-{
-    return !g_hash_table_contains(dropped, run->revision);
-}
-
 /* Sorted and without dropped runs, but with the names as they were submitted. */
 static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GError **error)
 {
@@ -76,8 +71,12 @@ static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GEr
         if (triage->kind == LNT_TRIAGE_DROP && lnt_triage_applies(triage, machine))
             g_hash_table_add(dropped, triage->revision);
     }
-    if (g_hash_table_size(dropped) > 0)
-        lnt_history_filter(history, is_kept, dropped);
+    if (g_hash_table_size(dropped) > 0) {
+        /* It is sorted again below, since a dropped run's odd name may have changed the order. */
+        if (!lnt_engine_sort(engine, history, error))
+            return NULL;
+        lnt_history_drop(history, dropped);
+    }
     return lnt_engine_sort(engine, history, error) ? g_steal_pointer(&history) : NULL;
 }
 

@@ -80,7 +80,7 @@ static const LntTriage *find_accept(const LntReview *review, const LntEntry *ent
     const GPtrArray *accepts = g_hash_table_lookup(review->accepts, entry->test);
     for (guint i = accepts ? accepts->len : 0; i-- > 0;) {
         const LntTriage *triage = accepts->pdata[i];
-        LntPosition last = lnt_history_find(review->history, triage->revision);
+        LntPosition last = lnt_history_find_kept(review->history, triage->revision);
         if (last != LNT_NO_POSITION && entry->finding.since <= last &&
             (!triage->metric || g_strcmp0(triage->metric, entry->metric) == 0))
             return triage;

@@ -37,7 +37,7 @@ static LntPosition position_of(const LntHistory *history, const char *revision)
 static void add_restart(LntScript *script, const LntEngine *engine, const LntHistory *history,
                         const LntTriage *triage)
 {
-    LntPosition position = position_of(history, triage->revision);
+    LntPosition position = lnt_history_find_kept(history, triage->revision);
     LntId test = current_test(engine, history, triage->test);
     for (LntId id = 0; position != LNT_NO_POSITION && id < lnt_catalog_n_series(history->catalog);
          id++) {

@@ -37,6 +37,7 @@ LntHistory *lnt_history_new(const char *machine)
         .catalog = lnt_catalog_new(),
         .runs = g_ptr_array_new_with_free_func(free_run),
         .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_experiment_free),
+        .successors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .positions = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return history;
@@ -53,6 +54,7 @@ static void clear_history(gpointer data)
     if (history->free_source)
         history->free_source(history->source);
     g_hash_table_unref(history->positions);
+    g_hash_table_unref(history->successors);
     lnt_id_map_free(history->renamed);
     lnt_catalog_free(history->submitted);
     g_ptr_array_unref(history->experiments);
@@ -142,6 +144,24 @@ void lnt_history_filter(LntHistory *history, bool (*keep)(const LntRun *, LntPos
     index_runs(history);
 }
 
+static bool is_not_in(const LntRun *run, G_GNUC_UNUSED LntPosition position, gpointer revisions)
+{
+    return !g_hash_table_contains(revisions, run->revision);
+}
+
+void lnt_history_drop(LntHistory *history, GHashTable *revisions)
+{
+    const char *next_kept = NULL;
+    for (LntPosition position = history->runs->len; position-- > 0;) {
+        const char *revision = lnt_history_revision(history, position);
+        if (g_hash_table_contains(revisions, revision))
+            g_hash_table_insert(history->successors, g_strdup(revision), g_strdup(next_kept));
+        else
+            next_kept = revision;
+    }
+    lnt_history_filter(history, is_not_in, revisions);
+}
+
 void lnt_history_sort_by(LntHistory *history, GCompareDataFunc compare, gpointer data)
 {
     g_ptr_array_sort_with_data(history->runs, compare, data);
@@ -157,6 +177,12 @@ LntPosition lnt_history_find(const LntHistory *history, const char *revision)
 {
     guint found = GPOINTER_TO_UINT(g_hash_table_lookup(history->positions, revision));
     return found ? found - 1 : LNT_NO_POSITION;
+}
+
+LntPosition lnt_history_find_kept(const LntHistory *history, const char *revision)
+{
+    const char *successor = g_hash_table_lookup(history->successors, revision);
+    return lnt_history_find(history, successor ? successor : revision);
 }
 
 static bool is_same_commit(const char *a, const char *b)

@@ -64,6 +64,7 @@ typedef struct {
     LntCatalog *submitted;
     LntIdMap *renamed;
 
+    GHashTable *successors; /* a dropped run's revision -> that of the next run that is kept */
     GHashTable *positions; /* revision -> position + 1; private */
 } LntHistory;
 
@@ -87,6 +88,9 @@ void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes);
 /* Gives tests their new names (`renames`: old -> new), joining those that now share one. */
 bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error);
 
+/* Removes the runs, of a sorted history, whose revisions are in the set. */
+void lnt_history_drop(LntHistory *history, GHashTable *revisions);
+
 /* Keeps the runs for which `keep` is true, in their order. */
 void lnt_history_filter(LntHistory *history, bool (*keep)(const LntRun *, LntPosition, gpointer),
                         gpointer data);
@@ -105,6 +109,9 @@ const char *lnt_history_revision(const LntHistory *history, LntPosition position
 
 /* The run with exactly this revision, or LNT_NO_POSITION. */
 LntPosition lnt_history_find(const LntHistory *history, const char *revision);
+
+/* The same, but the next run stands in for one that is dropped. */
+LntPosition lnt_history_find_kept(const LntHistory *history, const char *revision);
 
 /* The run that a user means: an exact revision, or the only git hash that is a longer or shorter
  * form of it. LNT_NO_POSITION, with an error that names the range of revisions, if there is none.

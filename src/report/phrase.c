@@ -5,6 +5,9 @@
 
 #include "model/order.h"
 
+/* An interval that is narrower than this has ends that differ only by rounding. */
+static const double ROUNDING = 1e-6;
+
 enum { SHORT_HASH = 12, SHA1_DIGITS = 40 };
 
 static char *four_digits(double value, const char *prefix, const char *unit)
@@ -84,7 +87,7 @@ char *lnt_phrase_interval(const LntEntry *entry)
     const LntFigures *figures = &entry->finding.figures;
     if (!isfinite(figures->change_low) || !isfinite(figures->change_high))
         return g_strdup("");
-    if (figures->change_low == figures->change_high)
+    if (figures->change_high - figures->change_low < ROUNDING)
         return g_strdup("exact");
     g_autofree char *low = lnt_phrase_percent(figures->change_low);
     g_autofree char *high = lnt_phrase_percent(figures->change_high);
