@@ -110,3 +110,11 @@ gint64 lnt_date_from_seconds(double seconds)
     bool in_range = seconds >= 0 && seconds < (LAST_YEAR - FIRST_YEAR) * year_seconds;
     return in_range ? llround(seconds * G_USEC_PER_SEC) : LNT_NO_TIME;
 }
+
+char *lnt_date_name(gint64 time)
+{
+    char *name = lnt_time_format(time);
+    if (g_str_has_suffix(name, "T00:00:00Z"))
+        *strchr(name, 'T') = '\0';
+    return name;
+}

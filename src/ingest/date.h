@@ -19,3 +19,6 @@ gint64 lnt_date_time(const char *text);
 
 /* The time of a count of seconds since 1970; LNT_NO_TIME if it is NAN or out of range. */
 gint64 lnt_date_from_seconds(double seconds);
+
+/* A time as the name of a run: ISO 8601, and only the day if it is midnight. */
+char *lnt_date_name(gint64 time);

@@ -2,28 +2,186 @@
 
 #include <string.h>
 
+#include "ingest/bounds.h"
 #include "ingest/csv/runs.h"
+#include "ingest/tree.h"
+#include "ingest/words.h"
+
+#define SPACES " \t\r\n"
 
 /* The first that recognises a file reads it, so the least particular come last. */
-static const LntReader *const READERS[] = {&lnt_reader_csv, &lnt_reader_wide};
+static const LntReader *const READERS[] = {
+    &lnt_reader_lnt_report,
+    &lnt_reader_lnt_report_v1,
+    &lnt_reader_lit,
+    &lnt_reader_google_json,
+    &lnt_reader_hyperfine_json,
+    &lnt_reader_pytest,
+    &lnt_reader_jmh,
+    &lnt_reader_asv,
+    &lnt_reader_lnt_instance,
+    &lnt_reader_csv,
+    &lnt_reader_google_csv,
+    &lnt_reader_hyperfine_csv,
+    &lnt_reader_lnt_schema,
+    &lnt_reader_go,
+    &lnt_reader_cargo,
+    &lnt_reader_perf_stat,
+    &lnt_reader_lnt_text,
+    &lnt_reader_wide,
+};
 
 char *lnt_ingest_format_names(void)
 {
-    return g_strdup("csv, wide");
+    g_autoptr(GList) names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
+        if (!g_list_find_custom(names, READERS[i]->name, (GCompareFunc)strcmp))
+            names = g_list_insert_sorted(names, (gpointer)READERS[i]->name, (GCompareFunc)strcmp);
+    }
+    GString *text = g_string_new(NULL);
+    for (const GList *name = names; name; name = name->next)
+        g_string_append_printf(text, "%s%s", (char *)name->data, name->next ? ", " : "");
+    return g_string_free(text, FALSE);
 }
 
-const char *lnt_readers_read(LntReading *reading, bool in_folder)
+static bool is_called(const LntReader *reader, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(READERS) - in_folder; i++) {
-        if (READERS[i]->recognises(reading)) {
-            READERS[i]->read(reading);
-            g_prefix_error(&reading->error, "cannot read '%s' as %s: ", reading->path,
-                           READERS[i]->name);
-            return NULL;
-        }
+    return !name || g_ascii_strcasecmp(reader->name, name) == 0;
+}
+
+bool lnt_readers_check_name(const char *name, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
+        if (is_called(READERS[i], name))
+            return true;
     }
-    if (in_folder)
-        return "no known format";
-    lnt_reading_fail(reading, "cannot read '%s': no known format", reading->path);
-    return NULL;
+    g_autofree char *names = lnt_ingest_format_names();
+    return lnt_fail(error, "unknown format '%s'" LNT_HINT "--from takes %s", name, names);
+}
+
+/* An object, or an array of them. A log may well start with "[12:00]". */
+static bool is_json(const char *head)
+{
+    head += strspn(head, SPACES);
+    if (*head == '[')
+        head += 1 + strspn(head + 1, SPACES);
+    return *head == '{' && strchr("\"}'/", head[1 + strspn(head + 1, SPACES)]);
+}
+
+static bool is_plist(const char *head)
+{
+    head += strspn(head, SPACES);
+    return g_str_has_prefix(head, "bplist00") || (*head == '<' && strstr(head, "<plist"));
+}
+
+/* Sets the reading's tree if the file is JSON or a plist. Returns whether more text follows it. */
+static bool parse_tree(LntReading *reading)
+{
+    const char *head = lnt_reading_head(reading), *rest = "";
+    if (is_plist(head)) {
+        const GString *bytes =
+            lnt_input_whole(reading->input, LNT_MAX_DOCUMENT_MIB, &reading->error);
+        reading->tree = bytes ? lnt_plist_parse(bytes->str, bytes->len, &reading->error) : NULL;
+    } else if (is_json(head) &&
+               !(g_str_has_prefix(head, "{\"") && lnt_reader_perf_stat.recognises(reading))) {
+        const GString *text = lnt_reading_text(reading, LNT_MAX_DOCUMENT_MIB);
+        reading->tree = text ? lnt_json_parse(text->str, text->len, &rest, &reading->error) : NULL;
+    }
+    return reading->tree && rest[strspn(rest, SPACES)];
+}
+
+static const LntReader *choose(const LntReading *reading, bool in_folder)
+{
+    const char *from = reading->call->options->from;
+    const LntReader *forced = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
+        const LntReader *reader = READERS[i];
+        bool is_schema =
+            reader == &lnt_reader_lnt_schema; /* goes with reports, whatever --from says */
+        bool fits = reading->tree ? reader->form == LNT_FORM_TREE || is_schema
+                                  : reader->form == LNT_FORM_TEXT;
+        /* Any table with a column of dates would pass for a wide one. */
+        if (!fits || (!is_called(reader, from) && !is_schema) ||
+            (reader == &lnt_reader_wide && in_folder && !from))
+            continue;
+        if (reader->recognises(reading))
+            return reader;
+        if (from && is_called(reader, from) && !in_folder && reader->form == LNT_FORM_TEXT)
+            forced = reader;
+    }
+    return forced;
+}
+
+static bool lacks_value(char **cells, G_GNUC_UNUSED gconstpointer data)
+{
+    return g_strv_length(cells) > 1 && lnt_header_find(cells, LNT_TEST_NAMES) >= 0;
+}
+
+static bool lacks_test(char **cells, G_GNUC_UNUSED gconstpointer data)
+{
+    return g_strv_length(cells) > 1 && lnt_header_find(cells, "value") >= 0;
+}
+
+/* Why no reader wants the file. */
+static const char *explain(const LntReading *reading)
+{
+    const GString *head = lnt_input_bytes(reading->input);
+    if (reading->call->options->from)
+        return "it is not in the format that --from names";
+    if (reading->tree)
+        return is_plist(head->str) ? "it is a plist, but not an LNT report"
+                                   : "it is JSON, but of no known format";
+    if (strspn(head->str, SPACES) == head->len)
+        return "it is empty";
+    if (g_str_has_prefix(head->str, "\xFF\xFE") || g_str_has_prefix(head->str, "\xFE\xFF"))
+        return "it is UTF-16 text" LNT_HINT "save it as UTF-8";
+    if (g_str_has_prefix(head->str, "PK\3\4"))
+        return "it is a workbook or a zip archive" LNT_HINT "save it as CSV, or unpack it";
+    if (g_str_has_prefix(head->str, "PERFILE2") || head->str[0] == '\2' ||
+        g_str_has_prefix(head->str, "\x78\x9C"))
+        return "it looks like a profile, not like results" LNT_HINT
+               "'lnt-analyze profile diff' compares profiles";
+    if (strstr(head->str, "CREATE TABLE"))
+        return "it looks like an SQL dump" LNT_HINT
+               "load it with 'sqlite3 lnt.db < FILE', and give lnt.db";
+    if (lnt_table_has_header(reading, lacks_value, NULL))
+        return "the table has no column 'value'" LNT_HINT
+               "give that name to the column of measurements";
+    if (lnt_table_has_header(reading, lacks_test, NULL))
+        return "the table has no column 'test'" LNT_HINT
+               "give that name to the column of test names";
+
+    return "it is of no known format" LNT_HINT "a CSV file needs a header with 'test' and 'value', "
+                                               "or with 'revision' and a column for each test";
+}
+
+/* Prose and scripts quote results, which their content alone does not give away. */
+static bool is_about_results(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    const char *extension = strrchr(name, '.');
+    return g_ascii_strncasecmp(name, "README", strlen("README")) == 0 ||
+           (extension && lnt_word_rank(extension, ".md .rst .html .py .sh"));
+}
+
+void lnt_readers_read(LntReading *reading, bool in_folder)
+{
+    if (in_folder && is_about_results(reading->path)) {
+        reading->foreign = "it is a document or a script";
+        return;
+    }
+    bool has_more = parse_tree(reading);
+    const LntReader *reader = reading->error ? NULL : choose(reading, in_folder);
+    if (reader && has_more)
+        lnt_reading_fail(reading, "more text follows the JSON" LNT_HINT
+                                  "put each result in a file of its own");
+    else if (reader)
+        reader->read(reading);
+    else if (!reading->error)
+        reading->foreign = explain(reading);
+    g_clear_pointer(&reading->tree, json_object_put);
+    if (reading->foreign && !in_folder)
+        lnt_reading_fail(reading, "%s", reading->foreign);
+    g_prefix_error(&reading->error, "cannot read '%s'%s%s: ", reading->path, reader ? " as " : "",
+                   reader ? reader->name : "");
 }

@@ -16,7 +16,15 @@ typedef struct {
 } LntReader;
 
 extern const LntReader lnt_reader_csv, lnt_reader_wide;
+extern const LntReader lnt_reader_lnt_report, lnt_reader_lnt_report_v1, lnt_reader_lnt_text,
+    lnt_reader_lnt_schema, lnt_reader_lnt_instance, lnt_reader_lit;
+extern const LntReader lnt_reader_google_json, lnt_reader_google_csv, lnt_reader_hyperfine_json,
+    lnt_reader_hyperfine_csv, lnt_reader_pytest, lnt_reader_jmh, lnt_reader_asv, lnt_reader_go,
+    lnt_reader_cargo, lnt_reader_perf_stat;
 
-/* Reads the file with the reader that it needs. A file that was only found in a folder may hold no
- * results: the reason is returned. Otherwise returns NULL, and any fault is in the reading. */
-const char *lnt_readers_read(LntReading *reading, bool in_folder);
+/* Fails unless `name` is NULL or that of a format. */
+bool lnt_readers_check_name(const char *name, GError **error);
+
+/* Reads the file with the reader that it needs. A foreign file is a fault unless it was only found
+ * in a folder. */
+void lnt_readers_read(LntReading *reading, bool in_folder);

@@ -21,6 +21,8 @@ typedef struct {
     LntInput *input;
     struct json_object *tree; /* the content of a JSON or plist file; else NULL */
 
+    const char *foreign; /* set, to the reason, if the file is no result file at all */
+
     /* The first fault. Later ones are ignored, so a reader needs to look only where going on would
      * do harm or lose the place of the fault. */
     GError *error;

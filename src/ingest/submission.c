@@ -65,7 +65,7 @@ static char *machine_name(LntReading *reading, const char *machine, const char *
 LntSubmission *lnt_submission_new(LntReading *reading, const char *machine, const char *suite)
 {
     LntCall *call = reading->call;
-    g_autofree char *name = machine_name(reading, machine, suite);
+    g_autofree char *name = reading->error ? NULL : machine_name(reading, machine, suite);
     if (!name || !within(reading, ++call->n_batches, LNT_MAX_BATCHES, "runs"))
         return NULL;
     LntHistory *history = g_hash_table_lookup(call->histories, name);
@@ -243,7 +243,7 @@ static void add_batches(LntSubmission *submission, const char *name, LntNaming n
     g_autoptr(GPtrArray) layers = lnt_builder_finish(submission->builder);
     for (guint i = 0; i < layers->len; i++) {
         LntBatch batch = {.time = time, .results = layers->pdata[i]};
-        if (run && i == 0 && has_batch(run, batch) && layers->len == 1)
+        if (run && has_batch(run, batch))
             continue;
         lnt_results_ref(batch.results);
         run = lnt_history_add_batch(history, name, batch);
@@ -266,7 +266,7 @@ void lnt_submission_finish(LntSubmission *submission, const char *revision, gint
         name = checked_name(reading, revision, "revision");
         time = time == LNT_NO_TIME ? lnt_date_time(revision) : time;
     } else if (time != LNT_NO_TIME) {
-        name = lnt_time_format(time);
+        name = lnt_date_name(time);
         naming = LNT_NAMED_BY_TIME;
     } else {
         name = name_by_arrival(reading);

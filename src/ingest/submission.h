@@ -15,7 +15,7 @@ typedef struct {
 } LntQuantity;
 
 /* `machine` is NULL or "" where the file names none. `suite`, which may be NULL, keeps results of
- * one machine apart. The options overrule both. Returns NULL after a fault. */
+ * one machine apart. The options overrule both. Returns NULL after any fault. */
 LntSubmission *lnt_submission_new(LntReading *reading, const char *machine, const char *suite);
 void lnt_submission_free(LntSubmission *submission);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSubmission, lnt_submission_free)

@@ -214,12 +214,8 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
 static char *spell_revision(const char *revision, gint64 date)
 {
     bool is_iso = strspn(revision, "0123456789") >= strlen("2024") && !strchr(revision, '/');
-    if (date == LNT_NO_TIME || is_iso)
-        return g_strdup(lnt_formula_unguard(revision));
-    char *iso = lnt_time_format(date);
-    if (g_str_has_suffix(iso, "T00:00:00Z"))
-        *strchr(iso, 'T') = '\0';
-    return iso;
+    return date == LNT_NO_TIME || is_iso ? g_strdup(lnt_formula_unguard(revision))
+                                         : lnt_date_name(date);
 }
 
 void lnt_runs_finish(LntRuns *runs)

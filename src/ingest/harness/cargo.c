@@ -1,0 +1,96 @@
+/* The output of `cargo bench`, from libtest or from criterion. Both give one figure a benchmark. */
+#include <string.h>
+
+#include "ingest/lines.h"
+#include "ingest/readers.h"
+#include "ingest/submission.h"
+#include "ingest/words.h"
+
+#define TIME "[\\d.]+ \\S{0,2}s"
+
+static LntPattern libtest = {
+    "^test (.+?) +\\.\\.\\. bench: +([\\d,.]+) (\\S+)/iter(?:.* = (\\d+) MB/s)?", NULL};
+static LntPattern failure = {"^test (.+?) +\\.\\.\\. FAILED", NULL};
+static LntPattern criterion = {"^(.*?) *time: +\\[" TIME " ([\\d.]+) (\\S+) " TIME "\\]", NULL};
+static LntPattern running = {"^ +Running .*deps[/\\\\](\\w+)-[0-9a-f]+", NULL};
+
+typedef struct {
+    LntReading *reading;
+    LntSubmission *submission;
+    char *program;        /* the one that cargo last started; "" if it does not say */
+    GHashTable *programs; /* benchmark -> the first program that had it */
+    char *previous;       /* the line before, where criterion puts a long name */
+} Cargo;
+
+/* A name that an earlier program has used gets this program's in front. */
+static void begin_test(Cargo *cargo, const char *name, LntStatus status)
+{
+    if (!g_hash_table_contains(cargo->programs, name))
+        g_hash_table_insert(cargo->programs, g_strdup(name), g_strdup(cargo->program));
+    bool is_taken = strcmp(g_hash_table_lookup(cargo->programs, name), cargo->program) != 0;
+    g_autofree char *test =
+        is_taken ? g_strconcat(cargo->program, "::", name, NULL) : g_strdup(name);
+    lnt_submission_test(cargo->submission, test, status, NULL, NULL);
+}
+
+static void add_figure(const Cargo *cargo, const char *metric, const char *text, const char *unit)
+{
+    g_autoptr(GString) digits = g_string_new(text);
+    g_string_replace(digits, ",", "", 0);
+    double value = 0;
+    if (lnt_parse_number(digits->str, &value))
+        lnt_submission_sample(cargo->submission, &(LntQuantity){.metric = metric, .unit = unit},
+                              value);
+    else
+        lnt_reading_fail(cargo->reading, "'%s' is not a number", text);
+}
+
+static void read_line(char *line, gpointer data)
+{
+    Cargo *cargo = data;
+    g_auto(GStrv) match = NULL;
+    if ((match = lnt_pattern_match(&libtest, line))) {
+        begin_test(cargo, match[1], LNT_STATUS_PASS);
+        add_figure(cargo, LNT_DEFAULT_METRIC, match[2], match[3]);
+        if (*match[4])
+            add_figure(cargo, "throughput", match[4], "MB/s");
+    } else if (strstr(line, "time: ") && (match = lnt_pattern_match(&criterion, line))) {
+        begin_test(cargo, *match[1] ? match[1] : cargo->previous, LNT_STATUS_PASS);
+        add_figure(cargo, LNT_DEFAULT_METRIC, match[2], match[3]);
+    } else if ((match = lnt_pattern_match(&failure, line))) {
+        begin_test(cargo, match[1], LNT_STATUS_FAIL);
+    } else if ((match = lnt_pattern_match(&running, line))) {
+        g_free(cargo->program);
+        cargo->program = g_strdup(match[1]);
+    } else if (strstr(line, " ... bench:") || (strstr(line, "time:   [") && !strchr(line, '%'))) {
+        lnt_reading_fail(cargo->reading, "the result is garbled or cut off");
+    }
+    g_free(cargo->previous);
+    cargo->previous = g_strstrip(g_strdup(line));
+}
+
+static bool is_result(char *line)
+{
+    return (strstr(line, "bench: ") && lnt_pattern_test(&libtest, line)) ||
+           (strstr(line, "time: ") && lnt_pattern_test(&criterion, line));
+}
+
+static bool recognises(const LntReading *reading)
+{
+    return lnt_lines_any(reading, is_result);
+}
+
+static void read_file(LntReading *reading)
+{
+    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, NULL, NULL);
+    g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Cargo cargo = {reading, submission, g_strdup(""), programs, g_strdup("")};
+    if (lnt_lines_read(reading, read_line, &cargo) && g_hash_table_size(programs) > 0)
+        lnt_submission_finish(submission, NULL, LNT_NO_TIME);
+    else
+        lnt_reading_fail(reading, "there is no benchmark result in it");
+    g_free(cargo.program);
+    g_free(cargo.previous);
+}
+
+const LntReader lnt_reader_cargo = {"cargo", LNT_FORM_TEXT, recognises, read_file};

@@ -1,0 +1,243 @@
+/* The output of `go test -bench`, after Go's "Benchmark Data Format". */
+#include <string.h>
+
+#include "ingest/date.h"
+#include "ingest/lines.h"
+#include "ingest/readers.h"
+#include "ingest/submission.h"
+#include "ingest/words.h"
+
+#define DIGITS "0123456789"
+
+typedef struct {
+    LntReading *reading;
+    GHashTable *config;  /* the lines "key: value" in force, but for the package */
+    GHashTable *betters; /* unit -> LntBetter, from the lines "Unit" */
+    char *package;
+    char *waiting; /* a benchmark whose own output has pushed its figures to a later line */
+    guint changes; /* how often the configuration has changed */
+
+    /* The run that is being read; a file may hold several. */
+    LntSubmission *submission;
+    char *revision;
+    gint64 time;
+    GHashTable *measured; /* test -> `changes` at that time */
+    GTree *verdicts;      /* test -> LntStatus, from the lines "--- FAIL" and "--- SKIP" */
+    char *processors;     /* the "-8" that ends the names of the results */
+} Go;
+
+/* The "-8" at the end of a name, or "". */
+static const char *processors_of(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    return dash && dash[1] && !dash[1 + strspn(dash + 1, DIGITS)] ? dash : "";
+}
+
+static char *test_name(const Go *go, const char *name)
+{
+    return go->package ? g_strconcat(go->package, ".", name, NULL) : g_strdup(name);
+}
+
+/* A verdict may lack the "-8" that the same benchmark has when it passes. That of a benchmark with
+ * sub-benchmarks repeats theirs. */
+static gboolean add_verdict(gpointer name, gpointer status, gpointer data)
+{
+    const Go *go = data;
+    g_autofree char *below = g_strconcat(name, "/", NULL);
+    GTreeNode *next = g_tree_lower_bound(go->verdicts, below);
+    if (next && g_str_has_prefix(g_tree_node_key(next), below))
+        return FALSE;
+    bool is_whole = !go->processors || g_str_has_suffix(name, go->processors);
+    g_autofree char *test = g_strconcat(name, is_whole ? "" : go->processors, NULL);
+    lnt_submission_test(go->submission, test, GPOINTER_TO_UINT(status), NULL, NULL);
+    return FALSE;
+}
+
+static void end_run(Go *go)
+{
+    if (go->submission) {
+        g_tree_foreach(go->verdicts, add_verdict, go);
+        lnt_submission_finish(go->submission, go->revision, go->time);
+    }
+    g_clear_pointer(&go->submission, lnt_submission_free);
+    g_clear_pointer(&go->revision, g_free);
+    g_hash_table_remove_all(go->measured);
+    g_tree_remove_all(go->verdicts);
+}
+
+/* A new run begins with a new commit, and where a test comes again in another configuration. */
+static bool enter_run(Go *go, const char *test)
+{
+    const char *commit = g_hash_table_lookup(go->config, "commit");
+    gpointer changes = NULL;
+    if (g_strcmp0(commit, go->revision) != 0 ||
+        (g_hash_table_lookup_extended(go->measured, test, NULL, &changes) &&
+         GPOINTER_TO_UINT(changes) != go->changes))
+        end_run(go);
+    if (!go->submission) {
+        go->submission = lnt_submission_new(go->reading, NULL, NULL);
+        go->revision = g_strdup(commit);
+        go->time = lnt_date_time(g_hash_table_lookup(go->config, "commit-time"));
+    }
+    g_hash_table_insert(go->measured, g_strdup(test), GUINT_TO_POINTER(go->changes));
+    return go->submission;
+}
+
+static LntQuantity quantity_of(const Go *go, const char *unit)
+{
+    static const char *const metrics[][2] = {{"ns/op", LNT_DEFAULT_METRIC},
+                                             {"sec/op", LNT_DEFAULT_METRIC},
+                                             {"MB/s", "throughput"},
+                                             {"B/op", "allocated_bytes"},
+                                             {"allocs/op", "allocations"}};
+    LntQuantity quantity = {.metric = unit,
+                            .unit = unit,
+                            .better = GPOINTER_TO_UINT(g_hash_table_lookup(go->betters, unit))};
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+        if (strcmp(metrics[i][0], unit) == 0)
+            quantity.metric = metrics[i][1];
+    }
+    return quantity;
+}
+
+static bool is_benchmark(const char *word)
+{
+    return g_str_has_prefix(word, "Benchmark") && !g_ascii_islower(word[strlen("Benchmark")]);
+}
+
+/* Whether the words from `first` on begin with a count of iterations and a value. */
+static bool has_figures(const GPtrArray *words, guint first)
+{
+    double value = 0;
+    return words->len >= first + 2 &&
+           g_ascii_string_to_unsigned(words->pdata[first], 10, 0, G_MAXUINT64, NULL, NULL) &&
+           lnt_parse_number(words->pdata[first + 1], &value);
+}
+
+static void add_figures(Go *go, const char *name, const GPtrArray *words, guint first)
+{
+    g_autofree char *test = test_name(go, name);
+    if (!enter_run(go, test))
+        return;
+    g_free(go->processors);
+    go->processors = g_strdup(processors_of(name));
+    lnt_submission_test(go->submission, test, LNT_STATUS_PASS, NULL, NULL);
+    for (guint i = first + 1; i < words->len; i += 2) {
+        const char *text = words->pdata[i];
+        double value = 0;
+        if (i + 1 == words->len) {
+            lnt_reading_fail(go->reading, "'%s' has no unit, as if the file were cut off", text);
+        } else if (lnt_parse_number(text, &value)) {
+            LntQuantity quantity = quantity_of(go, words->pdata[i + 1]);
+            lnt_submission_sample(go->submission, &quantity, value);
+        } else if (!lnt_word_rank(text, "nan +inf -inf")) {
+            lnt_reading_fail(go->reading, "value '%s' of test '%s' is not a number", text, name);
+        }
+    }
+}
+
+static bool read_config(Go *go, const char *line)
+{
+    static LntPattern pattern = {"^([a-z][^\\sA-Z:]*):(?:\\s+(.*?))?\\s*$", NULL};
+    g_auto(GStrv) match = g_ascii_islower(*line) ? lnt_pattern_match(&pattern, line) : NULL;
+    if (match && strcmp(match[1], "pkg") == 0) {
+        g_free(go->package);
+        go->package = *match[2] ? g_strdup(match[2]) : NULL;
+    } else if (match && g_strcmp0(g_hash_table_lookup(go->config, match[1]), match[2]) != 0) {
+        g_hash_table_insert(go->config, g_strdup(match[1]), g_strdup(match[2]));
+        go->changes++;
+    }
+    return match;
+}
+
+static void read_unit(Go *go, const GPtrArray *words)
+{
+    for (guint i = 2; i < words->len; i++) {
+        const char *word = words->pdata[i];
+        LntBetter better = LNT_BETTER_UNKNOWN;
+        if (g_str_has_prefix(word, "better=") &&
+            lnt_parse_better(word + strlen("better="), &better))
+            g_hash_table_insert(go->betters, g_strdup(words->pdata[1]), GUINT_TO_POINTER(better));
+    }
+}
+
+/* The place of the name in "--- FAIL: BenchmarkX", which may follow the start of a result; or 0. */
+static guint find_verdict(const GPtrArray *words)
+{
+    for (guint i = 2; i < words->len && i <= 3; i++) {
+        if (strcmp(words->pdata[i - 2], "---") == 0 &&
+            lnt_word_rank(words->pdata[i - 1], "fail: skip:") && is_benchmark(words->pdata[i]))
+            return i;
+    }
+    return 0;
+}
+
+static void read_line(char *line, gpointer data)
+{
+    Go *go = data;
+    if (read_config(go, line))
+        return;
+    bool has_tab = strchr(line, '\t');
+    g_autoptr(GPtrArray) words = lnt_line_words(line);
+    guint verdict = find_verdict(words);
+    if (verdict) {
+        char *test = test_name(go, words->pdata[verdict]);
+        enter_run(go, test);
+        bool failed = lnt_word_rank(words->pdata[verdict - 1], "fail:");
+        g_tree_insert(go->verdicts, test,
+                      GUINT_TO_POINTER(failed ? LNT_STATUS_FAIL : LNT_STATUS_SKIPPED));
+        g_clear_pointer(&go->waiting, g_free);
+    } else if (words->len > 0 && is_benchmark(words->pdata[0])) {
+        g_free(go->waiting);
+        go->waiting = has_figures(words, 1) || !has_tab ? NULL : g_strdup(words->pdata[0]);
+        if (has_figures(words, 1))
+            add_figures(go, words->pdata[0], words, 1);
+    } else if (go->waiting && has_tab && has_figures(words, 0) && words->len % 2 == 1) {
+        add_figures(go, go->waiting, words, 0);
+        g_clear_pointer(&go->waiting, g_free);
+    } else if (words->len > 0 && strcmp(words->pdata[0], "Unit") == 0) {
+        read_unit(go, words);
+    }
+}
+
+static bool is_result(char *line)
+{
+    if (!strstr(line, "Benchmark") && !strstr(line, " ns/op"))
+        return false;
+    g_autoptr(GPtrArray) words = lnt_line_words(line);
+    return find_verdict(words) || (is_benchmark(words->pdata[0]) && has_figures(words, 1)) ||
+           (has_figures(words, 0) && words->len > 2 && strcmp(words->pdata[2], "ns/op") == 0);
+}
+
+static bool recognises(const LntReading *reading)
+{
+    return lnt_lines_any(reading, is_result);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    return strcmp(a, b);
+}
+
+static void read_file(LntReading *reading)
+{
+    g_autoptr(GHashTable) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) betters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) measured = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GTree) verdicts = g_tree_new_full(compare_names, NULL, g_free, NULL);
+    Go go = {.reading = reading,
+             .config = config,
+             .betters = betters,
+             .measured = measured,
+             .verdicts = verdicts};
+    if (lnt_lines_read(reading, read_line, &go) && go.waiting)
+        lnt_reading_fail(reading,
+                         "'%s' has no result, as if it had crashed or the file were cut off",
+                         go.waiting);
+    end_run(&go);
+    g_free(go.package);
+    g_free(go.waiting);
+    g_free(go.processors);
+}
+
+const LntReader lnt_reader_go = {"go", LNT_FORM_TEXT, recognises, read_file};

@@ -1,0 +1,144 @@
+/* Google Benchmark's JSON and CSV. */
+#include <math.h>
+#include <string.h>
+
+#include "ingest/csv/objects.h"
+#include "ingest/date.h"
+#include "ingest/readers.h"
+#include "ingest/words.h"
+
+/* Every other number in a row is a counter. */
+#define BOOKKEEPING                                                                                \
+    "name run_name run_type family_index per_family_instance_index repetitions repetition_index "  \
+    "threads iterations time_unit aggregate_name aggregate_unit label error_occurred "             \
+    "error_message skipped skip_message"
+
+/* What a row can stand for, from the least use to the most. */
+typedef enum { ROW_OTHER, ROW_MEAN, ROW_MEDIAN, ROW_SAMPLE } RowKind;
+
+static RowKind aggregate_kind(const char *aggregate)
+{
+    return strcmp(aggregate, "median") == 0 ? ROW_MEDIAN
+           : strcmp(aggregate, "mean") == 0 ? ROW_MEAN
+                                            : ROW_OTHER;
+}
+
+/* Sets `test` to the benchmark that the row is about. `rows` has a row for each name. */
+static RowKind classify(const json_object *row, GHashTable *rows, char **test)
+{
+    const char *name = lnt_tree_get_text(row, "name"), *type = lnt_tree_get_text(row, "run_type");
+    const char *last = strrchr(name, '_');
+    g_autofree char *stem = g_strndup(name, last ? (gsize)(last - name) : 0);
+    bool is_aggregate = type && strcmp(type, "aggregate") == 0;
+    if (!type && last) {
+        /* Only a suffix marks it, and a benchmark may be called X_mean. But aggregates come with a
+         * deviation, and all give the number of repetitions as their iterations. */
+        g_autofree char *name_of_deviation = g_strconcat(stem, "_stddev", NULL);
+        const json_object *deviation = g_hash_table_lookup(rows, name_of_deviation);
+        double iterations = lnt_tree_get_number(row, "iterations");
+        is_aggregate = (deviation && lnt_tree_get_number(deviation, "iterations") == iterations) ||
+                       (!(iterations > 0) && lnt_word_rank(last, "_bigo _rms"));
+    }
+    const char *run_name = lnt_tree_get_text(row, "run_name");
+    *test = g_strdup(!is_aggregate ? name : run_name ? run_name : stem);
+    return is_aggregate ? aggregate_kind(last ? last + 1 : "") : ROW_SAMPLE;
+}
+
+static void add_row(LntReading *reading, LntSubmission *submission, const char *test,
+                    const json_object *row)
+{
+    LntStatus status = lnt_tree_get_flag(row, "error_occurred") ? LNT_STATUS_FAIL
+                       : lnt_tree_get_flag(row, "skipped")      ? LNT_STATUS_SKIPPED
+                                                                : LNT_STATUS_PASS;
+    lnt_submission_test(submission, test, status, NULL, NULL);
+    if (status != LNT_STATUS_PASS)
+        return;
+    const char *time_unit = lnt_tree_get_text(row, "time_unit");
+    LNT_FOR_MEMBERS (member, row) {
+        LntQuantity quantity = {.metric = lh_entry_k(member)};
+        if (lnt_word_rank(quantity.metric, BOOKKEEPING))
+            continue;
+        if (lnt_word_rank(quantity.metric, "real_time cpu_time")) {
+            quantity.unit = time_unit ? time_unit : "ns";
+            lnt_tree_samples(reading, submission, test, &quantity, lh_entry_v(member));
+            continue;
+        }
+        quantity.unit = strcmp(quantity.metric, "bytes_per_second") == 0   ? "B/s"
+                        : strcmp(quantity.metric, "items_per_second") == 0 ? "items/s"
+                                                                           : NULL;
+        lnt_submission_sample(submission, &quantity, lnt_tree_number(lh_entry_v(member)));
+    }
+}
+
+/* Each benchmark gets its repetitions or, where the file has none, its median or mean. */
+static void read_rows(LntReading *reading, json_object *rows, const char *machine, gint64 time)
+{
+    size_t count = lnt_tree_length(rows);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = lnt_tree_get_text(lnt_tree_item(rows, i), "name");
+        if (!name) {
+            lnt_reading_fail(reading, "benchmark %zu has no name", i + 1);
+            return;
+        }
+        g_hash_table_insert(by_name, (gpointer)name, lnt_tree_item(rows, i));
+    }
+    g_auto(GStrv) tests = g_new0(char *, count + 1);
+    g_autofree RowKind *kinds = g_new(RowKind, count);
+    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        kinds[i] = classify(lnt_tree_item(rows, i), by_name, &tests[i]);
+        if (kinds[i] > GPOINTER_TO_UINT(g_hash_table_lookup(best, tests[i])))
+            g_hash_table_insert(best, tests[i], GUINT_TO_POINTER(kinds[i]));
+    }
+    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, machine, NULL);
+    if (!submission)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (kinds[i] != ROW_OTHER &&
+            kinds[i] == GPOINTER_TO_UINT(g_hash_table_lookup(best, tests[i])))
+            add_row(reading, submission, tests[i], lnt_tree_item(rows, i));
+    }
+    lnt_submission_finish(submission, NULL, time);
+}
+
+static bool recognises_json(const LntReading *reading)
+{
+    return lnt_tree_has_list(reading->tree, "benchmarks") &&
+           (lnt_tree_get(reading->tree, "context") ||
+            lnt_tree_get(lnt_tree_item(lnt_tree_get(reading->tree, "benchmarks"), 0), "cpu_time"));
+}
+
+static void read_json(LntReading *reading)
+{
+    const json_object *context = lnt_tree_get(reading->tree, "context");
+    read_rows(reading, lnt_tree_get(reading->tree, "benchmarks"),
+              lnt_tree_get_text(context, "host_name"),
+              lnt_date_time(lnt_tree_get_text(context, "date")));
+}
+
+static bool is_header(char **cells, G_GNUC_UNUSED gconstpointer data)
+{
+    return lnt_header_find(cells, "name") == 0 && lnt_header_find(cells, "iterations") >= 0 &&
+           lnt_header_find(cells, "cpu_time") >= 0;
+}
+
+static bool recognises_csv(const LntReading *reading)
+{
+    return lnt_table_has_header(reading, is_header, NULL);
+}
+
+static void read_csv(LntReading *reading)
+{
+    const char *head = lnt_reading_head(reading);
+    g_autofree char *first_line = g_strndup(head, strcspn(head, "\r\n"));
+    g_autoptr(json_object) rows =
+        lnt_table_objects(reading, is_header, "the columns 'name', 'iterations' and 'cpu_time'");
+    if (rows)
+        read_rows(reading, rows, NULL, lnt_date_time(first_line));
+}
+
+const LntReader lnt_reader_google_json = {"google-benchmark", LNT_FORM_TREE, recognises_json,
+                                          read_json};
+const LntReader lnt_reader_google_csv = {"google-benchmark", LNT_FORM_TEXT, recognises_csv,
+                                         read_csv};

@@ -1,0 +1,238 @@
+/* The output of `perf stat`: plain, with -x or with -j, in any locale. */
+#include <math.h>
+#include <string.h>
+
+#include "ingest/date.h"
+#include "ingest/lines.h"
+#include "ingest/readers.h"
+#include "ingest/tree.h"
+#include "ingest/words.h"
+
+/* Only plain output names its command. */
+#define UNNAMED_TEST "perf stat"
+#define STARTED "# started on "
+
+/* The pieces of a line. Those that are captured give the groups below, in that order. */
+#define INTERVAL "(\\d+\\.\\d{9})"
+#define PLACE(gap) "(CPU\\d+|[SN]\\d+[-\\w]*" gap "\\d+)"
+#define MISSING "<not \\w+>"
+#define SEP "[,;|\\t]"
+/* Digits are grouped by a point, a comma, an apostrophe, a space or a character beyond ASCII. */
+#define GROUPED "\\d+(?:(?:[.,']|[\\x80-\\xFF]+| (?=\\d{3}))\\d+)*"
+
+enum { GROUP_INTERVAL = 1, GROUP_PLACE, GROUP_VALUE, GROUP_UNIT, GROUP_EVENT, GROUP_RUNNING };
+
+static LntPattern separated = {"^ *(?:" INTERVAL SEP ")?(?:" PLACE(SEP) SEP
+                               ")?(" MISSING "|\\d+(?:[.,]\\d+)?)" SEP "([A-Za-z]*)" SEP
+                               "([A-Za-z].*?)" SEP "(?:[\\d.,]+%" SEP ")?\\d+" SEP
+                               "(\\d+[.,]\\d\\d)(?:" SEP "|$)",
+                               NULL};
+static LntPattern plain = {"^ *(?:" INTERVAL " +(?=[\\d<CSN]))?(?:" PLACE(
+                               " +") " +)?(" MISSING "|" GROUPED ") +"
+                                     "(?:(msec|ns|us|Joules|MiB|Bytes) +)?([A-Za-z]\\S*)(?: "
+                                     "\\(msec\\))?(?:.*[(\\[] ?(\\d+[.,]\\d+)%[)\\]] *$)?",
+                           NULL};
+static LntPattern title = {
+    "^ *Performance counter stats for (?:'(.*)'|(.*?))(?: \\(\\d+ runs\\))?: *$", NULL};
+static LntPattern seconds = {"^ *(\\d+[.,]\\d+)(?: \\+- [\\d.,]+)? seconds (time elapsed|user|sys)",
+                             NULL};
+static LntPattern interval_title = {"^# +time .*counts +unit +events", NULL};
+
+/* One line: an event's count over the whole run, or over one interval or on one processor. */
+typedef struct {
+    const char *event, *unit;
+    const char *part; /* which interval and processor; "" for the whole */
+    double value;     /* NAN if it was not counted */
+    double running_percent;
+} Count;
+
+typedef struct {
+    char *event, *unit;
+    char *first_part; /* when it comes again, the program has been run again */
+    double sum;
+    bool multiplexed;
+} Sum;
+
+typedef struct {
+    LntReading *reading;
+    LntSubmission *submission;
+    char *test;
+    bool in_report; /* of plain output, which the program's own may surround */
+    bool has_counts;
+    gint64 time;
+    GPtrArray *sums; /* of the current run of the program */
+    GHashTable *by_event;
+} Perf;
+
+static void free_sum(gpointer data)
+{
+    Sum *sum = data;
+    g_free(sum->event);
+    g_free(sum->unit);
+    g_free(sum->first_part);
+    g_free(sum);
+}
+
+/* Each event's sum is one sample. */
+static void end_measurement(Perf *perf)
+{
+    for (guint i = 0; i < perf->sums->len; i++) {
+        const Sum *sum = perf->sums->pdata[i];
+        lnt_submission_test(perf->submission, perf->test, LNT_STATUS_PASS, NULL, NULL);
+        LntQuantity quantity = {
+            .metric = sum->event, .unit = sum->unit, .multiplexed = sum->multiplexed};
+        lnt_submission_sample(perf->submission, &quantity, sum->sum);
+    }
+    g_hash_table_remove_all(perf->by_event);
+    g_ptr_array_set_size(perf->sums, 0);
+}
+
+static void add_count(Perf *perf, Count count)
+{
+    perf->has_counts = true;
+    Sum *sum = g_hash_table_lookup(perf->by_event, count.event);
+    if (sum && strcmp(sum->first_part, count.part) == 0) {
+        end_measurement(perf);
+        sum = NULL;
+    }
+    if (!sum) {
+        sum = g_new(Sum, 1);
+        *sum = (Sum){g_strdup(count.event), g_strdup(count.unit), g_strdup(count.part), NAN, false};
+        g_ptr_array_add(perf->sums, sum);
+        g_hash_table_insert(perf->by_event, sum->event, sum);
+    }
+    if (!isnan(count.value)) {
+        sum->sum = isnan(sum->sum) ? count.value : sum->sum + count.value;
+        sum->multiplexed |= count.running_percent < 100;
+    }
+}
+
+/* perf prints counts with no decimals, two or six, so three digits after the last mark are a
+ * group. NAN for "<not counted>" and "". */
+static double parse_figure(const char *text, bool may_group)
+{
+    const char *mark = NULL;
+    for (const char *at = text; *at; at++)
+        mark = *at == '.' || *at == ',' ? at : mark;
+    if (mark && may_group && strlen(mark + 1) == 3)
+        mark = NULL;
+    g_autoptr(GString) digits = g_string_new(NULL);
+    for (; *text; text++) {
+        if (g_ascii_isdigit(*text) || text == mark)
+            g_string_append_c(digits, text == mark ? '.' : *text);
+    }
+    double value = NAN;
+    return lnt_parse_number(digits->str, &value) ? value : NAN;
+}
+
+static void add_match(Perf *perf, char **match, bool may_group)
+{
+    g_autofree char *part = g_strconcat(match[GROUP_INTERVAL], match[GROUP_PLACE], NULL);
+    /* Older versions put the unit after the name: "task-clock (msec)". */
+    const char *unit = strstr(match[0], " (msec)") ? "msec" : match[GROUP_UNIT];
+    add_count(perf,
+              (Count){match[GROUP_EVENT], unit, part, parse_figure(match[GROUP_VALUE], may_group),
+                      parse_figure(match[GROUP_RUNNING], false)});
+}
+
+static void read_object(Perf *perf, const char *line)
+{
+    /* In a locale with a decimal comma, perf writes that into its JSON. */
+    g_autofree char *text = g_strdup(line);
+    for (char *comma = text; (comma = strchr(comma + 1, ','));) {
+        if (g_ascii_isdigit(comma[-1]) && g_ascii_isdigit(comma[1]))
+            *comma = '.';
+    }
+    const char *rest = NULL;
+    g_autoptr(json_object) object = lnt_json_parse(text, strlen(text), &rest, NULL);
+    const char *event = lnt_tree_get_text(object, "event");
+    if (!event) {
+        lnt_reading_fail(perf->reading, "the line is garbled or cut off");
+        return;
+    }
+    g_autoptr(GString) part = g_string_new(NULL);
+    LNT_FOR_MEMBERS (member, object) {
+        if (lnt_word_rank(lh_entry_k(member), "interval cpu core die socket node thread") &&
+            lnt_tree_text(lh_entry_v(member)))
+            g_string_append_printf(part, "%s ", lnt_tree_text(lh_entry_v(member)));
+    }
+    add_count(perf, (Count){event, lnt_tree_get_text(object, "unit"), part->str,
+                            lnt_tree_get_number(object, "counter-value"),
+                            lnt_tree_get_number(object, "pcnt-running")});
+}
+
+static bool is_object(const char *line)
+{
+    return line[0] == '{' && strstr(line, "\"counter-value\"");
+}
+
+static void add_seconds(Perf *perf, char **match)
+{
+    const char *metric = match[2][0] == 't'   ? "wall_time"
+                         : match[2][0] == 'u' ? "user_time"
+                                              : "sys_time";
+    /* The events of those names have measured it already. */
+    if (!g_hash_table_contains(perf->by_event, metric))
+        add_count(perf, (Count){metric, LNT_UNIT_SECONDS, "", parse_figure(match[1], false), NAN});
+    perf->in_report = false;
+}
+
+static void read_line(char *line, gpointer data)
+{
+    Perf *perf = data;
+    g_auto(GStrv) match = NULL;
+    if (g_str_has_prefix(line, STARTED)) {
+        end_measurement(perf);
+        perf->time = perf->time == LNT_NO_TIME ? lnt_date_time(line + strlen(STARTED)) : perf->time;
+    } else if (is_object(line)) {
+        read_object(perf, line);
+    } else if ((match = lnt_pattern_match(&title, line))) {
+        end_measurement(perf);
+        g_free(perf->test);
+        perf->test = g_strdup(*match[1] ? match[1] : match[2]);
+        perf->in_report = true;
+    } else if ((match = lnt_pattern_match(&seconds, line))) {
+        add_seconds(perf, match);
+    } else if (perf->in_report && (match = lnt_pattern_match(&plain, line))) {
+        add_match(perf, match, true);
+    } else if ((match = lnt_pattern_match(&separated, line))) {
+        add_match(perf, match, false);
+    } else if (lnt_pattern_test(&interval_title, line)) {
+        perf->in_report = true;
+    }
+}
+
+static bool is_result(char *line)
+{
+    return is_object(line) ||
+           (strstr(line, "Performance counter") && lnt_pattern_test(&title, line)) ||
+           (line[0] == '#' && lnt_pattern_test(&interval_title, line)) ||
+           (strchr(" <CSN0123456789", line[0]) && lnt_pattern_test(&separated, line));
+}
+
+static bool recognises(const LntReading *reading)
+{
+    return lnt_lines_any(reading, is_result);
+}
+
+static void read_file(LntReading *reading)
+{
+    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, NULL, NULL);
+    g_autoptr(GPtrArray) sums = g_ptr_array_new_with_free_func(free_sum);
+    g_autoptr(GHashTable) by_event = g_hash_table_new(g_str_hash, g_str_equal);
+    Perf perf = {.reading = reading,
+                 .submission = submission,
+                 .test = g_strdup(UNNAMED_TEST),
+                 .time = LNT_NO_TIME,
+                 .sums = sums,
+                 .by_event = by_event};
+    if (lnt_lines_read(reading, read_line, &perf) && perf.has_counts) {
+        end_measurement(&perf);
+        lnt_submission_finish(submission, NULL, perf.time);
+    } else {
+        lnt_reading_fail(reading, "there are no counts in it");
+    }
+    g_free(perf.test);
+}
+
+const LntReader lnt_reader_perf_stat = {"perf-stat", LNT_FORM_TEXT, recognises, read_file};

@@ -1,0 +1,85 @@
+#include "ingest/lines.h"
+
+#include <string.h>
+
+#include "ingest/bounds.h"
+
+/* Keeps the cost of a failed match small. */
+enum { LONGEST_MATCH = 2048 };
+
+/* Copies the line at `text` without its colour codes, and returns the start of the next. */
+static const char *copy_line(const char *text, GString *line)
+{
+    g_string_truncate(line, 0);
+    while (true) {
+        size_t length = strcspn(text, "\r\n\033");
+        g_string_append_len(line, text, (gssize)length);
+        text += length;
+        if (*text != '\033')
+            return text + (strncmp(text, "\r\n", 2) == 0 ? 2 : *text != '\0');
+        if (*++text == '[') {
+            text += 1 + strspn(text + 1, "0123456789;");
+            text += g_ascii_isalpha(*text);
+        }
+    }
+}
+
+bool lnt_lines_read(LntReading *reading, LntLineFunc take, gpointer data)
+{
+    const GString *whole = lnt_reading_text(reading, LNT_MAX_DOCUMENT_MIB);
+    g_autoptr(GString) line = g_string_new(NULL);
+    gsize number = 0;
+    for (const char *text = whole ? whole->str : ""; *text && !reading->error;) {
+        text = copy_line(text, line);
+        number++;
+        if (line->len > (gsize)LNT_MAX_ROW_MIB * LNT_MIB)
+            lnt_reading_fail(reading, "the line is longer than the limit of %d MiB",
+                             LNT_MAX_ROW_MIB);
+        else
+            take(line->str, data);
+    }
+    if (number > 0)
+        g_prefix_error(&reading->error, "line %zu: ", number);
+    return !reading->error;
+}
+
+bool lnt_lines_any(const LntReading *reading, bool (*test)(char *line))
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const char *text = lnt_reading_head(reading); *text;) {
+        text = copy_line(text, line);
+        if (line->len > 0 && test(line->str))
+            return true;
+    }
+    return false;
+}
+
+char **lnt_pattern_match(LntPattern *pattern, const char *line)
+{
+    if (g_once_init_enter(&pattern->compiled))
+        g_once_init_leave(&pattern->compiled, g_regex_new(pattern->source, G_REGEX_RAW, 0, NULL));
+    g_autoptr(GMatchInfo) match = NULL;
+    if (strlen(line) > LONGEST_MATCH || !g_regex_match(pattern->compiled, line, 0, &match))
+        return NULL;
+    int count = g_regex_get_capture_count(pattern->compiled) + 1;
+    char **groups = g_new0(char *, (gsize)count + 1);
+    for (int i = 0; i < count; i++)
+        groups[i] =
+            i < g_match_info_get_match_count(match) ? g_match_info_fetch(match, i) : g_strdup("");
+    return groups;
+}
+
+bool lnt_pattern_test(LntPattern *pattern, const char *line)
+{
+    g_auto(GStrv) groups = lnt_pattern_match(pattern, line);
+    return groups != NULL;
+}
+
+GPtrArray *lnt_line_words(char *line)
+{
+    GPtrArray *words = g_ptr_array_new();
+    char *rest = NULL;
+    for (char *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
+        g_ptr_array_add(words, word);
+    return words;
+}

@@ -1,0 +1,248 @@
+/* The SQLite database of an LNT instance, of any age. It is only read. */
+#include <sqlite3.h>
+#include <string.h>
+
+#include "ingest/bounds.h"
+#include "ingest/date.h"
+#include "ingest/lnt/run.h"
+#include "ingest/readers.h"
+
+#define SQLITE_MAGIC "SQLite format 3"
+
+/* A server may be writing to it. */
+enum { BUSY_MILLISECONDS = 30000 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+typedef struct {
+    LntReading *reading;
+    sqlite3 *db;
+    const char *prefix; /* of its tables' names */
+    LntSchema *schema;
+} Suite;
+
+static bool fail(const Suite *suite)
+{
+    return lnt_reading_fail(suite->reading, "SQLite says: %s", sqlite3_errmsg(suite->db));
+}
+
+/* The format is that of sqlite3_mprintf. NULL after a fault. */
+static sqlite3_stmt *query(const Suite *suite, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(suite->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        fail(suite);
+    sqlite3_free(sql);
+    return statement;
+}
+
+static bool next_row(const Suite *suite, sqlite3_stmt *statement)
+{
+    if (suite->reading->error)
+        return false;
+    int code = sqlite3_step(statement);
+    return code == SQLITE_ROW || (code != SQLITE_DONE && fail(suite));
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}
+
+/* NULL for SQL's. */
+static json_object *value_at(sqlite3_stmt *row, int column)
+{
+    int type = sqlite3_column_type(row, column);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+        return json_object_new_double(sqlite3_column_double(row, column));
+    return text_at(row, column) ? json_object_new_string(text_at(row, column)) : NULL;
+}
+
+/* Columns are found by name, since their order and number depend on the file's history. */
+static json_object *row_object(sqlite3_stmt *row)
+{
+    json_object *object = json_object_new_object();
+    for (int i = 0; i < sqlite3_column_count(row); i++) {
+        if (text_at(row, i))
+            json_object_object_add(object, sqlite3_column_name(row, i),
+                                   json_object_new_string(text_at(row, i)));
+    }
+    return object;
+}
+
+static bool has_table(sqlite3 *db, const char *name)
+{
+    return sqlite3_table_column_metadata(db, NULL, name, NULL, NULL, NULL, NULL, NULL, NULL) ==
+           SQLITE_OK;
+}
+
+/* The copy of the suite's schema file is the only place that has units. */
+static void read_units(const Suite *suite)
+{
+    g_autoptr(sqlite3_stmt) rows =
+        query(suite, "SELECT JSONSchema FROM TestSuiteJSONSchemas WHERE TestSuiteName = %Q",
+              suite->schema->name);
+    if (!next_row(suite, rows) || !text_at(rows, 0))
+        return;
+    const char *text = text_at(rows, 0), *rest = NULL;
+    g_autoptr(json_object) tree = lnt_json_parse(text, strlen(text), &rest, &suite->reading->error);
+    json_object *metrics = lnt_tree_get(tree, "metrics");
+    for (size_t i = 0; i < lnt_tree_length(metrics) && !suite->reading->error; i++)
+        lnt_schema_declare(suite->schema, lnt_tree_item(metrics, i), &suite->reading->error);
+}
+
+static void read_schema(const Suite *suite, sqlite3_int64 id)
+{
+    g_autoptr(sqlite3_stmt) metrics =
+        query(suite,
+              "SELECT f.*, f.Name AS name, t.Name AS type FROM TestSuiteSampleFields f"
+              " JOIN SampleType t ON t.ID = f.Type WHERE TestSuiteID = %lld",
+              id);
+    while (next_row(suite, metrics)) {
+        g_autoptr(json_object) metric = row_object(metrics);
+        lnt_schema_declare(suite->schema, metric, &suite->reading->error);
+    }
+    if (has_table(suite->db, "TestSuiteJSONSchemas"))
+        read_units(suite);
+    g_autoptr(sqlite3_stmt) orders = query(suite,
+                                           "SELECT Name FROM TestSuiteOrderFields WHERE "
+                                           "TestSuiteID = %lld AND Name NOT NULL ORDER BY Ordinal",
+                                           id);
+    while (next_row(suite, orders))
+        g_ptr_array_add(suite->schema->order_fields, g_strdup(text_at(orders, 0)));
+}
+
+enum { SAMPLE_RUN, SAMPLE_TEST, SAMPLE_FIELDS };
+enum { RUN_ID, RUN_MACHINE, RUN_START, RUN_END };
+
+/* Adds a row to its test's lists, with nulls in those that have fallen behind. */
+static void add_sample(LntSuiteRun *run, sqlite3_stmt *row, const GPtrArray *metrics)
+{
+    LntRecord *record = lnt_suite_run_record(run, text_at(row, SAMPLE_TEST));
+    size_t n_rows = 0;
+    LNT_FOR_MEMBERS (member, record->metrics)
+        n_rows = MAX(n_rows, lnt_tree_length(lh_entry_v(member)));
+    for (guint i = 0; i < metrics->len; i++) {
+        json_object *value = metrics->pdata[i] ? value_at(row, SAMPLE_FIELDS + (int)i) : NULL;
+        if (!value)
+            continue;
+        for (size_t have = lnt_tree_length(lnt_tree_get(record->metrics, metrics->pdata[i]));
+             have < n_rows; have++)
+            lnt_record_append(record, metrics->pdata[i], NULL);
+        lnt_record_append(record, metrics->pdata[i], value);
+    }
+}
+
+static void submit_run(const Suite *suite, sqlite3_stmt *row, LntSuiteRun *run)
+{
+    g_autoptr(json_object) fields = row_object(row);
+    g_autoptr(GString) revision = g_string_new(NULL);
+    for (guint i = 0; i < suite->schema->order_fields->len; i++)
+        lnt_order_append(revision,
+                         lnt_tree_get_text(fields, suite->schema->order_fields->pdata[i]));
+    run->machine = text_at(row, RUN_MACHINE);
+    run->suite = suite->schema->name;
+    run->schema = suite->schema;
+    run->revision = revision->str;
+    lnt_suite_run_set_times(run, lnt_date_time(text_at(row, RUN_START)),
+                            lnt_date_time(text_at(row, RUN_END)));
+    lnt_suite_run_submit(suite->reading, run);
+}
+
+/* Walks the runs and the samples side by side, which needs no index. */
+static void read_runs(const Suite *suite)
+{
+    const char *prefix = suite->prefix;
+    g_autoptr(sqlite3_stmt) runs =
+        query(suite,
+              "SELECT r.ID, m.Name, r.StartTime, r.EndTime, o.* FROM \"%w_Run\" r"
+              " JOIN \"%w_Machine\" m ON m.ID = r.MachineID"
+              " LEFT JOIN \"%w_Order\" o ON o.ID = r.OrderID ORDER BY r.ID",
+              prefix, prefix, prefix);
+    g_autoptr(sqlite3_stmt) samples =
+        query(suite,
+              "SELECT s.RunID, t.Name, s.* FROM \"%w_Sample\" s CROSS JOIN \"%w_Test\" t"
+              " ON t.ID = s.TestID WHERE t.Name NOT NULL ORDER BY s.RunID, s.ID",
+              prefix, prefix);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new(); /* for each column its metric, or NULL */
+    for (int i = SAMPLE_FIELDS; i < sqlite3_column_count(samples); i++) {
+        gpointer metric = NULL;
+        g_hash_table_lookup_extended(suite->schema->fields, sqlite3_column_name(samples, i),
+                                     &metric, NULL);
+        g_ptr_array_add(metrics, metric);
+    }
+    bool more = next_row(suite, samples);
+    while (next_row(suite, runs)) {
+        sqlite3_int64 id = sqlite3_column_int64(runs, RUN_ID);
+        g_auto(LntSuiteRun) run = lnt_suite_run_new();
+        for (; more && sqlite3_column_int64(samples, SAMPLE_RUN) <= id;
+             more = next_row(suite, samples)) {
+            if (sqlite3_column_int64(samples, SAMPLE_RUN) == id)
+                add_sample(&run, samples, metrics);
+        }
+        submit_run(suite, runs, &run);
+    }
+}
+
+/* A file that is packed or comes through a pipe is read from memory. NULL after a fault. */
+static sqlite3 *open_database(LntReading *reading)
+{
+    const char *path = lnt_input_plain_path(reading->input);
+    const GString *bytes =
+        path ? NULL : lnt_input_whole(reading->input, LNT_MAX_DOCUMENT_MIB, &reading->error);
+    if (!path && !bytes)
+        return NULL;
+    /* Some builds of SQLite take a name that starts with "file:" for a URI. */
+    g_autofree char *name = path ? g_canonicalize_filename(path, NULL) : g_strdup(":memory:");
+    g_autoptr(sqlite3) db = NULL;
+    int code = sqlite3_open_v2(name, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    if (code == SQLITE_OK && bytes)
+        code =
+            sqlite3_deserialize(db, "main", (unsigned char *)bytes->str, (sqlite3_int64)bytes->len,
+                                (sqlite3_int64)bytes->len, SQLITE_DESERIALIZE_READONLY);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_busy_timeout(db, BUSY_MILLISECONDS);
+    /* One transaction, so that all tables are of the same moment. */
+    if (code == SQLITE_OK && sqlite3_exec(db, "BEGIN; SELECT count(*) FROM sqlite_master", NULL,
+                                          NULL, NULL) == SQLITE_OK)
+        return g_steal_pointer(&db);
+    fail(&(Suite){.reading = reading, .db = db});
+    return NULL;
+}
+
+static bool recognises(const LntReading *reading)
+{
+    return strcmp(lnt_reading_head(reading), SQLITE_MAGIC) == 0;
+}
+
+static void read_file(LntReading *reading)
+{
+    g_autoptr(sqlite3) db = open_database(reading);
+    if (!db)
+        return;
+    if (!has_table(db, "TestSuite")) {
+        reading->foreign = "it is an SQLite database, but not that of an LNT instance";
+        return;
+    }
+    Suite suite = {.reading = reading, .db = db};
+    g_autoptr(sqlite3_stmt) suites = query(
+        &suite,
+        "SELECT ID, Name, DBKeyName FROM TestSuite WHERE Name NOT NULL AND DBKeyName NOT NULL");
+    while (next_row(&suite, suites)) {
+        g_autoptr(LntSchema) schema = suite.schema = lnt_schema_new(text_at(suites, 1));
+        suite.prefix = text_at(suites, 2);
+        read_schema(&suite, sqlite3_column_int64(suites, 0));
+        /* A suite's tables are made when it is first used. */
+        g_autofree char *table = g_strconcat(suite.prefix, "_Run", NULL);
+        if (has_table(db, table))
+            read_runs(&suite);
+        g_prefix_error(&reading->error, "suite '%s': ", schema->name);
+    }
+}
+
+const LntReader lnt_reader_lnt_instance = {"lnt-db", LNT_FORM_TEXT, recognises, read_file};

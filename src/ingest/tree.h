@@ -1,0 +1,79 @@
+/* JSON, and what is turned into it: plists, YAML and some tables. The accessors take NULL and
+ * values of the wrong type, and give NULL, NAN or nothing for them. */
+#pragma once
+
+#include <json.h>
+
+#include "ingest/submission.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+/* Parses the JSON value at the start of `text`. `rest` is set to what follows it and its spaces. */
+json_object *lnt_json_parse(const char *text, size_t length, const char **rest, GError **error);
+
+/* Parses an XML or binary property list. */
+json_object *lnt_plist_parse(const char *bytes, size_t length, GError **error);
+
+/* Parses YAML, whose scalars all become strings. */
+json_object *lnt_yaml_parse(const char *text, size_t length, GError **error);
+
+/* Builds a tree from a parser's events. */
+typedef struct {
+    json_object *root;
+    GPtrArray *open; /* the containers that have not ended; borrowed from `root` */
+    char *key;       /* for the next value of the innermost object */
+    size_t n_objects, n_values;
+} LntGrower;
+
+void lnt_grower_clear(LntGrower *grower);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntGrower, lnt_grower_clear)
+
+bool lnt_grower_wants_key(const LntGrower *grower);
+/* Takes over `value`. An object or an array stays open until lnt_grower_close. */
+bool lnt_grower_add(LntGrower *grower, json_object *value, GError **error);
+void lnt_grower_close(LntGrower *grower);
+
+json_object *lnt_tree_get(const json_object *object, const char *key);
+
+/* A string, or a number as it was written. */
+const char *lnt_tree_text(json_object *value);
+
+/* A number, or a string that holds one. */
+double lnt_tree_number(json_object *value);
+
+static inline const char *lnt_tree_get_text(const json_object *object, const char *key)
+{
+    return lnt_tree_text(lnt_tree_get(object, key));
+}
+
+static inline double lnt_tree_get_number(const json_object *object, const char *key)
+{
+    return lnt_tree_number(lnt_tree_get(object, key));
+}
+
+/* Whether the member is true, 1, "true" or "yes". */
+bool lnt_tree_get_flag(const json_object *object, const char *key);
+
+/* A value that is no array counts as an array of one, and null as an empty one. */
+size_t lnt_tree_length(const json_object *values);
+json_object *lnt_tree_item(json_object *values, size_t index);
+
+/* Whether the member is an array. */
+bool lnt_tree_has_list(const json_object *object, const char *key);
+
+/* Loops over an object's members, in the order of the file. */
+#define LNT_FOR_MEMBERS(member, object)                                                            \
+    for (const struct lh_entry *member = lnt_tree_first(object); member;                           \
+         member = lh_entry_next(member))
+const struct lh_entry *lnt_tree_first(const json_object *object);
+
+/* Appends "/key=value" for each member, in the order of the keys. */
+void lnt_tree_append_parameters(GString *name, const json_object *parameters);
+
+/* The time in a member, or LNT_NO_TIME if there is none. Anything else there is a fault. */
+gint64 lnt_tree_get_time(LntReading *reading, const json_object *object, const char *key);
+
+/* Adds a number, or the numbers in arrays of any depth, to the current test, which is called
+ * `test`. Null and NaN are no samples; anything else is a fault. */
+void lnt_tree_samples(LntReading *reading, LntSubmission *submission, const char *test,
+                      const LntQuantity *quantity, json_object *values);

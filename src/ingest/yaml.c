@@ -1,0 +1,53 @@
+/* YAML, in which LNT's schemas are written. */
+#include <yaml.h>
+
+#include "ingest/tree.h"
+
+static bool take_event(LntGrower *grower, const yaml_event_t *event, GError **error)
+{
+    switch (event->type) {
+    case YAML_MAPPING_START_EVENT:
+        return lnt_grower_add(grower, json_object_new_object(), error);
+    case YAML_SEQUENCE_START_EVENT:
+        return lnt_grower_add(grower, json_object_new_array(), error);
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+        lnt_grower_close(grower);
+        return true;
+    case YAML_ALIAS_EVENT:
+        return lnt_fail(error, "aliases such as '*%s' are not read" LNT_HINT "write the value out",
+                        (const char *)event->data.alias.anchor);
+    case YAML_SCALAR_EVENT:
+        if (!lnt_grower_wants_key(grower))
+            return lnt_grower_add(grower, json_object_new_string((char *)event->data.scalar.value),
+                                  error);
+        grower->key = g_strdup((char *)event->data.scalar.value);
+        return true;
+    default:
+        return true;
+    }
+}
+
+json_object *lnt_yaml_parse(const char *text, size_t length, GError **error)
+{
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
+    g_auto(LntGrower) grower = {0};
+    bool ok = true;
+    for (bool done = false; ok && !done;) {
+        yaml_event_t event;
+        bool parsed = yaml_parser_parse(&parser, &event);
+        ok = parsed ? take_event(&grower, &event, error)
+                    : lnt_fail(error, "not valid YAML: %s", parser.problem);
+        if (!ok)
+            g_prefix_error(
+                error, "line %zu: ", (parsed ? event.start_mark : parser.problem_mark).line + 1);
+        done = event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    if (ok && !grower.root)
+        return lnt_fail_null(error, "there is nothing in it");
+    return ok ? g_steal_pointer(&grower.root) : NULL;
+}
