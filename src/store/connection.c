@@ -97,7 +97,7 @@ static void connect_to_write(LntStore *store)
     if (store->draft >= 0 && is_absent(store->path)) {
         g_autofree char *name = lnt_draft_path(store->path);
         connect_to(store, name, LNT_DRAFT_VFS);
-        execute(store, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
+        execute(store, LNT_DRAFT_PRAGMAS);
         return;
     }
     if (store->draft >= 0) /* another process has made the store while we waited */

@@ -9,7 +9,7 @@
 
 char *lnt_draft_path(const char *path)
 {
-    return g_strconcat(path, "-draft", NULL);
+    return g_strconcat(g_path_is_absolute(path) ? "" : "./", path, "-draft", NULL);
 }
 
 static bool cannot_write(const char *path, GError **error)

@@ -7,7 +7,10 @@
 
 /* SQLite's name for access without locks. Its own would collide with the draft's lock on NFS. */
 #define LNT_DRAFT_VFS "unix-none"
+/* A draft that fails is thrown away, and one that succeeds is synced once. */
+#define LNT_DRAFT_PRAGMAS "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF"
 
+/* Starts with "/" or "./", so that SQLite takes it for nothing but a file. */
 char *lnt_draft_path(const char *path);
 
 /* The descriptor of the empty draft, once no other process has it. -1 on an error. */
