@@ -1,0 +1,175 @@
+#include <errno.h>
+
+#include "cli/sink.h"
+#include "cli/sources.h"
+#include "report/export.h"
+#include "report/phrase.h"
+
+static char *revision, *format, *output;
+
+static bool is_at(G_GNUC_UNUSED const LntRun *run, LntPosition position, gpointer wanted)
+{
+    return position == *(LntPosition *)wanted;
+}
+
+/* Keeps the run that --revision names, and the experiments made while it was the newest. */
+static bool keep_revision(LntHistory *history, GError **error)
+{
+    LntPosition position = lnt_history_resolve(history, revision, error);
+    if (position == LNT_NO_POSITION)
+        return false;
+    lnt_history_filter(history, is_at, &position);
+    for (guint i = history->experiments->len; i-- > 0;) {
+        const LntExperiment *experiment = history->experiments->pdata[i];
+        if (g_strcmp0(experiment->revision, lnt_history_revision(history, 0)) != 0)
+            g_ptr_array_remove_index(history->experiments, i);
+    }
+    return true;
+}
+
+/* The chosen machines' histories, in order but with no triage applied. */
+static GPtrArray *select_histories(const LntCli *cli, const LntEngine *engine, GError **error)
+{
+    g_auto(GStrv) stored = lnt_store_machines(engine->store, error);
+    if (!stored)
+        return NULL;
+    g_autoptr(GPtrArray) histories = lnt_history_array_new();
+    g_autoptr(GError) no_such_run = NULL;
+    char *named[] = {cli->machine, NULL};
+    for (char **machine = cli->machine ? named : stored; *machine; machine++) {
+        g_autoptr(LntHistory) history = lnt_store_history(engine->store, *machine, error);
+        if (!history || !lnt_engine_sort(engine, history, error))
+            return NULL;
+        if (!revision || keep_revision(history, no_such_run ? NULL : &no_such_run))
+            g_ptr_array_add(histories, g_steal_pointer(&history));
+    }
+    if (histories->len > 0 || !no_such_run)
+        return g_steal_pointer(&histories);
+    g_propagate_error(error, g_steal_pointer(&no_such_run));
+    return NULL;
+}
+
+static bool write_csv(LntCli *cli, const GPtrArray *histories, GError **error)
+{
+    lnt_csv_export_header(cli->out.text);
+    for (guint machine = 0; machine < histories->len; machine++) {
+        const LntHistory *history = histories->pdata[machine];
+        g_autoptr(LntCsvExport) export = lnt_csv_export_new(history);
+        for (LntPosition position = 0; position < history->runs->len; position++) {
+            if (!lnt_csv_export_run(export, position, cli->out.text, error) ||
+                !lnt_cli_flush(cli, error))
+                return false;
+        }
+        for (guint i = 0; i < history->experiments->len; i++)
+            lnt_csv_export_experiment(export, history->experiments->pdata[i], cli->out.text);
+    }
+    return true;
+}
+
+/* Empties `text`. */
+static bool write_file(const char *name, GString *text, GError **error)
+{
+    g_autofree char *path = g_build_filename(output, name, NULL);
+    bool written = g_file_set_contents(path, text->str, (gssize)text->len, error);
+    g_string_truncate(text, 0);
+    return written;
+}
+
+/* The number keeps the names distinct, and in the order of the history. */
+static char *file_name(guint number, const char *machine, const char *run)
+{
+    g_autofree char *name = g_strdup_printf("%06u-%.80s-%.80s.json", number, machine, run);
+    return g_strcanon(g_steal_pointer(&name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
+}
+
+static bool write_folder(LntCli *cli, const GPtrArray *histories, GError **error)
+{
+    if (g_mkdir_with_parents(output, 0777) != 0) {
+        const char *cause = g_strerror(errno);
+        return lnt_fail(error, "cannot make the folder '%s': %s", output, cause);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool own_suite = lnt_export_schema(histories, text);
+    if (own_suite && !write_file(LNT_EXPORT_SUITE ".yaml", text, error))
+        return false;
+    guint count = 0;
+    for (guint machine = 0; machine < histories->len; machine++) {
+        const LntHistory *history = histories->pdata[machine];
+        for (LntPosition position = 0; position < history->runs->len; position++) {
+            g_autofree char *name =
+                file_name(++count, history->machine, lnt_history_revision(history, position));
+            if (!lnt_export_report(history, position, text, error) ||
+                !write_file(name, text, error))
+                return false;
+            lnt_cli_progress("writing %s", name);
+        }
+    }
+    g_autofree char *reports = lnt_phrase_count(count, "report", "reports");
+    lnt_output_line(&cli->out, LNT_STYLE_PLAIN, "wrote %s to %s, for %s", reports, output,
+                    own_suite ? "the suite that " LNT_EXPORT_SUITE ".yaml there defines"
+                              : "LNT's suite nts");
+    return true;
+}
+
+static bool write_report(LntCli *cli, const GPtrArray *histories, GError **error)
+{
+    const LntHistory *history = histories->len == 1 ? histories->pdata[0] : NULL;
+    if (!history || history->runs->len != 1)
+        return lnt_fail(error, "an LNT report holds exactly one run" LNT_HINT
+                               "name a folder for all of them with --output, or choose one with "
+                               "--machine and --revision");
+    g_autoptr(GString) schema = g_string_new(NULL);
+    if (lnt_export_schema(histories, schema))
+        lnt_cli_note("LNT's suite nts lacks some of this machine's metrics; "
+                     "--output FOLDER also writes a schema for them");
+    return lnt_export_report(history, 0, cli->out.text, error);
+}
+
+static bool redirect(LntCli *cli, GError **error)
+{
+    if (output && lnt_store_is_ours(output))
+        return lnt_fail(error, "--output would overwrite the store '%s'", output);
+    lnt_sink_free(cli->sink);
+    cli->sink = lnt_sink_open(output, error);
+    return cli->sink;
+}
+
+static bool run(LntCli *cli, GError **error)
+{
+    bool as_lnt = format && g_ascii_strcasecmp(format, "lnt") == 0;
+    if (format && !as_lnt && g_ascii_strcasecmp(format, "csv") != 0)
+        return lnt_fail(error, "'export' has no format '%s'" LNT_HINT "it writes csv, lnt", format);
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_READ, error);
+    g_autoptr(GPtrArray) histories = engine ? select_histories(cli, engine, error) : NULL;
+    if (!histories)
+        return false;
+    if (as_lnt && output && !g_str_equal(output, "-") && !g_str_has_suffix(output, ".json"))
+        return write_folder(cli, histories, error);
+    return redirect(cli, error) && (as_lnt ? write_report : write_csv)(cli, histories, error);
+}
+
+const LntCommand lnt_command_export = {
+    .name = "export",
+    .summary = "write out the stored results, as CSV or as LNT reports",
+    .description = "Writes every sample exactly as it was submitted, in seconds and bytes, with\n"
+                   "dropped runs, old test names and experiments. 'import' reads it back.\n"
+                   "\n"
+                   "With --format lnt, writes a report of version 2 for each run into the folder\n"
+                   "that --output names. A single run may go to standard output or a .json file.",
+    .examples = "# everything, compressed\n"
+                "lnt-analyze export | gzip > history.csv.gz\n"
+                "# one run\n"
+                "lnt-analyze export --machine x86-O3 --revision 1041\n"
+                "# for an LNT server\n"
+                "lnt-analyze export --format lnt --output reports",
+    .shared = LNT_TAKES_MACHINE,
+    .options =
+        (const GOptionEntry[]){
+            {"revision", 0, 0, G_OPTION_ARG_FILENAME, &revision, "only this run", "REV"},
+            {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "csv, lnt", "NAME"},
+            {"output", 0, 0, G_OPTION_ARG_FILENAME, &output,
+             "write to this file, or LNT reports to this folder", "PATH"},
+            {0},
+        },
+    .run = run,
+};
