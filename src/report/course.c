@@ -122,6 +122,8 @@ static void cut_at_changes(const LntCourse *course, bool *cuts, const GPtrArray 
 static bool *find_cuts(const LntCourses *courses, const LntCourse *course)
 {
     bool *cuts = g_new0(bool, course->n_points);
+    for (guint i = 0; course->noise == 0 && i < course->n_points; i++)
+        cuts[i] = course->points[i].count > 0;
     cut_at_changes(course, cuts, course->findings);
     cut_at_changes(course, cuts, courses->on_totals);
     const GPtrArray *decisions = courses->section->triage;
@@ -203,9 +205,10 @@ LntCourse *lnt_course_of_series(const LntCourses *courses, LntId series, guint m
     return course;
 }
 
-LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values)
+LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values, double noise)
 {
     LntCourse *course = new_course(courses, series, courses->section->window->len);
+    course->noise = noise;
     for (guint i = 0; i < course->n_points; i++)
         course->points[i] = (LntPoint){.value = values[i], .count = isfinite(values[i]) ? 1 : 0};
     for (guint i = 0; i < courses->on_totals->len; i++) {
@@ -223,6 +226,18 @@ double lnt_course_value_at(const LntCourse *course, LntPosition position)
     for (guint i = 0; i < course->n_points && (course->first + i <= position || isnan(value)); i++)
         value = course->points[i].count ? course->points[i].value : value;
     return value;
+}
+
+GPtrArray *lnt_course_settled(const LntCourse *course)
+{
+    GPtrArray *settled = g_ptr_array_new();
+    for (guint i = 0; i < course->findings->len; i++) {
+        LntEntry *entry = course->findings->pdata[i];
+        if (entry->finding.verdict != LNT_VERDICT_SUSPECT ||
+            lnt_course_finding_at(course, entry->finding.since) == entry)
+            g_ptr_array_add(settled, entry);
+    }
+    return settled;
 }
 
 const LntEntry *lnt_course_finding_at(const LntCourse *course, LntPosition position)

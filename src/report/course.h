@@ -44,14 +44,18 @@ GArray *lnt_courses_series(const LntCourses *courses);
 /* A series over the newest `most` runs of the window. */
 LntCourse *lnt_course_of_series(const LntCourses *courses, LntId series, guint most);
 
-/* A computed total of the metric of `series`, with a value or NAN for each run of the window. */
-LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values);
+/* A computed total of the metric of `series`, with a value or NAN for each run of the window.
+ * With a `noise` of 0 it is exact, and each value is its own level. */
+LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values, double noise);
 
 void lnt_course_free(LntCourse *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCourse, lnt_course_free)
 
 /* The value at a run or, where it has none, at the nearest run before it; else the first one. */
 double lnt_course_value_at(const LntCourse *course, LntPosition position);
+
+/* Its findings, less the suspects that were later raised as what they turned out to be. */
+GPtrArray *lnt_course_settled(const LntCourse *course);
 
 /* The finding whose change begins at this run, the latest if there are several; or NULL. */
 const LntEntry *lnt_course_finding_at(const LntCourse *course, LntPosition position);

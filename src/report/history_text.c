@@ -12,9 +12,10 @@ enum { SAMPLES_LISTED = 5 };
 static void write_findings(const LntCourse *course, bool all, LntOutput *out)
 {
     g_autoptr(LntTable) table = lnt_changes_table_new();
-    guint count = course->findings->len, shown = all ? count : MIN(count, NEWEST_FINDINGS);
+    g_autoptr(GPtrArray) findings = lnt_course_settled(course);
+    guint count = findings->len, shown = all ? count : MIN(count, NEWEST_FINDINGS);
     for (guint i = count - shown; i < count; i++) {
-        const LntEntry *entry = course->findings->pdata[i];
+        const LntEntry *entry = findings->pdata[i];
         g_autofree char *remarks = lnt_phrase_remarks(entry);
         const char *binary = lnt_phrase_binary(entry);
         lnt_changes_table_add(table, entry,

@@ -6,7 +6,7 @@
 #include "report/phrase.h"
 #include "report/spark.h"
 
-enum { USUAL_ROWS = 30, SPARK_RUNS = 12 };
+enum { USUAL_ROWS = 30, UNFOLDED_ROWS = 10, SPARK_RUNS = 12 };
 
 typedef struct {
     const LntReport *report;
@@ -40,11 +40,11 @@ static void write_range(const Comment *comment, const LntEntry *entry)
     g_string_append_c(out, ' ');
 }
 
-static char *describe_entry(const LntEntry *entry, bool with_verdict, bool grouped)
+static char *describe_entry(const LntEntry *entry, bool with_verdict)
 {
     g_autofree char *remarks = lnt_phrase_remarks(entry);
     const char *const parts[] = {with_verdict ? lnt_verdict_name(entry->finding.verdict) : "",
-                                 lnt_phrase_binary(entry), grouped ? "with the one above" : "",
+                                 lnt_phrase_binary(entry), 
                                  remarks};
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
@@ -52,11 +52,12 @@ static char *describe_entry(const LntEntry *entry, bool with_verdict, bool group
     return g_string_free(text, FALSE);
 }
 
-static void write_row(const Comment *comment, const LntEntry *entry, char *remarks)
+static void write_row(const Comment *comment, const LntEntry *entry, bool grouped, char *remarks)
 {
     GString *out = comment->out->text;
     const LntFigures *figures = &entry->finding.figures;
-    take_cell(out, lnt_phrase_series(entry));
+    g_autofree char *name = lnt_phrase_series(entry);
+    take_cell(out, g_strconcat(grouped ? "↳ " : "", name, NULL));
     g_autofree char *change = lnt_phrase_change(entry);
     bool strong = entry->finding.verdict == LNT_VERDICT_REGRESSED && *change;
     g_string_append(out, strong ? "| **" : "| ");
@@ -89,16 +90,22 @@ static void write_rows(const Comment *comment, const GArray *entries, LntVerdict
     guint shown = 0;
     for (guint i = 0, group_end = 0; i < entries->len && shown < comment->most_rows; i++) {
         const LntEntry *entry = &g_array_index(entries, LntEntry, i);
-        bool grouped = i < group_end;
-        group_end = grouped ? group_end : i + lnt_entries_group_size(entries, i);
         if (verdict != LNT_VERDICTS && entry->finding.verdict != verdict)
             continue;
-        write_row(comment, entry, describe_entry(entry, verdict == LNT_VERDICTS, grouped));
+        guint size = i < group_end ? 0 : lnt_entries_group_size(entries, i);
+        if (size > 1) {
+            group_end = i + size;
+            g_autofree char *group = lnt_phrase_group(entry, size);
+            g_string_append(comment->out->text, "| *");
+            lnt_escape_markdown(comment->out->text, group);
+            g_string_append(comment->out->text, "* |\n");
+        }
+        write_row(comment, entry, i < group_end, describe_entry(entry, verdict == LNT_VERDICTS));
         shown++;
     }
 }
 
-/* What needs no action is folded. `older` more are known only by their number. */
+/* What needs no action is folded, as is a long list of suspects or improvements. `older` more are known only by their number. */
 static void write_list(const Comment *comment, const char *title, const GArray *entries,
                        LntVerdict verdict, guint older)
 {
@@ -107,7 +114,7 @@ static void write_list(const Comment *comment, const char *title, const GArray *
     if (count + older == 0)
         return;
     guint shown = MIN(count, comment->most_rows);
-    bool folded = verdict > LNT_VERDICT_IMPROVED && shown > 0;
+    bool folded = shown > 0 && (verdict > LNT_VERDICT_IMPROVED || (verdict >= LNT_VERDICT_SUSPECT && shown > UNFOLDED_ROWS));
     g_string_append_printf(out,
                            folded ? "\n<details><summary>%s (%u)</summary>\n" : "\n**%s (%u)**\n",
                            title, count + older);

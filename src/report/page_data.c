@@ -128,6 +128,18 @@ static json_object *step_movers(const LntTrendLine *line, json_object *names)
     return steps;
 }
 
+/* [run, change] of each. */
+static json_object *other_moves(const LntTrendLine *line)
+{
+    g_autoptr(GArray) runs = lnt_trend_other_moves(line);
+    json_object *moves = json_object_new_array();
+    for (guint i = 0; i < runs->len; i++) {
+        guint run = g_array_index(runs, guint, i);
+        json_object_array_add(moves, pair(json_object_new_int64(run), lnt_page_figure(lnt_trend_step(line, run))));
+    }
+    return moves;
+}
+
 static json_object *total_to_json(const LntTrendLine *line, LntPosition from, LntPosition origin)
 {
     json_object *total = json_object_new_object();
@@ -168,6 +180,8 @@ void lnt_page_add_totals(json_object *machine, const LntCourses *courses, const 
         const LntTotal *cause =
             trend ? lnt_totals_find(trend->since_baseline, catalog, line->main->metric) : step;
         lnt_json_set(total, "tests", step ? json_object_new_int64(step->n_tests) : NULL);
+        lnt_json_set(total, "noise", step ? lnt_page_figure(step->noise) : NULL);
+        lnt_json_set(total, "moves", other_moves(line));
         lnt_json_set(total, "movers", lnt_page_movers(cause, catalog));
         lnt_json_set(total, "steps", step_movers(line, json_object_object_get(machine, "movers")));
     }

@@ -25,7 +25,7 @@ typedef struct {
 static const Glyph GLYPHS[SYMBOLS] = {
     [BLANK] = {" ", LNT_STYLE_PLAIN, NULL},       [NOISE] = {"░", LNT_STYLE_FAINT, "noise"},
     [LEVEL] = {"─", LNT_STYLE_FAINT, "level"},    [SAMPLE] = {"·", LNT_STYLE_PLAIN, "sample"},
-    [MEDIAN] = {"●", LNT_STYLE_STRONG, "run"},    [WORSE] = {"!", LNT_STYLE_BAD, "regressed"},
+    [MEDIAN] = {"●", LNT_STYLE_STRONG, "median"},    [WORSE] = {"!", LNT_STYLE_BAD, "regressed"},
     [BETTER] = {"+", LNT_STYLE_GOOD, "improved"}, [DOUBT] = {"~", LNT_STYLE_DOUBT, "environment"},
     [FAILURE] = {"x", LNT_STYLE_BAD, "failed"},
 };
@@ -37,6 +37,12 @@ typedef struct {
     Symbol cells[MARK_ROW + 1][MOST_COLUMNS];
 } Plot;
 
+/* Whether a cell has several runs. Its dots are then their medians, not their samples. */
+static bool is_crowded(const Plot *plot)
+{
+    return plot->course->n_points > plot->width;
+}
+
 static guint cell_of(const Plot *plot, guint run)
 {
     return (guint)((guint64)run * plot->width / plot->course->n_points);
@@ -46,7 +52,7 @@ static guint cell_of(const Plot *plot, guint run)
 static guint run_of(const Plot *plot, guint cell)
 {
     guint64 runs = plot->course->n_points;
-    return (guint)((cell * runs + (runs > plot->width ? plot->width - 1 : 0)) / plot->width);
+    return (guint)((cell * runs + (is_crowded(plot) ? plot->width - 1 : 0)) / plot->width);
 }
 
 /* Row 0 is the top one. The result may be off the plot. */
@@ -92,7 +98,7 @@ static void draw_cell(Plot *plot, guint cell)
     guint first = run_of(plot, cell), end = MAX(first + 1, run_of(plot, cell + 1));
     double level = course->points[first].level;
     for (int row = 0; row < HEIGHT; row++) {
-        if (fabs(value_of(plot, row) - level) <= fabs(level) * course->noise)
+        if (fabs(value_of(plot, row) - level) < fabs(level) * course->noise)
             plot->cells[row][cell] = NOISE;
     }
     put(plot, level, cell, LEVEL);
@@ -100,8 +106,10 @@ static void draw_cell(Plot *plot, guint cell)
         return;
     g_autoptr(GArray) medians = g_array_new(FALSE, FALSE, sizeof(double));
     for (const LntPoint *point = course->points + first; point < course->points + end; point++) {
-        for (guint i = 0; i < point->count; i++)
-            put(plot, point->samples ? point->samples[i] : point->value, cell, SAMPLE);
+        if (is_crowded(plot))
+            put(plot, point->value, cell, SAMPLE);
+        for (guint i = 0; !is_crowded(plot) && point->samples && i < point->count; i++)
+            put(plot, point->samples[i], cell, SAMPLE);
         if (point->count)
             g_array_append_val(medians, point->value);
         else if (point->outcome && point->outcome->status == LNT_STATUS_FAIL)
@@ -168,7 +176,7 @@ static void write_binaries(const Plot *plot, LntOutput *out)
             g_string_append_c(line, binary ? '.' : ' ');
         previous = binary;
     }
-    if (!*g_strchomp(line->str) || plot->course->n_points > plot->width)
+    if (!*g_strchomp(line->str) || is_crowded(plot))
         return;
     write_margin(out, "binary", "  ");
     lnt_output_line(out, LNT_STYLE_PLAIN, "%s", line->str);
@@ -209,7 +217,7 @@ static void write_key(const Plot *plot, LntOutput *out)
         g_string_append(out->text, "  ");
         lnt_output_put(out, GLYPHS[symbol].style, GLYPHS[symbol].text);
         g_string_append_c(out->text, ' ');
-        lnt_output_put(out, LNT_STYLE_FAINT, GLYPHS[symbol].meaning);
+        lnt_output_put(out, LNT_STYLE_FAINT, symbol == SAMPLE && is_crowded(plot) ? "run" : GLYPHS[symbol].meaning);
     }
     g_string_append_c(out->text, '\n');
 }

@@ -7,6 +7,10 @@
 /* LntTotal.noise is that of a move between two runs. One run lies within 1.96 / sqrt(2) of it
  * from its level 19 times in 20. */
 #define BAND_PER_NOISE 1.386
+/* A move of this many half-widths of the band is four times the usual one. */
+#define LARGE_MOVE 3
+
+enum { MOST_LARGE_MOVES = 5 };
 
 static void free_line(gpointer data)
 {
@@ -28,7 +32,7 @@ static double undo_move(double value, double before, double after)
 }
 
 /* NULL if no run has the figure. */
-static LntCourse *chain(const LntCourses *courses, const LntTotal **steps, LntId series, bool sums)
+static LntCourse *chain(const LntCourses *courses, const LntTotal **steps, LntId series, bool sums, double noise)
 {
     guint count = courses->section->window->len;
     g_autofree double *values = g_new(double, count);
@@ -42,7 +46,7 @@ static LntCourse *chain(const LntCourses *courses, const LntTotal **steps, LntId
         values[run] = value = isnan(value) ? after : value;
         value = undo_move(value, sums ? step->sum_before : step->geomean_before, after);
     }
-    return isnan(value) ? NULL : lnt_course_of_total(courses, series, values);
+    return isnan(value) ? NULL : lnt_course_of_total(courses, series, values, noise);
 }
 
 static void add_computed(GPtrArray *lines, const LntCourses *courses, const GPtrArray *steps,
@@ -57,11 +61,10 @@ static void add_computed(GPtrArray *lines, const LntCourses *courses, const GPtr
         if (line->steps[run] && isfinite(line->steps[run]->noise))
             noise = line->steps[run]->noise;
     }
-    line->geomean = chain(courses, line->steps, series->id, false);
-    line->sum = chain(courses, line->steps, series->id, true);
+    line->geomean = chain(courses, line->steps, series->id, false, BAND_PER_NOISE * noise);
+    /* The noise is that of the geometric mean; of the sum it tells only whether there is any. */
+    line->sum = chain(courses, line->steps, series->id, true, noise == 0 ? 0 : NAN);
     line->main = line->geomean ? line->geomean : line->sum;
-    if (line->geomean)
-        line->geomean->noise = BAND_PER_NOISE * noise;
     if (line->main)
         g_ptr_array_add(lines, line);
     else
@@ -109,6 +112,36 @@ double lnt_trend_change(const LntCourse *course, LntPosition from)
     if (!course)
         return NAN;
     return lnt_course_value_at(course, LNT_NO_POSITION) / lnt_course_value_at(course, from) - 1;
+}
+
+double lnt_trend_step(const LntTrendLine *line, guint run)
+{
+    const LntTotal *step = line->steps ? line->steps[run] : NULL;
+    if (!step)
+        return NAN;
+    return line->geomean ? step->geomean_after / step->geomean_before - 1
+                         : step->sum_after / step->sum_before - 1;
+}
+
+static int compare_moves(gconstpointer a, gconstpointer b, gpointer line)
+{
+    double left = fabs(lnt_trend_step(line, *(const guint *)a));
+    double right = fabs(lnt_trend_step(line, *(const guint *)b));
+    return (left < right) - (left > right);
+}
+
+GArray *lnt_trend_other_moves(const LntTrendLine *line)
+{
+    const LntCourse *course = line->main;
+    double least = fmax(course->traits.min_change, LARGE_MOVE * course->noise);
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint run = 1; run < course->n_points; run++) {
+        if (fabs(lnt_trend_step(line, run)) >= least &&
+            !lnt_course_finding_at(course, course->first + run))
+            g_array_append_val(runs, run);
+    }
+    g_array_sort_with_data(runs, compare_moves, (gpointer)line);
+    return g_array_set_size(runs, MIN(runs->len, MOST_LARGE_MOVES));
 }
 
 char *lnt_trend_movers(const LntTotal *total, const LntCatalog *catalog, guint most)

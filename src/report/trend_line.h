@@ -21,5 +21,12 @@ GPtrArray *lnt_trend_lines(const LntCourses *courses, const GPtrArray *steps);
 /* The newest value against that at a run, as a fraction. NAN if `course` is NULL. */
 double lnt_trend_change(const LntCourse *course, LntPosition from);
 
+/* The move of a computed line at one of its runs, as a fraction; or NAN. */
+double lnt_trend_step(const LntTrendLine *line, guint run);
+
+/* The few runs (guint), largest move first, at which a line moved far beyond its noise though no
+ * finding begins there: as when a few tests move it, or for one run only. */
+GArray *lnt_trend_other_moves(const LntTrendLine *line);
+
 /* "a +12.0%, b -3.1%": at most that many of a total's movers. "" for NULL. */
 char *lnt_trend_movers(const LntTotal *total, const LntCatalog *catalog, guint most);

@@ -42,6 +42,22 @@ static void write_changes(const LntTrend *trend, const LntTrendLine *line, bool 
     lnt_block_newest(out, "Changes, and the tests behind them", table, findings->len);
 }
 
+static void write_other_moves(const LntTrendLine *line, LntOutput *out)
+{
+    const LntHistory *history = line->main->history;
+    g_autoptr(GArray) runs = lnt_trend_other_moves(line);
+    g_autoptr(LntTable) table =
+        lnt_table_new("moves", (const char *const[]){"revision", ">change", "tests", NULL});
+    for (guint i = 0; i < runs->len; i++) {
+        guint run = g_array_index(runs, guint, i);
+        lnt_table_take(table, lnt_phrase_revision(lnt_history_revision(history, run)));
+        lnt_table_take(table, lnt_phrase_percent(lnt_trend_step(line, run)));
+        lnt_table_take(table,
+                       lnt_trend_movers(line->steps[run], history->catalog, MOVERS_OF_A_CHANGE));
+    }
+    lnt_block_table(out, "Other large moves, not raised as changes of the whole suite", table);
+}
+
 static void write_movers(const LntTrend *trend, const LntTrendLine *line, const char *baseline,
                          LntOutput *out)
 {
@@ -77,6 +93,7 @@ static void write_line(const LntTrend *trend, const LntTrendLine *line, bool all
     lnt_block_line(out, "Since %s: %s", baseline, moves->str);
     lnt_plot(line->main, out);
     write_changes(trend, line, all, out);
+    write_other_moves(line, out);
     write_movers(trend, line, baseline, out);
 }
 
