@@ -5,6 +5,14 @@
 
 #include "analysis/statistics.h"
 
+/* With normal noise, the median move between two runs is 0.6745 sqrt(2) standard deviations, and a
+ * run lies within 1.96 of them from its level 19 times in 20. */
+#define BAND_PER_MEDIAN_MOVE (1.96 / (0.6745 * G_SQRT2))
+/* A move of this many half-widths of the band is 3.5 standard deviations of a move. */
+#define STEP_IN_BANDS 2.5
+
+enum { FEWEST_MOVES = 5 }; /* from which to tell the noise */
+
 LntCourses *lnt_courses_new(const LntReport *report, const LntSection *section)
 {
     LntCourses *courses = g_new(LntCourses, 1);
@@ -118,12 +126,46 @@ static void cut_at_changes(const LntCourse *course, bool *cuts, const GPtrArray 
     }
 }
 
+/* The runs (guint) that have a value. */
+static GArray *measured_runs(const LntCourse *course)
+{
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint run = 0; run < course->n_points; run++) {
+        if (course->points[run].count)
+            g_array_append_val(runs, run);
+    }
+    return runs;
+}
+
+/* The size of the move between two of `runs`, relative to the first. */
+static double move_size(const LntCourse *course, const GArray *runs, guint from, guint to)
+{
+    double before = course->points[g_array_index(runs, guint, from)].value;
+    double after = course->points[g_array_index(runs, guint, to)].value;
+    return before == after ? 0 : fmin(fabs(after / before - 1), G_MAXDOUBLE);
+}
+
+/* A step lasts if the runs on either side of it agree. With no noise, every move is a step. */
+static void cut_at_steps(const LntCourse *course, bool *cuts)
+{
+    g_autoptr(GArray) runs = measured_runs(course);
+    for (guint i = 1; i < runs->len; i++) {
+        double size = move_size(course, runs, i - 1, i);
+        if (course->noise > 0) {
+            size = fmin(size, i > 1 ? move_size(course, runs, i - 2, i) : 0);
+            size = fmin(size, i + 1 < runs->len ? move_size(course, runs, i - 1, i + 1) : 0);
+        }
+        if (size > STEP_IN_BANDS * course->noise)
+            cuts[g_array_index(runs, guint, i)] = true;
+    }
+}
+
 /* Where a new level begins: at a change of the series or of the whole suite, and at a restart. */
 static bool *find_cuts(const LntCourses *courses, const LntCourse *course)
 {
     bool *cuts = g_new0(bool, course->n_points);
-    for (guint i = 0; course->noise == 0 && i < course->n_points; i++)
-        cuts[i] = course->points[i].count > 0;
+    if (isfinite(course->noise))
+        cut_at_steps(course, cuts);
     cut_at_changes(course, cuts, course->findings);
     cut_at_changes(course, cuts, courses->on_totals);
     const GPtrArray *decisions = courses->section->triage;
@@ -205,10 +247,9 @@ LntCourse *lnt_course_of_series(const LntCourses *courses, LntId series, guint m
     return course;
 }
 
-LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values, double noise)
+LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values)
 {
     LntCourse *course = new_course(courses, series, courses->section->window->len);
-    course->noise = noise;
     for (guint i = 0; i < course->n_points; i++)
         course->points[i] = (LntPoint){.value = values[i], .count = isfinite(values[i]) ? 1 : 0};
     for (guint i = 0; i < courses->on_totals->len; i++) {
@@ -218,6 +259,18 @@ LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const do
     }
     set_levels(courses, course);
     return course;
+}
+
+void lnt_course_set_noise(const LntCourses *courses, LntCourse *course)
+{
+    g_autoptr(GArray) runs = measured_runs(course);
+    if (runs->len <= FEWEST_MOVES)
+        return;
+    g_autofree double *moves = g_new(double, runs->len - 1);
+    for (guint i = 1; i < runs->len; i++)
+        moves[i - 1] = move_size(course, runs, i - 1, i);
+    course->noise = BAND_PER_MEDIAN_MOVE * lnt_median(moves, runs->len - 1);
+    set_levels(courses, course);
 }
 
 double lnt_course_value_at(const LntCourse *course, LntPosition position)

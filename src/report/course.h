@@ -44,9 +44,12 @@ GArray *lnt_courses_series(const LntCourses *courses);
 /* A series over the newest `most` runs of the window. */
 LntCourse *lnt_course_of_series(const LntCourses *courses, LntId series, guint most);
 
-/* A computed total of the metric of `series`, with a value or NAN for each run of the window.
- * With a `noise` of 0 it is exact, and each value is its own level. */
-LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values, double noise);
+/* A computed total of the metric of `series`, with a value or NAN for each run of the window. */
+LntCourse *lnt_course_of_total(const LntCourses *courses, LntId series, const double *values);
+
+/* Gives the course of a total its noise, from its own moves. A few tests can move a total for good
+ * with no finding on it, so a level then also begins at each lasting step out of that noise. */
+void lnt_course_set_noise(const LntCourses *courses, LntCourse *course);
 
 void lnt_course_free(LntCourse *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCourse, lnt_course_free)

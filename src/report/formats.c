@@ -7,3 +7,11 @@ const LntReportFormat lnt_report_formats[LNT_FORMATS] = {
     [LNT_FORMAT_MARKDOWN] = {"markdown", 16, lnt_write_markdown},
     [LNT_FORMAT_HTML] = {"html", 100, lnt_write_html},
 };
+
+guint lnt_replay_window(LntFormat format, const LntHistory *history)
+{
+    enum { MOST_CELLS = 400000 }; /* about what a page has room for */
+    guint usual = lnt_report_formats[format].window;
+    guint fitting = MOST_CELLS / (lnt_catalog_n_series(history->catalog) + 1);
+    return format == LNT_FORMAT_HTML ? MAX(usual, fitting) : usual;
+}

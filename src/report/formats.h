@@ -12,6 +12,9 @@ typedef struct {
 
 extern const LntReportFormat lnt_report_formats[LNT_FORMATS];
 
+/* The window of a replay. Its page goes further back, so that old findings have charts too. */
+guint lnt_replay_window(LntFormat format, const LntHistory *history);
+
 void lnt_write_text(const LntReport *report, LntOutput *out);
 void lnt_write_json(const LntReport *report, LntOutput *out);
 void lnt_write_csv(const LntReport *report, LntOutput *out);

@@ -16,7 +16,7 @@ char *lnt_overview_headline(const LntReport *report)
     return headline;
 }
 
-LntVerdict lnt_overview_verdict(const LntSection *section)
+static LntVerdict gravest_verdict(const LntSection *section)
 {
     LntVerdict gravest = LNT_VERDICT_UNCHANGED;
     for (guint i = 0; i < section->entries->len; i++)
@@ -26,8 +26,8 @@ LntVerdict lnt_overview_verdict(const LntSection *section)
 
 static int compare_sections(gconstpointer a, gconstpointer b)
 {
-    return (int)lnt_overview_verdict(*(LntSection *const *)a) -
-           (int)lnt_overview_verdict(*(LntSection *const *)b);
+    return (int)gravest_verdict(*(LntSection *const *)a) -
+           (int)gravest_verdict(*(LntSection *const *)b);
 }
 
 GPtrArray *lnt_overview_sections(const LntReport *report)

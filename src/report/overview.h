@@ -6,9 +6,6 @@
 /* "1 failure, 3 regressions", over all machines, with a capital. */
 char *lnt_overview_headline(const LntReport *report);
 
-/* The gravest verdict of a section's entries; LNT_VERDICT_UNCHANGED if it has none. */
-LntVerdict lnt_overview_verdict(const LntSection *section);
-
 /* The report's LntSection, gravest first. */
 GPtrArray *lnt_overview_sections(const LntReport *report);
 

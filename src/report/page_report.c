@@ -32,10 +32,10 @@ static void add_section(json_object *page, const LntReport *report, const LntSec
     json_object *machine = lnt_page_add_machine(page, courses, NULL);
     g_autofree char *headline = lnt_phrase_headline(section);
     set_text(machine, "headline", headline);
-    set_text(machine, "verdict", lnt_verdict_name(lnt_overview_verdict(section)));
     lnt_json_set(machine, "trial", json_object_new_boolean(section->trial));
     lnt_json_set(machine, "older", json_object_new_int64(section->n_older));
-    g_autofree char *first = lnt_phrase_revision(lnt_history_revision(section->history, section->first));
+    g_autofree char *first =
+        lnt_phrase_revision(lnt_history_revision(section->history, section->first));
     set_text(machine, "firstRevision", first);
     lnt_json_set(machine, "replayed", json_object_new_int64(section->last - section->first + 1));
 

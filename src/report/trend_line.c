@@ -4,9 +4,6 @@
 
 #include "report/phrase.h"
 
-/* LntTotal.noise is that of a move between two runs. One run lies within 1.96 / sqrt(2) of it
- * from its level 19 times in 20. */
-#define BAND_PER_NOISE 1.386
 /* A move of this many half-widths of the band is four times the usual one. */
 #define LARGE_MOVE 3
 
@@ -32,7 +29,7 @@ static double undo_move(double value, double before, double after)
 }
 
 /* NULL if no run has the figure. */
-static LntCourse *chain(const LntCourses *courses, const LntTotal **steps, LntId series, bool sums, double noise)
+static LntCourse *chain(const LntCourses *courses, const LntTotal **steps, LntId series, bool sums)
 {
     guint count = courses->section->window->len;
     g_autofree double *values = g_new(double, count);
@@ -46,7 +43,11 @@ static LntCourse *chain(const LntCourses *courses, const LntTotal **steps, LntId
         values[run] = value = isnan(value) ? after : value;
         value = undo_move(value, sums ? step->sum_before : step->geomean_before, after);
     }
-    return isnan(value) ? NULL : lnt_course_of_total(courses, series, values, noise);
+    if (isnan(value))
+        return NULL;
+    LntCourse *course = lnt_course_of_total(courses, series, values);
+    lnt_course_set_noise(courses, course);
+    return course;
 }
 
 static void add_computed(GPtrArray *lines, const LntCourses *courses, const GPtrArray *steps,
@@ -54,16 +55,11 @@ static void add_computed(GPtrArray *lines, const LntCourses *courses, const GPtr
 {
     LntTrendLine *line = g_new0(LntTrendLine, 1);
     line->steps = g_new(const LntTotal *, steps->len);
-    double noise = NAN;
-    for (guint run = 0; run < steps->len; run++) {
+    for (guint run = 0; run < steps->len; run++)
         line->steps[run] =
             lnt_totals_find(steps->pdata[run], courses->section->history->catalog, series->metric);
-        if (line->steps[run] && isfinite(line->steps[run]->noise))
-            noise = line->steps[run]->noise;
-    }
-    line->geomean = chain(courses, line->steps, series->id, false, BAND_PER_NOISE * noise);
-    /* The noise is that of the geometric mean; of the sum it tells only whether there is any. */
-    line->sum = chain(courses, line->steps, series->id, true, noise == 0 ? 0 : NAN);
+    line->geomean = chain(courses, line->steps, series->id, false);
+    line->sum = chain(courses, line->steps, series->id, true);
     line->main = line->geomean ? line->geomean : line->sum;
     if (line->main)
         g_ptr_array_add(lines, line);
@@ -99,6 +95,7 @@ GPtrArray *lnt_trend_lines(const LntCourses *courses, const GPtrArray *steps)
         g_autoptr(LntCourse) course = lnt_course_of_series(courses, id, G_MAXUINT);
         if (isnan(lnt_course_value_at(course, 0)))
             continue;
+        lnt_course_set_noise(courses, course);
         LntTrendLine line = {.supplied = true, .sum = course, .main = course};
         g_ptr_array_add(lines, g_memdup2(&line, sizeof line));
         course = NULL;

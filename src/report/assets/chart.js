@@ -1,6 +1,6 @@
 // The chart of one track: hover or the arrow keys read it, and dragging or the buttons zoom it.
 
-const CHART = { height: 280, left: 70, right: 12, top: 24, bottom: 26, fewestRuns: 3, drag: 6 };
+const CHART = { height: 280, left: 62, right: 12, top: 24, bottom: 26, fewestRuns: 3, drag: 6 };
 
 class Chart {
   // `focus` is a finding that must be in view.
@@ -58,13 +58,15 @@ class Chart {
     const width = this.picture.parentNode.clientWidth;
     const points = track.points.slice(...this.range);
     if (!width || !points.length) return;
+    const foot = CHART.height - CHART.bottom;
     const box = { left: CHART.left, right: width - CHART.right,
-                  top: CHART.top, bottom: CHART.height - CHART.bottom };
+                  top: CHART.top, bottom: track.hashes.length > 0 ? foot - STRIP : foot };
     const frame = (this.frame = makeFrame(points, box, chartRange(track, points, this.fromZero)));
     this.cursor = svg("g");
     this.selection = svg("rect", { class: "selection", y: box.top, height: box.bottom - box.top });
     fill(this.picture, { width, height: CHART.height, "data-runs": points.length }, [
-      binaryLayer(track, frame), valueAxis(frame, track.unit), runAxis(frame, track.machine),
+      binaryLayer(track, frame), valueAxis(frame, track.unit),
+      runAxis(frame, track.machine, foot),
       baselineLayer(track, frame), markLayer(track, frame),
       points.length > 2 && medianLine(frame), sampleDots(frame), levelLayer(track, frame),
       failureCrosses(frame, 7), this.selection, this.cursor,
@@ -152,7 +154,7 @@ function describeBinary(track, index) {
   if (!binary) return null;
   const earlier = track.points.slice(0, index).filter((point) => point.binary);
   const first = earlier.find((point) => point.binary === binary);
-  const age = first ? `as at ${track.machine.runs[first.run][0]}` : earlier.length > 0 && "new";
+  const age = first ? `first seen at ${track.machine.runs[first.run][0]}` : earlier.length > 0 && "new";
   return div("", span(`swatch binary${binaryColours(track).get(binary)}`), "binary ",
              dotted(html("code", {}, track.hashes[binary - 1]), age && span("faint", age)));
 }
@@ -164,10 +166,10 @@ function describePoint(track, index) {
   const step = percentText(relativeChange(previous?.value, value));
   const spread = extent(samples).map((sample) => valueText(sample, track.unit)).join(" to ");
   return [
-    div("", dotted(html("b", {}, revision), time && span("faint", time))),
+    div("", dotted(span("", "revision ", html("b", {}, revision)), time && span("faint", time))),
     value === null ? div(state === "failed" ? "bad" : "faint", state)
       : div("", span("value", valueText(value, track.unit)),
-            step && span("faint", ` ${step} on the run before`)),
+            step && span("faint", ` ${step} from the run before`)),
     count > 1 && div("faint", `median of ${countText(count, "sample")}, ${spread}`),
     level !== null && div("faint", `level ${valueText(level, track.unit)}`),
     describeBinary(track, index),

@@ -33,7 +33,7 @@ function median(values) {
 // One series, or one total, over the runs from `first` on.
 class Track {
   constructor(packed, owner) {
-    Object.assign(this, packed, owner);
+    Object.assign(this, { higher: false, noise: 0 }, packed, owner);
   }
 
   // For each run: its samples, their median, its level and the number of its binary (0: unknown).
@@ -76,10 +76,13 @@ class Track {
     return this.summarised;
   }
 
-  // Its own findings, and the changes of the machine that moved every test.
+  // Its own findings, and the changes of the machine that moved every test. A suspect gives way
+  // to what it turned out to be.
   get marks() {
-    if (this.total) return this.findings;
-    return [...this.findings, ...this.machine.shifts.filter((f) => f.metric === this.metric)];
+    const latest = new Map(this.findings.map((finding) => [finding.start, finding]));
+    const own = this.findings.filter((f) => f.verdict !== "suspect" || latest.get(f.start) === f);
+    const shifts = this.total ? [] : this.machine.shifts.filter((f) => f.metric === this.metric);
+    return [...own, ...shifts];
   }
 }
 
@@ -95,8 +98,7 @@ function readTotal(total, machine) {
   return Object.assign(total, { machine, main: total.geomean ?? total.sum });
 }
 
-function readMachine(machine) {
-  machine.tone = verdictTone(machine.verdict);
+function readMachine(machine, index) {
   machine.tracks = machine.tests.flatMap(({ test, hashes, tracks }) =>
     tracks.map((packed) => new Track(packed, { machine, test, hashes, findings: [] })));
   machine.totals = machine.totals.map((total) => readTotal(total, machine));
@@ -107,7 +109,7 @@ function readMachine(machine) {
       (t) => finding.test === "(total)" && t.metric === finding.metric &&
              t.supplied === finding.series >= 0);
     const track = total?.main ?? tracks.get(finding.series) ?? null;
-    const group = finding.group && `${finding.raised} ${finding.verdict} ${finding.group}`;
+    const group = finding.group && [index, finding.raised, finding.verdict, finding.group].join();
     Object.assign(finding, { machine, track, group });
     const known = track?.findings.some(
       (other) => other.start === finding.start && other.verdict === finding.verdict);

@@ -1,14 +1,18 @@
 // The layers of a chart, each drawn on a frame.
 
 const CHARACTER_WIDTH = 6.6; // of the chart's labels, in pixels
+const STRIP = 15; // the height of the row of hashes under a chart
+const WILD_SHARE = 0.005; // of the samples, at either end, may be off the scale
 
 // Covers every median and level, and the samples that are not far outliers.
 function chartRange(track, points, fromZero) {
-  const band = track.noise ?? 0;
+  const band = track.noise;
   const [low, high] = extent(points.flatMap(({ value, level }) =>
     (level === null ? [value] : [value, level * (1 - band), level * (1 + band)])));
   const reach = points.length <= 2 ? Infinity : Math.max(high - low, Math.abs(high) * 0.1);
-  const [least, most] = extent(points.flatMap((point) => point.samples));
+  const samples = Float64Array.from(points.flatMap((point) => point.samples)).sort();
+  const wild = Math.floor(samples.length * WILD_SHARE);
+  const [least, most] = extent(samples.subarray(wild, samples.length - wild));
   const range = [Math.min(low, Math.max(least, low - reach)),
                  Math.max(high, Math.min(most, high + reach))];
   return padRange(fromZero ? extent([0, ...range]) : range, 0.02, 0.08);
@@ -16,7 +20,7 @@ function chartRange(track, points, fromZero) {
 
 function valueAxis(frame, unit) {
   const { factor, suffix } = unitScale(Math.max(Math.abs(frame.low), Math.abs(frame.high)), unit);
-  const rough = ((frame.high - frame.low) * factor) / 6;
+  const rough = ((frame.high - frame.low) * factor) / 8;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((times) => times * power).find((size) => size >= rough);
   const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
@@ -37,7 +41,7 @@ function runLabel({ runs }, run, dated) {
   return revision.length > 20 ? `…${revision.slice(-19)}` : revision;
 }
 
-function runAxis(frame, machine) {
+function runAxis(frame, machine, y) {
   const label = (run) => runLabel(machine, run, frame.points.length > 12);
   const widest = extent(frame.points.map(({ run }) => label(run).length))[1] * CHARACTER_WIDTH;
   const every = Math.ceil((widest + 24) / frame.slot);
@@ -46,8 +50,8 @@ function runAxis(frame, machine) {
     .filter(({ run }) => (last - run) % every === 0 && frame.x(run) > widest / 2)
     .map(({ run }) => {
       const x = Math.min(frame.x(run), frame.right + 8 - widest / 2);
-      return [path("tick", [`M${at(frame.x(run), frame.bottom)}v4`]),
-              svg("text", { class: "middle", x, y: frame.bottom + 17 }, label(run))];
+      return [path("tick", [`M${at(frame.x(run), y)}v4`]),
+              svg("text", { class: "middle", x, y: y + 17 }, label(run))];
     });
 }
 
@@ -56,8 +60,8 @@ function binaryLayer(track, frame) {
     const hash = track.hashes[band.binary - 1];
     const fits = band.width > hash.length * CHARACTER_WIDTH + 10;
     return [bandRect(band, frame.top, frame.bottom - frame.top, "band"),
-            bandRect(band, frame.bottom - 3, 3, "strip"),
-            fits && svg("text", { class: "hash", x: band.x + 5, y: frame.bottom - 8 }, hash)];
+            bandRect(band, frame.bottom, STRIP, "strip"),
+            fits && svg("text", { class: "hash", x: band.x + 5, y: frame.bottom + 11 }, hash)];
   });
 }
 
@@ -83,7 +87,7 @@ function levelLayer(track, frame) {
     const x = frame.x(stretch.from) - frame.slot / 2;
     const width = (stretch.to - stretch.from + 1) * frame.slot;
     const y = frame.y(stretch.key);
-    const reach = Math.abs(frame.y(stretch.key * (1 + (track.noise ?? 0))) - y);
+    const reach = Math.abs(frame.y(stretch.key * (1 + track.noise)) - y);
     return [reach > 0 && svg("rect", { class: "noise", x, width, y: y - reach, height: 2 * reach }),
             path("level", [`M${at(x, y)}h${width}`])];
   });
@@ -92,13 +96,11 @@ function levelLayer(track, frame) {
 // The newest marks get their labels first, as long as there is room.
 function markLayer(track, frame) {
   let free = frame.right + 8;
-  const marks = track.marks.filter((finding) => markX(frame, finding) !== null);
-  const settled = (mark) => marks.some((m) => m.start === mark.start && m.verdict !== "suspect");
-  return marks.filter((mark) => mark.verdict !== "suspect" || !settled(mark))
+  return track.marks.filter((finding) => markX(frame, finding) !== null)
     .sort((a, b) => b.start - a.start).map((finding) => {
       const x = markX(frame, finding);
       const tone = verdictTone(finding.verdict);
-      const doubt = finding.verdict === "suspect" ? "?" : "";
+      const doubt = { suspect: "?", environment: " environment" }[finding.verdict] ?? "";
       const text = (changeText(finding, track.unit) || finding.verdict) + doubt;
       const half = (text.length * CHARACTER_WIDTH) / 2 + 3;
       const middle = Math.min(x, frame.right + 8 - half);

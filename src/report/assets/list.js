@@ -1,11 +1,23 @@
 // A list that can be searched and sorted, and whose rows open. It builds only the rows it shows.
 
 const GROUP_SHOWN = 5; // members of a large group, so that it hides no other finding
+const SLACK = 2; // so few rows more are shown rather than a button for them
 const MORE_ROWS = 200;
 
 // The part of the page's address that names a series.
 function addressOf({ machine, test, metric }) {
   return `#${new URLSearchParams({ machine: machine.name, test, metric: metric ?? "" })}`;
+}
+
+// Splits ranked items into arrays of neighbours with the same group.
+function groupsOf(items) {
+  const groups = [];
+  for (const item of items) {
+    const last = groups.at(-1);
+    if (item.group && last?.[0].group === item.group) last.push(item);
+    else groups.push([item]);
+  }
+  return groups;
 }
 
 // `view` says how items look:
@@ -35,30 +47,19 @@ class List {
     }, { class: column.classes, title: "Sort" });
   }
 
-  search(terms) {
-    this.terms = terms;
-    this.pinned = null;
+  // `machine` is null for all.
+  search(terms, machine) {
+    Object.assign(this, { terms, machine, pinned: null });
     return this.draw();
   }
 
   matching() {
-    const { terms, sorted, direction } = this;
-    const items = this.items.filter((item) => terms.every(
+    const { terms, machine, sorted, direction } = this;
+    const items = this.items.filter((item) => (!machine || item.machine === machine) && terms.every(
       (term) => (item.words ??= this.view.words(item).toLowerCase()).includes(term)));
     if (!sorted) return items;
     const order = (a, b) => (a === null) - (b === null) || direction * ((a > b) - (a < b));
     return items.sort((a, b) => order(sorted.sortBy(a), sorted.sortBy(b)));
-  }
-
-  // Neighbours with the same group, as long as the list is in the order of its ranking.
-  groups(items) {
-    const groups = [];
-    for (const item of items) {
-      const last = groups.at(-1);
-      if (!this.sorted && item.group && last?.[0].group === item.group) last.push(item);
-      else groups.push([item]);
-    }
-    return groups;
   }
 
   groupNode(members, shown) {
@@ -87,11 +88,13 @@ class List {
   draw() {
     const items = this.matching();
     const nodes = this.pinned ? [this.row(this.pinned)] : [];
-    let room = this.limit;
+    let room = items.length <= this.limit + SLACK ? Infinity : this.limit;
     let hidden = 0;
-    for (const members of this.groups(items.filter((item) => item !== this.pinned))) {
-      const folded = members.length > GROUP_SHOWN + 2 && !this.unfolded.has(members[0].group);
-      const shown = folded ? GROUP_SHOWN : Math.min(members.length, Math.max(room, GROUP_SHOWN + 2));
+    const rest = items.filter((item) => item !== this.pinned);
+    for (const members of this.sorted ? rest.map((item) => [item]) : groupsOf(rest)) {
+      const folded = members.length > GROUP_SHOWN + SLACK && !this.unfolded.has(members[0].group);
+      const most = folded ? GROUP_SHOWN : Math.max(room, GROUP_SHOWN + SLACK);
+      const shown = Math.min(members.length, most);
       if (room > 0) nodes.push(this.groupNode(members, shown));
       else hidden += members.length;
       room -= shown;

@@ -1,50 +1,67 @@
-// Puts the page in place of its plain-text form, and connects the search box and the address.
+// Builds the page, and connects the search box, the choice of a machine and the address.
 
-function pageHeader(page, searchBox) {
-  const [only] = page.machines.length === 1 ? page.machines : [];
-  const chip = (machine) => button(
-    [html("b", {}, machine.name), machine.headline && span(machine.tone, machine.headline)],
-    () => machine.node.scrollIntoView(), { class: "chip" });
-  return html("header", {},
-    div("bar", span("brand", "lnt-analyze ", html("b", {}, page.kind)), searchBox),
-    html("h1", { class: page.machines[0].verdict && page.machines[0].tone.replace("faint", "") }, page.headline),
-    only && html("p", { class: "faint" }, dotted(span("strong", only.name), ...only.facts)),
-    !only && page.kind !== "history" && div("chips", page.machines.map(chip)));
-}
+class Page {
+  constructor(data) {
+    Object.assign(this, { data, lists: [], machine: null });
+    this.main = document.querySelector("main");
+    this.nothing = html("p", { class: "nothing faint", hidden: true }, "No test matches.");
+    this.searchBox = html("input", { type: "search", placeholder: "Search tests  ( / )",
+      "aria-label": "Search tests", hidden: data.kind === "trend", oninput: () => this.filter() });
+    const layout = { history: historyLayout, trend: trendLayout }[data.kind] ?? reportLayout;
+    const content = layout(data, this.lists, (text) => this.search(text));
+    setChildren(this.main, this.header(), content, this.nothing, notes(data.notes));
 
-function start() {
-  const page = readPage();
-  const main = document.querySelector("main");
-  const lists = [];
-  const nothing = html("p", { class: "nothing faint", hidden: true }, "No test matches.");
-  const searchBox = html("input", { type: "search", placeholder: "Search tests  ( / )",
-    "aria-label": "Search tests", oninput: () => search(searchBox.value) });
-
-  function search(text) {
-    const terms = text.toLowerCase().split(/\s+/).filter(Boolean);
-    searchBox.value = text;
-    main.classList.toggle("searching", terms.length > 0);
-    nothing.hidden = lists.reduce((sum, list) => sum + list.search(terms), 0) > 0 || !terms.length;
+    this.followAddress();
+    window.addEventListener("hashchange", () => this.followAddress());
+    window.addEventListener("keydown", (event) => {
+      if (event.key !== "/" || event.target === this.searchBox) return;
+      event.preventDefault();
+      this.searchBox.focus();
+    });
   }
 
-  function followAddress() {
+  header() {
+    const { kind, headline, machines } = this.data;
+    const [first] = machines;
+    this.chips = machines.map((machine) => button(
+      [html("b", {}, machine.name), machine.headline && headlineNode(machine.headline)],
+      () => this.choose(this.machine === machine ? null : machine),
+      { class: "chip", title: "Show only this machine", "aria-pressed": "false" }));
+    return html("header", {},
+      div("bar", span("brand", "lnt-analyze ", html("b", {}, kind)), this.searchBox),
+      html("h1", {}, first.headline ? headlineNode(headline) : headline),
+      machines.length > 1 ? div("chips", this.chips)
+        : html("p", { class: "faint" }, dotted(span("strong", first.name), ...first.facts)));
+  }
+
+  choose(chosen) {
+    this.machine = chosen;
+    this.data.machines.forEach((machine, i) => {
+      this.chips[i].setAttribute("aria-pressed", machine === chosen);
+      machine.node?.toggleAttribute("hidden", chosen !== null && machine !== chosen);
+    });
+    this.filter();
+  }
+
+  search(text) {
+    this.searchBox.value = text;
+    this.filter();
+  }
+
+  filter() {
+    const terms = this.searchBox.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const found = this.lists.reduce((sum, list) => sum + list.search(terms, this.machine), 0);
+    this.main.classList.toggle("searching", terms.length > 0);
+    this.nothing.hidden = found > 0 || terms.length === 0;
+  }
+
+  followAddress() {
     if (!location.hash) return;
-    if (searchBox.value) search("");
+    this.searchBox.value = "";
+    this.choose(null);
     const address = `#${new URLSearchParams(location.hash.slice(1))}`;
-    lists.some((list) => list.reveal(address));
+    this.lists.some((list) => list.reveal(address));
   }
-
-  const layout = { history: historyLayout, trend: trendLayout }[page.kind] ?? reportLayout;
-  const content = layout(page, lists, search);
-  setChildren(main, pageHeader(page, page.kind !== "trend" && searchBox), content, nothing,
-              notes(page.notes));
-  followAddress();
-  window.addEventListener("hashchange", followAddress);
-  window.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === searchBox) return;
-    event.preventDefault();
-    searchBox.focus();
-  });
 }
 
-start();
+new Page(readPage());

@@ -9,32 +9,32 @@ function addList(lists, ...settings) {
   return lists.at(-1).node;
 }
 
-// Findings in the order of their urgency: what is new and bad, what is still open, then the rest.
-function findingLists(machine, page, lists) {
-  const list = (title, keep) => {
-    const findings = machine.findings.filter(keep);
+// The findings of several machines are ranked as each machine's are: by how large a change is at
+// least, with a group standing where its first member does.
+function rankTogether(findings) {
+  const weight = ({ change, low, high }) =>
+    (change === null ? Number.MAX_VALUE : (change > 0 ? low : -high) ?? Math.abs(change));
+  return groupsOf(findings).sort((a, b) => weight(b[0]) - weight(a[0])).flat();
+}
+
+// The lists of findings, by verdict, and "open" and "triaged". A list with no findings is false.
+function findingLists(page, lists) {
+  const all = page.machines.flatMap((machine) => machine.findings);
+  const list = (key, title) => {
+    let findings = all.filter((f) => (f.list === "raised" ? f.verdict : f.list) === key);
+    const ranked = page.kind !== "replay" && (key === "regressed" || key === "improved");
+    if (ranked && page.machines.length > 1) findings = rankTogether(findings);
     return findings.length > 0 &&
       addList(lists, title, findings, findingView(findings, page), FIRST_ROWS);
   };
-  const raised = ([verdict, title]) =>
-    list(title, (finding) => finding.list === "raised" && finding.verdict === verdict);
-  const headings = Object.entries(page.headings);
-  const calm = headings.findIndex(([verdict]) => verdict === "improved");
-  return [
-    headings.slice(0, calm).map(raised),
-    list("Still open", (finding) => finding.list === "open"),
-    machine.older > 0 && html("p", { class: "small faint" },
-      `${countText(machine.older, "older finding")} still open; --all lists every one.`),
-    headings.slice(calm).map(raised),
-    list("Accepted or muted", (finding) => finding.list === "triaged"),
-  ];
+  const titles = { ...page.headings, open: "Still open", triaged: "Accepted or muted" };
+  return Object.fromEntries(Object.entries(titles).map(([key, title]) => [key, list(key, title)]));
 }
 
-function machineHead(machine, page) {
-  if (page.machines.length === 1) return null;
-  return (machine.node = div("machine",
-    html("h2", {}, machine.name, machine.headline && span(machine.tone, machine.headline)),
-    html("p", { class: "faint" }, dotted(...machine.facts))));
+// What belongs to one machine. It is hidden while another one is chosen.
+function machineBlock(machine, page, ...content) {
+  return (machine.node = div("", page.machines.length > 1 && div("machine overview",
+    html("h2", {}, machine.name), span("small faint", dotted(...machine.facts))), content));
 }
 
 function notes(lines) {
@@ -56,7 +56,7 @@ function findingsByRun(machine, search) {
     runs.get(raised)[tone]++;
   }
   const most = extent([...runs.values()].flatMap(({ bad, good }) => [bad, good]))[1];
-  const height = (count) => 48 * Math.sqrt(count / most);
+  const height = (count) => count && Math.max(2, (48 * count) / most);
   const share = 100 / machine.replayed;
   const bars = [...runs].map(([raised, { revision, bad, good }]) => {
     const bar = (tone, y, size) => svg("rect", { class: tone, y, height: size,
@@ -67,8 +67,10 @@ function findingsByRun(machine, search) {
   });
   return bars.length > 0 && div("card by-run",
     html("h3", {}, "Findings by run ",
-         span("small faint", "worse above the line, better below; click a bar to list them")),
-    svg("svg", { height: 100 }, svg("line", { class: "axis", x2: "100%", y1: 50, y2: 50 }), bars));
+         span("small faint", `worse above, better below, up to ${most}; click a bar to list them`)),
+    svg("svg", { height: 114 }, svg("line", { class: "axis", x2: "100%", y1: 50, y2: 50 }), bars,
+        svg("text", { y: 112 }, machine.firstRevision),
+        svg("text", { class: "end", x: "100%", y: 112 }, machine.runs.at(-1)[0])));
 }
 
 function scoreCards(score) {
@@ -76,33 +78,42 @@ function scoreCards(score) {
     div("card total", span("figure", count.toLocaleString("en")), span("faint", label))));
 }
 
+function olderOpen(page) {
+  const count = page.machines.reduce((sum, machine) => sum + machine.older, 0);
+  return count > 0 && html("p", { class: "small faint overview" },
+    `${countText(count, "older finding")} still open; --all lists every one.`);
+}
+
+// The totals of one machine fit above its regressions; those of several come after them.
 function reportLayout(page, lists, search) {
+  const found = findingLists(page, lists);
+  const overviews = page.machines.map((machine) => machineBlock(machine, page, div("overview",
+    page.kind === "replay" ? findingsByRun(machine, search) : totalCards(machine))));
+  const urgent = [found.failed, found.regressed, found.environment];
+  const several = page.machines.length > 1;
   return [
     scoreCards(page.score),
-    page.machines.map((machine) => [
-      machineHead(machine, page),
-      div("overview", page.kind === "replay" ? findingsByRun(machine, search) : totalCards(machine)),
-      findingLists(machine, page, lists),
-      notes(machine.notes),
-    ]),
+    several ? [urgent, overviews] : [overviews, urgent],
+    found.suspect, found.open, olderOpen(page), found.improved, found.fixed, found.missing,
+    found.new, found.triaged, found.unchanged,
     page.kind !== "compare" && allTests(page, lists, "All tests"),
+    notes(page.machines.flatMap(
+      ({ name, notes }) => notes.map((note) => (several ? `${name}: ${note}` : note)))),
   ];
 }
 
 function historyLayout(page, lists) {
   const node = allTests(page, lists, "Series");
-  for (const row of node.querySelectorAll(`details:nth-child(-n + ${OPEN_CHARTS})`)) row.open = true;
-  return [node, page.machines.map((machine) => notes(machine.notes))];
+  for (const row of node.querySelectorAll(`.item:nth-child(-n + ${OPEN_CHARTS})`)) row.open = true;
+  return node;
 }
 
 function trendLayout(page, lists) {
-  return page.machines.map((machine) => [
-    machineHead(machine, page),
-    machine.totals.map((total) => {
-      const moves = [...total.main.findings].reverse();
-      return [div("overview", trendPanel(total)), moves.length > 0 &&
-        addList(lists, `Changes of ${total.metric}`, moves, findingView(moves, page), FIRST_ROWS)];
-    }),
-    notes(machine.notes),
-  ]);
+  const changes = ({ metric, main }) => {
+    const found = [...main.findings].reverse();
+    return found.length > 0 &&
+      addList(lists, `Changes of ${metric}`, found, findingView(found, page), FIRST_ROWS);
+  };
+  return page.machines.map((machine) => machineBlock(
+    machine, page, machine.totals.map((total) => [trendPanel(total), changes(total)])));
 }

@@ -1,9 +1,20 @@
 // How findings and tests look in a List.
 
-function seriesTitle(item, badge) {
-  const of = ["failed", "fixed"].includes(item.verdict) ? null : item.metric;
-  const metric = of !== "execution_time" || item.test === "(total)" ? of : null;
-  return div("title", nameNode(item.test), metric && span("badge faint", metric), badge);
+const MOVERS_NAMED = 3;
+
+// From [test, change] pairs.
+function moverList(movers) {
+  return dotted(...movers.map(([test, change]) =>
+    html("span", { title: test }, nameNode(test).lastChild, ` ${percentText(change)}`)));
+}
+
+function seriesTitle({ test, metric, machine, verdict }, page, withVerdict) {
+  const ofTest = verdict === "failed" || verdict === "fixed";
+  const usual = metric === "execution_time" && test !== "(total)" && page.kind !== "history";
+  return div("title", nameNode(test),
+    metric && !ofTest && !usual && span("badge faint", metric),
+    page.machines.length > 1 && span("badge", machine.name),
+    withVerdict && span(`badge ${verdictTone(verdict)}`, verdict));
 }
 
 function rangeNode({ range, url }) {
@@ -25,7 +36,8 @@ function findingFacts(finding, page) {
     !comparing && rangeNode(finding),
     !comparing && late && `raised at ${finding.revision}`,
     finding.binary,
-    comparing ? probabilityText("q", finding.q) : confidenceText(finding.confidence),
+    !isExact(finding) &&
+      (comparing ? probabilityText("q", finding.q) : confidenceText(finding.confidence)),
     finding.remarks && span("remarks", finding.remarks)));
 }
 
@@ -61,7 +73,8 @@ function findingDetail(finding, page) {
       "This change is older than the runs on this page; lnt-analyze history draws it."),
     moversTable("Tests behind it", finding.movers, track),
     html("p", { class: "small faint" }, dotted(
-      samples, probabilityText("Mann-Whitney p", finding.p), drawn && permalink(finding))),
+      samples, !isExact(finding) && probabilityText("Mann-Whitney p", finding.p),
+      drawn && permalink(finding))),
     page.kind === "report" && !machine.trial && nextCommands(finding),
   ];
 }
@@ -79,10 +92,13 @@ function findingView(findings, page) {
     classes: "findings",
     columns: [
       { title: "Change", classes: "lead number", cell: changeCell, sortBy: (f) => f.change },
-      { title: "95% interval", classes: "wide", cell: (f) => intervalBar(f, reach) },
+      { title: findings.some((f) => f.change !== null) && "95% interval", classes: "wide",
+        cell: (f) => intervalBar(f, reach) },
       { title: "Test", classes: "main", sortBy: (f) => f.test, cell: (f) => [
-        seriesTitle(f, mixed && span(`badge ${verdictTone(f.verdict)}`, f.verdict)),
-        findingFacts(f, page)] },
+        seriesTitle(f, page, mixed),
+        findingFacts(f, page),
+        f.movers?.length > 0 && div("small", moverList(f.movers.slice(0, MOVERS_NAMED).map(
+          ([test, before, after]) => [test, relativeChange(before, after)])))] },
       { title: page.kind === "compare" ? "Old and new samples" : "Course", classes: "picture",
         cell: (f) => sparkline(f.track, f), sortBy: page.kind !== "compare" && ((f) => f.start) },
     ],
@@ -99,9 +115,10 @@ function findingsTable(findings) {
     [html("b", {}, changeText(finding, finding.unit)), " ", span("faint", intervalText(finding))],
     levelsText(finding.before, finding.after, finding.unit),
     rangeNode(finding),
-    span("faint", dotted(`raised at ${finding.revision}`, finding.binary, finding.remarks)),
+    span("faint", dotted(finding.series < 0 && "the whole suite", `raised at ${finding.revision}`,
+                         finding.binary, finding.remarks)),
   ];
-  const rows = [...findings].sort((a, b) => b.start - a.start).map(
+  const rows = findings.sort((a, b) => b.start - a.start).map(
     (finding) => html("tr", {}, cells(finding).map((cell) => html("td", {}, cell))));
   return rows.length > 0 && div("past", html("table", {}, html("tbody", {}, rows)));
 }
@@ -115,14 +132,13 @@ function trackView(page) {
     classes: "tracks",
     columns: [
       { title: "Test", classes: "main", sortBy: (track) => track.test,
-        cell: (track) => seriesTitle(
-          track, page.machines.length > 1 && span("badge faint", track.machine.name)) },
+        cell: (track) => seriesTitle(track, page, false) },
       figure("Latest", "latest", "lead", valueText),
-      figure("On the run before", "step", "wide faint", percentText),
-      figure("On the first", "overall", "wide faint", percentText),
+      figure("Last move", "step", "wide faint", percentText),
+      figure("First to last", "overall", "wide faint", percentText),
       { title: "Course", classes: "picture", cell: (track) => sparkline(track) },
     ],
-    detail: (track) => [new Chart(track).node, findingsTable(track.findings),
+    detail: (track) => [new Chart(track).node, findingsTable(track.marks),
                         html("p", { class: "small" }, permalink(track))],
     words: (track) => `${track.test} ${track.metric} ${track.machine.name}`,
   };

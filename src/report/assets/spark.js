@@ -32,7 +32,8 @@ function sparkline(track, finding) {
     x !== null && path(`mark ${tone}`, [`M${at(x, 0)}V${height}`]),
     few ? sampleDots(frame) : medianLine(frame),
     failureCrosses(frame, 4),
-    last && !few && path(`last ${tone}`, [dotStep(frame.x(last.run), frame.y(last.value))]));
+    last && !few && path(`last ${finding?.start === last.run ? tone : ""}`,
+                         [dotStep(frame.x(last.run), frame.y(last.value))]));
 }
 
 // The change and its interval on a scale that the rows of a list share. The scale is that of

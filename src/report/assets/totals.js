@@ -4,19 +4,18 @@ function moversTable(title, movers, track) {
   if (!movers?.length) return null;
   const rows = movers.map(([test, before, after]) => {
     const figures = { before, after, change: relativeChange(before, after) };
-    const worse = after > before !== track.higher;
+    const worse = (after > before) !== track.higher;
     return html("tr", {},
       html("td", { class: `number ${worse ? "bad" : "good"}` }, changeText(figures, track.unit)),
-      html("td", { class: "grow" }, nameNode(test)),
-      html("td", { class: "number faint" }, levelsText(before, after, track.unit)));
+      html("td", { class: "number faint wide" }, levelsText(before, after, track.unit)),
+      html("td", { class: "grow" }, nameNode(test)));
   });
   return div("movers", html("h3", {}, title), html("table", {}, html("tbody", {}, rows)));
 }
 
 // A move has a colour only where the detector has raised it.
-function totalTone(total) {
-  const raised = total.main.findings.find((finding) => finding.list === "raised");
-  return raised ? verdictTone(raised.verdict) : "";
+function totalVerdict(total) {
+  return total.main.findings.find((finding) => finding.list === "raised")?.verdict;
 }
 
 function totalKind(total) {
@@ -24,7 +23,7 @@ function totalKind(total) {
 }
 
 function totalFacts(total) {
-  const { unit, noise } = total.main;
+  const { noise, main: { unit } } = total;
   return div("small faint", dotted(
     total.sum && (total.supplied ? "" : "sum ") + levelsText(total.before, total.after, unit) +
       (total.geomean && total.before ? ` (${percentText(total.after / total.before - 1)})` : ""),
@@ -33,11 +32,19 @@ function totalFacts(total) {
     total.main.higher && "higher is better"));
 }
 
+function totalFigure({ change, main }, classes) {
+  const text = percentText(change) || valueText(main.summary.latest, main.unit);
+  return span(`figure ${classes}`, text);
+}
+
 function totalHead(total) {
-  const figure = percentText(total.change) || valueText(total.main.summary.latest, total.main.unit);
+  const verdict = totalVerdict(total);
+  const quiet = total.noise > 0 && Math.abs(total.change ?? Infinity) <= 2 * total.noise;
+  const label = verdict ?? (quiet && "within noise");
   return div("total-head",
-    div("", html("h3", {}, total.metric), span(`figure ${totalTone(total)}`, figure),
-        span("small faint", totalKind(total))),
+    div("", html("h3", {}, total.metric, " ", span("small faint part", totalKind(total))),
+        totalFigure(total, verdict ? verdictTone(verdict) : "plain"),
+        label && span(`badge ${verdictTone(verdict)}`, label)),
     total.main.points.length > 2 && sparkline(total.main));
 }
 
@@ -72,13 +79,24 @@ function totalCards(machine) {
   return cards.length > 0 && [div("totals", cards), panel];
 }
 
+function otherMoves({ machine, moves, steps }) {
+  const rows = (moves ?? []).map(([run, change]) => html("tr", {},
+    html("td", { class: "number" }, html("b", {}, percentText(change))),
+    html("td", { class: "number faint" }, `at ${machine.runs[run][0]}`),
+    html("td", { class: "grow" },
+         moverList(steps[run].map(([test, move]) => [machine.movers[test], move])))));
+  return rows.length > 0 && div("movers",
+    html("h3", {}, "Large moves that were not raised as changes of the whole suite"),
+    html("table", {}, html("tbody", {}, rows)));
+}
+
 function trendPanel(total) {
   const { machine, main } = total;
   const baseline = machine.runs[machine.baseline ?? 0][0];
   return html("section", { class: "card trend" },
-    div("trend-head", html("h2", {}, total.metric),
-      span("figure", percentText(total.change)),
-      span("faint", `${totalKind(total)}, since ${baseline}`), totalFacts(total)),
+    div("trend-head", html("h2", {}, total.metric), totalFigure(total, ""),
+      div("", `${totalKind(total)}, since ${baseline}`, totalFacts(total))),
     div("detail", totalChart(total),
-        moversTable(`Tests that moved most since ${baseline}`, total.movers, main)));
+        moversTable(`Tests that moved most since ${baseline}`, total.movers, main),
+        otherMoves(total)));
 }

@@ -47,9 +47,14 @@ function changeText({ before, after, change }, unit) {
   return (after > before ? "+" : "") + valueText(after - before, unit);
 }
 
+// Whether a change was counted and not estimated, so that no test of significance applies.
+function isExact({ low, high }) {
+  return low !== null && high !== null && Math.abs(high - low) < 1e-6;
+}
+
 function intervalText({ low, high }) {
   if (low === null || high === null) return "";
-  return low === high ? "exact" : `${percentText(low)} to ${percentText(high)}`;
+  return isExact({ low, high }) ? "exact" : `${percentText(low)} to ${percentText(high)}`;
 }
 
 function confidenceText(confidence) {
@@ -83,4 +88,13 @@ function nameNode(name) {
   const separator = name.includes("/") ? "/" : name.split(".").length > 3 ? "." : null;
   const cut = separator ? name.slice(0, -1).lastIndexOf(separator) + 1 : 0;
   return span("name", span("faint", name.slice(0, cut)), html("b", {}, name.slice(cut)));
+}
+
+const HEADLINE_TONES = { bad: /^\d.* (fail|regr)/, doubt: / (susp|envi)/, good: / (impr|fixed)/ };
+
+// "3 regressions, 2 suspects", with each count in the colour of its verdict.
+function headlineNode(headline) {
+  const tone = (part) => Object.keys(HEADLINE_TONES).find((key) => HEADLINE_TONES[key].test(part));
+  return span("headline", headline.split(/(?<=,) /).map(
+    (part) => [span(`part ${tone(part) ?? ""}`, part), " "]));
 }
