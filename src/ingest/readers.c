@@ -141,6 +141,8 @@ static const char *explain(const LntReading *reading)
         g_str_has_prefix(head->str, "\x78\x9C"))
         return "it looks like a profile, not like results" LNT_HINT
                "'lnt-analyze profile diff' compares profiles";
+    if (strstr(head->str, "\n{"))
+        return "it seems to hold JSON, but other text comes before it" LNT_HINT "remove that text";
     if (strstr(head->str, "CREATE TABLE"))
         return "it looks like an SQL dump" LNT_HINT
                "load it with 'sqlite3 lnt.db < FILE', and give lnt.db";
@@ -152,7 +154,7 @@ static const char *explain(const LntReading *reading)
                "give that name to the column of test names";
 
     return "it is of no known format" LNT_HINT "a CSV file needs a header with 'test' and 'value', "
-                                               "or with 'revision' and a column for each test";
+           "or with 'revision' and a column for each test";
 }
 
 /* Prose and scripts quote results, which their content alone does not give away. */

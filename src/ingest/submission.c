@@ -26,7 +26,15 @@ static bool within(LntReading *reading, size_t count, int limit, const char *thi
            lnt_reading_fail(reading, "there are more than the limit of %d %s", limit, things);
 }
 
-/* A name as it is kept, with accents composed. NULL after a fault. */
+char *lnt_name_compose(const char *name)
+{
+    g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+    GString *text = g_string_new(composed);
+    g_string_replace(text, "\xC2\xA0", " ", 0);
+    return g_string_free(text, FALSE);
+}
+
+/* A name as it is kept. NULL after a fault. */
 static char *checked_name(LntReading *reading, const char *name, const char *kind)
 {
     if (!name || !*name)
@@ -37,7 +45,7 @@ static char *checked_name(LntReading *reading, const char *name, const char *kin
     else if (g_str_is_ascii(name))
         return g_strdup(name);
     else if (g_utf8_validate(name, -1, NULL))
-        return g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+        return lnt_name_compose(name);
     else {
         g_autofree char *shown = g_utf8_make_valid(name, -1);
         lnt_reading_fail(reading, "%s '%s' is not UTF-8 text" LNT_HINT "save the file as UTF-8",

@@ -14,6 +14,10 @@ typedef struct {
     bool multiplexed;
 } LntQuantity;
 
+/* UTF-8 text in the form in which names are kept: with accents composed, which macOS splits off,
+ * and without the no-break spaces that spreadsheets slip in. */
+char *lnt_name_compose(const char *name);
+
 /* `machine` is NULL or "" where the file names none. `suite`, which may be NULL, keeps results of
  * one machine apart. The options overrule both. Returns NULL after any fault. */
 LntSubmission *lnt_submission_new(LntReading *reading, const char *machine, const char *suite);

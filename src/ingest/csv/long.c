@@ -84,7 +84,7 @@ static bool read_words(const LntTable *table, const Columns *columns, LntStatus 
     return true;
 }
 
-static bool read_value(LntTable *table, const Columns *columns, double *value)
+static bool read_value(LntTable *table, const Columns *columns, double *value, const char **unit)
 {
     const char *test = text_cell(table, columns->test),
                *text = lnt_table_cell(table, columns->value);
@@ -95,7 +95,7 @@ static bool read_value(LntTable *table, const Columns *columns, double *value)
         return lnt_reading_fail(table->reading,
                                 "the row ends before its value, after %u of %u cells",
                                 table->n_cells, table->n_columns);
-    return lnt_marks_read(&table->marks, text, table->line, value) ||
+    return lnt_table_value(table, text, value, unit) ||
            lnt_reading_fail(table->reading,
                             "value '%s' of test '%s' is not a number" LNT_HINT
                             "leave the cell empty where there is no measurement",
@@ -112,7 +112,8 @@ static void read_row(LntTable *table, gpointer data)
                             .unit = *unit ? unit : columns->value_unit};
     LntStatus status;
     double value = NAN;
-    if (!read_value(table, columns, &value) || !read_words(table, columns, &status, &quantity))
+    if (!read_value(table, columns, &value, &quantity.unit) ||
+        !read_words(table, columns, &status, &quantity))
         return;
     LntSubmission *submission = lnt_runs_find(columns->runs, table);
     const char *hash = text_cell(table, columns->hash),

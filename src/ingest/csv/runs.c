@@ -22,7 +22,10 @@ struct LntRuns {
     LntRunColumns columns;
     GPtrArray *batches; /* in the order of their first rows */
     GHashTable *by_key;
+    GHashTable *machines; /* a name without its case and final stop -> the name */
     GStringChunk *text;
+    int clock; /* a column with the time of day, beside one with the date; or -1 */
+    GString *joined;
     Batch *last;
     /* For each order of day and month, and then for dates that differ between them: the first
      * date that rules it out. */
@@ -69,14 +72,19 @@ LntRuns *lnt_runs_new(LntTable *table, const char *weak_names)
                     lnt_table_column(table, LNT_TIME_NAMES), lnt_table_column(table, "batch")},
         .batches = g_ptr_array_new_with_free_func(free_batch),
         .by_key = g_hash_table_new(hash_batch, same_batch),
+        .machines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .text = g_string_chunk_new(1024),
+        .clock = -1,
+        .joined = g_string_new(NULL),
     };
     if (runs->columns.revision < 0 && runs->columns.time < 0)
         runs->columns.revision = lnt_table_column(table, weak_names);
-    /* Beside a date, `time` is the time of day or a duration. */
+
     int date = lnt_header_find(table->header, "date");
-    if (date >= 0 && lnt_word_rank(table->header[runs->columns.time], "time"))
+    if (date >= 0 && lnt_word_rank(table->header[runs->columns.time], "time")) {
+        runs->clock = runs->columns.time;
         runs->columns.time = date;
+    }
     return runs;
 }
 
@@ -86,7 +94,9 @@ void lnt_runs_free(LntRuns *runs)
         return;
     g_hash_table_unref(runs->by_key);
     g_ptr_array_unref(runs->batches);
+    g_hash_table_unref(runs->machines);
     g_string_chunk_free(runs->text);
+    g_string_free(runs->joined, TRUE);
     g_free(runs);
 }
 
@@ -170,6 +180,26 @@ static bool check_key(const LntRuns *runs, const char *const *key, guint64 *numb
     return true;
 }
 
+/* "box" and "Box" are more likely a slip than two machines, and would split a history unnoticed. An
+ * export, which has batches, means what it says. */
+static bool check_machine(LntRuns *runs, const char *machine)
+{
+    if (runs->columns.batch >= 0 || runs->reading->call->options->machine ||
+        !g_utf8_validate(machine, -1, NULL))
+        return true;
+    g_autofree char *plain = g_utf8_normalize(machine, -1, G_NORMALIZE_NFKC);
+    if (g_str_has_suffix(g_strstrip(plain), "."))
+        *strrchr(plain, '.') = '\0';
+    char *folded = g_utf8_casefold(plain, -1);
+    const char *other = g_hash_table_lookup(runs->machines, folded);
+    g_hash_table_insert(runs->machines, folded, (gpointer)machine);
+    return !other || strcmp(other, machine) == 0 ||
+           lnt_reading_fail(runs->reading,
+                            "machine '%s' is spelt '%s' further up" LNT_HINT
+                            "spell it one way, or give two machines clearly different names",
+                            machine, other);
+}
+
 static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
 {
     Batch *batch = g_new(Batch, 1);
@@ -180,23 +210,45 @@ static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
     for (int i = 0; i < KEY_CELLS; i++)
         batch->key[i] = g_string_chunk_insert(runs->text, key[i]);
     g_hash_table_add(runs->by_key, batch);
+    if (!check_machine(runs, batch->key[MACHINE]))
+        return NULL;
     batch->revision_date = read_date(runs, key[REVISION], line);
     batch->submission = lnt_submission_new(runs->reading, lnt_formula_unguard(key[MACHINE]), NULL);
     return batch->submission ? batch : NULL;
 }
 
+static Batch *find_batch(LntRuns *runs, const char *const *key, gsize line)
+{
+    bool is_plain = g_str_is_ascii(key[MACHINE]) || !g_utf8_validate(key[MACHINE], -1, NULL);
+    g_autofree char *machine = is_plain ? NULL : lnt_name_compose(key[MACHINE]);
+    Batch wanted = {
+        .key = {machine ? machine : key[MACHINE], key[REVISION], key[TIME], key[BATCH]}};
+    Batch *batch = g_hash_table_lookup(runs->by_key, &wanted);
+    return batch ? batch : add_batch(runs, wanted.key, line);
+}
+
+/* Beside a date, `time` is the time of day, or the whole time again, or a duration. */
+static const char *time_cell(const LntRuns *runs, const LntTable *table)
+{
+    const char *date = lnt_table_cell(table, runs->columns.time),
+               *clock = lnt_table_cell(table, runs->clock);
+    const char *colon = *clock ? strchr(clock, ':') : NULL;
+    if (!colon || strchr(date, ':'))
+        return date;
+    if ((size_t)(colon - clock) > strlen("23"))
+        return clock;
+    return g_string_append(g_string_append_c(g_string_assign(runs->joined, date), ' '), clock)->str;
+}
+
 LntSubmission *lnt_runs_find(LntRuns *runs, const LntTable *table)
 {
     const char *revision = lnt_table_cell(table, runs->columns.revision);
-    const char *time = lnt_table_cell(table, runs->columns.time);
+    const char *time = time_cell(runs, table);
     const char *key[KEY_CELLS] = {lnt_table_cell(table, runs->columns.machine), revision,
                                   *revision ? "" : time,
                                   lnt_table_cell(table, runs->columns.batch)};
-    if (!runs->last || !same_key(runs->last->key, key)) {
-        Batch wanted = {.key = {key[MACHINE], key[REVISION], key[TIME], key[BATCH]}};
-        runs->last = g_hash_table_lookup(runs->by_key, &wanted);
-        runs->last = runs->last ? runs->last : add_batch(runs, key, table->line);
-    }
+    if (!runs->last || !same_key(runs->last->key, key))
+        runs->last = find_batch(runs, key, table->line);
     Batch *batch = runs->last;
     if (!batch || (*time && g_strcmp0(time, batch->last_time) != 0 &&
                    !add_time(runs, batch, time, table->line)))

@@ -283,6 +283,24 @@ int lnt_table_column(LntTable *table, const char *names)
     return column;
 }
 
+static bool is_known_unit(const char *text)
+{
+    const char *base = lnt_unit_parse(text).base;
+    return base && (lnt_word_rank(base, "s b") || g_str_has_suffix(base, "/" LNT_UNIT_SECONDS));
+}
+
+bool lnt_table_value(LntTable *table, const char *text, double *value, const char **unit)
+{
+    if (lnt_marks_read(&table->marks, text, table->line, value))
+        return true;
+    size_t length = strspn(text, "0123456789.,+- ");
+    g_autofree char *number = g_strndup(text, length);
+    if (!strpbrk(number, "0123456789") || !is_known_unit(text + length))
+        return false;
+    *unit = text + length;
+    return lnt_marks_read(&table->marks, number, table->line, value);
+}
+
 char *lnt_heading_split(const char *heading, char **unit)
 {
     *unit = NULL;
@@ -292,8 +310,7 @@ char *lnt_heading_split(const char *heading, char **unit)
     if (!open || open == heading || open[-1] != ' ')
         return g_strdup(heading);
     g_autofree char *inside = g_strndup(open + 1, strlen(open) - 2);
-    const char *base = lnt_unit_parse(inside).base;
-    if (!base || !(lnt_word_rank(base, "s b") || g_str_has_suffix(base, "/" LNT_UNIT_SECONDS)))
+    if (!is_known_unit(inside))
         return g_strdup(heading);
     *unit = g_steal_pointer(&inside);
     return g_strchomp(g_strndup(heading, (gsize)(open - heading)));

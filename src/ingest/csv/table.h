@@ -43,6 +43,10 @@ static inline const char *lnt_table_cell(const LntTable *table, int column)
     return column < 0 ? "" : table->cells[column];
 }
 
+/* Reads a measurement as lnt_marks_read does. If it ends with a unit of time, size or rate, as
+ * "12.5 ms" does, `unit` is pointed at that. */
+bool lnt_table_value(LntTable *table, const char *text, double *value, const char **unit);
+
 /* Splits a heading such as "sort (ms)" that ends with a unit of time, size or rate. Returns the
  * name, and sets `unit` to the unit or NULL. */
 char *lnt_heading_split(const char *heading, char **unit);

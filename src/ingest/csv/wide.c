@@ -55,10 +55,10 @@ static void read_header(LntTable *table, gpointer data)
 }
 
 /* NAN where there is no number. */
-static double read_cell(LntTable *table, Column *column, const char *text)
+static double read_cell(LntTable *table, Column *column, const char *text, const char **unit)
 {
     double value = NAN;
-    if (lnt_marks_read(&table->marks, text, table->line, &value))
+    if (lnt_table_value(table, text, &value, unit))
         column->has_number |= !isnan(value);
     else if (!column->fault)
         column->fault = g_strdup_printf("line %zu: value '%s' of test '%s' is not a number",
@@ -73,12 +73,13 @@ static void read_row(LntTable *table, gpointer data)
     const char *metric = lnt_table_cell(table, wide->metric);
     for (guint i = 0; submission && i < table->n_columns; i++) {
         Column *column = &g_array_index(wide->columns, Column, i);
-        double value = column->test ? read_cell(table, column, table->cells[i]) : NAN;
-        if (isnan(value))
-            continue;
         LntQuantity quantity = {.metric = *metric ? metric : LNT_DEFAULT_METRIC,
                                 .unit = column->unit ? column->unit
                                                      : lnt_table_cell(table, wide->unit)};
+        double value =
+            column->test ? read_cell(table, column, table->cells[i], &quantity.unit) : NAN;
+        if (isnan(value))
+            continue;
         lnt_submission_test(submission, column->test, LNT_STATUS_PASS, NULL, NULL);
         lnt_submission_sample(submission, &quantity, value);
     }

@@ -1,0 +1,20 @@
+# libFuzzer targets, one for each parser. ./run builds and runs them.
+option(LNT_FUZZ "Build the fuzzers; needs clang and LNT_SANITIZE with fuzzer-no-link" OFF)
+if(NOT LNT_FUZZ)
+    # Still compiled, so that it keeps up with the readers and can be linted.
+    add_library(fuzz-check OBJECT fuzz.c)
+    target_compile_definitions(fuzz-check PRIVATE PARSER="any")
+    target_link_libraries(fuzz-check PRIVATE lnt_ingest)
+    return()
+endif()
+
+add_custom_target(fuzzers)
+file(GLOB parsers RELATIVE ${PROJECT_SOURCE_DIR}/tests/e2e/results ../e2e/results/*)
+list(REMOVE_ITEM parsers README.md)
+foreach(parser IN LISTS parsers ITEMS any)
+    add_executable(fuzz-${parser} fuzz.c)
+    target_compile_definitions(fuzz-${parser} PRIVATE PARSER="${parser}")
+    target_link_libraries(fuzz-${parser} PRIVATE lnt_ingest)
+    target_link_options(fuzz-${parser} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz-${parser})
+endforeach()
