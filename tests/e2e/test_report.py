@@ -105,3 +105,10 @@ def test_the_shipped_dataset_has_something_to_show(lnt):
     assert any(row["verdict"] == "regressed" and row["metric"] == "execution_time"
                and row["since"] == "18" for row in rows)
     assert not (lnt.folder / "lnt-analyze.db").exists()
+
+
+def test_a_trial_run_from_a_throwaway_host_can_name_its_machine(stepped):
+    stepped.write_rows("patch.csv", [{**row, "machine": "runner-7"} for row in history(nights=1)])
+    assert "--as" in stepped.error("report", "patch.csv", "--check")
+    run, = stepped.json("report", "patch.csv", "--as", "m")["runs"]
+    assert (run["machine"], run["trial"]) == ("m", True)

@@ -2,7 +2,7 @@
 #include "cli/sources.h"
 #include "engine/section.h"
 
-static char *base, *explain;
+static char *base, *as_machine, *explain;
 
 static bool add_section(const LntCli *cli, const LntEngine *engine, LntReport *report,
                         LntHistory *history, bool trial, GError **error)
@@ -26,17 +26,27 @@ static bool has_evidence(const LntReport *report)
     return false;
 }
 
+static GPtrArray *read_histories(const LntCli *cli, const LntEngine *engine, GError **error)
+{
+    if (!as_machine)
+        return lnt_cli_histories(cli, engine, cli->args, error);
+    g_autoptr(GPtrArray) one =
+        lnt_cli_read(cli, engine, cli->args, &(LntReadAs){.machine = as_machine}, NULL, error);
+    return one && lnt_engine_sort(engine, one->pdata[0], error) && lnt_cli_select(cli, one, error)
+               ? g_steal_pointer(&one)
+               : NULL;
+}
+
 static bool run(LntCli *cli, GError **error)
 {
-    bool files = cli->n_args > 0;
-    if (base && !files)
-        return lnt_fail(error,
-                        "--base places trial runs" LNT_HINT "give their files, or --revision");
-    g_autoptr(LntEngine) engine = files && !base && !lnt_cli_has_store(cli)
+    bool files = cli->n_args > 0, needs_history = base || as_machine;
+    if (needs_history && !files)
+        return lnt_fail(error, "--base and --as are for trial runs" LNT_HINT
+                               "give their files, or use --revision and --machine");
+    g_autoptr(LntEngine) engine = files && !needs_history && !lnt_cli_has_store(cli)
                                       ? lnt_cli_open_storeless(cli, error)
                                       : lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(GPtrArray) histories =
-        engine ? lnt_cli_histories(cli, engine, cli->args, error) : NULL;
+    g_autoptr(GPtrArray) histories = engine ? read_histories(cli, engine, error) : NULL;
     if (!histories)
         return false;
     g_auto(GStrv) stored =
@@ -50,9 +60,12 @@ static bool run(LntCli *cli, GError **error)
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
         bool trial = files && g_strv_contains((const char *const *)stored, history->machine);
-        if (base && !trial)
-            return lnt_fail(error, "the store has no machine '%s' to find --base in",
+        if (needs_history && !trial)
+            return lnt_fail(error, "the store has no machine '%s' to try the run on",
                             history->machine);
+        if (files && !trial && *stored && history->runs->len == 1)
+            lnt_cli_note("note: the store has no machine '%s'; --as names the one to compare with",
+                         history->machine);
         if (!add_section(cli, engine, report, history, trial, error))
             return false;
     }
@@ -66,6 +79,8 @@ static bool run(LntCli *cli, GError **error)
 
 static const GOptionEntry options[] = {
     {"base", 0, 0, G_OPTION_ARG_FILENAME, &base, "place trial runs after this stored run", "REV"},
+    {"as", 0, 0, G_OPTION_ARG_FILENAME, &as_machine, "the PATHs are trial runs of this machine",
+     "MACHINE"},
     {"explain", 0, 0, G_OPTION_ARG_FILENAME, &explain, "show the evidence on one test", "TEST"},
     {0},
 };
