@@ -1,0 +1,168 @@
+#include "cli/profile_sources.h"
+#include "cli/sources.h"
+#include "profile/packed.h"
+#include "profile/read.h"
+#include "report/phrase.h"
+#include "report/profile_diff.h"
+#include "store/profiles.h"
+
+/* How many functions' code a page holds for each event, where none is asked for. */
+enum { FUNCTIONS_ON_A_PAGE = 6 };
+
+static struct {
+    char *test, *event;
+    char **functions;
+    gboolean absolute, relative, instructions;
+} options;
+
+static void print_notes(const GPtrArray *notes)
+{
+    for (guint i = 0; i < notes->len; i++)
+        lnt_cli_note("note: %s", (const char *)notes->pdata[i]);
+}
+
+static bool compare(LntCli *cli, LntProfile *old, LntProfile *new, GError **error)
+{
+    LntDiffView view = {options.relative ? LNT_RELATIVE : LNT_ABSOLUTE, options.instructions,
+                        cli->all};
+    LntFormat format = cli->out.format;
+    g_autoptr(LntDiff) diff =
+        lnt_diff_new(old, new, (const char *const *)options.functions, options.event, error);
+    if (!diff) {
+        /* A binary that is gone may be why a function was not found. */
+        print_notes(old->notes);
+        print_notes(new->notes);
+        return false;
+    }
+    print_notes(diff->notes);
+    guint with_code = format == LNT_FORMAT_HTML ? FUNCTIONS_ON_A_PAGE : 1;
+    if (!lnt_diff_add_code(diff, view.scale, with_code, error))
+        return false;
+    if (format == LNT_FORMAT_HTML)
+        lnt_diff_write_html(diff, &view, &cli->out);
+    else if (format == LNT_FORMAT_JSON)
+        lnt_diff_write_json(diff, &view, &cli->out);
+    else
+        lnt_diff_write_text(diff, &view, &cli->out);
+    return true;
+}
+
+static bool run_diff(LntCli *cli, GError **error)
+{
+    if (options.absolute && options.relative)
+        return lnt_fail(error, "give --absolute or --relative, not both");
+    LntProfile *profiles[LNT_SIDES];
+    bool done = lnt_cli_profiles(cli, options.test, profiles, error) &&
+                compare(cli, profiles[LNT_OLD], profiles[LNT_NEW], error);
+    lnt_profile_free(profiles[LNT_OLD]);
+    lnt_profile_free(profiles[LNT_NEW]);
+    return done;
+}
+
+static const GOptionEntry diff_options[] = {
+    {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.functions,
+     "show its code; OLD=NEW pairs two names; may be repeated", "NAME"},
+    {"instructions", 0, 0, G_OPTION_ARG_NONE, &options.instructions,
+     "count each instruction, not only each block", NULL},
+    {"absolute", 0, 0, G_OPTION_ARG_NONE, &options.absolute, "compare counts (the default)", NULL},
+    {"relative", 0, 0, G_OPTION_ARG_NONE, &options.relative,
+     "compare shares, for runs of different lengths", NULL},
+    {"event", 0, 0, G_OPTION_ARG_FILENAME, &options.event, "only this event", "NAME"},
+    {"test", 0, 0, G_OPTION_ARG_FILENAME, &options.test,
+     "whose profiles, in reports or stored runs", "NAME"},
+    {0},
+};
+
+const LntCommand lnt_command_profile_diff = {
+    .name = "profile diff",
+    .arguments = "OLD NEW",
+    .min_args = 2,
+    .max_args = 2,
+    .summary = "show where two profiles differ",
+    .description = "Ranks functions by how much of the difference they explain, with the sampling\n"
+                   "error, and shows their code side by side, by basic block. OLD and NEW are\n"
+                   "perf.data files, the text of 'perf script', .lntprof files of version 2, LNT\n"
+                   "reports that hold such profiles, or stored revisions.",
+    .examples = "# which functions got slower\n"
+                "lnt-analyze profile diff before.data after.data\n"
+                "# the code of one that was renamed\n"
+                "lnt-analyze profile diff before.data after.data --function scan=scan_avx2\n"
+                "# a page from two stored profiles\n"
+                "lnt-analyze profile diff 1040 1041 --test sort/large --output sort.html\n",
+    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_ALL,
+    .formats = LNT_FORMAT_BIT(LNT_FORMAT_TEXT) | LNT_FORMAT_BIT(LNT_FORMAT_JSON) |
+               LNT_FORMAT_BIT(LNT_FORMAT_HTML),
+    .options = diff_options,
+    .run = run_diff,
+};
+
+static bool check_test(const LntHistory *history, LntPosition position, const char *test,
+                       GError **error)
+{
+    g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+    LntId id = lnt_catalog_find_test(history->catalog, test);
+    if (!results || (id != LNT_NO_ID && lnt_results_outcome(results, id)))
+        return results;
+    return lnt_fail(error, "the run at '%s' on '%s' has no test '%s'" LNT_HINT "import it first",
+                    lnt_history_revision(history, position), history->machine, test);
+}
+
+static void describe(LntOutput *out, const LntProfile *profile, const char *test,
+                     const char *revision, const char *machine)
+{
+    guint with_code = 0;
+    for (guint i = 0; i < profile->functions->len; i++)
+        with_code += ((const LntFunction *)profile->functions->pdata[i])->code->len > 0;
+    g_autofree char *functions = lnt_phrase_count(profile->functions->len, "function", "functions");
+    lnt_output_line(out, LNT_STYLE_PLAIN, "added a profile of %s at %s on %s: %s, %u with code",
+                    test, revision, machine, functions, with_code);
+}
+
+static bool run_add(LntCli *cli, GError **error)
+{
+    if (!options.test)
+        return lnt_fail(error, "'profile add' needs --test NAME");
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_WRITE, error);
+    g_autoptr(LntHistory) history = engine ? lnt_cli_one_history(cli, engine, error) : NULL;
+    LntPosition position = history ? lnt_cli_position(cli, history, error) : LNT_NO_POSITION;
+    if (position == LNT_NO_POSITION)
+        return false;
+    const char *test = lnt_engine_current_name(engine, history->machine, options.test);
+    if (!check_test(history, position, test, error))
+        return false;
+    g_autoptr(LntProfile) profile = lnt_profile_read(cli->args[0], error);
+    if (!profile || !lnt_profile_capture_code(profile, error))
+        return false;
+    print_notes(profile->notes);
+
+    const char *revision = lnt_history_revision(history, position);
+    g_autoptr(GBytes) bytes = lnt_profile_pack(profile);
+    if (!lnt_store_add_profile(engine->store, history->machine, revision, test, bytes, error))
+        return false;
+    describe(&cli->out, profile, test, revision, history->machine);
+    return true;
+}
+
+static const GOptionEntry add_options[] = {
+    {"test", 0, 0, G_OPTION_ARG_FILENAME, &options.test, "the test that was profiled", "NAME"},
+    {0},
+};
+
+const LntCommand lnt_command_profile_add = {
+    .name = "profile add",
+    .arguments = "FILE",
+    .min_args = 1,
+    .max_args = 1,
+    .summary = "attach a profile to a stored run and test",
+    .description =
+        "Stores the counts of every function and the code of the busy ones, so that the\n"
+        "profile outlives its binary. It replaces any that the test has in that run. A\n"
+        "regression with a profile on both sides names its functions in the report.",
+    .examples = "# after importing tonight's results\n"
+                "lnt-analyze profile add perf.data --test sort/large\n"
+                "# for an earlier run\n"
+                "lnt-analyze profile add old.data --test sort/large --revision 1040\n",
+    .shared = LNT_TAKES_MACHINE | LNT_TAKES_REVISION,
+    .options = add_options,
+    .run = run_add,
+};

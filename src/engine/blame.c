@@ -1,0 +1,92 @@
+#include "engine/blame.h"
+
+#include <math.h>
+
+#include "profile/diff.h"
+#include "profile/names.h"
+#include "profile/read.h"
+#include "store/profiles.h"
+
+enum { NAMED_FUNCTIONS = 3 };
+
+/* A function is named if it grew by at least this much of the old total. LNT's profiles have no
+ * sample counts, so for them this is the only guard against noise. */
+#define NAMED_SHARE 0.01
+
+LntProfile *lnt_engine_profile(const LntEngine *engine, const char *machine, const char *revision,
+                               const char *test, GError **error)
+{
+    g_autoptr(GBytes) bytes = NULL;
+    if (!lnt_store_profile(engine->store, machine, revision, test, &bytes, error))
+        return NULL;
+    for (guint i = 0; !bytes && i < engine->triage->len; i++) {
+        const LntTriage *triage = engine->triage->pdata[i];
+        bool is_earlier_name =
+            triage->kind == LNT_TRIAGE_RENAME &&
+            g_str_equal(lnt_engine_current_name(engine, machine, triage->test), test);
+        if (is_earlier_name &&
+            !lnt_store_profile(engine->store, machine, revision, triage->test, &bytes, error))
+            return NULL;
+    }
+    g_autofree char *label = bytes ? g_strdup_printf("%s at %s", test, revision) : NULL;
+    return bytes ? lnt_profile_from_bytes(bytes, label, error) : NULL;
+}
+
+/* The event that the metric counts, or else one that stands for time. May be NULL. */
+static const LntDiffEvent *event_for(const LntDiff *diff, const char *metric)
+{
+    g_autofree char *wanted = lnt_event_stem(metric);
+    const LntDiffEvent *clock = NULL;
+    for (guint i = 0; i < diff->events->len; i++) {
+        const LntDiffEvent *event = diff->events->pdata[i];
+        g_autofree char *stem = lnt_event_stem(event->name);
+        if (g_str_equal(stem, wanted))
+            return event;
+        if (!clock && (event->unit || strstr(stem, "cycles")))
+            clock = event;
+    }
+    return clock;
+}
+
+static char *name_functions(const LntDiffEvent *event)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const GArray *rows = event->rows[LNT_ABSOLUTE];
+    for (guint i = 0, named = 0; i < rows->len && named < NAMED_FUNCTIONS; i++) {
+        const LntDiffRow *row = &g_array_index(rows, LntDiffRow, i);
+        LntShift shift = lnt_shift(&row->parts, LNT_ABSOLUTE);
+        if (shift.verdict == LNT_SHIFT_NOISE ||
+            shift.change <= NAMED_SHARE * row->parts.whole[LNT_OLD].count)
+            continue;
+        g_string_append_printf(text, "%s%s", named++ ? ", " : "", row->pair->name);
+        if (g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) && *row->pair->dso)
+            g_string_append_printf(text, " in %s", row->pair->dso);
+        double growth = lnt_parts_growth(&row->parts);
+        if (isnan(growth))
+            g_string_append(text, " (new)");
+        else
+            g_string_append_printf(text, " (%+.0f%%)", 100 * growth);
+    }
+    return text->len ? g_strdup(text->str) : NULL;
+}
+
+char *lnt_blame(const LntEngine *engine, const LntHistory *history, const LntEntry *entry)
+{
+    /* A profile is of the test's run, so it says nothing of its build or its size. */
+    if (!engine->store || !entry->last_good || !entry->metric ||
+        !lnt_metric_follows_hash(entry->metric) ||
+        g_strcmp0(entry->traits.unit, LNT_UNIT_BYTES) == 0)
+        return NULL;
+    const char *machine = history->machine;
+    g_autoptr(LntProfile) old =
+        lnt_engine_profile(engine, machine, entry->last_good, entry->test, NULL);
+    if (!old)
+        return NULL;
+    g_autoptr(LntProfile) new =
+        lnt_engine_profile(engine, machine, entry->revision, entry->test, NULL);
+    if (!new)
+        new = lnt_engine_profile(engine, machine, entry->since, entry->test, NULL);
+    g_autoptr(LntDiff) diff = new ? lnt_diff_new(old, new, NULL, NULL, NULL) : NULL;
+    const LntDiffEvent *event = diff ? event_for(diff, entry->metric) : NULL;
+    return event ? name_functions(event) : NULL;
+}

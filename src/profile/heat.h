@@ -1,0 +1,27 @@
+/* One event's samples on the blocks and instructions of a listing. */
+#pragma once
+
+#include "profile/listing.h"
+
+#define LNT_NO_ROW G_MAXUINT
+
+typedef struct {
+    const LntListing *listing;
+    LntParts function;        /* as a part of the profile */
+    LntParts *rows;           /* for each row of the listing, as a part of the function */
+    guint hottest[LNT_SIDES]; /* the row with the side's largest count, or LNT_NO_ROW */
+    GHashTable *instructions; /* private */
+} LntHeat;
+
+/* `events` is the event's index in each profile. */
+LntHeat *lnt_heat_new(const LntListing *listing, const guint events[LNT_SIDES],
+                      const LntParts *function);
+void lnt_heat_free(LntHeat *heat);
+
+LntTally lnt_heat_instruction(const LntHeat *heat, const LntBlock *block, guint index);
+
+/* An instruction's count, or its share of that side's function. */
+double lnt_heat_value(const LntHeat *heat, int side, LntTally tally, LntScale scale);
+
+/* The row's change. It is unknown where one side has the function but not its code. */
+LntShift lnt_heat_shift(const LntHeat *heat, guint row, LntScale scale);

@@ -1,0 +1,20 @@
+/* The names under which a function or an event is recognised in another profile. Each function
+ * returns new text. */
+#pragma once
+
+#include <glib.h>
+
+/* Without what compilers append to clones and fragments: "f.isra.0.cold" is "f". */
+char *lnt_symbol_stem(const char *symbol);
+
+/* Demangled, with any such suffix kept: "ns::f(int).isra.0". */
+char *lnt_symbol_name(const char *symbol);
+
+/* The demangled stem: "ns::f(int)". */
+char *lnt_symbol_family(const char *symbol);
+
+/* A demangled name without its parameters, as `perf script` prints it: "ns::f". */
+char *lnt_name_without_parameters(const char *name);
+
+/* Without modifiers and sampling rates: "cycles:ppp" and "cycles/freq=99/" are "cycles". */
+char *lnt_event_stem(const char *event);

@@ -1,0 +1,18 @@
+/* Reads the text of `perf script`, with or without call chains. Of its fields it needs event, ip
+ * and sym, and uses period, symoff and dso. */
+#pragma once
+
+#include "profile/profile.h"
+
+typedef struct LntPerfText LntPerfText;
+
+/* A reader that fills `profile`, which it borrows. */
+LntPerfText *lnt_perf_text_new(LntProfile *profile);
+void lnt_perf_text_free(LntPerfText *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntPerfText, lnt_perf_text_free)
+
+/* Reads whole lines. The last needs no newline. */
+bool lnt_perf_text_feed(LntPerfText *script, const char *text, size_t length, GError **error);
+
+/* Completes the profile. It is left without events if no sample had an address. */
+bool lnt_perf_text_finish(LntPerfText *script, GError **error);

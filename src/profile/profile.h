@@ -1,0 +1,98 @@
+/* Where one recording's events fell: by function, and by place within each function. */
+#pragma once
+
+#include "model/error.h"
+#include "profile/symbols.h"
+
+/* perf's name for code that has no symbol. */
+#define LNT_UNKNOWN_SYMBOL "[unknown]"
+
+/* Above the 700 or so of `perf record -e 'syscalls:*'`. */
+enum { LNT_MAX_EVENTS = 1024 };
+
+/* Programs are loaded at multiples of this, so the remainder of an address never changes. */
+enum { LNT_LOAD_ALIGNMENT = 4096 };
+
+/* Some samples of one event. */
+typedef struct {
+    double count;    /* the sum of their periods */
+    double variance; /* of `count`: the sum of the squared periods; NAN if the file does not say */
+    double samples;  /* NAN likewise */
+} LntTally;
+
+typedef struct {
+    char *name;
+    LntTally total;
+} LntEvent;
+
+/* A binary that was sampled: in perf's words, a dynamic shared object. */
+typedef struct {
+    char *path;          /* as recorded; "" where the profile does not say */
+    char *build_id;      /* as recorded, or NULL */
+    char *file;          /* a file that holds the recorded code; NULL if there is none */
+    char *problem;       /* why there is none */
+    LntSymbols *symbols; /* of `file`; NULL until they are needed */
+} LntDso;
+
+typedef struct {
+    guint64 offset; /* from the start of the function */
+    guint32 event;
+    LntTally tally;
+} LntHit;
+
+typedef struct {
+    guint64 address;
+    char *text;
+} LntInstruction;
+
+typedef struct {
+    char *symbol; /* as recorded, so perhaps mangled */
+    LntDso *dso;
+    guint32 alignment; /* its address modulo LNT_LOAD_ALIGNMENT, which tells namesakes apart */
+    GArray *tallies;   /* LntTally by event; read it with lnt_function_tally */
+    GArray *hits;      /* LntHit, in no order */
+    GArray *code;      /* LntInstruction by rising address; empty until it is disassembled */
+} LntFunction;
+
+typedef struct {
+    char *label;          /* what the user calls it */
+    GArray *events;       /* LntEvent */
+    GPtrArray *functions; /* LntFunction */
+    GHashTable *dsos;     /* path -> LntDso */
+    GPtrArray *notes;     /* text that the user should see */
+} LntProfile;
+
+LntProfile *lnt_profile_new(const char *label);
+void lnt_profile_free(LntProfile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntProfile, lnt_profile_free)
+
+/* Appends an event. Fails past LNT_MAX_EVENTS, or if `total` is not a count. */
+bool lnt_profile_add_event(LntProfile *profile, const char *name, LntTally total, GError **error);
+
+static inline LntEvent *lnt_profile_event(const LntProfile *profile, guint event)
+{
+    return &g_array_index(profile->events, LntEvent, event);
+}
+
+/* Appends a function without samples, and its binary if that is new. */
+LntFunction *lnt_profile_add_function(LntProfile *profile, const char *symbol, const char *path);
+
+void lnt_profile_note(LntProfile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The function's largest share of any event, from 0 to 1. */
+double lnt_profile_share(const LntProfile *profile, const LntFunction *function);
+
+/* Takes over `problem`, and forgets the binary's file. */
+void lnt_dso_set_problem(LntDso *dso, char *problem);
+
+LntTally lnt_function_tally(const LntFunction *function, guint event);
+void lnt_function_add_tally(LntFunction *function, guint event, LntTally tally);
+void lnt_function_add_instruction(LntFunction *function, guint64 address, const char *text);
+
+/* The index of the instruction that holds this offset. The function must have code. */
+guint lnt_function_instruction_at(const LntFunction *function, guint64 offset);
+
+void lnt_tally_add(LntTally *sum, LntTally more);
+
+/* Whether a tally that a file gave could be real: not negative, and small enough to add up. */
+bool lnt_tally_is_valid(LntTally tally);

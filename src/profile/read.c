@@ -1,0 +1,100 @@
+#include "profile/read.h"
+
+#include "profile/dsos.h"
+#include "profile/formats.h"
+#include "profile/perf_text.h"
+
+G_DEFINE_QUARK(lnt - not -a - profile, lnt_not_a_profile)
+
+static bool starts_with(GBytes *bytes, const char *magic)
+{
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    return size >= strlen(magic) && memcmp(data, magic, strlen(magic)) == 0;
+}
+
+static bool not_a_profile(GError **error)
+{
+    g_set_error_literal(error, LNT_NOT_A_PROFILE, 0,
+                        "it is not a profile" LNT_HINT
+                        "give perf.data, a .lntprof, or the text of 'perf script' with at least "
+                        "the fields event, ip and sym");
+    return false;
+}
+
+static bool read_self_contained(GBytes *bytes, LntProfile *profile, GError **error)
+{
+    if (starts_with(bytes, LNT_PACKED_MAGIC))
+        return lnt_packed_read(bytes, profile, error);
+    if (starts_with(bytes, "\x02"))
+        return lnt_lntprof_read(bytes, profile, error);
+    if (starts_with(bytes, "\x78\x9c")) /* zlib */
+        return lnt_fail(error, "it is version 1 of LNT's profile, a Python pickle" LNT_HINT
+                               "convert it with 'lnt profile upgrade OLD NEW'");
+    return not_a_profile(error);
+}
+
+static bool read_text(GBytes *bytes, LntProfile *profile, GError **error)
+{
+    gsize size = 0;
+    const char *text = g_bytes_get_data(bytes, &size);
+    g_autoptr(LntPerfText) script = lnt_perf_text_new(profile);
+    return lnt_perf_text_feed(script, text, size, error) && lnt_perf_text_finish(script, error) &&
+           (profile->events->len > 0 || not_a_profile(error));
+}
+
+static GBytes *load(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+        return file ? g_mapped_file_get_bytes(file) : NULL;
+    }
+    char *content = NULL;
+    gsize size = 0;
+    return g_file_get_contents(path, &content, &size, error) ? g_bytes_new_take(content, size)
+                                                             : NULL;
+}
+
+static bool read_file(const char *path, LntProfile *profile, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return lnt_fail(error, "there is no such file");
+    /* `perf record --threads` and `--kcore` write a folder. */
+    g_autofree char *inner = g_build_filename(path, "data", NULL);
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (is_folder && !g_file_test(inner, G_FILE_TEST_IS_REGULAR))
+        return lnt_fail(error, "it is a folder");
+    g_autoptr(GBytes) bytes = load(is_folder ? inner : path, error);
+    if (!bytes)
+        return false;
+
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    bool is_perf = starts_with(bytes, "PERFILE2") || starts_with(bytes, "2ELIFREP");
+    if (is_perf && !is_folder && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return lnt_fail(error, "perf.data must be a file, not a pipe");
+    if (!is_perf && (size == 0 || memchr(data, '\0', size) || starts_with(bytes, "\x78\x9c")))
+        return read_self_contained(bytes, profile, error);
+    if (!(is_perf ? lnt_perf_read(path, profile, error) : read_text(bytes, profile, error)))
+        return false;
+    lnt_dsos_locate(profile, path, !is_perf);
+    return true;
+}
+
+LntProfile *lnt_profile_read(const char *path, GError **error)
+{
+    g_autoptr(LntProfile) profile = lnt_profile_new(path);
+    if (read_file(path, profile, error))
+        return g_steal_pointer(&profile);
+    g_prefix_error(error, "cannot read '%s': ", path);
+    return NULL;
+}
+
+LntProfile *lnt_profile_from_bytes(GBytes *bytes, const char *label, GError **error)
+{
+    g_autoptr(LntProfile) profile = lnt_profile_new(label);
+    if (read_self_contained(bytes, profile, error))
+        return g_steal_pointer(&profile);
+    g_prefix_error(error, "cannot read the profile of '%s': ", label);
+    return NULL;
+}

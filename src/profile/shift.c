@@ -1,0 +1,94 @@
+/* Samples are taken to arrive independently, so a sum of periods has the sum of their squares as
+ * its variance. */
+#include "profile/shift.h"
+
+#include <math.h>
+
+/* Chance passes three standard errors once in 370 times, which suits a table of a hundred
+ * functions. It takes ten samples against none. */
+#define MARGIN_ERRORS 3.0
+
+#define LARGE_SHARE 0.01
+
+/* The variance of a share is by the delta method, with the part and the rest independent. */
+static LntTally share_of(LntTally part, LntTally whole)
+{
+    if (whole.count <= 0)
+        return (LntTally){0, whole.variance, part.samples};
+    double share = part.count / whole.count, rest = 1 - share;
+    double variance =
+        rest * rest * part.variance + share * share * fabs(whole.variance - part.variance);
+    return (LntTally){share, variance / (whole.count * whole.count), part.samples};
+}
+
+/* A share of 0 or 1 seems to have no variance, however few samples it rests on. Under the
+ * hypothesis of no change both sides have the pooled share, so that sets a floor. */
+static double pooled_variance(const LntParts *parts)
+{
+    double part = 0, size = 0, inverse_size = 0;
+    for (int side = 0; side < LNT_SIDES; side++) {
+        LntTally whole = parts->whole[side];
+        if (!(whole.count > 0 && whole.variance > 0))
+            return parts->present[side] ? 1 : 0;
+        double effective_samples = whole.count * whole.count / whole.variance;
+        part += effective_samples * parts->part[side].count / whole.count;
+        size += effective_samples;
+        inverse_size += 1 / effective_samples;
+    }
+    return part / size * (1 - part / size) * inverse_size;
+}
+
+LntShift lnt_shift(const LntParts *parts, LntScale scale)
+{
+    LntShift shift = {0};
+    double variance = 0;
+    for (int side = 0; side < LNT_SIDES; side++) {
+        LntTally tally = parts->part[side];
+        if (scale == LNT_RELATIVE)
+            tally = share_of(tally, parts->whole[side]);
+        shift.value[side] = parts->present[side] ? tally.count : NAN;
+        shift.change += side == LNT_NEW ? tally.count : -tally.count;
+        variance += isnan(parts->whole[side].variance) ? NAN : tally.variance;
+    }
+    if (scale == LNT_RELATIVE && !isnan(variance))
+        variance = fmax(variance, pooled_variance(parts));
+    shift.margin = MARGIN_ERRORS * sqrt(variance);
+    if (isnan(shift.margin))
+        shift.verdict = LNT_SHIFT_UNKNOWN;
+    else if (fabs(shift.change) > shift.margin)
+        shift.verdict = shift.change > 0 ? LNT_SHIFT_MORE : LNT_SHIFT_LESS;
+    return shift;
+}
+
+double lnt_parts_growth(const LntParts *parts)
+{
+    double old = parts->part[LNT_OLD].count;
+    return old > 0 && parts->present[LNT_NEW] ? parts->part[LNT_NEW].count / old - 1 : NAN;
+}
+
+bool lnt_parts_are_large(const LntParts *parts)
+{
+    LntShift shares = lnt_shift(parts, LNT_RELATIVE);
+    return fmax(shares.value[LNT_OLD], shares.value[LNT_NEW]) >= LARGE_SHARE;
+}
+
+LntParts lnt_parts_whole(const LntParts *parts)
+{
+    LntTally old = parts->whole[LNT_OLD], new = parts->whole[LNT_NEW];
+    return (LntParts){{old, new}, {old, new}, {true, true}};
+}
+
+double lnt_parts_explained(const LntParts *parts)
+{
+    LntParts wholes = lnt_parts_whole(parts);
+    LntShift whole = lnt_shift(&wholes, LNT_ABSOLUTE);
+    if (whole.verdict == LNT_SHIFT_NOISE || whole.change == 0)
+        return NAN;
+    return lnt_shift(parts, LNT_ABSOLUTE).change / whole.change;
+}
+
+const char *lnt_shift_verdict_name(LntShiftVerdict verdict)
+{
+    static const char *const names[] = {"noise", "more", "less", "unknown"};
+    return names[verdict];
+}

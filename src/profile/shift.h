@@ -1,0 +1,49 @@
+/* How far a count moved between two profiles, and whether sampling alone could have moved it. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum { LNT_OLD, LNT_NEW, LNT_SIDES };
+
+typedef enum {
+    LNT_ABSOLUTE, /* events */
+    LNT_RELATIVE, /* shares of the whole, from 0 to 1 */
+    LNT_SCALES,
+} LntScale;
+
+typedef enum {
+    LNT_SHIFT_NOISE, /* within the margin */
+    LNT_SHIFT_MORE,
+    LNT_SHIFT_LESS,
+    LNT_SHIFT_UNKNOWN, /* a profile has no sample counts */
+} LntShiftVerdict;
+
+/* A part of a whole on each side: a function of a profile, or a block of a function. */
+typedef struct {
+    LntTally part[LNT_SIDES], whole[LNT_SIDES];
+    bool present[LNT_SIDES];
+} LntParts;
+
+typedef struct {
+    double value[LNT_SIDES]; /* NAN where it is absent */
+    double change;           /* new less old, with nothing for an absent side */
+    double margin;           /* three standard errors of `change`; or NAN */
+    LntShiftVerdict verdict;
+} LntShift;
+
+LntShift lnt_shift(const LntParts *parts, LntScale scale);
+
+/* The part's change as a fraction of its old count. NAN if that is absent or zero. */
+double lnt_parts_growth(const LntParts *parts);
+
+/* The part's change as a fraction of the whole's. NAN unless the whole has clearly changed. */
+double lnt_parts_explained(const LntParts *parts);
+
+/* Whether the part is at least 1% of the whole on either side. */
+bool lnt_parts_are_large(const LntParts *parts);
+
+/* The wholes, as parts of themselves. */
+LntParts lnt_parts_whole(const LntParts *parts);
+
+/* "noise", "more", "less" or "unknown". */
+const char *lnt_shift_verdict_name(LntShiftVerdict verdict);
