@@ -1,0 +1,32 @@
+/* What the files that write a mail share. Text that is returned is new, and not yet escaped. */
+#pragma once
+
+#include "model/digest.h"
+
+/* How much of a digest is shown. */
+typedef struct {
+    guint listed;   /* machines that get a line: silent ones, and those that are not detailed */
+    guint detailed; /* machines whose findings are listed */
+    guint rows;     /* in each list of the HTML part */
+} LntMailLimits;
+
+/* Those of the first `most` sections that have entries to list. They come first. */
+guint lnt_mail_n_detailed(const LntDigest *digest, guint most);
+
+/* A name with its middle left out if it has more than `most` characters. */
+char *lnt_mail_clip(const char *name, guint most);
+
+/* "1 failure, 3 regressions on 2 machines; arm is silent" */
+char *lnt_mail_headline(const LntDigest *digest);
+
+/* The same, with the worst findings by name. */
+char *lnt_mail_subject(const LntDigest *digest);
+
+/* "Its last run is 1041, of 2024-03-01; it usually reports every day." */
+char *lnt_mail_silence(const LntSilence *silence);
+
+/* "and 3 more machines", or NULL if no more than `shown` are there. */
+char *lnt_mail_more_machines(guint count, guint shown);
+
+void lnt_mail_write_text(const LntDigest *digest, LntMailLimits limits, GString *out);
+void lnt_mail_write_html(const LntDigest *digest, LntMailLimits limits, GString *out);

@@ -1,0 +1,254 @@
+"""What a digest holds. Every test names its own sendmail command."""
+import datetime
+import html.parser
+import re
+
+import pytest
+
+from histories import history
+from mailbox_server import Mail
+
+AWKWARD = ["</script><b>", "=1+1", "a|b", "größe", "two\nBcc: eve@example.org", "esc\x1b[31m",
+           "=?utf-8?q?x?=", "$1 {cards}"]
+
+
+def load(lnt, rows, revisions=None):
+    lnt("import", lnt.write_rows("runs.csv", [row for row in rows if revisions is None
+                                              or row["revision"] in revisions]))
+
+
+def send(lnt, *options):
+    """Returns the Mail that is sent, or None."""
+    sent = lnt.folder / "sent"
+    sent.unlink(missing_ok=True)
+    assert lnt("digest", "--send", "--to", "ann@example.org", "--sendmail", "cat > sent",
+               *options) == ""
+    return Mail(sent.read_bytes()) if sent.exists() else None
+
+
+def named(mail):
+    """The tests t0, t1, ... in the mail, on which its two parts must agree."""
+    in_text, in_html = (set(re.findall(r"\bt\d+\b", part)) for part in (mail.text, mail.html))
+    assert in_text == in_html
+    return in_text
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.links, self.texts = set(), [], []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for key, value in attributes if key in ("href", "src")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_printing_records_nothing(lnt):
+    load(lnt, history(steps={("t3", 30): 1.2}))
+    mail = Mail(lnt("digest"))
+    assert re.fullmatch(r"\[lnt-analyze\] 1 regression on m: t3 \+(19|20)\.\d% at 30", mail.subject)
+    assert lnt("digest", "--format", "text") == f"Subject: {mail.subject}\n\n{mail.text}"
+    assert lnt("digest", "--format", "html") == mail.html
+    assert named(send(lnt)) == {"t3"}
+    assert lnt("digest") == ""
+
+
+def test_a_quiet_night_is_mailed_only_with_always(lnt):
+    load(lnt, history())
+    assert lnt("digest") == "" and send(lnt) is None
+    mail = send(lnt, "--always")
+    assert mail.subject == "[lnt-analyze] nothing new on m"
+    assert "execution_time" in mail.text and "execution_time" in mail.html
+
+
+def test_the_first_mail_leaves_out_history_and_later_ones_miss_no_run(lnt):
+    rows = history(nights=40, steps={("t1", 20): 1.2, ("t2", 32): 1.2, ("t3", 34): 0.8})
+    load(lnt, rows, range(1, 31))
+    assert send(lnt) is None
+    load(lnt, rows, range(31, 41))
+    assert named(send(lnt)) == {"t2", "t3"}
+    assert send(lnt) is None
+
+
+def test_a_refused_first_mail_keeps_its_findings_when_more_runs_arrive(lnt):
+    rows = history(nights=32, steps={("t1", 20): 1.2, ("t2", 30): 1.2, ("t3", 30): 0.8})
+    load(lnt, rows, range(1, 31))
+    lnt.error("digest", "--send", "--to", "ann@example.org", "--sendmail", "false")
+    load(lnt, rows, (31, 32))
+    assert named(send(lnt)) == {"t2", "t3"}
+
+
+@pytest.mark.parametrize("late", [(28,), (28, 29), (27,), (26, 27, 28, 29)])
+def test_a_late_import_that_moves_a_finding_does_not_mail_it_again(lnt, late):
+    rows = history(nights=32, steps={("t3", 28): 1.2, ("t3", 31): 1.2})
+    load(lnt, rows, range(1, 26))
+    assert send(lnt) is None
+    load(lnt, rows, set(range(26, 31)) - set(late))
+    assert named(send(lnt)) == {"t3"}
+    load(lnt, rows, late)
+    assert send(lnt) is None
+    load(lnt, rows, (31,))
+    assert send(lnt).subject.endswith(" at 31")
+
+
+def test_a_second_regression_on_the_next_run_is_mailed(lnt):
+    rows = history(nights=31, steps={("t3", 30): 1.2, ("t3", 31): 1.3})
+    load(lnt, rows, range(1, 31))
+    assert send(lnt).subject.endswith(" at 30")
+    load(lnt, rows, (31,))
+    assert re.search(r"1 regression on m: t3 .* at 31$", send(lnt).subject)
+
+
+def test_a_late_shard_of_an_earlier_run_is_mailed(lnt):
+    rows = history(steps={("t3", 29): 1.2, ("t4", 29): 0.8})
+    late = [row for row in rows if row["revision"] >= 29 and row["test"] in ("t3", "t4")]
+    load(lnt, [row for row in rows if row not in late])
+    assert send(lnt) is None
+    load(lnt, late)
+    assert named(send(lnt)) == {"t3", "t4"}
+    assert send(lnt) is None
+
+
+def test_years_of_history_imported_afterwards_are_no_news(lnt):
+    rows = history(nights=100, steps={("t1", 20): 1.2, ("t2", 40): 0.8})
+    load(lnt, rows, range(90, 101))
+    assert send(lnt) is None
+    load(lnt, rows, range(1, 90))
+    assert send(lnt) is None
+
+
+def test_a_failure_is_mailed_each_time_it_begins(lnt):
+    rows = history(nights=14)
+    for row in rows:
+        row["status"] = "fail" if row["test"] == "t2" and row["revision"] in (11, 12, 14) else ""
+    load(lnt, rows, range(1, 11))
+    subjects = []
+    for revision in range(11, 15):
+        load(lnt, rows, (revision,))
+        mail = send(lnt)
+        subjects.append(mail and mail.subject.split(": ")[1])
+    assert subjects == ["t2 failed at 11", None, "t2 fixed at 13", "t2 failed at 14"]
+
+
+def test_a_suspect_alone_sends_nothing(lnt):
+    for permille in range(10, 120, 5):
+        rows = history(samples=1, noise=0.01, steps={("t3", 30): 1 + permille / 1000})
+        found = lnt.rows("report", lnt.write_rows("trial.csv", rows))
+        if {row["verdict"] for row in found if row["revision"] == "30"} == {"suspect"}:
+            break
+    else:
+        pytest.fail("no size of step gives a suspect")
+    load(lnt, rows)
+    assert send(lnt) is None
+    mail = send(lnt, "--always")
+    assert "nothing new" in mail.subject
+    assert "Suspects" in mail.html and "Regressions" not in mail.html + mail.text
+
+
+def test_triage_is_respected(lnt):
+    load(lnt, history(steps={("t1", 30): 1.2, ("t2", 30): 1.3, ("t3", 30): 1.4}))
+    lnt("triage", "mute", "t1")
+    lnt("triage", "accept", "t2")
+    assert named(send(lnt)) == {"t3"}
+    lnt("triage", "rename", "t3", "t33")
+    assert send(lnt) is None
+    lnt("triage", "undo", "1")
+    assert named(send(lnt)) == {"t1"}
+    lnt("triage", "drop", "30")
+    assert send(lnt) is None
+    lnt("triage", "restore", "30")
+    assert send(lnt) is None
+
+
+def test_the_worst_machine_comes_first(lnt):
+    load(lnt, history(machine="alpha") + history(machine="beta", steps={("t1", 30): 1.1})
+         + history(machine="gamma", steps={("t2", 30): 1.5}))
+    assert named(Mail(lnt("digest", "--machine", "beta"))) == {"t1"}
+    mail = send(lnt)
+    assert mail.subject.startswith("[lnt-analyze] 2 regressions on 2 machines: t2 +")
+    for part in mail.text, mail.html:
+        assert part.index("gamma") < part.index("beta") < part.index("alpha")
+
+
+def dated(machine, days_ago):
+    """One run, whose revision is its number, on each of those days."""
+    now = datetime.datetime.now(datetime.timezone.utc)
+    rows = history(tests=2, nights=len(days_ago), machine=machine)
+    return [dict(row, time=(now - datetime.timedelta(days_ago[row["revision"] - 1])).isoformat())
+            for row in rows]
+
+
+def test_each_silence_is_mailed_once_by_the_machines_own_rhythm(lnt):
+    weekdays = [day for day in range(40, 3, -1) if day % 7 not in (2, 3)]
+    nightly = dated("nightly", [*range(30, 9, -1), 5])
+    load(lnt, dated("alive", range(30, -1, -1)) + dated("weekly", range(80, 9, -7))
+         + dated("weekdays", weekdays) + [row for row in nightly if row["revision"] < 22])
+    mail = send(lnt)
+    assert mail.subject == "[lnt-analyze] nightly has stopped reporting"
+    assert all("Its last run is 21" in part and "every day" in part
+               for part in (mail.text, mail.html))
+    assert send(lnt) is None
+
+    load(lnt, nightly, (22,))
+    assert send(lnt) is None
+
+
+def test_without_times_a_machine_is_silent_by_the_revisions_it_misses(lnt):
+    load(lnt, history(tests=2, machine="all") + history(tests=2, nights=20, machine="gone")
+         + [row for row in history(tests=2, machine="some") if row["revision"] % 8 == 0])
+    assert send(lnt).subject == "[lnt-analyze] gone has stopped reporting"
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_names_stay_text(lnt, name):
+    load(lnt, history([name, "a", "b", "c", "d"], 15, steps={(name, 15): 1.3}, machine=name))
+    mail = send(lnt)
+    shown = name.replace("\n", "\\n").replace("\x1b", "\\x1b")
+    assert f"on {shown}: {shown} +" in mail.subject.replace("\u200b", "")
+    assert mail.message["Bcc"] is None and b"\x1b" not in mail.raw
+    assert shown in mail.text and "\x1b" not in mail.text + mail.html
+    assert shown in Page(mail.html).texts
+
+
+def test_the_html_needs_nothing_that_mail_programs_lack(lnt):
+    lnt.write("lnt-analyze.ini",
+              "[general]\ncommit_url = https://example.org/log?a={last_good}&b={since}\n")
+    load(lnt, history(steps={("t3", 30): 1.2}))
+    page = Page(send(lnt).html)
+    assert page.tags <= set("html head meta title body table tr td div span font b br a code".split())
+    assert page.links == ["https://example.org/log?a=29&b=30"]
+
+
+def sizes(machine, tests, grown):
+    """Code sizes, of which the first `grown` grow on the last run, the first of them most."""
+    return [dict(machine=machine, revision=revision, test=test, metric="size", unit="B",
+                 hash=f"{index}-{revision == 4 and index < grown}",
+                 value=10**6 + (revision == 4 and index < grown) * (900000 - 150 * index))
+            for revision in range(1, 5) for index, test in enumerate(tests)]
+
+
+def test_5000_regressions_fit_with_true_counts(lnt):
+    load(lnt, sizes("m", [f"suite/größe/benchmark_{i:05}" for i in range(5000)], 5000))
+    count = sum(row["verdict"] == "regressed" for row in lnt.rows("report"))
+    mail = send(lnt)
+    assert count >= 5000
+    assert len(mail.raw.replace(b"\n", b"\r\n")) < 100000
+    assert f"{count:,} regressions" in mail.subject
+    for part in mail.text, mail.html:
+        shown = re.findall(r"benchmark_\d+|\(total\)", part)
+        rest = sum(int(more.replace(",", "")) for more in re.findall(r"and ([\d,]+) more", part))
+        assert len(shown) >= 5 and "benchmark_00000" in shown[:2] and len(shown) + rest == count
+    assert send(lnt) is None
+
+
+def test_many_machines_and_huge_names_fit(lnt):
+    tests = [f"{'größe=' * 150}{i}" for i in range(12)]
+    load(lnt, [row for i in range(80) for row in sizes(f"{'ü' * 400}{i}", tests, 4)])
+    mail = send(lnt)
+    assert len(mail.raw.replace(b"\n", b"\r\n")) < 100000
+    assert "regressions on 80 machines" in mail.subject and len(mail.subject) < 160
+    assert "more machines" in mail.text and "more machines" in mail.html
