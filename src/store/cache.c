@@ -2,13 +2,19 @@
 
 #include "store/sql.h"
 
+/* A checkpoint is kept in rows of this many bytes. SQLite copies each row, and small copies reuse
+ * their memory where one of megabytes would fault in fresh pages. */
+enum { PART_SIZE = 100000 };
+
+enum { START = 2, SIZE = 5, BYTES = 6 }; /* columns */
+
 GArray *lnt_store_checkpoints(LntStore *store, const char *machine)
 {
     GArray *checkpoints = g_array_new(FALSE, FALSE, sizeof(LntCheckpoint));
     lnt_store_begin_read(store);
     /* Verifying these would mean reading their bytes. That is done for the one that is used. */
     LntQuery rows = lnt_sql_query(
-        store, "SELECT slot, position, key FROM checkpoints WHERE machine = ? ORDER BY slot",
+        store, "SELECT slot, position, key FROM checkpoints WHERE machine = ? AND start = 0",
         LNT_VALUES(lnt_sql_text(machine)));
     while (lnt_query_next(&rows)) {
         LntCheckpoint checkpoint = {.slot = (guint)rows.column[0].integer,
@@ -20,15 +26,31 @@ GArray *lnt_store_checkpoints(LntStore *store, const char *machine)
     return checkpoints;
 }
 
+static GBytes *join_parts(LntQuery *rows)
+{
+    if (!lnt_query_next(rows))
+        return NULL;
+    size_t size = (size_t)rows->column[SIZE].integer, done = 0;
+    g_autofree char *data = g_malloc(size + 1);
+    do {
+        const LntValue *part = &rows->column[BYTES];
+        if ((size_t)rows->column[START].integer != done || part->size > size - done)
+            return NULL;
+        memcpy(data + done, part->text, part->size);
+        done += part->size;
+    } while (lnt_query_next(rows));
+    return done == size ? g_bytes_new_take(g_steal_pointer(&data), size) : NULL;
+}
+
 GBytes *lnt_store_read_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint)
 {
     lnt_store_begin_read(store);
     LntQuery rows = lnt_sql_rows(
-        store, "checkpoints", "WHERE machine = ? AND slot = ? AND position = ? AND key = ?",
+        store, "checkpoints",
+        "WHERE machine = ? AND slot = ? AND position = ? AND key = ? ORDER BY start",
         LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot),
                    lnt_sql_int(checkpoint.position), lnt_sql_int((gint64)checkpoint.key)));
-    GBytes *bytes =
-        lnt_query_next(&rows) ? g_bytes_new(rows.column[4].text, rows.column[4].size) : NULL;
+    GBytes *bytes = join_parts(&rows);
     lnt_query_clear(&rows);
     lnt_store_end(store, NULL);
     return bytes;
@@ -37,10 +59,23 @@ GBytes *lnt_store_read_checkpoint(LntStore *store, const char *machine, LntCheck
 void lnt_store_write_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint,
                                 GBytes *bytes)
 {
+    /* A transaction of its own: SQLite would copy pages that one both frees and reuses into the
+     * journal. */
     lnt_store_begin_optional_write(store);
-    lnt_sql_replace(store, "checkpoints",
-                    LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot),
-                               lnt_sql_int(checkpoint.position),
-                               lnt_sql_int((gint64)checkpoint.key), lnt_sql_bytes(bytes)));
+    lnt_sql_run(store, "DELETE FROM checkpoints WHERE machine = ? AND slot = ?",
+                LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot)));
+    if (!lnt_store_end(store, NULL))
+        return;
+
+    /* If another process has filled the slot meanwhile, the first row fails. */
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    lnt_store_begin_optional_write(store);
+    for (gsize start = 0; start < size; start += PART_SIZE)
+        lnt_sql_insert(store, "checkpoints",
+                       LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot),
+                                  lnt_sql_int((gint64)start), lnt_sql_int(checkpoint.position),
+                                  lnt_sql_int((gint64)checkpoint.key), lnt_sql_int((gint64)size),
+                                  lnt_sql_blob(data + start, MIN(PART_SIZE, size - start))));
     lnt_store_end(store, NULL);
 }

@@ -111,7 +111,12 @@ static void test_a_replaced_checkpoint_is_gone(G_GNUC_UNUSED void **state)
 {
     g_autoptr(LntStore) writer = store_with_run("a.db", 1);
     g_autoptr(LntStore) store = lnt_store_open("a.db", LNT_STORE_READ, NULL);
-    g_autoptr(GBytes) old = g_bytes_new("old", 3), fresh = g_bytes_new("fresh", 5);
+    g_autoptr(GBytes) old = g_bytes_new("old", 3);
+    enum { LARGE = 345678 };
+    guint8 *data = g_malloc(LARGE);
+    for (size_t i = 0; i < LARGE; i++)
+        data[i] = (guint8)(i % 251);
+    g_autoptr(GBytes) fresh = g_bytes_new_take(data, LARGE);
     LntCheckpoint first = {1, 5, 7}, second = {1, 6, G_MAXUINT64};
     lnt_store_write_checkpoint(store, "m", first, old);
     lnt_store_write_checkpoint(store, "m", second, fresh);

@@ -73,6 +73,7 @@ CREATE TABLE mailed (
     checksum INTEGER, PRIMARY KEY (machine, test, metric, verdict, last_good, since, revision)
 ) WITHOUT ROWID;
 CREATE TABLE checkpoints (
-    machine TEXT, slot INTEGER, position INTEGER, key INTEGER, bytes BLOB,
-    checksum INTEGER, UNIQUE (machine, slot)
+    machine TEXT, slot INTEGER, start INTEGER, position INTEGER, key INTEGER, size INTEGER,
+    bytes BLOB,
+    checksum INTEGER, UNIQUE (machine, slot, start)
 );
