@@ -16,7 +16,10 @@ static const float AGREEMENT = 1.5F;
 LntChange lnt_change_new(const LntModel *model, const LntTrack *track, guint slot, float size)
 {
     LntVerdict verdict = size > 0 ? LNT_VERDICT_REGRESSED : LNT_VERDICT_IMPROVED;
-    LntChange change = {slot, lnt_finding_new(verdict, track->test, track->series), size, 0};
+    LntChange change = {.slot = slot,
+                        .finding = lnt_finding_new(verdict, track->test, track->series),
+                        .level = track->level,
+                        .size = size};
     change.finding.raised = model->now;
     return change;
 }
@@ -68,8 +71,9 @@ void lnt_change_test_samples(LntChange *change, const LntTrack *track, int first
         if (newer + point->samples > LNT_KEPT_SAMPLES)
             break;
         double correction = expf(-track->sign * point->machine);
+        double median = track->unit == 0 ? 0 : lnt_track_value(track, point->cost) / track->unit;
         for (unsigned s = 0; i < end && s < point->samples; s++) {
-            float sample = track->samples[(track->n_samples - 1 - newer - s) % LNT_KEPT_SAMPLES];
+            double sample = median + lnt_track_sample(track, newer + s);
             pools[i >= split][counts[i >= split]++] = sample * correction;
         }
         newer += point->samples;
@@ -95,6 +99,7 @@ LntChange lnt_change_at(const LntModel *model, const LntTrack *track, guint slot
     LntLevel old = lnt_past_level(past, first, index), new = lnt_past_level(past, index, end);
     LntChange change = lnt_change_new(model, track, slot, new.cost - old.cost);
     change.error = past->noise * sqrtf(LEVEL_VARIANCE * (1 / old.weight + 1 / new.weight));
+    change.level = new.cost;
     change.finding.since = past->run[index];
     change.finding.last_good = past->run[index - 1];
     change.finding.binary = lnt_change_binary(track, past, index);

@@ -6,6 +6,7 @@
 typedef struct {
     guint slot;
     LntFinding finding;
+    float level;       /* the new one, as a cost */
     float size, error; /* in costs: the change, and its standard error */
 } LntChange;
 

@@ -11,8 +11,8 @@
 enum { NEIGHBOURS = 3 };
 /* An older finding is not reviewed: the runs before it are about to leave the horizon. */
 enum { OLDEST_REVIEWED = LNT_HORIZON - 3 };
-/* The runs that a shift of the whole suite, or of an unchanged binary, must outlast. */
-enum { OVERALL_PATIENCE = 2, ENVIRONMENT_PATIENCE = 3 };
+/* The runs that a shift must outlast if it is of the whole suite, or is otherwise unusual. */
+enum { OVERALL_PATIENCE = 2, PATIENCE = 3 };
 
 /* The probability that a change needs, by its age in runs. While waiting is cheap it must be
  * nearly sure; at its fourth run it is decided; and old news must again be surer. */
@@ -173,7 +173,9 @@ static bool is_sure(const Case *self, LntCandidate candidate)
         return age >= OVERALL_PATIENCE &&
                candidate.probability >= lnt_max(needed, NEEDED_AT_ONCE) &&
                !is_familiar(self->past, candidate.index);
-    return candidate.probability >= needed;
+    /* The very first run may have been the odd one, with cold caches. */
+    return candidate.probability >= needed &&
+           (self->track->n_runs - (guint32)age > 2 || age >= PATIENCE);
 }
 
 /* Whether the series only seems to move because the rest of the suite did and it did not. */
@@ -245,7 +247,7 @@ static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
 
 static void try_environment(const Case *self, LntCandidate candidate, GArray *changes)
 {
-    if (candidate.probability < NEEDED_AT_ONCE || age_of(self, candidate) < ENVIRONMENT_PATIENCE ||
+    if (candidate.probability < NEEDED_AT_ONCE || age_of(self, candidate) < PATIENCE ||
         self->past->cause[candidate.index] != LNT_CAUSE_NONE)
         return;
     LntChange change = change_of(self, candidate);

@@ -4,6 +4,7 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
+#include "analysis/noise.h"
 #include "analysis/robust.h"
 
 /* The runs whose median is the anchor, and the present level. */
@@ -78,7 +79,8 @@ static bool has_left(const LntTrack *track, const LntPast *past, float size)
             rises += (newest[i] - oldest[j]) * size > 0;
     }
     float needed = (float)rises >= RISING_PAIRS * END_RUNS * END_RUNS ? 1 : FAR_DRIFT;
-    return fabsf(size) >= needed * least_drift(track) && away >= END_RUNS - 1;
+    return fabsf(size) >= needed * least_drift(track) && away >= END_RUNS - 1 &&
+           fabsf(size) > 1.5F * lnt_noise_flips(past).size;
 }
 
 static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)
@@ -91,6 +93,7 @@ static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *chan
     int start = find_start(track, past, size);
     LntChange change = lnt_change_new(&suite->model, track, slot, size);
     change.error = track->noise * sqrtf((float)G_PI / END_RUNS);
+    change.level = track->anchor + size;
     change.finding.flags = LNT_FLAG_DRIFT;
     change.finding.since = start > 0 ? past->run[start] : track->anchor_run + 1;
     change.finding.last_good = start > 0 ? past->run[start - 1] : track->anchor_run;

@@ -89,15 +89,15 @@ static void set_start(Chain *chain, LntLevel reference, int n_runs, float noise)
 static void set_jumps(Chain *chain, float min_change)
 {
     float small = lnt_min(SMALL_STEP, 2.5F * lnt_max(min_change, chain->spacing));
-    float scale = chain->spacing / (2 * logf(LARGE_STEP / small)) * lnt_square(LARGE_STEP);
+    float large = lnt_max(LARGE_STEP, 20 * chain->spacing);
+    float scale = chain->spacing / (2 * logf(large / small)) * large * large;
     float least = log1pf(min_change), quarter = chain->spacing / 4;
     for (int to = 0; to < chain->count; to++) {
 #pragma omp simd
         for (int from = 0; from < chain->count; from++) {
             float step = chain->level[to] - chain->level[from];
             float size = lnt_max(fabsf(step), quarter), square = size * size;
-            float chance =
-                scale * size / ((square + small * small) * (square + lnt_square(LARGE_STEP)));
+            float chance = scale * size / ((square + small * small) * (square + large * large));
             float worse = step > least ? chance : 0, better = step < -least ? chance : 0;
             chain->jump[LNT_JUMP_WORSE][to][from] = worse;
             chain->jump[LNT_JUMP_BETTER][to][from] = better;
@@ -129,7 +129,7 @@ static void build_chain(Chain *chain, const LntWeighing *weighing, const LntMode
     LntNoise noise;
     lnt_noise_describe(&noise, model, track, past, weighing->first);
     int start = lnt_past_start(past, weighing->first - 1);
-    LntLevel reference = lnt_past_level(past, start, weighing->first);
+    LntLevel reference = lnt_past_level_near(past, start, weighing->first, past->level[start]);
     chain->n_points = past->count - weighing->first;
     chain->spacing = noise.scale / 2;
     lay_lattice(chain, weighing, reference.cost);

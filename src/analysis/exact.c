@@ -7,9 +7,10 @@
 #include "analysis/robust.h"
 
 /* Steadiness is the share of runs that repeat the one before. This much makes a series exact; a
- * time needs more. */
+ * time needs more, and with less it may still be counting ticks. */
 static const float STEADY = 0.49F;
 static const float STEADY_TIME = 0.7F;
+static const float TICKING = 0.2F;
 /* A new series is taken to be as steady as its suite, up to this, and as if for this many runs. */
 static const float MOST_INHERITED = 0.6F;
 enum { INHERITED_RUNS = 2, STEADINESS_RUNS = 32 };
@@ -21,7 +22,10 @@ static const double ROUNDING_TICKS = 1.5;
 static bool flickered(const LntTrack *track)
 {
     float cost = track->points[lnt_track_index(track, 0)].cost;
-    for (int age = 2; age <= FLICKER_RUNS + 1 && age < (int)track->n_points; age++) {
+    /* A time that has not proved exact, and yet repeats, is on a coarse clock. */
+    bool ticks = track->is_time && !track->exact && track->steadiness > TICKING;
+    for (int age = 2; age <= (ticks ? LNT_WINDOW : FLICKER_RUNS + 1) && age < (int)track->n_points;
+         age++) {
         if (track->points[lnt_track_index(track, age)].cost == cost)
             return true;
     }

@@ -139,15 +139,18 @@ static LntRecord *continue_drift(GArray *ledger, const LntChange *change)
     if (!last || !(last->finding.flags & change->finding.flags & LNT_FLAG_DRIFT) ||
         last->finding.verdict != change->finding.verdict)
         return NULL;
-    last->size += change->size;
-    last->remaining += lnt_max(change->size, 0);
+    /* Steps that were too small to be reported count too. */
+    float more = change->finding.test == LNT_NO_ID ? change->size : change->level - last->level;
+    last->level = change->level;
+    last->size += more;
+    last->remaining = last->size > 0 ? last->remaining + more : 0;
     return last;
 }
 
 /* Returns the record of a change that is news, or else NULL. */
 static LntRecord *enter(GArray *ledger, const LntChange *change, const LntTrack *track)
 {
-    LntRecord record = {.finding = change->finding, .error = change->error};
+    LntRecord record = {.finding = change->finding, .error = change->error, .level = change->level};
     if (change->finding.verdict != LNT_VERDICT_SUSPECT) {
         record.size = record.reported = change->size;
         record.remaining = lnt_max(change->size, 0);
@@ -165,6 +168,7 @@ static LntRecord *enter(GArray *ledger, const LntChange *change, const LntTrack 
         return NULL;
     drift->finding = resized(drift, track, drift->size);
     drift->finding.raised = change->finding.raised;
+    drift->finding.figures.confidence = change->finding.figures.confidence;
     drift->finding.group = 0;
     drift->reported = drift->size;
     return drift;

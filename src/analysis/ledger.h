@@ -10,6 +10,7 @@ enum { LNT_LEDGER_RECORDS = 5 }; /* at most */
 typedef struct {
     LntFinding finding;
     float size, error; /* in costs; a drift's size grows after it is reported */
+    float level;       /* that it led to */
     float reported;    /* the size that the finding's figures give */
     float remaining;   /* of a regression; else 0 */
     float paid;        /* by the last improvement, should that be withdrawn */

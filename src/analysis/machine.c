@@ -26,6 +26,8 @@ static const float FACTOR_PRIOR = 0.5F;
 /* A night's width is drawn toward 1 as if by this many series, and is never much below it. */
 static const float WIDTH_PRIOR = 10.0F;
 static const float LEAST_WIDTH = 0.8F;
+/* The width is at most this many times what the controls alone give. */
+static const float CONTROL_MARGIN = 1.5F;
 /* What counts as an outlier, their usual share, and the count by which wildness is drawn to 1. */
 static const float OUTLIER = 3.5F;
 static const float USUAL_OUTLIERS = 0.025F;
@@ -188,8 +190,16 @@ static void leave_each_out(Panel *panel)
 static void describe_noise(LntNight *night, const Panel *panel, const LntReading *readings,
                            int count)
 {
-    float n = (float)panel->count;
-    float variance = (n * lnt_square(width_of(panel)) + WIDTH_PRIOR) / (n + WIDTH_PRIOR);
+    /* Where most rebuilt series really moved, each its own way, the controls know better. */
+    float controls[PANEL], width = width_of(panel), n = (float)panel->count;
+    int n_controls = 0;
+    for (int i = 0; width > CONTROL_MARGIN && i < panel->count; i++) {
+        controls[n_controls] = panel->residual[i] / panel->noise[i];
+        n_controls += readings[panel->reading[i]].trust > LNT_TRUST_NONE;
+    }
+    if (n_controls >= LNT_LEAST_TESTS)
+        width = lnt_min(width, CONTROL_MARGIN * lnt_spread(controls, n_controls));
+    float variance = (n * width * width + WIDTH_PRIOR) / (n + WIDTH_PRIOR);
     night->width = lnt_max(LEAST_WIDTH, sqrtf(variance));
     int outliers = 0;
     for (int i = 0; i < count; i++) {

@@ -14,6 +14,18 @@ static const float LEAST_VARIETY = 0.1F;
 static const float LEAST_NOISE = 0.001F;
 /* The variance of the logarithm of lnt_spread, times its degrees of freedom. */
 static const float SPREAD_VARIANCE = 1.3F;
+/* The noise is at least this share of what the moves give, however well the levels fit. */
+static const float LEAST_OF_MOVES = 0.7F;
+/* A series flips between two speeds if this share of its moves are beyond this many deviations, and
+ * of one size within this tolerance. */
+static const float FLIP_SHARE = 0.15F;
+static const float FLIP_DEVIATIONS = 2.5F;
+
+static const float FLIP_TOLERANCE = 0.25F;
+/* The least noise between runs that is expected for a given gap within them. */
+static const float GAP_SHARE = 0.2F;
+/* The suite lowers a series' own estimate by at most this many of its standard errors. */
+static const float MOST_PULL = 1.0F;
 /* Deviations beyond which a value is an outlier, and within which the series has come back. */
 static const float OUTLIER = 3.0F;
 static const float CALM = 1.5F;
@@ -25,6 +37,8 @@ static const float ASSUMED_RUNS = 100.0F;
 static const float ASSUMED_OUTLIERS = 0.02F;
 static const float ASSUMED_LONE_OUTLIERS = 0.5F;
 static const float BETTER_SHARE = 0.3F;
+/* Several samples that agree on an outlier larger than this are rarer still. */
+static const float WIDE_OUTLIER = 0.1F;
 /* Outliers of one octave suggest this share as many in the next. */
 static const float SPILL = 0.1F;
 /* An outlier is expected to recur within this share of its size. */
@@ -34,7 +48,7 @@ static const float MOST_FREEDOM = 11.0F;
 /* How much the variance is widened by noise that persists from run to run. */
 static const float PERSISTENCE_COST = 2.0F;
 
-enum { FIRST_OCTAVE = -12 };
+enum { FIRST_OCTAVE = -12, LEAST_FLIPS = 3 };
 
 static int octave_of(float size)
 {
@@ -57,22 +71,42 @@ typedef struct {
     float residuals[LNT_WINDOW]; /* as they would be on a usual night */
 } Estimate;
 
-/* From the moves between neighbouring runs: less precise than from the residuals, but not widened
- * by a step that has not been found. */
-static float spread_of_moves(const LntPast *past)
+/* The moves between neighbouring runs, scaled to the noise of one. Where most runs have the binary
+ * of the run before, only those count. Steps that may be real stay in: a series that is found to
+ * step all the time is noisy. */
+static int find_moves(const LntPast *past, float *moves)
 {
-    float moves[LNT_WINDOW];
-    int count = 0;
-    for (int i = 1; i < past->count; i++)
-        moves[i - 1] = (past->value[i] - past->value[i - 1]) /
+    int unchanged = 0, count = 0;
+    for (int i = 1; i < past->count; i++) {
+        moves[i - 1] = fabsf(past->value[i] - past->value[i - 1]) /
                        sqrtf(lnt_square(past->width[i]) + lnt_square(past->width[i - 1]));
+        unchanged += past->cause[i] <= LNT_CAUSE_SAME_SIZE;
+    }
+    int highest_cause = 2 * unchanged > past->count ? LNT_CAUSE_SAME_SIZE : LNT_CAUSES;
     for (int i = 1; i < past->count; i++) {
         moves[count] = moves[i - 1];
-        count += past->mark[i] == LNT_MARK_NONE;
+        count += (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] <= highest_cause);
     }
-    return lnt_max(lnt_spread(moves, count), LEAST_NOISE);
+    return count;
 }
 
+/* Sets the residuals, and returns their degrees of freedom. */
+static float find_residuals(Estimate *own, const LntPast *past)
+{
+    float scaled[LNT_WINDOW], freedom = 0;
+    for (int i = 0; i < past->count; i++)
+        scaled[i] = (past->value[i] - past->level[i]) /
+                    (past->width[i] * sqrtf(lnt_max(past->freedom[i], 0.5F)));
+    own->count = 0;
+    for (int i = 0; i < past->count; i++) {
+        own->residuals[own->count] = scaled[i];
+        own->count += past->freedom[i] > 0;
+        freedom += past->freedom[i];
+    }
+    return freedom;
+}
+
+/* Residuals are the more precise; moves are not widened by a step that has not been found. */
 static void estimate(Estimate *own, const LntModel *model, LntTrack *track)
 {
     LntPast past;
@@ -80,30 +114,31 @@ static void estimate(Estimate *own, const LntModel *model, LntTrack *track)
     lnt_past_fit(&past);
     track->level = past.level[past.count - 1];
     track->level_weight = past.last_weight;
-    float scaled[LNT_WINDOW], freedom = 0;
-    for (int i = 0; i < past.count; i++)
-        scaled[i] = (past.value[i] - past.level[i]) /
-                    (past.width[i] * sqrtf(lnt_max(past.freedom[i], 0.5F)));
-    own->count = 0;
-    for (int i = 0; i < past.count; i++) {
-        own->residuals[own->count] = scaled[i];
-        own->count += past.freedom[i] > 0;
-        freedom += past.freedom[i];
-    }
-    freedom -= lnt_track_feels_machine(track) ? (float)model->n_factors : 0;
-    own->variance = own->count ? SPREAD_VARIANCE / lnt_max(freedom, 0.5F) : INFINITY;
+
+    float moves[LNT_WINDOW], freedom = find_residuals(own, &past);
     float spread = own->count ? lnt_spread(own->residuals, own->count) : 0;
-    spread = own->count > 2 ? sqrtf(spread * spread_of_moves(&past)) : spread;
+    int n_moves = find_moves(&past, moves);
+    if (n_moves > 1) {
+        float by_moves = lnt_spread(moves, n_moves);
+        spread = lnt_max(sqrtf(spread * by_moves), LEAST_OF_MOVES * by_moves);
+        freedom = lnt_max(freedom, (float)n_moves / 2);
+    }
     own->logarithm = logf(lnt_max(spread, LEAST_NOISE));
+    float used = lnt_track_feels_machine(track) ? (float)model->n_factors : 0;
+    own->variance = freedom > 0 ? SPREAD_VARIANCE / lnt_max(freedom - used, 0.5F) : INFINITY;
 }
 
-/* Empirical Bayes on the logarithm (as in Smyth, 2004). */
+/* Empirical Bayes on the logarithm (as in Smyth, 2004). The pull is limited, since one series may
+ * be quite unlike the rest (Efron and Morris, 1971). */
 static void draw_toward_suite(const Estimate *own, const LntModel *model, LntTrack *track)
 {
-    float typical = logf(model->typical_noise);
+    /* Samples that disagree give a noisy series away before its runs do. */
+    float typical = logf(lnt_max(model->typical_noise, GAP_SHARE * track->usual_gap));
     float own_share = model->noise_variety / (model->noise_variety + own->variance);
-    track->noise = lnt_max(expf(typical + own_share * (own->logarithm - typical)), track->tick / 2);
-    track->noise_doubt = model->noise_variety * (1 - own_share);
+    float pull = (1 - own_share) * (typical - own->logarithm);
+    float most = MOST_PULL * sqrtf(own->variance);
+    track->noise = lnt_max(expf(own->logarithm + lnt_max(pull, -most)), track->tick / 2);
+    track->noise_doubt = pull < -most ? own->variance : model->noise_variety * (1 - own_share);
 }
 
 void lnt_noise_refresh(const LntModel *model, LntTrack *track)
@@ -118,7 +153,7 @@ static void learn_typical(LntModel *model, const Estimate *estimates, int count)
     float logarithms[LNT_ROBUST_MOST], chance = 0;
     int used = 0;
     for (int i = 0; i < count; i += lnt_stride(count, LNT_ROBUST_MOST)) {
-        if (estimates[i].count > 0) {
+        if (isfinite(estimates[i].variance)) {
             logarithms[used++] = estimates[i].logarithm;
             chance += estimates[i].variance;
         }
@@ -183,6 +218,30 @@ void lnt_noise_learn(LntSuite *suite)
     model->persistence = lnt_max(0, sums[0] / sums[1]);
 }
 
+/* A few runs at the second speed look like a step, and once they are marked as one they are no
+ * outliers. So flips are found from the moves, whatever the marks say. */
+LntFlips lnt_noise_flips(const LntPast *past)
+{
+    float sizes[LNT_WINDOW], moves[LNT_WINDOW];
+    int count = 0, n_flips[2] = {0, 0};
+    for (int i = 1; i < past->count; i++) {
+        moves[count] = past->value[i] - past->value[i - 1];
+        sizes[count] = fabsf(moves[count]);
+        count += (sizes[count] > FLIP_DEVIATIONS * past->noise * past->width[i]) &
+                 (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] != LNT_CAUSE_RETURNED);
+    }
+    count--; /* the newest is the one in question */
+    if (count < LEAST_FLIPS)
+        return (LntFlips){0};
+    float size = lnt_middle(sizes, count);
+    for (int i = 0; i < count; i++)
+        n_flips[moves[i] > 0] += fabsf(sizes[i] / size - 1) < FLIP_TOLERANCE;
+    float rate = (float)(n_flips[0] + n_flips[1]) / (float)past->count;
+    bool both_ways = n_flips[0] > 0 && n_flips[1] > 0 && n_flips[0] + n_flips[1] >= LEAST_FLIPS;
+
+    return both_ways && rate >= FLIP_SHARE ? (LntFlips){size, rate} : (LntFlips){0};
+}
+
 void lnt_noise_describe(LntNoise *noise, const LntModel *model, const LntTrack *track,
                         const LntPast *past, int horizon)
 {
@@ -193,6 +252,7 @@ void lnt_noise_describe(LntNoise *noise, const LntModel *model, const LntTrack *
     noise->freedom = (int)lnt_min(MOST_FREEDOM, 1 + 1 / (track->noise_doubt + 1e-3F)) | 1;
 
     noise->feels_machine = lnt_track_feels_machine(track);
+    noise->flips = lnt_noise_flips(past);
     noise->n_outliers = 0;
     int ended = 0;
     for (int i = 0; i < past->count; i++) {
@@ -204,10 +264,13 @@ void lnt_noise_describe(LntNoise *noise, const LntModel *model, const LntTrack *
             ended = noise->n_outliers;
     }
     bool lone = track->points[lnt_track_index(track, 0)].samples < 3;
-    float assumed = lone ? ASSUMED_LONE_OUTLIERS : ASSUMED_OUTLIERS;
+
     for (int worse = 0; worse < 2; worse++) {
         float rate = 0;
         for (int octave = 0; octave < LNT_OCTAVES; octave++) {
+            float size = (float)(1 << octave) / (1 << -FIRST_OCTAVE);
+            float assumed = lone ? ASSUMED_LONE_OUTLIERS
+                                 : ASSUMED_OUTLIERS / (1 + lnt_square(size / WIDE_OUTLIER));
             float seen = model->outliers[worse][octave] + assumed * (worse ? 1 : BETTER_SHARE);
             rate = lnt_max(SPILL * rate, seen / (model->outlier_chances[octave] + ASSUMED_RUNS));
             noise->suite_rates[worse][octave] = rate;
@@ -230,6 +293,16 @@ static void set_core(const LntNoise *noise, const float *z, int count, float *de
     }
 }
 
+/* Student's t with 3 degrees of freedom. */
+static void add_kernel(float centre, float variance, float weight, const float *z, int count,
+                       float *densities)
+{
+    float peak = weight * 0.368F / sqrtf(variance);
+    for (int k = 0; k < count; k++)
+        densities[k] +=
+            peak * lnt_square(3 * variance / (3 * variance + lnt_square(z[k] - centre)));
+}
+
 void lnt_noise_densities(const LntNoise *noise, int index, const float *levels, int count,
                          float *densities)
 {
@@ -243,13 +316,13 @@ void lnt_noise_densities(const LntNoise *noise, int index, const float *levels, 
     bool wild = noise->feels_machine && lnt_model_remembers(noise->model, run);
     float share =
         (wild ? lnt_model_night(noise->model, run)->wildness : 1) / ((float)index + SUITE_RUNS);
-    for (int c = 0; c < noise->known[index]; c++) { /* kernels: t with 3 degrees of freedom */
-        float centre = noise->outliers[c] / scale, variance = 1 + lnt_square(RECURRENCE * centre);
-        float peak = share * 0.368F / sqrtf(variance);
-        for (int k = 0; k < count; k++)
-            densities[k] +=
-                peak * lnt_square(3 * variance / (3 * variance + lnt_square(z[k] - centre)));
+    for (int c = 0; c < noise->known[index]; c++) {
+        float centre = noise->outliers[c] / scale;
+        add_kernel(centre, 1 + lnt_square(RECURRENCE * centre), share, z, count, densities);
     }
+    for (int side = -1; noise->flips.rate > 0 && side <= 1; side += 2)
+        add_kernel((float)side * noise->flips.size / scale, 1, noise->flips.rate, z, count,
+                   densities);
     float rates[LNT_MOST_LEVELS];
     for (int k = 0; k < count; k++)
         rates[k] = noise->suite_rates[z[k] > 0][octave_of(z[k] * scale)];

@@ -14,6 +14,14 @@ void lnt_noise_learn(LntSuite *suite);
 /* The same for one series, leaving the suite's figures alone. */
 void lnt_noise_refresh(const LntModel *model, LntTrack *track);
 
+/* The distance between a series' two speeds, and the share of runs that cross it. */
+typedef struct {
+    float size, rate;
+} LntFlips;
+
+/* Both are 0 unless the series often flips. */
+LntFlips lnt_noise_flips(const LntPast *past);
+
 /* The distribution of a series' noise in one run: Student's t, plus a kernel on each of its own
  * outliers, plus the suite's outliers. The kernels make a second mode no surprise. */
 typedef struct {
@@ -23,6 +31,7 @@ typedef struct {
     int freedom; /* of the t; odd */
     float suite_rates[2][LNT_OCTAVES];
     bool feels_machine;
+    LntFlips flips;
     int n_outliers;
     float outliers[LNT_WINDOW];
     int known[LNT_WINDOW]; /* for each point, how many outliers had been seen to end before it */

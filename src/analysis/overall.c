@@ -16,40 +16,59 @@ enum {
 static const double TOTAL_SHARE = 0.7;
 /* Deviations up to which a series counts toward a mean, so that its own change is no total's. */
 static const float CLIP = 3.0F;
+/* A series with more than this many times the typical noise counts for less. */
+static const float NOISY = 2.0F;
 /* Standard errors: for a part of a shift to count, and for a finding from one run. */
 static const float SIGNIFICANT = 3.0F;
 static const float CLEAR = 5.0F;
 
-void lnt_overall_measure(LntNight *night, const LntReading *readings, int count)
+/* The residuals of the rebuilt series, or of the controls. */
+typedef struct {
+    float centre;
+    float weight, sum, squares; /* around the centre */
+    guint32 count;
+} Group;
+
+static void find_centres(Group *groups, const LntReading *readings, int count)
 {
-    /* Index 0 is for the rebuilt series, 1 for the controls. */
-    float some[2][LNT_ROBUST_MOST], centres[2], sums[2] = {0}, squares[2] = {0}, counts[2] = {0};
+    float some[2][LNT_ROBUST_MOST];
     int n_some[2] = {0, 0};
     for (int i = 0, stride = lnt_stride(count, LNT_ROBUST_MOST); i < count; i += stride) {
         bool control = readings[i].trust > LNT_TRUST_NONE;
         some[control][n_some[control]++] = readings[i].move - readings[i].machine;
     }
-    for (int group = 0; group < 2; group++)
-        centres[group] = n_some[group] > 2 ? lnt_middle(some[group], n_some[group]) : 0;
-    float mean = 0;
+    for (int g = 0; g < 2; g++)
+        groups[g] = (Group){.centre = n_some[g] > 2 ? lnt_middle(some[g], n_some[g]) : 0};
+}
+
+void lnt_overall_measure(LntNight *night, float typical_noise, const LntReading *readings,
+                         int count)
+{
+    Group groups[2];
+    find_centres(groups, readings, count);
+    float machine = 0, left = 0;
     for (const LntReading *reading = readings; reading < readings + count; reading++) {
-        bool control = reading->trust > LNT_TRUST_NONE;
+        Group *group = &groups[reading->trust > LNT_TRUST_NONE];
         float noise = reading->noise * night->width, residual = reading->move - reading->machine;
-        float off = lnt_clip(residual - centres[control], CLIP * noise);
-        mean += reading->machine + lnt_clip(residual, CLIP * noise);
-        sums[control] += off;
-        squares[control] += lnt_max(off * off, noise * noise / 2);
-        counts[control]++;
+        float weight = lnt_min(1, lnt_square(NOISY * typical_noise / reading->noise));
+        float off = lnt_clip(residual - group->centre, CLIP * noise);
+        machine += reading->machine;
+        left += weight * lnt_clip(residual, CLIP * noise);
+        group->weight += weight;
+        group->sum += weight * off;
+        group->squares += weight * weight * lnt_max(off * off, noise * noise / 2);
+        group->count++;
     }
-    night->mean = count ? mean / (float)count : 0;
-    night->n_controls = (guint32)counts[1];
-    if (counts[0] == 0 || counts[1] == 0)
+    const Group *rebuilt = &groups[0], *controls = &groups[1];
+    night->mean = count ? machine / (float)count + left / (rebuilt->weight + controls->weight) : 0;
+    night->n_controls = controls->count;
+    if (rebuilt->count == 0 || controls->count == 0)
         return;
-    float share = counts[0] / (float)count;
-    night->code_move =
-        share * (centres[0] + sums[0] / counts[0] - centres[1] - sums[1] / counts[1]);
-    night->code_error =
-        share * sqrtf(squares[0] / lnt_square(counts[0]) + squares[1] / lnt_square(counts[1]));
+    float share = (float)rebuilt->count / (float)count;
+    night->code_move = share * (rebuilt->centre + rebuilt->sum / rebuilt->weight -
+                                controls->centre - controls->sum / controls->weight);
+    night->code_error = share * sqrtf(rebuilt->squares / lnt_square(rebuilt->weight) +
+                                      controls->squares / lnt_square(controls->weight));
 }
 
 LntSuite *lnt_overall_new(const LntSeries *series, const LntTraits *traits)

@@ -7,7 +7,8 @@
 #include "analysis/machine.h"
 
 /* Sets the night's mean, its controls and its code move from readings that have been fitted. */
-void lnt_overall_measure(LntNight *night, const LntReading *readings, int count);
+void lnt_overall_measure(LntNight *night, float typical_noise, const LntReading *readings,
+                         int count);
 
 /* The suite of the overall series of a metric. `series` is any one of that metric. */
 LntSuite *lnt_overall_new(const LntSeries *series, const LntTraits *traits);

@@ -24,9 +24,9 @@ void lnt_past_read(LntPast *past, const LntModel *model, const LntTrack *track)
     }
 }
 
-LntLevel lnt_past_level(const LntPast *past, int first, int end)
+LntLevel lnt_past_level_near(const LntPast *past, int first, int end, float guess)
 {
-    LntLevel level = {lnt_middle(past->value + first, end - first), 0};
+    LntLevel level = {guess, 0};
     for (int round = 0; round < 2; round++) {
         float pull = 0, weight = 0, centre = level.cost, per_noise = 1 / past->noise;
 #pragma omp simd reduction(+ : pull, weight)
@@ -39,6 +39,13 @@ LntLevel lnt_past_level(const LntPast *past, int first, int end)
         level = (LntLevel){centre + pull / weight, weight};
     }
     return level;
+}
+
+LntLevel lnt_past_level(const LntPast *past, int first, int end)
+{
+    /* Starting from one of the values, the level of a series with two modes is one of them. */
+    int count = end - first, odd = count > 2 ? (count - 1) | 1 : count;
+    return lnt_past_level_near(past, first, end, lnt_middle(past->value + first, odd));
 }
 
 int lnt_past_start(const LntPast *past, int index)

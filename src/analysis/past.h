@@ -29,6 +29,9 @@ void lnt_past_read(LntPast *past, const LntModel *model, const LntTrack *track);
 /* The level of the points from `first` up to `end`, which is not among them. */
 LntLevel lnt_past_level(const LntPast *past, int first, int end);
 
+/* The same, but where the points have two modes, the one that is near `guess`. */
+LntLevel lnt_past_level_near(const LntPast *past, int first, int end, float guess);
+
 /* Fits a level between each two marks. */
 void lnt_past_fit(LntPast *past);
 

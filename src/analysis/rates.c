@@ -1,7 +1,6 @@
 #include "analysis/rates.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "analysis/robust.h"
 
@@ -13,6 +12,10 @@ static const float FIRST_SHARES[LNT_RATES] = {0.05F, 0.1F,  0.17F, 0.18F, 0.18F,
 static const float FIRST_RUNS = 4.0F;
 /* A run with this exposure says half as much about other runs as one with very many series. */
 static const float HALF_EXPOSURE = 10.0F;
+/* The share of runs that are expected to have the suite's usual rate, and the share that are
+ * allowed not to while that rate is learned. */
+static const float USUAL_SHARE = 0.85F;
+static const float UNUSUAL_RUNS = 0.1F;
 static const float MOST_CHANCE = 0.6F;
 /* For a run that is too old to be remembered. */
 static const float FORGOTTEN_RATE = 0.02F;
@@ -49,14 +52,23 @@ float lnt_rates_chance(const LntModel *model, LntPosition run, LntCause cause, f
     return sum / total;
 }
 
+/* What other runs say about a run's rate. */
+typedef struct {
+    float counts[LNT_RATES]; /* how many had each rate */
+    float logs[LNT_RATES];   /* the log-likelihood of each as the usual rate */
+} Opinions;
+
 /* Adds what a run says about the rates of others. The newest two are not yet known well enough. */
-static void add_opinion(const LntModel *model, LntPosition age, float sign, float *prior)
+static void add_opinion(const LntModel *model, LntPosition age, float sign, Opinions *opinions)
 {
     if (age < 2)
         return;
     const LntNight *night = lnt_model_night(model, model->now - age);
-    for (int r = 0; r < LNT_RATES; r++)
-        prior[r] += sign * night->rates[r] * night->exposure / (night->exposure + HALF_EXPOSURE);
+    float weight = sign * night->exposure / (night->exposure + HALF_EXPOSURE);
+    for (int r = 0; r < LNT_RATES; r++) {
+        opinions->counts[r] += weight * night->rates[r];
+        opinions->logs[r] += sign * night->support[r];
+    }
 }
 
 /* The log-likelihood of each rate, from one quiet rebuilt series `age` runs later. */
@@ -69,15 +81,16 @@ static void quiet_likelihood(const LntModel *model, LntPosition age, float *logs
         logs[r] = log1pf(-RATES[r] * (1 - odds));
 }
 
-static void set_rates(LntNight *night, const float *prior, const float *logs)
+/* Bayes' rule. */
+static void combine(const float *prior, const float *logs, float *posterior)
 {
     float top = logs[0], total = 0;
     for (int r = 1; r < LNT_RATES; r++)
         top = lnt_max(top, logs[r]);
     for (int r = 0; r < LNT_RATES; r++)
-        total += night->rates[r] = prior[r] * expf(lnt_max(logs[r] - top, -40));
+        total += posterior[r] = prior[r] * expf(lnt_max(logs[r] - top, -40));
     for (int r = 0; r < LNT_RATES; r++)
-        night->rates[r] /= total;
+        posterior[r] /= total;
 }
 
 /* What the weighed series say about one run. The likelihoods are products, folded into `logs`
@@ -116,19 +129,40 @@ static void add_weighing(const LntModel *model, const LntWeighing *weighing, Tal
     }
 }
 
-static void find_prior(const LntModel *model, float *prior)
+static Opinions gather_opinions(const LntModel *model)
 {
+    Opinions opinions = {.logs = {0}};
     for (int r = 0; r < LNT_RATES; r++)
-        prior[r] = FIRST_RUNS * FIRST_SHARES[r];
+        opinions.counts[r] = FIRST_RUNS * FIRST_SHARES[r];
     for (LntPosition age = 0; age < LNT_WINDOW && age <= model->now; age++)
-        add_opinion(model, age, 1, prior);
+        add_opinion(model, age, 1, &opinions);
+    return opinions;
+}
+
+/* A run has the suite's usual rate, or else one like those of other runs. */
+static void find_prior(const Opinions *opinions, float *prior)
+{
+    float total = 0;
+    for (int r = 0; r < LNT_RATES; r++)
+        total += opinions->counts[r];
+    combine(FIRST_SHARES, opinions->logs, prior);
+    for (int r = 0; r < LNT_RATES; r++)
+        prior[r] = USUAL_SHARE * prior[r] + (1 - USUAL_SHARE) * opinions->counts[r] / total;
+}
+
+static void set_support(LntNight *night, const float *logs)
+{
+    float posterior[LNT_RATES];
+    combine(FIRST_SHARES, logs, posterior);
+    for (int r = 0; r < LNT_RATES; r++)
+        night->support[r] =
+            logf((1 - UNUSUAL_RUNS) * posterior[r] / FIRST_SHARES[r] + UNUSUAL_RUNS);
 }
 
 void lnt_rates_expect(LntModel *model)
 {
-    float prior[LNT_RATES];
-    find_prior(model, prior);
-    set_rates(&model->nights[model->now % LNT_WINDOW], prior, (float[LNT_RATES]){0});
+    Opinions opinions = gather_opinions(model);
+    find_prior(&opinions, model->nights[model->now % LNT_WINDOW].rates);
 }
 
 void lnt_rates_update(LntModel *model, const LntWeighing *weighings, guint count)
@@ -139,20 +173,21 @@ void lnt_rates_update(LntModel *model, const LntWeighing *weighings, guint count
     for (guint i = 0; i < count; i++)
         add_weighing(model, &weighings[i], tallies);
 
-    float shared_prior[LNT_RATES];
-    find_prior(model, shared_prior);
+    const Opinions all = gather_opinions(model);
     for (LntPosition age = 0; age < LNT_HORIZON && age <= model->now; age++) {
         LntNight *night = &model->nights[(model->now - age) % LNT_WINDOW];
         Tally *tally = &tallies[age];
         float prior[LNT_RATES], quiet[LNT_RATES];
-        memcpy(prior, shared_prior, sizeof prior);
-        add_opinion(model, age, -1, prior);
+        Opinions others = all;
+        add_opinion(model, age, -1, &others);
+        find_prior(&others, prior);
         quiet_likelihood(model, age, quiet);
         fold(tally);
         float raised = (float)(night->n_raised[0] + night->n_raised[1]);
         float n_quiet = lnt_max(0, night->exposure - tally->exposure - raised);
         for (int r = 0; r < LNT_RATES; r++)
             tally->logs[r] += n_quiet * quiet[r] + raised * logf(RATES[r]);
-        set_rates(night, prior, tally->logs);
+        combine(prior, tally->logs, night->rates);
+        set_support(night, tally->logs);
     }
 }

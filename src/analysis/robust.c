@@ -10,7 +10,7 @@ static const float CUT = 3.0F;
 
 /* Ranks are counted, not sorted for: on so few values, branches cost more than comparisons. Each
  * count narrows the range in which the answer lies, and values outside it are passed over. */
-static float kth_smallest(const float *values, int count, int k)
+float lnt_kth(const float *values, int count, int k)
 {
     float low = -INFINITY, high = INFINITY;
     for (int i = 0; i < count; i++) {
@@ -33,7 +33,7 @@ static float kth_smallest(const float *values, int count, int k)
 float lnt_middle(const float *values, int count)
 {
     g_assert(count > 0);
-    float upper = kth_smallest(values, count, count / 2), lower = -INFINITY;
+    float upper = lnt_kth(values, count, count / 2), lower = -INFINITY;
     if (count % 2)
         return upper;
     int below = 0;
@@ -51,7 +51,7 @@ float lnt_spread(const float *residuals, int count)
     float sizes[LNT_ROBUST_MOST];
     for (int i = 0; i < count; i++)
         sizes[i] = fabsf(residuals[i]);
-    float spread = PER_MEDIAN * kth_smallest(sizes, count, count / 2);
+    float spread = PER_MEDIAN * lnt_kth(sizes, count, count / 2);
     for (int round = 0; round < 2; round++) {
         float squares = 0, inside = 0, limit = CUT * spread;
 #pragma omp simd reduction(+ : squares, inside)

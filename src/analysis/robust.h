@@ -5,7 +5,10 @@
 
 enum { LNT_ROBUST_MOST = 256 }; /* the longest array that these functions take */
 
-/* There must be at least one value. */
+/* The value that has `k` smaller ones. */
+float lnt_kth(const float *values, int count, int k);
+
+/* The median. There must be at least one value. */
 float lnt_middle(const float *values, int count);
 
 /* The standard deviation of the bulk of `residuals`, which are centred on 0: the root mean square

@@ -12,6 +12,7 @@
 #include "analysis/overall.h"
 #include "analysis/rates.h"
 #include "analysis/screen.h"
+#include "analysis/upheaval.h"
 
 enum {
     /* So many runs of a large suite are calibrated on before they are judged, not after. */
@@ -145,7 +146,7 @@ static void take_machine_out(LntSuite *suite, const Tonight *tonight)
     LntModel *model = &suite->model;
     LntNight *night = lnt_suite_night(suite, model->now);
     lnt_machine_fit(model, model->now, tonight->readings, (int)tonight->n_read);
-    lnt_overall_measure(night, tonight->readings, (int)tonight->n_read);
+    lnt_overall_measure(night, model->typical_noise, tonight->readings, (int)tonight->n_read);
     night->n_measured = tonight->n_read + tonight->n_first_timers;
     float offsets = 0;
     for (guint i = 0; i < tonight->n_read; i++) {
@@ -205,6 +206,7 @@ void lnt_suite_judge(LntSuite *suite, GArray *changes)
         lnt_calibrate(suite);
 
     weigh_and_decide(suite, &tonight, changes);
+    lnt_upheaval_look(suite, changes);
     bool calibrates = tonight.n_noisy > 0 && lnt_calibration_is_due(model);
     for (guint i = 0; i < tonight.n_noisy; i++) {
         LntTrack *track = lnt_suite_track(suite, tonight.noisy[i]);

@@ -20,11 +20,12 @@ typedef struct {
     float mean, code_move, code_error;
     guint32 n_controls;
 
-    float exposure;         /* series that could have changed, in rebuilt binaries' worth */
-    float rates[LNT_RATES]; /* the probability of each rate of change */
-    guint32 n_measured;     /* series with a value, if they feel the machine */
-    guint32 n_raised[2];    /* improvements and regressions that began here */
-    float raised_cost;      /* the sum of their sizes */
+    float exposure;           /* series that could have changed, in rebuilt binaries' worth */
+    float rates[LNT_RATES];   /* the probability of each rate of change */
+    float support[LNT_RATES]; /* the log-likelihood of each as the usual rate */
+    guint32 n_measured;       /* series with a value, if they feel the machine */
+    guint32 n_raised[2];      /* improvements and regressions that began here */
+    float raised_cost;        /* the sum of their sizes */
 } LntNight;
 
 /* What has been learned of a suite. It holds no pointers, so it is saved as it is. */
@@ -44,8 +45,9 @@ typedef struct {
         outlier_chances[LNT_OCTAVES]; /* better and worse; of how many */
 
     LntPosition skips_until; /* while `now` is below this, unchanged binaries are being skipped */
-    double tick;             /* the smallest step that a clock has shown; or 0 */
-    float steadiness;        /* mean of the series' */
+    LntPosition upheaval_until; /* no new one is looked for before this run */
+    double tick;                /* the smallest step that a clock has shown; or 0 */
+    float steadiness;           /* mean of the series' */
 
     /* See overall.c. Each `until` is the run after the start of the last finding of its kind. */
     LntPosition better_until, worse_until, machine_until;

@@ -9,6 +9,8 @@
 
 /* Older points are dropped, so that 15 bits can say which run a point is from. */
 enum { OLDEST_RUN = 16000 };
+/* A binary that changed in so many runs in a row is taken always to change. */
+enum { ALWAYS_RUNS = 5 };
 /* Ratios are held within these bounds, so that no float overflows. */
 static const double LEAST_RATIO = 1e-30, MOST_RATIO = 1e30;
 /* Two levels differ if they are this many deviations of the noise apart. */
@@ -57,19 +59,51 @@ double lnt_track_value(const LntTrack *track, double cost)
     return track->unit * (track->linear ? sinh(cost / G_SQRT2) : exp(cost));
 }
 
-static void leave_logarithms(LntTrack *track)
+/* Keeps the upper half of the float. */
+static void keep_sample(LntTrack *track, guint32 index, float sample)
+{
+    guint32 bits;
+    memcpy(&bits, &sample, sizeof bits);
+    track->samples[index % LNT_KEPT_SAMPLES] = (guint16)((bits + 0x8000) >> 16);
+}
+
+float lnt_track_sample(const LntTrack *track, guint32 age)
+{
+    guint32 bits = (guint32)track->samples[(track->n_samples - 1 - age) % LNT_KEPT_SAMPLES] << 16;
+    float sample;
+    memcpy(&sample, &bits, sizeof sample);
+    return sample;
+}
+
+/* Puts all that is remembered on the scale that passes through zero, with a new unit. */
+static void make_linear(LntTrack *track, double unit)
 {
     LntTrack old = *track;
     track->linear = true;
+    track->unit = unit;
     for (int age = 0; age < (int)track->n_points; age++) {
         LntPoint *point = lnt_track_point(track, age);
         point->cost = lnt_track_cost(track, lnt_track_value(&old, point->cost));
         point->machine = 0;
     }
+    for (guint32 age = 0; age < MIN(track->n_samples, LNT_KEPT_SAMPLES); age++)
+        keep_sample(track, track->n_samples - 1 - age,
+                    ratio_of(track, lnt_track_sample(&old, age) * old.unit));
     track->level = lnt_track_cost(track, lnt_track_value(&old, track->level));
     track->anchor = lnt_track_cost(track, lnt_track_value(&old, track->anchor));
     track->recent = track->level;
     track->n_binaries = 0;
+}
+
+/* Near zero the first value says nothing about the scale, so the first few runs may widen it. */
+static void choose_scale(LntTrack *track, double median, double lowest, double highest)
+{
+    double reach = fmax(-lowest, highest);
+    if (track->unit == 0)
+        track->unit = median != 0 ? fabs(median) : reach;
+    bool widens = track->n_runs < LNT_HORIZON && reach > track->unit;
+    if (track->linear ? widens : lowest <= 0)
+        make_linear(track, widens ? reach : track->unit);
 }
 
 static double quantile(const double *sorted, guint32 count, double index)
@@ -143,7 +177,19 @@ static LntCause cause_of_rebuild(LntTrack *track, const LntObservation *observat
     return cause;
 }
 
-static LntCause cause_of(LntTrack *track, const LntObservation *observation)
+/* A hash that changes with every run says no more than none. */
+static bool is_always_rebuilt(LntTrack *track, LntPosition run)
+{
+    int runs = MIN((int)track->n_points - 1, ALWAYS_RUNS);
+    for (int age = 0; age < runs; age++) {
+        const LntPoint *point = lnt_track_point(track, age);
+        if (point->cause == LNT_CAUSE_NONE || lnt_point_run(point, track) + (guint32)age + 1 != run)
+            return false;
+    }
+    return runs > 0;
+}
+
+static LntCause cause_of(LntTrack *track, LntPosition run, const LntObservation *observation)
 {
     static const LntCause by_size[] = {LNT_CAUSE_UNKNOWN, LNT_CAUSE_SAME_SIZE, LNT_CAUSE_REBUILT,
                                        LNT_CAUSE_RESIZED};
@@ -154,7 +200,10 @@ static LntCause cause_of(LntTrack *track, const LntObservation *observation)
         return LNT_CAUSE_UNKNOWN;
     if (track->binary == LNT_BINARY_UNKNOWN)
         return by_size[observation->size];
-    return track->binary == LNT_BINARY_SAME ? LNT_CAUSE_NONE : cause_of_rebuild(track, observation);
+    if (track->binary == LNT_BINARY_SAME)
+        return LNT_CAUSE_NONE;
+    LntCause cause = cause_of_rebuild(track, observation);
+    return cause == LNT_CAUSE_REBUILT && is_always_rebuilt(track, run) ? LNT_CAUSE_UNKNOWN : cause;
 }
 
 static void drop_old_points(LntTrack *track, LntPosition run)
@@ -175,14 +224,11 @@ double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obs
     guint32 count = sort_samples(observation, sorted);
     g_assert(count > 0);
     double median = sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
-    if (track->unit == 0)
-        track->unit = median != 0 ? fabs(median) : fmax(-sorted[0], sorted[count - 1]);
-    if (sorted[0] <= 0 && !track->linear)
-        leave_logarithms(track);
+    choose_scale(track, median, sorted[0], sorted[count - 1]);
 
     float cost = lnt_track_cost(track, median);
     float code = sqrtf(gap_of(track, sorted, count, cost)) / LNT_GAP_STEP + 0.5F;
-    LntCause cause = cause_of(track, observation);
+    LntCause cause = cause_of(track, run, observation);
     track->points[track->n_runs++ % LNT_WINDOW] =
         (LntPoint){.cost = cost,
                    .run = run & 0x7fffU,
@@ -191,7 +237,7 @@ double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obs
                    .cause = cause & 7U};
     track->n_points = MIN(track->n_points + 1, LNT_WINDOW);
     for (guint32 i = 0; i < count; i++)
-        track->samples[track->n_samples++ % LNT_KEPT_SAMPLES] = ratio_of(track, sorted[i]);
+        keep_sample(track, track->n_samples++, ratio_of(track, sorted[i] - median));
 
     bool same = track->binary == LNT_BINARY_SAME;
     track->calm_runs = same ? (guint8)MIN(track->calm_runs + 1, G_MAXUINT8) : 0;

@@ -11,7 +11,7 @@ enum {
     LNT_HORIZON = 8,        /* of them, the newest, in which the start of a change is looked for */
     LNT_FACTORS = 4,        /* ways in which the machine may move the tests, besides all alike */
     LNT_SAMPLES_A_RUN = 10, /* more are thinned to evenly spaced quantiles */
-    LNT_KEPT_SAMPLES = 72,
+    LNT_KEPT_SAMPLES = 96,
     LNT_KEPT_BINARIES = 6,
     LNT_GAP_CODES = 128,
 };
@@ -20,7 +20,7 @@ enum {
 typedef enum {
     LNT_CAUSE_NONE,      /* the same binary as before */
     LNT_CAUSE_SAME_SIZE, /* no hash, but the program's size is the same */
-    LNT_CAUSE_UNKNOWN,   /* no hash */
+    LNT_CAUSE_UNKNOWN,   /* no hash, or one that always changes */
     LNT_CAUSE_TOUCHED,   /* rebuilt, to the same size or to a binary known to have this level */
     LNT_CAUSE_REBUILT,
     LNT_CAUSE_RESIZED,  /* the program's size changed by much */
@@ -98,8 +98,8 @@ typedef struct {
     guint32 n_binaries;
     float returned_level; /* of the binary that last came back */
     LntBinaryLevel binaries[LNT_KEPT_BINARIES];
-    LntPoint points[LNT_WINDOW];     /* a ring */
-    float samples[LNT_KEPT_SAMPLES]; /* a ring, in multiples of `unit` */
+    LntPoint points[LNT_WINDOW];       /* a ring */
+    guint16 samples[LNT_KEPT_SAMPLES]; /* a ring; see lnt_track_sample */
 } LntTrack;
 
 /* What the sizes of a test's program did since the run before, from least to most telling. */
@@ -123,6 +123,10 @@ double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obs
 
 float lnt_track_cost(const LntTrack *track, double value);
 double lnt_track_value(const LntTrack *track, double cost);
+
+/* The kept sample that lies `age` samples before the newest, less the median of its run, in
+ * multiples of `unit`. It has three digits, which is enough for ranks. */
+float lnt_track_sample(const LntTrack *track, guint32 age);
 
 /* The index in `points` of the one that lies `age` points before the newest. */
 static inline guint32 lnt_track_index(const LntTrack *track, int age)

@@ -1,0 +1,126 @@
+#include <math.h>
+
+#include "analysis/compare.h"
+#include "analysis/totals.h"
+#include "lab.h"
+#include "support/check.h"
+
+/* Compares a run from before `change` with one from after it. */
+static GArray *compare_around(Lab *lab, void (*change)(Lab *), const LntDetector *known)
+{
+    g_autoptr(LntResults) before = lab_measure(lab);
+    change(lab);
+    g_autoptr(LntResults) after = lab_measure(lab);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(LntFinding));
+    lnt_compare(lab->catalog, lab->settings, before, after, known, rows);
+    return rows;
+}
+
+static void slow_one_test(Lab *lab)
+{
+    lab_change(lab, 1, 1.2);
+}
+
+static void slow_one_unchanged_binary(Lab *lab)
+{
+    lab->tests[1].level *= 1.2;
+}
+
+static void change_the_members(Lab *lab)
+{
+    lab->tests[0].status = LNT_STATUS_FAIL;
+    lab->tests[1].absent = true;
+    lab->tests[2].absent = false;
+    lab->tests[3].status = LNT_STATUS_SKIPPED;
+    lab_change(lab, 4, 2);
+}
+
+static Lab *quiet_lab(int n_samples)
+{
+    Lab *lab = lab_new(6, false);
+    lab->n_samples = n_samples;
+    lab->noise = 0.001;
+    return lab;
+}
+
+static void test_ten_samples_decide(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(10);
+    g_autoptr(GArray) rows = compare_around(lab, slow_one_test, NULL);
+    assert_int_equal(rows->len, 6);
+    const LntFinding *row = lab_only(rows, LNT_VERDICT_REGRESSED);
+    assert_near(row->figures.p_value, 2.0 / 184756, 1e-15);
+    assert_true(row->q_value > row->figures.p_value);
+}
+
+static void test_three_samples_only_raise_a_suspicion(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(3);
+    g_autoptr(GArray) rows = compare_around(lab, slow_one_test, NULL);
+    /* 6 tests times 2 / 252 is below 0.05, and times 2 / 70 is not. */
+    assert_int_equal(lab_only(rows, LNT_VERDICT_SUSPECT)->n_needed, 5);
+}
+
+static void test_three_samples_decide_where_the_noise_is_known(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(3);
+    lab_nights(lab, 20);
+    g_autoptr(GArray) rows = compare_around(lab, slow_one_test, lab->detector);
+    assert_non_null(lab_only(rows, LNT_VERDICT_REGRESSED));
+}
+
+static void test_an_equal_hash_is_never_a_regression(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(10);
+    g_autoptr(GArray) rows = compare_around(lab, slow_one_unchanged_binary, NULL);
+    assert_int_equal(lab_only(rows, LNT_VERDICT_ENVIRONMENT)->test, 1);
+}
+
+static void test_a_change_of_status_is_one_row(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(3);
+    lab->tests[2].absent = true;
+    g_autoptr(GArray) rows = compare_around(lab, change_the_members, NULL);
+    assert_int_equal(rows->len, 6);
+    assert_true(isnan(lab_only(rows, LNT_VERDICT_FAILED)->figures.after));
+    assert_int_equal(lab_only(rows, LNT_VERDICT_MISSING)->test, 1);
+    assert_int_equal(lab_only(rows, LNT_VERDICT_NEW)->test, 2);
+}
+
+static void test_totals_cover_the_tests_that_passed_twice(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(3);
+    lab->noise = 0;
+    lab->tests[2].absent = true;
+    g_autoptr(LntResults) before = lab_measure(lab);
+    change_the_members(lab);
+    g_autoptr(LntResults) after = lab_measure(lab);
+    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
+    lnt_totals_between(lab->catalog, lab->settings, before, after, totals);
+    const LntTotal *total = &g_array_index(totals, LntTotal, 0);
+    assert_int_equal(total->n_tests, 2);
+    assert_near(total->sum_before, 5 + 6, 1e-12);
+    assert_near(total->sum_after, 10 + 6, 1e-12);
+    assert_near(total->geomean_after, sqrt(60), 1e-12);
+    assert_int_equal(total->n_movers, 1);
+    assert_int_equal(total->movers[0].series, 4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_ten_samples_decide),
+        cmocka_unit_test(test_three_samples_only_raise_a_suspicion),
+        cmocka_unit_test(test_three_samples_decide_where_the_noise_is_known),
+        cmocka_unit_test(test_an_equal_hash_is_never_a_regression),
+        cmocka_unit_test(test_a_change_of_status_is_one_row),
+        cmocka_unit_test(test_totals_cover_the_tests_that_passed_twice),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,408 @@
+"""Made-up histories that each have one right answer.
+
+Each kind is a function of a Story. It adds tests to it, and returns the findings that are right:
+all of them must be raised, once, and nothing else but suspects.
+"""
+import math
+import random
+from typing import NamedTuple
+
+KINDS = {}
+TOTAL = "(total)"
+
+
+class Expect(NamedTuple):
+    test: str
+    verdict: str
+    since: int  # or None for any
+    latest: int
+    count: range = range(1, 2)
+
+
+def allow(test, verdict, latest):
+    return Expect(test, verdict, None, latest, range(0, 1000))
+
+
+class Story:
+    def __init__(self, seed, nights=32):
+        self.rng = random.Random(seed)
+        self.nights = nights
+        self.machine = lambda night: 1
+        self.rows = []
+
+    def add(self, name, level=lambda night: 1, rebuilt=lambda night: True, noise=0.003, samples=3,
+            feels=1, columns=lambda night: {}, **fixed):
+        """Adds a test. `level` may return None for a night without it; `rebuilt=None` is no hash."""
+        binary = ""
+        for night in range(1, self.nights + 1):
+            if rebuilt and (night == 1 or rebuilt(night)):
+                binary = f"{self.rng.getrandbits(48):012x}"
+            value = level(night)
+            if value is None:
+                continue
+            value *= self.machine(night) ** feels * math.exp(self.rng.gauss(0, noise / 2))
+            for _ in range(samples):
+                sample = f"{value * math.exp(self.rng.gauss(0, noise)):.6g}"
+                self.rows.append({"machine": "m", "revision": night, "test": name, "hash": binary,
+                                  "metric": "execution_time", "value": sample, **fixed,
+                                  **columns(night)})
+
+    def crowd(self, count=13, prefix="quiet", level=lambda night: 1, rebuilt=lambda night: False,
+              **options):
+        for i in range(count):
+            self.add(f"{prefix}{i}", lambda night: level(night) * (1 + i / 4), rebuilt, **options)
+
+    def now_and_then(self, night):
+        return self.rng.random() < 0.25
+
+
+def step(at, factor, until=math.inf):
+    return lambda night: factor if at <= night < until else 1
+
+
+def faults(findings, expected):
+    """What is wrong with the findings (rows of `replay --format csv`), as a list of texts."""
+    def matches(want, got):
+        return (want.test in ("*", got["test"]) and want.verdict in ("*", got["verdict"])
+                and want.since in (None, int(got["since"])) and int(got["revision"]) <= want.latest)
+
+    found = [row for row in findings if row["verdict"] != "suspect"]
+    return ([f"not {want}" for want in expected
+             if sum(matches(want, got) for got in found) not in want.count]
+            + [f"unexpected {got['verdict']} {got['test']} {got['metric']} at {got['revision']}"
+               for got in found if not any(matches(want, got) for want in expected)])
+
+
+def kind(function):
+    KINDS[function.__name__] = function
+    return function
+
+
+@kind
+def one_step(story):
+    story.crowd()
+    story.add("t", step(20, 1.1))
+    return [Expect("t", "regressed", 20, 21)]
+
+
+@kind
+def step_without_hash(story):
+    story.crowd(rebuilt=None)
+    story.add("t", step(20, 1.1), None)
+    return [Expect("t", "regressed", 20, 22)]
+
+
+@kind
+def large_step(story):
+    story.crowd()
+    story.add("t", step(32, 2))
+    return [Expect("t", "regressed", 32, 32)]
+
+
+@kind
+def large_step_in_a_short_history(story):
+    story.nights = 6
+    story.crowd(2)
+    story.add("t", step(6, 2))
+    return [Expect("t", "regressed", 6, 6)]
+
+
+@kind
+def alone(story):
+    story.add("t", step(20, 1.2), None, samples=1)
+    return [Expect("t", "regressed", 20, 23)]
+
+
+@kind
+def constant(story):
+    story.crowd()
+    story.add("t", noise=0)
+    return []
+
+
+@kind
+def from_zero(story):
+    story.crowd()
+    story.add("t", lambda night: 3 * (night >= 20), noise=0, metric="allocations")
+    story.add("u", lambda night: 3 * (night >= 20), noise=0)
+    return [Expect("t", "regressed", 20, 20), Expect("u", "regressed", 20, 20)]
+
+
+@kind
+def noise_around_zero(story):
+    story.crowd()
+    story.add("t", lambda night: story.rng.gauss(0, 1) + 20 * (night >= 20), metric="skew")
+    return [Expect("t", "regressed", 20, 23)]
+
+
+@kind
+def higher_is_better(story):
+    story.crowd()
+    story.add("t", step(20, 0.9), metric="score")
+    return [Expect("t", "regressed", 20, 21)]
+
+
+@kind
+def unit_change(story):
+    story.crowd(unit="s")
+    story.add("t", step(20, 1000), columns=lambda night: {"unit": "us" if night >= 20 else "ms"})
+    return []
+
+
+@kind
+def short_test(story):
+    story.crowd()
+    story.add("t", lambda night: 0.004 * step(20, 3)(night))
+    return [Expect("t", "regressed", 20, 21)]
+
+
+@kind
+def spike_same_binary(story):
+    story.crowd()
+    story.add("t", step(20, 1.5, 21), lambda night: False)
+    return []
+
+
+@kind
+def spike_of_one_sample(story):
+    story.crowd(rebuilt=None, samples=1)
+    story.add("t", step(20, 1.5, 21), None, samples=1)
+    return []
+
+
+@kind
+def outlier_in_reference(story):
+    story.crowd()
+    story.add("t", lambda night: step(10, 0.7, 11)(night) * step(24, 1.1)(night),
+              lambda night: night == 24)
+    return [Expect("t", "regressed", 24, 25)]
+
+
+@kind
+def revert_and_return(story):
+    story.crowd()
+    story.add("t", lambda night: step(14, 1.15, 21)(night) * step(27, 1.15)(night))
+    return [Expect("t", "regressed", 14, 15), Expect("t", "improved", 21, 22),
+            Expect("t", "regressed", 27, 28)]
+
+
+@kind
+def steps_close_together(story):
+    story.crowd()
+    story.add("t", lambda night: math.prod(step(at, 1.1)(night) for at in (20, 22, 24)))
+    return [Expect("t", "regressed", at, at + 2) for at in (20, 22, 24)]
+
+
+@kind
+def failing(story):
+    story.crowd()
+    story.add("t", step(20, 0.001, 24),
+              columns=lambda night: {"status": "fail" if 20 <= night < 24 else "pass"})
+    return [Expect("t", "failed", 20, 20), Expect("t", "fixed", 24, 24)]
+
+
+@kind
+def leaves_and_joins(story):
+    story.crowd()
+    story.add("gone", lambda night: 100 if night < 18 else None)
+    story.add("added", lambda night: 0.01 if night >= 25 else None)
+    return [Expect("gone", "missing", 18, 18), Expect("added", "new", 25, 25)]
+
+
+@kind
+def shuffled_rows(story):
+    story.crowd(columns=lambda night: {"revision": 9984 + night})
+    story.add("t", step(20, 1.1), columns=lambda night: {"revision": 9984 + night})
+    story.rng.shuffle(story.rows)
+    return [Expect("t", "regressed", 10004, 10005)]
+
+
+@kind
+def drift(story):
+    story.nights = 60
+    story.crowd()
+    story.add("t", lambda night: 1.004 ** max(0, night - 12))
+    return [Expect("t", "regressed", None, 60, range(1, 8))]
+
+
+@kind
+def drift_far_below_the_noise(story):
+    story.nights = 200
+    story.crowd(noise=0.02)
+    story.add("t", lambda night: 1.001 ** night, noise=0.02)
+    return [Expect("t", "regressed", None, 200, range(1, 8))]
+
+
+@kind
+def two_modes(story):
+    story.nights = 60
+    story.crowd()
+    story.add("t", lambda night: story.rng.choice((1, 1.2)))
+    return [allow("t", "*", 12)]
+
+
+@kind
+def one_noisy_test_among_quiet_ones(story):
+    story.crowd()
+    story.add("t", noise=0.1)
+    return [allow("t", "*", 4)]
+
+
+@kind
+def coarse_timer(story):
+    story.crowd()
+    story.add("t", lambda night: 0.004 * (2 if night == 2 else story.rng.choice((1, 1, 2))),
+              noise=0)
+    return [allow("t", "*", 8)]
+
+
+@kind
+def machine_slows(story):
+    story.machine = step(20, 1.15)
+    story.crowd()
+    story.add("t")
+    return [Expect(TOTAL, "environment", 20, 24)]
+
+
+@kind
+def machine_slows_the_compiler_too(story):
+    story.machine = step(20, 1.15)
+    story.crowd()
+    story.crowd(metric="compile_time", samples=1, columns=lambda night: {"hash": ""})
+    return [Expect(TOTAL, "environment", 20, 24, range(2, 3))]
+
+
+@kind
+def machine_slows_some_tests_more(story):
+    story.machine = step(20, 1.15)
+    for i in range(30):
+        story.add(f"t{i}", rebuilt=story.now_and_then, feels=i / 20)
+    return [Expect(TOTAL, "environment", 20, 24)]
+
+
+@kind
+def busy_night(story):
+    story.machine = step(20, 1.3, 21)
+    story.crowd(rebuilt=None)
+    story.add("sleeps", rebuilt=None, feels=0)
+    return []
+
+
+@kind
+def regression_on_a_slow_machine(story):
+    story.machine = step(20, 1.15)
+    story.crowd()
+    story.add("t", step(20, 1.3))
+    return [Expect(TOTAL, "environment", 20, 24), Expect("t", "regressed", 20, 22)]
+
+
+@kind
+def whole_suite_slows(story):
+    story.crowd(level=step(20, 1.08), rebuilt=lambda night: True)
+    story.add("sleeps")
+    return [Expect(TOTAL, "regressed", 20, 22)]
+
+
+@kind
+def most_of_the_suite_slows(story):
+    story.crowd(5)
+    story.crowd(15, "slow", step(20, 1.08), lambda night: night == 20)
+    return [Expect(f"slow{i}", "regressed", 20, 22) for i in range(15)] + [
+        Expect(TOTAL, "regressed", 20, 22)]
+
+
+@kind
+def most_of_the_suite_slows_without_hashes(story):
+    story.crowd(8, rebuilt=None)
+    story.crowd(12, "slow", step(20, 1.08), None)
+    return [Expect(f"slow{i}", "regressed", 20, 22) for i in range(12)] + [
+        Expect(TOTAL, "regressed", 20, 22)]
+
+
+@kind
+def one_percent_on_everything(story):
+    story.crowd(150, level=step(20, 1.01), rebuilt=lambda night: True, noise=0.015)
+    return [Expect(TOTAL, "regressed", 20, 24)]
+
+
+@kind
+def small_slowdown_of_rebuilt_tests_on_a_busy_machine(story):
+    moods = [math.exp(story.rng.gauss(0, 0.04)) for _ in range(story.nights + 1)]
+    story.machine = moods.__getitem__
+    story.crowd(50, noise=0.01)
+    story.crowd(100, "slow", step(20, 1.015), lambda night: night == 20, noise=0.01)
+    return [Expect(TOTAL, "regressed", 20, 24)] + [
+        allow(f"slow{i}", "regressed", 32) for i in range(100)]
+
+
+@kind
+def whole_suite_drifts(story):
+    story.nights = 80
+    story.crowd(20, level=lambda night: 1.001 ** night, rebuilt=lambda night: True)
+    return [Expect(TOTAL, "regressed", None, 80, range(1, 8))]
+
+
+@kind
+def machine_drifts(story):
+    story.nights = 80
+    story.machine = lambda night: 1.001 ** night
+    story.crowd(20, rebuilt=story.now_and_then)
+    return [Expect(TOTAL, "environment", None, 80, range(1, 10))]
+
+
+@kind
+def input_changes(story):
+    story.crowd()
+    story.add("t", step(20, 1.5), lambda night: night == 22)
+    return [Expect("t", "environment", 20, 25)]
+
+
+@kind
+def compile_time_same_binary(story):
+    story.crowd()
+    story.add("t", step(20, 1.2), lambda night: False, metric="compile_time")
+    return [Expect("t", "regressed", 20, 22)]
+
+
+@kind
+def code_size(story):
+    story.crowd()
+    story.add("t", lambda night: 40000 * step(20, 1.02)(night), lambda night: night == 20, noise=0,
+              samples=1, metric="code_size")
+    return [Expect("t", "regressed", 20, 20)]
+
+
+@kind
+def code_size_creeps(story):
+    story.add("t", lambda night: 40000 + 20 * night, noise=0, samples=1, metric="code_size")
+    return [Expect("t", "regressed", 2, 23)]
+
+
+@kind
+def two_machines(story):
+    story.crowd()
+    story.crowd(level=lambda night: 3, machine="other")
+    return []
+
+
+@kind
+def gaps_in_values(story):
+    story.crowd()
+    story.add("t", columns=lambda night: story.rng.choice([{}, {}, {"value": ""}, {"value": "NaN"}]))
+    return []
+
+
+@kind
+def odd_name(story):
+    name = 'BM_Sort<int, "größe">/1,024'
+    story.crowd()
+    story.add(name, step(20, 1.1))
+    return [Expect(name, "regressed", 20, 21)]
+
+
+@kind
+def every_test_slows_its_own_way(story):
+    for i in range(20):
+        story.add(f"t{i}", step(20, 1.04 + i / 100), lambda night: night == 20)
+    return [Expect(f"t{i}", "regressed", 20, 23) for i in range(20)] + [
+        Expect(TOTAL, "regressed", 20, 23)]
