@@ -79,7 +79,7 @@ LntCheck lnt_store_check(LntStore *store)
     GError *error = NULL;
     verify_pages(store, &error);
     record(&check, &error);
-    g_auto(GStrv) machines = lnt_store_machines(store, &error);
+    g_auto(GStrv) machines = lnt_store_all_machines(store, &error);
     record(&check, &error);
     for (; machines && machines[check.machines]; check.machines++) {
         g_autoptr(LntHistory) history = lnt_store_history(store, machines[check.machines], &error);

@@ -116,7 +116,7 @@ bool lnt_store_save_experiment(LntStore *store, const char *name, LntExperiment 
                                GError **error)
 {
     lnt_store_begin_write(store);
-    LntMachine machine = lnt_machine_require(store, name);
+    LntMachine machine = lnt_machine_find_or_add(store, name);
     gint64 id = write_experiment(store, &machine, experiment->stored_id, experiment);
     if (!lnt_store_end(store, error))
         return false;

@@ -124,11 +124,9 @@ static void import_experiment(const Import *import, LntExperiment experiment)
 static void import_history(LntStore *store, const LntHistory *history, LntImported *counts)
 {
     g_assert(!history->renamed);
-    const LntMachine before = lnt_machine_find(store, history->machine);
+    const LntMachine before = lnt_machine_find_or_add(store, history->machine);
     LntMachine machine = before;
-    counts->new_machine = !machine.id;
-    if (!machine.id)
-        lnt_machine_number(store, &machine);
+    counts->new_machine = machine.n_runs == 0 && history->runs->len > 0;
     g_autoptr(LntIdMap) map = lnt_machine_extend_catalog(store, &machine, history->catalog);
     if (!map)
         return;
@@ -164,8 +162,7 @@ bool lnt_store_import(LntStore *store, const GPtrArray *histories, const GPtrArr
     for (guint i = 0; i < histories->len && !store->failure; i++) {
         const LntHistory *history = histories->pdata[i];
         LntImported counts = {.machine = history->machine};
-        if (history->runs->len > 0)
-            import_history(store, history, &counts);
+        import_history(store, history, &counts);
         g_array_append_val(imported, counts);
     }
     for (guint i = 0; others && i < others->len; i++)

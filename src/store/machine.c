@@ -4,14 +4,26 @@ static const char *const DIRECTIONS[] = {NULL, "lower", "higher"}; /* by LntBett
 static const char *const COVERS[] = {NULL, "binary", "none"};      /* by LntCover */
 static const char *const NAMINGS[] = {"input", "time", "arrival"}; /* by LntNaming */
 
-GStrv lnt_store_machines(LntStore *store, GError **error)
+static GStrv machine_names(LntStore *store, gint64 least_runs, GError **error)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     lnt_store_begin_read(store);
     LntQuery rows = lnt_sql_rows(store, "machines", "ORDER BY name", LNT_NO_VALUES);
-    while (lnt_query_next(&rows))
-        g_strv_builder_add(names, rows.column[1].text);
+    while (lnt_query_next(&rows)) {
+        if (rows.column[4].integer >= least_runs)
+            g_strv_builder_add(names, rows.column[1].text);
+    }
     return lnt_store_end(store, error) ? g_strv_builder_end(names) : NULL;
+}
+
+GStrv lnt_store_machines(LntStore *store, GError **error)
+{
+    return machine_names(store, 1, error);
+}
+
+GStrv lnt_store_all_machines(LntStore *store, GError **error)
+{
+    return machine_names(store, 0, error);
 }
 
 LntMachine lnt_machine_find(LntStore *store, const char *name)
@@ -39,9 +51,14 @@ LntMachine lnt_machine_require(LntStore *store, const char *name)
     return machine;
 }
 
-void lnt_machine_number(LntStore *store, LntMachine *machine)
+LntMachine lnt_machine_find_or_add(LntStore *store, const char *name)
 {
-    machine->id = lnt_sql_number(store, "SELECT max(id) FROM machines", LNT_NO_VALUES) + 1;
+    LntMachine machine = lnt_machine_find(store, name);
+    if (!machine.id) {
+        machine.id = lnt_sql_number(store, "SELECT max(id) FROM machines", LNT_NO_VALUES) + 1;
+        lnt_machine_save(store, &machine);
+    }
+    return machine;
 }
 
 void lnt_machine_save(LntStore *store, const LntMachine *machine)

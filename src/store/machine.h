@@ -14,9 +14,8 @@ typedef struct {
 LntMachine lnt_machine_find(LntStore *store, const char *name);
 /* The same, but the transaction fails if it is not stored. */
 LntMachine lnt_machine_require(LntStore *store, const char *name);
+LntMachine lnt_machine_find_or_add(LntStore *store, const char *name);
 
-/* Gives the machine an id, for its first rows. */
-void lnt_machine_number(LntStore *store, LntMachine *machine);
 void lnt_machine_save(LntStore *store, const LntMachine *machine);
 
 /* Fills an empty catalog. */

@@ -23,8 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntStore, lnt_store_close)
 /* Whether `path` is a regular file that starts as our stores do. */
 bool lnt_store_is_ours(const char *path);
 
-/* The machines' names, sorted. */
+/* The names of the machines that have runs, sorted. */
 GStrv lnt_store_machines(LntStore *store, GError **error);
+/* With those that have only experiments. */
+GStrv lnt_store_all_machines(LntStore *store, GError **error);
 
 /* One machine's catalog, runs and experiments as they were at one moment: unsorted, and with no
  * triage applied. Its batches are read on demand, so it must not outlive the store. Ids in the
@@ -46,6 +48,7 @@ typedef struct {
 bool lnt_store_import(LntStore *store, const GPtrArray *histories, const GPtrArray *others,
                       GArray *imported, GError **error);
 
-/* Stores an experiment, or replaces it if it has a stored_id, which is set otherwise. */
+/* Stores an experiment, or replaces it if it has a stored_id, which is set otherwise. The machine
+ * need not have runs. */
 bool lnt_store_save_experiment(LntStore *store, const char *machine, LntExperiment *experiment,
                                GError **error);

@@ -58,7 +58,6 @@ static void test_an_experiment_is_replaced(G_GNUC_UNUSED void **state)
     rerun->conclusion = LNT_CONCLUSION_UNCHANGED;
     rerun->figures = (LntFigures){2, 2.5, -0.0, -INFINITY, 1e300, NAN, 0.9};
     assert_true(lnt_store_save_experiment(store, "m", rerun, NULL));
-    assert_false(lnt_store_save_experiment(store, "other", rerun, NULL));
 
     g_autoptr(LntHistory) history = lnt_store_history(store, "m", NULL);
     assert_int_equal(history->experiments->len, 1);
@@ -69,6 +68,17 @@ static void test_an_experiment_is_replaced(G_GNUC_UNUSED void **state)
     assert_true(!empty->hash && empty->samples->len == 0);
     assert_string_equal(control->hash, "ab");
     assert_near(g_array_index(control->samples, double, 0), 0.1, 0);
+}
+
+static void test_an_experiment_needs_no_run(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(LntStore) store = made_store("a.db");
+    lnt_experiment_free(saved_rerun(store));
+    g_auto(GStrv) with_runs = lnt_store_machines(store, NULL);
+    g_auto(GStrv) all = lnt_store_all_machines(store, NULL);
+    assert_null(with_runs[0]);
+    g_autoptr(LntHistory) history = lnt_store_history(store, all[0], NULL);
+    assert_int_equal(history->experiments->len, 1);
 }
 
 static void test_triage_is_added_and_removed(G_GNUC_UNUSED void **state)
@@ -159,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(test_an_experiment_is_replaced),
+        FOLDER_TEST(test_an_experiment_needs_no_run),
         FOLDER_TEST(test_triage_is_added_and_removed),
         FOLDER_TEST(test_a_mark_is_replaced_and_mail_adds_up),
         FOLDER_TEST(test_a_replaced_checkpoint_is_gone),

@@ -30,7 +30,7 @@ static bool keep_revision(LntHistory *history, GError **error)
 /* The chosen machines' histories, in order but with no triage applied. */
 static GPtrArray *select_histories(const LntCli *cli, const LntEngine *engine, GError **error)
 {
-    g_auto(GStrv) stored = lnt_store_machines(engine->store, error);
+    g_auto(GStrv) stored = lnt_store_all_machines(engine->store, error);
     if (!stored)
         return NULL;
     g_autoptr(GPtrArray) histories = lnt_history_array_new();
