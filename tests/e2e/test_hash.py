@@ -21,7 +21,8 @@ TOOLCHAINS = [
     ["gcc"],
     pytest.param(["clang"], marks=full),
     # The linker would let the C library's string "40" share the end of "01:46:40".
-    pytest.param(["gcc", "-static", '-D__TIME__=""', "-w"], marks=full),
+    pytest.param(["gcc", "-static", '-D__TIME__=""', '-D__TIMESTAMP__=""', "-w"], marks=full,
+                 id="static"),
     pytest.param(["gcc", "-fuse-ld=gold"], marks=full),
     pytest.param(["aarch64-linux-gnu-gcc"], marks=full),
 ]

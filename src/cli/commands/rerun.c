@@ -1,0 +1,102 @@
+#include "cli/reruns.h"
+#include "cli/sources.h"
+#include "measure/process.h"
+
+static LntMeterOptions how;
+static char *metric;
+
+static bool list(LntCli *cli, GError **error)
+{
+    if (how.time || how.budget || how.timeout)
+        return lnt_fail(error, "--time, --budget and --timeout need --exec");
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_READ, error);
+    g_autoptr(GPtrArray) histories =
+        engine ? lnt_cli_histories(cli, engine, cli->args, error) : NULL;
+    if (!histories)
+        return false;
+    g_autoptr(LntTable) table = lnt_doubts_table_new();
+    for (guint i = 0; i < histories->len; i++) {
+        g_autoptr(LntStanding) standing = lnt_standing_new(engine, histories->pdata[i], error);
+        g_autoptr(GArray) doubts = standing ? lnt_doubts_find(standing, metric, error) : NULL;
+        if (!doubts)
+            return false;
+        lnt_doubts_table_add(table, standing, doubts, cli->out.format);
+    }
+    if (lnt_table_rows(table) == 0)
+        lnt_cli_note("nothing to rerun");
+    if (lnt_table_rows(table) > 0 || cli->out.format != LNT_FORMAT_TEXT)
+        lnt_table_write(table, &cli->out);
+    return true;
+}
+
+static void tell_failures(LntCli *cli, const GArray *reruns)
+{
+    for (guint i = 0; i < reruns->len; i++) {
+        const LntRerun *rerun = &g_array_index(reruns, LntRerun, i);
+        const GError *failure = rerun->failure;
+        if (!failure)
+            continue;
+        if (failure->code == LNT_MEASURE_FAILED || failure->code == LNT_MEASURE_INTERRUPTED) {
+            lnt_cli_complain(failure);
+            cli->status = LNT_EXIT_ERROR;
+        } else {
+            lnt_cli_note("%s: %s", rerun->doubt->entry.test, failure->message);
+        }
+        if (lnt_measure_must_stop(failure))
+            return;
+    }
+}
+
+static bool execute(LntCli *cli, GError **error)
+{
+    g_autoptr(LntMeter) meter = lnt_meter_new(&how, error);
+    g_autoptr(LntEngine) engine = meter ? lnt_cli_open(cli, LNT_STORE_WRITE, error) : NULL;
+    g_autoptr(LntHistory) history = engine ? lnt_cli_one_history(cli, engine, error) : NULL;
+    g_autoptr(LntStanding) standing = history ? lnt_standing_new(engine, history, error) : NULL;
+    g_autoptr(GArray) doubts = standing ? lnt_doubts_find(standing, metric, error) : NULL;
+    g_autoptr(GArray) reruns = doubts ? lnt_rerun(standing, doubts, meter, error) : NULL;
+    if (!reruns)
+        return false;
+    if (reruns->len == 0)
+        lnt_cli_note("nothing to rerun");
+    tell_failures(cli, reruns);
+    lnt_reruns_write(standing, reruns, &cli->out);
+    return true;
+}
+
+static bool run(LntCli *cli, GError **error)
+{
+    return how.exec ? execute(cli, error) : list(cli, error);
+}
+
+static const GOptionEntry options[] = {
+    {"exec", 0, 0, G_OPTION_ARG_FILENAME, &how.exec, "measure with this command", "CMD"},
+    {"time", 0, 0, G_OPTION_ARG_NONE, &how.time, "time the command, ignoring its output", NULL},
+    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "only this metric", "NAME"},
+    {"budget", 0, 0, G_OPTION_ARG_FILENAME, &how.budget, "stop after this long in all", "TIME"},
+    {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &how.timeout, "limit of one execution (default: 1h)",
+     "TIME"},
+    {0},
+};
+
+const LntCommand lnt_command_rerun = {
+    .name = "rerun",
+    .summary = "settle suspects and new regressions by measuring again",
+    .description =
+        "Lists what to measure again and how often or, with --exec, measures it until\n"
+        "each is confirmed or retracted; 'report' then shows the result. CMD is run with\n"
+        "no shell, and prints a number or any format that 'import' reads. {test} in it\n"
+        "becomes the test's name. With {revision} or {hash}, the old and the new binary\n"
+        "are measured in turns; without, the new one is compared with its stored past.\n"
+        "Every sample is kept, and the same command goes on after an interruption.",
+    .examples = "# what is in doubt?\n"
+                "lnt-analyze rerun --format csv\n"
+                "# time the old and the new build in turns, for at most 20 minutes\n"
+                "lnt-analyze rerun --exec 'builds/{revision}/{test}' --time --budget 20m\n"
+                "# a harness that has only tonight's build, and prints seconds\n"
+                "lnt-analyze rerun --exec './bench.sh {test}'",
+    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .formats = LNT_TABLE_FORMATS,
+    .options = options,
+    .run = run,
+};
