@@ -12,7 +12,7 @@ extern const char lnt_asset_layout_css[], lnt_asset_charts_css[], lnt_asset_dom_
     lnt_asset_layers_js[], lnt_asset_chart_js[], lnt_asset_list_js[], lnt_asset_rows_js[],
     lnt_asset_totals_js[], lnt_asset_pages_js[], lnt_asset_main_js[];
 
-enum { MOVERS_ON_HOVER = 3 };
+enum { MOVERS_ON_HOVER = 3, MOST_PLAIN_BYTES = 50000 };
 
 static json_object *add_list(json_object *owner, const char *key)
 {
@@ -207,9 +207,11 @@ void lnt_page_write(json_object *page, const GString *plain, LntOutput *out)
         "%s · lnt-analyze %s", json_object_get_string(json_object_object_get(page, "headline")),
         json_object_get_string(json_object_object_get(page, "kind")));
     LntPage frame = {title, styles, scripts};
-    g_autofree char *text = g_markup_escape_text(plain->str, (gssize)plain->len);
+    bool cut = plain->len > MOST_PLAIN_BYTES;
+    const char *end = cut ? g_strrstr_len(plain->str, MOST_PLAIN_BYTES, "\n") : NULL;
+    g_autofree char *text = g_markup_escape_text(plain->str, !cut ? -1 : end ? end - plain->str : 0);
     lnt_page_begin(out->text, &frame);
-    g_string_append_printf(out->text, "<noscript><pre>%s</pre></noscript>\n", text);
+    g_string_append_printf(out->text, "<pre class=\"without-script\">%s%s</pre>\n", text, cut ? "\n…" : "");
     lnt_page_data(out->text, "data", page);
     lnt_page_end(out->text, &frame);
 }

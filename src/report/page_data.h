@@ -25,5 +25,5 @@ void lnt_page_add_totals(json_object *machine, const LntCourses *courses, const 
 /* Appends a line, unless it is NULL, to the list "facts" or "notes" of a page or a machine. */
 void lnt_page_add_line(json_object *owner, const char *list, const char *line);
 
-/* `plain` is the same as text, which shows where scripts cannot run. */
+/* `plain` is the same as text, whose start shows where scripts may not run, as in Jenkins. */
 void lnt_page_write(json_object *page, const GString *plain, LntOutput *out);

@@ -56,7 +56,10 @@ function runAxis(frame, machine, y) {
 }
 
 function binaryLayer(track, frame) {
-  return binaryBands(track, frame).map((band) => {
+  const bands = binaryBands(track, frame);
+  if (!bands.length && frame.points.some((point) => point.binary))
+    return svg("text", { x: frame.left, y: frame.bottom + 11 }, "zoom in to see the binaries");
+  return bands.map((band) => {
     const hash = track.hashes[band.binary - 1];
     const fits = band.width > hash.length * CHARACTER_WIDTH + 10;
     return [bandRect(band, frame.top, frame.bottom - frame.top, "band"),
@@ -93,21 +96,27 @@ function levelLayer(track, frame) {
   });
 }
 
-// The newest marks get their labels first, as long as there is room.
+function markLabel(finding, unit) {
+  const doubt = { suspect: "?", environment: " environment" }[finding.verdict] ?? "";
+  return (changeText(finding, unit) || finding.verdict) + doubt;
+}
+
+// The largest changes get their labels first, and suspects last, as long as there is room.
 function markLayer(track, frame) {
-  let free = frame.right + 8;
+  const weight = ({ verdict, change }) => (verdict === "suspect" ? -1 : Math.abs(change ?? 0));
+  const placed = [];
   return track.marks.filter((finding) => markX(frame, finding) !== null)
-    .sort((a, b) => b.start - a.start).map((finding) => {
+    .sort((a, b) => weight(b) - weight(a)).map((finding) => {
       const x = markX(frame, finding);
       const tone = verdictTone(finding.verdict);
-      const doubt = { suspect: "?", environment: " environment" }[finding.verdict] ?? "";
-      const text = (changeText(finding, track.unit) || finding.verdict) + doubt;
+      const text = markLabel(finding, track.unit);
       const half = (text.length * CHARACTER_WIDTH) / 2 + 3;
       const middle = Math.min(x, frame.right + 8 - half);
-      const fits = middle + half <= free;
-      if (fits) free = middle - half;
+      const fits = placed.every((other) => Math.abs(other.middle - middle) >= other.half + half);
+      if (fits) placed.push({ middle, half });
+      const label = { class: `middle label ${tone}`, x: middle, y: frame.top - 8 };
       return [path(`mark ${tone} ${finding.verdict}`, [`M${at(x, frame.top - 3)}V${frame.bottom}`]),
-              fits && svg("text", { class: `middle label ${tone}`, x: middle, y: frame.top - 8 }, text)];
+              fits && svg("text", label, text)];
     });
 }
 

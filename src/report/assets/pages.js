@@ -3,6 +3,7 @@
 const FIRST_ROWS = 10;
 const FIRST_TESTS = 25;
 const OPEN_CHARTS = 6;
+const RANKED = ["regressed", "improved"];
 
 function addList(lists, ...settings) {
   lists.push(new List(...settings));
@@ -22,8 +23,8 @@ function findingLists(page, lists) {
   const all = page.machines.flatMap((machine) => machine.findings);
   const list = (key, title) => {
     let findings = all.filter((f) => (f.list === "raised" ? f.verdict : f.list) === key);
-    const ranked = page.kind !== "replay" && (key === "regressed" || key === "improved");
-    if (ranked && page.machines.length > 1) findings = rankTogether(findings);
+    if (page.kind === "replay") findings.sort((a, b) => b.raised - a.raised);
+    else if (page.machines.length > 1 && RANKED.includes(key)) findings = rankTogether(findings);
     return findings.length > 0 &&
       addList(lists, title, findings, findingView(findings, page), FIRST_ROWS);
   };
