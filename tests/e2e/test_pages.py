@@ -1,0 +1,176 @@
+"""--format html: what a page holds, and how it works in Chromium."""
+import statistics
+
+import pytest
+
+from browser import Browser
+from documents import Document, page_data
+from histories import history
+from program import DATASET
+
+STEPS = {("t3", 30): 1.25, ("t7", 30): 1.1, ("t5", 20): 1.1, ("t9", 30): 0.8}
+ROWS = history(tests=40, steps=STEPS)
+COMMANDS = ["report", "replay", "compare 29 30", "history t3", "trend"]
+CHART = "details[open] .plot svg"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with Browser() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def show(lnt, browser):
+    """Opens the page of a command. No page may log an error or request anything."""
+    def open_page(command, **options):
+        lnt(*command.split(), "--format", "html", "--output", "page.html")
+        browser.open(lnt.folder / "page.html", **options)
+        return browser
+    yield open_page
+    assert browser.complaints() == []
+
+
+@pytest.fixture
+def stored(lnt):
+    lnt.write("lnt-analyze.ini", "commit_url = https://example.org/{last_good}...{since}\n")
+    lnt("import", lnt.write_rows("history.csv", ROWS))
+    return lnt
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_page_names_no_other_file_and_has_its_text_without_scripts(stored, command):
+    document = Document(stored(*command.split(), "--format", "html"))
+    assert [attributes.get("src") or attributes["href"] for _, attributes, _ in document.elements
+            if {"src", "href"} & set(attributes)] == ["data:,"]
+    assert document.texts("pre")[0].splitlines()[:4] == stored(*command.split()).splitlines()[:4]
+
+
+@pytest.mark.full
+def test_a_large_page_keeps_the_charts_of_its_findings_and_says_what_it_cut(lnt):
+    lines = [f"{night},t{test},code_size,{2000 if (test, night) == (7, 100) else 1000}\n" * 15
+             for night in range(1, 101) for test in range(1000)]
+    lnt("import", lnt.write("h.csv", "revision,test,metric,value\n" + "".join(lines)))
+
+    def first_runs(*options):
+        page = page_data(lnt("report", "--format", "html", *options))
+        tests = page["machines"][0]["tests"]
+        return page["notes"], {test["test"]: test["tracks"][0]["first"] for test in tests}
+    notes, firsts = first_runs()
+    assert "--all" in notes[0] and firsts["t7"] == 0 < firsts["t8"]
+    assert first_runs("--all") == ([], dict.fromkeys(firsts, 0))
+
+
+@pytest.mark.full
+def test_the_first_screen_has_the_verdict_the_totals_and_the_regressions(stored, show):
+    page = show("report")
+    assert page.find("h1").text.startswith("2 regressions")
+    assert page.texts(".list .name")[:2] == ["t3", "t7"]
+    assert "execution_time" in page.texts(".total")[0]
+    spark = page.find(".item .spark")
+    assert spark.rect["y"] + spark.rect["height"] < 500
+    assert page.find(".item a").get_attribute("href") == "https://example.org/29...30"
+
+
+@pytest.mark.full
+def test_hovering_gives_the_revision_the_value_and_the_hash(stored, show):
+    page = show("report")
+    page.click(".item .change")
+    page.point(CHART, 0.98)
+    rows = [row for row in ROWS if (row["test"], row["revision"]) == ("t3", 30)]
+    value = statistics.median(float(row["value"]) for row in rows)
+    [tip] = page.texts(".tip")
+    assert "revision 30" in tip and f"{value:.3f} s" in tip and rows[0]["hash"][:8] in tip
+
+
+@pytest.mark.full
+def test_runs_of_one_binary_share_a_colour(lnt, show):
+    lnt("import", lnt.write_rows("h.csv", [dict(revision=revision, test="t", value=1, hash=name)
+                                           for revision, name in enumerate("aabccaa", 1)]))
+    for dark in (False, True):
+        page = show("history t", dark=dark)
+        a, b, c, again = page.run("return [...document.querySelectorAll('.chart .band')]"
+                                  ".map((band) => getComputedStyle(band).fill)")
+        assert a == again and len({a, b, c}) == 3
+        page.point(CHART, 0.9)
+        assert page.run("return document.querySelectorAll('.band.lit').length") == 2
+
+
+@pytest.mark.full
+def test_dragging_zooms_and_a_button_undoes_it(stored, show):
+    page = show("history t5")
+    page.point(CHART, 0.5, 0.75)
+    assert 7 <= int(page.find(CHART).get_attribute("data-runs")) <= 10
+    page.click(".controls button:nth-of-type(3)")
+    assert page.find(CHART).get_attribute("data-runs") == "30"
+
+
+@pytest.mark.full
+def test_searching_and_sorting_reach_rows_that_were_not_shown(stored, show):
+    page = show("report")
+    assert "t39" not in page.texts(".name")
+    page.click(".tracks .head .lead")
+    assert page.texts(".tracks .name")[:2] == ["t39", "t38"]
+    page.find("input").send_keys("T7")
+    assert page.texts(".name") == ["t7", "t7"]
+    page.find("input").send_keys("x")
+    assert page.texts(".name, .nothing") == ["No test matches."]
+
+
+@pytest.mark.full
+def test_a_link_opens_the_chart_of_any_test(stored, show):
+    page = show("report", fragment="#machine=m&test=t8&metric=execution_time")
+    assert page.texts("details[open] .name") == ["t8"]
+    assert page.find(".permalink").get_attribute("href") == page.driver.current_url
+
+
+@pytest.mark.full
+def test_machines_are_ranked_together_and_can_be_chosen(stored, show):
+    sizes = [dict(machine="n", revision=revision, test="t1", metric="code_size", value=value)
+             for revision, value in enumerate([1000, 1000, 1500], 1)]
+    stored("import", stored.write_rows("n.csv", sizes))
+    page = show("report")
+    assert page.texts(".item .name")[:3] == ["t1", "t3", "t7"]
+    page.click(".chip:nth-child(2)")
+    assert page.texts(".name") == ["t1", "t1"] and page.texts(".machine h2") == ["n"]
+
+
+@pytest.mark.full
+def test_a_bar_of_a_replay_lists_the_findings_of_its_run(stored, show):
+    page = show("replay")
+    page.click(".by-run g:last-of-type rect")
+    assert {"t3", "t7", "t9"} <= set(page.texts(".name")) and "t5" not in page.texts(".name")
+
+
+@pytest.mark.full
+def test_unusual_values_are_drawn_as_they_are(lnt, show):
+    values = {"zero": 0, "negative": -2.5, "tiny": 1.2345e-12, "huge": 1.2345e300,
+              "count": 123456789012345}
+    rows = [dict(revision=revision, test=test, metric="level", value=value)
+            for revision in (1, 2, 3) for test, value in values.items()]
+    rows += [dict(revision=3, test="many", metric="level", value=value) for value in range(1001)]
+    rows += [dict(revision=3, test="broken", status="fail")]
+    lnt("import", lnt.write_rows("h.csv", rows))
+    for command in ("report --revision 1", "replay", "compare 2 3", "trend", "report"):
+        page = show(command)
+        page.run("document.querySelectorAll('summary, button.total').forEach((e) => e.click())")
+        page.settle()
+        assert not {"NaN", "undefined", "null"} & set(page.find("main").text.split())
+    source = (lnt.folder / "page.html").read_text()
+    latest = page.run("return readMachine(arguments[0], 0).tracks"
+                      ".map((track) => [track.test, track.summary.latest])",
+                      page_data(source)["machines"][0])
+    assert dict(latest) == pytest.approx({**values, "many": 500}, rel=1e-15, abs=0)
+
+
+@pytest.mark.full
+def test_every_page_of_real_data_fits_a_phone(lnt, show):
+    lnt("import", DATASET)
+    for command in ("report --revision 28", "replay", "compare 27 28", "history Olden/bh", "trend"):
+        page = show(command, width=360, dark=True)
+        page.run("document.querySelector('details').open = true")
+        page.settle()
+        assert page.run("const root = document.documentElement;"
+                        "return root.scrollWidth <= root.clientWidth")
+        assert page.find(".plot svg").rect["width"] > 250
+        assert page.find("body").value_of_css_property("background-color") == "rgba(16, 19, 25, 1)"
