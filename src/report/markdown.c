@@ -44,8 +44,7 @@ static char *describe_entry(const LntEntry *entry, bool with_verdict)
 {
     g_autofree char *remarks = lnt_phrase_remarks(entry);
     const char *const parts[] = {with_verdict ? lnt_verdict_name(entry->finding.verdict) : "",
-                                 lnt_phrase_binary(entry), 
-                                 remarks};
+                                 lnt_phrase_binary(entry), remarks};
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_string_append_printf(text, "%s%s", text->len && *parts[i] ? "; " : "", parts[i]);
@@ -105,7 +104,8 @@ static void write_rows(const Comment *comment, const GArray *entries, LntVerdict
     }
 }
 
-/* What needs no action is folded, as is a long list of suspects or improvements. `older` more are known only by their number. */
+/* What needs no action is folded, as is a long list of suspects or improvements. `older` more are
+ * known only by their number. */
 static void write_list(const Comment *comment, const char *title, const GArray *entries,
                        LntVerdict verdict, guint older)
 {
@@ -114,7 +114,8 @@ static void write_list(const Comment *comment, const char *title, const GArray *
     if (count + older == 0)
         return;
     guint shown = MIN(count, comment->most_rows);
-    bool folded = shown > 0 && (verdict > LNT_VERDICT_IMPROVED || (verdict >= LNT_VERDICT_SUSPECT && shown > UNFOLDED_ROWS));
+    bool folded = shown > 0 && (verdict > LNT_VERDICT_IMPROVED ||
+                                (verdict >= LNT_VERDICT_SUSPECT && shown > UNFOLDED_ROWS));
     g_string_append_printf(out,
                            folded ? "\n<details><summary>%s (%u)</summary>\n" : "\n**%s (%u)**\n",
                            title, count + older);

@@ -135,7 +135,8 @@ static json_object *other_moves(const LntTrendLine *line)
     json_object *moves = json_object_new_array();
     for (guint i = 0; i < runs->len; i++) {
         guint run = g_array_index(runs, guint, i);
-        json_object_array_add(moves, pair(json_object_new_int64(run), lnt_page_figure(lnt_trend_step(line, run))));
+        json_object_array_add(
+            moves, pair(json_object_new_int64(run), lnt_page_figure(lnt_trend_step(line, run))));
     }
     return moves;
 }
@@ -187,6 +188,16 @@ void lnt_page_add_totals(json_object *machine, const LntCourses *courses, const 
     }
 }
 
+/* The first lines of a text, escaped. */
+static char *start_of(const GString *plain)
+{
+    if (plain->len <= MOST_PLAIN_BYTES)
+        return g_markup_escape_text(plain->str, -1);
+    const char *end = g_strrstr_len(plain->str, MOST_PLAIN_BYTES, "\n");
+    g_autofree char *start = g_markup_escape_text(plain->str, end ? end - plain->str : 0);
+    return g_strconcat(start, "\n…", NULL);
+}
+
 void lnt_page_write(json_object *page, const GString *plain, LntOutput *out)
 {
     static const char *const styles[] = {lnt_asset_layout_css, lnt_asset_charts_css, NULL};
@@ -207,11 +218,9 @@ void lnt_page_write(json_object *page, const GString *plain, LntOutput *out)
         "%s · lnt-analyze %s", json_object_get_string(json_object_object_get(page, "headline")),
         json_object_get_string(json_object_object_get(page, "kind")));
     LntPage frame = {title, styles, scripts};
-    bool cut = plain->len > MOST_PLAIN_BYTES;
-    const char *end = cut ? g_strrstr_len(plain->str, MOST_PLAIN_BYTES, "\n") : NULL;
-    g_autofree char *text = g_markup_escape_text(plain->str, !cut ? -1 : end ? end - plain->str : 0);
+    g_autofree char *text = start_of(plain);
     lnt_page_begin(out->text, &frame);
-    g_string_append_printf(out->text, "<pre class=\"without-script\">%s%s</pre>\n", text, cut ? "\n…" : "");
+    g_string_append_printf(out->text, "<pre class=\"without-script\">%s</pre>\n", text);
     lnt_page_data(out->text, "data", page);
     lnt_page_end(out->text, &frame);
 }

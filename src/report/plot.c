@@ -25,7 +25,7 @@ typedef struct {
 static const Glyph GLYPHS[SYMBOLS] = {
     [BLANK] = {" ", LNT_STYLE_PLAIN, NULL},       [NOISE] = {"░", LNT_STYLE_FAINT, "noise"},
     [LEVEL] = {"─", LNT_STYLE_FAINT, "level"},    [SAMPLE] = {"·", LNT_STYLE_PLAIN, "sample"},
-    [MEDIAN] = {"●", LNT_STYLE_STRONG, "median"},    [WORSE] = {"!", LNT_STYLE_BAD, "regressed"},
+    [MEDIAN] = {"●", LNT_STYLE_STRONG, "median"}, [WORSE] = {"!", LNT_STYLE_BAD, "regressed"},
     [BETTER] = {"+", LNT_STYLE_GOOD, "improved"}, [DOUBT] = {"~", LNT_STYLE_DOUBT, "environment"},
     [FAILURE] = {"x", LNT_STYLE_BAD, "failed"},
 };
@@ -217,7 +217,8 @@ static void write_key(const Plot *plot, LntOutput *out)
         g_string_append(out->text, "  ");
         lnt_output_put(out, GLYPHS[symbol].style, GLYPHS[symbol].text);
         g_string_append_c(out->text, ' ');
-        lnt_output_put(out, LNT_STYLE_FAINT, symbol == SAMPLE && is_crowded(plot) ? "run" : GLYPHS[symbol].meaning);
+        lnt_output_put(out, LNT_STYLE_FAINT,
+                       symbol == SAMPLE && is_crowded(plot) ? "run" : GLYPHS[symbol].meaning);
     }
     g_string_append_c(out->text, '\n');
 }

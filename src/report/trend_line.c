@@ -54,7 +54,7 @@ static void add_computed(GPtrArray *lines, const LntCourses *courses, const GPtr
                          const LntSeries *series)
 {
     LntTrendLine *line = g_new0(LntTrendLine, 1);
-    line->steps = g_new(const LntTotal *, steps->len);
+    line->steps = g_new0(const LntTotal *, steps->len);
     for (guint run = 0; run < steps->len; run++)
         line->steps[run] =
             lnt_totals_find(steps->pdata[run], courses->section->history->catalog, series->metric);

@@ -63,7 +63,8 @@ class Browser:
         element = self.find(selector)
         self.run("arguments[0].scrollIntoView({block: 'center'})", element)
         first, *others = [round((share - 0.5) * element.rect["width"]) for share in shares]
-        actions = ActionChains(self.driver, duration=0).move_to_element_with_offset(element, first, 0)
+        actions = ActionChains(self.driver, duration=0)
+        actions.move_to_element_with_offset(element, first, 0)
         for offset in others:
             actions.click_and_hold().move_to_element_with_offset(element, offset, 0).release()
         actions.perform()

@@ -2,6 +2,7 @@
 #include "cli/sources.h"
 #include "engine/score.h"
 #include "engine/section.h"
+#include "report/formats.h"
 #include "report/phrase.h"
 
 static char *truth;
@@ -20,7 +21,7 @@ static bool run(LntCli *cli, GError **error)
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
         LntRequest request = {.last = lnt_cli_position(cli, history, error),
-                              .window = lnt_cli_window(cli)};
+                              .window = lnt_replay_window(cli->out.format, history)};
         if (!lnt_section_build(engine, report, history, request, error))
             return false;
     }

@@ -142,7 +142,8 @@ class Chart {
     if (!point) return void this.cursor.replaceChildren();
     const x = frame.x(point.run);
     setChildren(this.cursor, path("cursor", [`M${at(x, frame.top)}V${frame.bottom}`]),
-      point.value !== null && svg("circle", { class: "ring", cx: x, cy: frame.y(point.value), r: 5 }));
+      point.value !== null &&
+        svg("circle", { class: "ring", cx: x, cy: frame.y(point.value), r: 5 }));
     setChildren(tip, describePoint(this.track, index));
     const left = x > frame.right / 2 ? x - tip.offsetWidth - 14 : x + 14;
     tip.style.left = `${Math.max(0, Math.min(left, frame.right - tip.offsetWidth))}px`;
@@ -154,7 +155,8 @@ function describeBinary(track, index) {
   if (!binary) return null;
   const earlier = track.points.slice(0, index).filter((point) => point.binary);
   const first = earlier.find((point) => point.binary === binary);
-  const age = first ? `first seen at ${track.machine.runs[first.run][0]}` : earlier.length > 0 && "new";
+  const age = first ? `first seen at ${track.machine.runs[first.run][0]}`
+                    : earlier.length > 0 && "new";
   return div("", span(`swatch binary${binaryColours(track).get(binary)}`), "binary ",
              dotted(html("code", {}, track.hashes[binary - 1]), age && span("faint", age)));
 }

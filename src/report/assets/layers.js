@@ -125,5 +125,6 @@ function baselineLayer({ machine }, frame) {
   const x = frame.x(machine.baseline);
   const side = x > (frame.left + frame.right) / 2 ? -1 : 1;
   const label = { class: side < 0 && "end", x: x + 5 * side, y: frame.top + 13 };
-  return [path("baseline", [`M${at(x, frame.top)}V${frame.bottom}`]), svg("text", label, "baseline")];
+  return [path("baseline", [`M${at(x, frame.top)}V${frame.bottom}`]),
+          svg("text", label, "baseline")];
 }

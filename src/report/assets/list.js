@@ -75,8 +75,9 @@ class List {
 
   moreButton(hidden, what, onclick) {
     const count = hidden.toLocaleString("en");
-    return button(hidden > MORE_ROWS ? `Show more${what} (${count} left)` : `Show ${count} more${what}`,
-                  onclick, { class: "more" });
+    const all = hidden <= MORE_ROWS;
+    const label = all ? `Show ${count} more${what}` : `Show more${what} (${count} left)`;
+    return button(label, onclick, { class: "more" });
   }
 
   showMore() {

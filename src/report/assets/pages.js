@@ -39,7 +39,8 @@ function machineBlock(machine, page, ...content) {
 }
 
 function notes(lines) {
-  return lines.length > 0 && html("ul", { class: "notes faint" }, lines.map((n) => html("li", {}, n)));
+  return lines.length > 0 &&
+    html("ul", { class: "notes faint" }, lines.map((line) => html("li", {}, line)));
 }
 
 function allTests(page, lists, title) {

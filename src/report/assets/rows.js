@@ -65,7 +65,8 @@ function permalink(item) {
 
 function findingDetail(finding, page) {
   const { track, machine, countBefore, countAfter } = finding;
-  const samples = countBefore > 0 && `${countText(countBefore, "sample")} before, ${countAfter} after`;
+  const samples = countBefore > 0 &&
+    `${countText(countBefore, "sample")} before, ${countAfter} after`;
   const drawn = track && finding.start >= track.first;
   return [
     drawn && new Chart(track, finding).node,
