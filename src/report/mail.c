@@ -6,10 +6,10 @@
 
 enum { TEXT_BYTES = 28000, HTML_BYTES = 66000 };
 
-static const LntMailLimits WIDEST = {.listed = 60, .detailed = 20, .rows = 40};
+static const LntMailLimits WIDEST = {.listed = 60, .detailed = 20, .rows = 30};
 
-/* Fewer machines are detailed before a list gets shorter than this. */
-enum { FEW_ROWS = 3 };
+/* Lists get no shorter than this while a machine's details can be given up instead. */
+enum { FEW_ROWS = 3, FEW_LISTED = 10 };
 
 /* At least the size of `text` as quoted-printable with CRLF, in which a line of 76 bytes holds 72
  * or more of its own, and a byte that is not plain ASCII takes three. */
@@ -28,7 +28,7 @@ static LntMailLimits tighter(LntMailLimits limits)
 {
     if (limits.rows > FEW_ROWS)
         limits.rows = limits.rows * 3 / 4;
-    else if (limits.detailed > 1 || limits.listed == 0)
+    else if (limits.detailed > (limits.listed > FEW_LISTED ? 1 : 0))
         limits.detailed = limits.detailed * 3 / 4;
     else
         limits.listed = limits.listed * 3 / 4;

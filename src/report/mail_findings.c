@@ -1,7 +1,6 @@
 #include "report/mail_findings.h"
 
 #include "report/escape.h"
-#include "report/mail_parts.h"
 #include "report/phrase.h"
 #include "report/spark.h"
 #include "report/text.h"
@@ -11,6 +10,7 @@ enum {
     SPARK_RUNS = 16,    /* as many as fit beside a name on a phone */
     SHOWN_OTHER = 5,    /* of a verdict that is not urgent */
     SHOWN_OF_GROUP = 5,
+    COLUMNS = 3,
 };
 
 /* Two shades, between which a sparkline alternates when the binary changes. */
@@ -32,13 +32,24 @@ const char *lnt_mail_colour(LntVerdict verdict)
     return (*shades_of(verdict))[0];
 }
 
+/* `text` with its middle left out if it is too long. */
+static char *clip(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    glong length = g_utf8_strlen(valid, -1);
+    if (length <= LONGEST_TEXT)
+        return g_strdup(text);
+    g_autofree char *start = g_utf8_substring(valid, 0, LONGEST_TEXT / 2);
+    return g_strconcat(start, "…", g_utf8_offset_to_pointer(valid, length - LONGEST_TEXT / 2),
+                       NULL);
+}
+
 void lnt_mail_put(GString *out, const char *markup, ...)
 {
     va_list strings;
     va_start(strings, markup);
     for (const char *c = markup; *c; c++) {
-        g_autofree char *text =
-            *c == '$' ? lnt_mail_clip(va_arg(strings, const char *), LONGEST_TEXT) : NULL;
+        g_autofree char *text = *c == '$' ? clip(va_arg(strings, const char *)) : NULL;
         if (text)
             lnt_escape_html(out, text);
         else
@@ -47,13 +58,14 @@ void lnt_mail_put(GString *out, const char *markup, ...)
     va_end(strings);
 }
 
-/* Block characters, since mail has no SVG, and Outlook gives table cells no reliable height. */
+/* A cell of block characters, since mail has no SVG, and Outlook gives table cells no reliable
+ * height. */
 static void write_spark(const LntSection *section, const LntEntry *entry, GString *out)
 {
     g_autoptr(GArray) points = lnt_spark_points(section, entry, SPARK_RUNS);
     g_autofree char *blocks = lnt_spark_text(section, entry, SPARK_RUNS);
-    g_string_append(out,
-                    "<div style=\"font:12px/18px Menlo,Consolas,'DejaVu Sans Mono',monospace\">");
+    g_string_append(out, "<td colspan=\"2\" align=\"right\" valign=\"top\" nowrap "
+                         "style=\"font:12px/18px Menlo,Consolas,monospace\">");
     const char *block = blocks, *colour = NULL;
     LntIdentity binary = {0};
     bool shade = false;
@@ -74,7 +86,7 @@ static void write_spark(const LntSection *section, const LntEntry *entry, GStrin
         colour = wanted;
         g_string_append_unichar(out, g_utf8_get_char(block));
     }
-    g_string_append(out, colour ? "</font></div>" : "</div>");
+    g_string_append(out, colour ? "</font></td>" : "</td>");
 }
 
 static void write_range(const LntSettings *settings, const LntEntry *entry, GString *out)
@@ -96,14 +108,12 @@ static void write_details(const LntSettings *settings, const LntEntry *entry, GS
     g_autofree char *levels =
         lnt_phrase_levels(figures->before, figures->after, entry->traits.unit);
     g_autofree char *interval = lnt_phrase_interval(entry), *remarks = lnt_phrase_remarks(entry);
-    g_string_append(out, "<div style=\"color:" LNT_MAIL_FAINT ";font-size:12px\">");
     if (lnt_verdict_is_of_values(entry->finding.verdict) && *levels)
-        lnt_mail_put(out, *interval ? "$ ($)<br>" : "$<br>", levels, interval);
+        lnt_mail_put(out, *interval ? "$ ($) · " : "$ · ", levels, interval);
     write_range(settings, entry, out);
     const char *const notes[] = {lnt_phrase_binary(entry), remarks};
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
         lnt_mail_put(out, *notes[i] ? " · $" : "", notes[i]);
-    g_string_append(out, "</div>");
 }
 
 typedef struct {
@@ -112,13 +122,15 @@ typedef struct {
     GString *out;
 } List;
 
-/* Opens the first cell of a row. The members of a group are set in, behind a bar. */
-static void begin_row(const List *list, bool grouped, const char *attributes, const char *style)
+/* Opens a row and its first cell. The members of a group are set in, behind a bar. */
+static void begin_row(const List *list, int columns, const char *style, bool grouped)
 {
-    g_string_append_printf(list->out, "<tr><td%s style=\"%s;padding:7px 8px 7px %s\">", attributes,
-                           style, grouped ? "10px;border-left:3px solid #d1d9e0" : "0");
+    g_string_append_printf(list->out, "<tr><td colspan=\"%d\" style=\"%s%s\">", columns, style,
+                           grouped ? ";padding-left:10px;border-left:3px solid #d1d9e0" : "");
 }
 
+/* Two rows that share the middle column, so that on a phone the name is not squeezed by the
+ * sparkline: the name and the change, then the details and the sparkline. */
 static void write_entry(const List *list, const LntEntry *entry, bool grouped)
 {
     LntVerdict verdict = entry->finding.verdict;
@@ -126,22 +138,22 @@ static void write_entry(const List *list, const LntEntry *entry, bool grouped)
     g_autofree char *name = lnt_phrase_series(entry);
     g_autofree char *change =
         moved ? lnt_phrase_change(entry) : g_strdup(lnt_verdict_name(verdict));
-    begin_row(list, grouped, "", LNT_MAIL_RULE);
-    lnt_mail_put(list->out, "<b>$</b>", name);
-    write_details(list->settings, entry, list->out);
+    begin_row(list, 2, LNT_MAIL_RULE ";padding-top:7px", grouped);
     lnt_mail_put(list->out,
-                 "</td><td align=\"right\" width=\"120\" nowrap style=\"" LNT_MAIL_RULE "\">"
-                 "<b style=\"color:$;font-size:17px\">$</b>",
-                 lnt_mail_colour(verdict), change);
+                 "$</td><td align=\"right\" valign=\"top\" nowrap style=\"" LNT_MAIL_RULE
+                 ";padding-top:6px;color:$;font-size:$\"><b>$</b></td></tr>\n",
+                 name, lnt_mail_colour(verdict), moved ? "15px" : "13px", change);
+    begin_row(list, moved ? 1 : COLUMNS, LNT_MAIL_SMALL ";padding:1px 8px 7px 0", grouped);
+    write_details(list->settings, entry, list->out);
+    g_string_append(list->out, "</td>");
     if (moved)
         write_spark(list->section, entry, list->out);
-    g_string_append(list->out, "</td></tr>\n");
+    g_string_append(list->out, "</tr>\n");
 }
 
 static void begin_note(const List *list, bool grouped)
 {
-    begin_row(list, grouped, " colspan=\"2\"",
-              LNT_MAIL_RULE ";color:" LNT_MAIL_FAINT ";font-size:12px");
+    begin_row(list, COLUMNS, LNT_MAIL_RULE ";" LNT_MAIL_SMALL ";padding:6px 0", grouped);
 }
 
 static void write_rest(const List *list, guint count, bool grouped)
@@ -172,7 +184,7 @@ static void write_verdict(const List *list, guint start, guint end, guint rows)
     LntVerdict verdict = g_array_index(entries, LntEntry, start).finding.verdict;
     g_autofree char *count = lnt_phrase_count(end - start, "", "");
     lnt_mail_put(list->out,
-                 "<tr><td colspan=\"2\" style=\"padding:16px 0 5px;font-size:13px\">"
+                 "<tr><td colspan=\"3\" style=\"padding:16px 0 5px;font-size:13px\">"
                  "<b style=\"color:$\">$</b> &nbsp;$<font color=\"" LNT_MAIL_FAINT "\">$</font>"
                  "</td></tr>\n",
                  lnt_mail_colour(verdict), lnt_phrase_heading(verdict), count,
@@ -193,7 +205,9 @@ void lnt_mail_write_findings(const LntSettings *settings, const LntSection *sect
                              GString *out)
 {
     List list = {settings, section, out};
-    g_string_append(out, LNT_MAIL_TABLE "\n");
+    g_string_append(out, "<table role=\"presentation\" width=\"100%\" cellpadding=\"0\" "
+                         "cellspacing=\"0\" style=\"table-layout:fixed\">\n"
+                         "<tr><td></td><td width=\"52\"></td><td width=\"68\"></td></tr>\n");
     guint start = 0;
     for (int verdict = 0; verdict < LNT_VERDICTS; verdict++) {
         guint count = lnt_entries_count(section->entries, (LntVerdict)verdict);

@@ -7,8 +7,7 @@
 
 #define LNT_MAIL_FAINT "#59636e"
 #define LNT_MAIL_RULE "border-top:1px solid #e6e9ed"
-#define LNT_MAIL_TABLE                                                                             \
-    "<table role=\"presentation\" width=\"100%\" cellpadding=\"0\" cellspacing=\"0\">"
+#define LNT_MAIL_SMALL "color:" LNT_MAIL_FAINT ";font-size:12px"
 
 /* A colour that is readable as text on white. */
 const char *lnt_mail_colour(LntVerdict verdict);

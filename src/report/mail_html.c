@@ -9,7 +9,7 @@
 extern const char lnt_asset_mail_html[];
 #define CARDS "{cards}\n"
 
-#define SMALL "color:" LNT_MAIL_FAINT ";font-size:12px"
+#define TABLE "<table role=\"presentation\" width=\"100%\" cellpadding=\"0\" cellspacing=\"0\">"
 #define CELL "padding:5px 0;" LNT_MAIL_RULE
 
 static void begin_card(GString *out, const char *background, const char *border)
@@ -48,7 +48,7 @@ static void write_more(guint count, guint shown, GString *out)
 {
     g_autofree char *more = lnt_mail_more_machines(count, shown);
     if (more)
-        lnt_mail_put(out, "<div style=\"" SMALL "\">$</div>\n", more);
+        lnt_mail_put(out, "<div style=\"" LNT_MAIL_SMALL "\">$</div>\n", more);
 }
 
 static void write_silences(const GArray *silences, guint most, GString *out)
@@ -80,7 +80,7 @@ static void write_total(const LntSettings *settings, const LntCatalog *catalog,
                       : (move > 0) == traits.higher_is_better ? LNT_VERDICT_IMPROVED
                                                               : LNT_VERDICT_REGRESSED;
     lnt_mail_put(out,
-                 "<tr><td style=\"" CELL "\">$ <span style=\"" SMALL "\">$$$</span></td>"
+                 "<tr><td style=\"" CELL "\">$ <span style=\"" LNT_MAIL_SMALL "\">$$$</span></td>"
                  "<td align=\"right\" nowrap style=\"" CELL
                  ";padding-left:8px;color:$\">$</td></tr>\n",
                  lnt_catalog_series(catalog, total->series)->metric, tests, *sum ? ", sum " : "",
@@ -95,9 +95,9 @@ static void write_totals(const LntSettings *settings, const LntSection *section,
     g_autofree char *before = lnt_phrase_revision(
         section->last ? lnt_history_revision(section->history, section->last - 1) : NULL);
     lnt_mail_put(out,
-                 LNT_MAIL_TABLE
+                 TABLE
                  "<tr><td style=\"padding:16px 0 5px;font-size:13px\"><b>Totals</b>"
-                 "$$</td><td align=\"right\" nowrap style=\"padding:16px 0 5px;" SMALL
+                 "$$</td><td align=\"right\" nowrap style=\"padding:16px 0 5px;" LNT_MAIL_SMALL
                  "\">$</td></tr>\n",
                  *before ? " against " : "", before, *before ? "geomean" : "");
     for (guint i = 0; i < MIN(most, section->totals->len); i++)
@@ -107,7 +107,7 @@ static void write_totals(const LntSettings *settings, const LntSection *section,
     if (section->totals->len > most) {
         g_autofree char *more =
             lnt_phrase_count(section->totals->len - most, "more metric", "more metrics");
-        lnt_mail_put(out, "<div style=\"" SMALL "\">and $</div>\n", more);
+        lnt_mail_put(out, "<div style=\"" LNT_MAIL_SMALL "\">and $</div>\n", more);
     }
 }
 
@@ -122,7 +122,7 @@ static void write_machine(const LntReport *report, const LntSection *section, gu
                  headline);
     lnt_mail_write_findings(report->settings, section, rows, out);
     write_totals(report->settings, section, rows, out);
-    lnt_mail_put(out, "<div style=\"margin-top:10px;" SMALL "\">$.", coverage);
+    lnt_mail_put(out, "<div style=\"margin-top:10px;" LNT_MAIL_SMALL "\">$.", coverage);
     g_auto(GStrv) notes = lnt_phrase_notes(report, section);
     for (char **note = notes; *note; note++)
         lnt_mail_put(out, " $", *note);

@@ -10,11 +10,9 @@ typedef struct {
     guint rows;     /* in each list of the HTML part */
 } LntMailLimits;
 
-/* Those of the first `most` sections that have entries to list. They come first. */
+/* How many sections, up to `most`, are shown in full: those with news, which come first. In a mail
+ * with no news, all are, for their totals. */
 guint lnt_mail_n_detailed(const LntDigest *digest, guint most);
-
-/* A name with its middle left out if it has more than `most` characters. */
-char *lnt_mail_clip(const char *name, guint most);
 
 /* "1 failure, 3 regressions on 2 machines; arm is silent" */
 char *lnt_mail_headline(const LntDigest *digest);
@@ -22,7 +20,7 @@ char *lnt_mail_headline(const LntDigest *digest);
 /* The same, with the worst findings by name. */
 char *lnt_mail_subject(const LntDigest *digest);
 
-/* "Its last run is 1041, of 2024-03-01; it usually reports every day." */
+/* "Its last run was revision 1041, on 2024-03-01; it usually reports every day." */
 char *lnt_mail_silence(const LntSilence *silence);
 
 /* "and 3 more machines", or NULL if no more than `shown` are there. */

@@ -1,4 +1,6 @@
 /* The subject of a mail, and the wording that its two parts share. */
+#include <string.h>
+
 #include "report/mail_parts.h"
 #include "report/phrase.h"
 
@@ -11,27 +13,26 @@ guint lnt_mail_n_detailed(const LntDigest *digest, guint most)
     guint count = 0;
     while (count < MIN(most, sections->len) && lnt_digest_lead(sections->pdata[count]))
         count++;
-    /* With --always and nothing new, the totals of a lone machine are what there is to read. */
-    return sections->len == 1 ? MIN(most, 1) : count;
+    return lnt_digest_has_news(digest) ? count : MIN(most, sections->len);
 }
 
-char *lnt_mail_clip(const char *name, guint most)
+/* A long name's last parts, which tell more than its first. */
+static char *shorten(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
-    glong length = g_utf8_strlen(valid, -1);
-    if (length <= (glong)most)
+    glong excess = g_utf8_strlen(valid, -1) - SUBJECT_NAME;
+    if (excess <= 0)
         return g_strdup(name);
-    /* The end of a test's name tells more than its start. */
-    glong head = most / 3, tail = most - head - 1;
-    g_autofree char *start = g_utf8_substring(valid, 0, head);
-    return g_strconcat(start, "…", g_utf8_offset_to_pointer(valid, length - tail), NULL);
+    const char *tail = g_utf8_offset_to_pointer(valid, excess);
+    size_t part = strcspn(tail, "/.:");
+    return g_strconcat("…", part < SUBJECT_NAME / 2 && tail[part] ? tail + part + 1 : tail, NULL);
 }
 
 /* Appends the one machine's name, or the number of them. */
 static void append_machines(GString *text, guint count, const char *first)
 {
-    g_autofree char *words = count == 1 ? lnt_mail_clip(first, SUBJECT_NAME)
-                                        : lnt_phrase_count(count, "machine", "machines");
+    g_autofree char *words =
+        count == 1 ? shorten(first) : lnt_phrase_count(count, "machine", "machines");
     g_string_append(text, words);
 }
 
@@ -84,7 +85,7 @@ static void append_entry(GString *text, const char *separator, const LntEntry *e
 {
     LntVerdict verdict = entry->finding.verdict;
     g_autofree char *series = lnt_phrase_series(entry);
-    g_autofree char *name = lnt_mail_clip(series, SUBJECT_NAME);
+    g_autofree char *name = shorten(series);
     g_autofree char *change = lnt_verdict_is_of_values(verdict)
                                   ? lnt_phrase_change(entry)
                                   : g_strdup(lnt_verdict_name(verdict));
@@ -101,7 +102,7 @@ static void append_worst(GString *text, const GPtrArray *sections)
         return;
     }
     g_autofree char *since = lnt_phrase_revision(lead->since);
-    g_autofree char *shown = lnt_mail_clip(since, SUBJECT_NAME);
+    g_autofree char *shown = shorten(since);
     g_string_append_printf(text, "%s%s", *shown ? " at " : "", shown);
 }
 
@@ -152,9 +153,9 @@ char *lnt_mail_silence(const LntSilence *silence)
     g_autofree char *revision = lnt_phrase_revision(silence->revision);
     g_autofree char *date = lnt_time_format(silence->last_heard);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Its last run is %s", revision);
+    g_string_printf(text, "Its last run was revision %s", revision);
     if (date)
-        g_string_append_printf(text, ", of %.10s", date);
+        g_string_append_printf(text, ", on %.10s", date);
     if (silence->usual_gap) {
         g_autofree char *gap = describe_gap(silence->usual_gap);
         g_string_append_printf(text, "; it usually reports every %s", gap);

@@ -189,7 +189,7 @@ def test_each_silence_is_mailed_once_by_the_machines_own_rhythm(lnt):
          + dated("weekdays", weekdays) + [row for row in nightly if row["revision"] < 22])
     mail = send(lnt)
     assert mail.subject == "[lnt-analyze] nightly has stopped reporting"
-    assert all("Its last run is 21" in part and "every day" in part
+    assert all("was revision 21" in part and "every day" in part
                for part in (mail.text, mail.html))
     assert send(lnt) is None
 

@@ -62,10 +62,14 @@ static bool tell_news(LntCli *cli, const LntEngine *engine, const char *to, GErr
     g_autoptr(LntNews) news = lnt_news_gather(engine, cli->machine, error);
     if (!news || (options.send && !lnt_store_record_delivery(engine->store, news->start, error)))
         return false;
-    if ((options.always || lnt_digest_has_news(news->digest)) &&
-        !print_or_deliver(cli, news->digest, to, error))
+    bool wanted = options.always || lnt_digest_has_news(news->digest);
+    if (wanted && !print_or_deliver(cli, news->digest, to, error))
         return false;
-    return !options.send || lnt_store_record_delivery(engine->store, news->delivered, error);
+    if (!options.send || lnt_store_record_delivery(engine->store, news->delivered, error))
+        return true;
+    if (wanted)
+        g_prefix_error(error, "the digest was sent, and will be again: ");
+    return false;
 }
 
 static bool run(LntCli *cli, GError **error)
