@@ -1,5 +1,6 @@
 """What a digest holds. Every test names its own sendmail command."""
 import datetime
+import gzip
 import html.parser
 import re
 
@@ -7,6 +8,7 @@ import pytest
 
 from histories import history
 from mailbox_server import Mail
+from program import DATASET, parse_csv
 
 AWKWARD = ["</script><b>", "=1+1", "a|b", "größe", "two\nBcc: eve@example.org", "esc\x1b[31m",
            "=?utf-8?q?x?=", "$1 {cards}"]
@@ -252,3 +254,16 @@ def test_many_machines_and_huge_names_fit(lnt):
     assert len(mail.raw.replace(b"\n", b"\r\n")) < 100000
     assert "regressions on 80 machines" in mail.subject and len(mail.subject) < 160
     assert "more machines" in mail.text and "more machines" in mail.html
+
+
+@pytest.mark.full
+def test_nightly_mails_add_up_to_the_replay(lnt):
+    with gzip.open(DATASET / "history.csv.gz", "rt") as file:
+        rows = parse_csv(file.read())
+    mailed = 0
+    for revision in dict.fromkeys(row["revision"] for row in rows):
+        load(lnt, rows, (revision,))
+        mail = send(lnt)
+        count = mail and re.search(r"(\d+) regression", mail.subject)
+        mailed += int(count[1]) if count else 0
+    assert mailed == sum(row["verdict"] == "regressed" for row in lnt.rows("replay")) > 100
