@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/messages.h"
+#include "store/store.h"
 
 struct LntSink {
     int fd;
@@ -26,6 +27,8 @@ static bool fail(LntSink *sink, GError **error)
 
 LntSink *lnt_sink_open(const char *path, GError **error)
 {
+    if (path && lnt_store_is_ours(path))
+        return lnt_fail_null(error, "--output would overwrite the store '%s'", path);
     LntSink *sink = g_new0(LntSink, 1);
     sink->fd = STDOUT_FILENO;
     if (!path || g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout"))

@@ -69,6 +69,11 @@ static void note_passed_over(const char *path, const char *reason)
     lnt_cli_note("passed over '%s': %s", path, reason);
 }
 
+static void note_on_file(const char *path, const char *message)
+{
+    lnt_cli_note("note: '%s': %s", path, message);
+}
+
 static GPtrArray *read_files(const LntCli *cli, const LntEngine *engine, const char *const *paths,
                              const LntReadAs *as, GError **error)
 {
@@ -83,6 +88,7 @@ static GPtrArray *read_files(const LntCli *cli, const LntEngine *engine, const c
         .revision = as ? as->revision : NULL,
         .fallback_machine = cli->machine ? cli->machine : only,
         .now = as ? engine->now : LNT_NO_TIME,
+        .note = note_on_file,
         .passed_over = cli->verbose ? note_passed_over : NULL,
     };
     return lnt_ingest(paths, &options, error);
@@ -102,7 +108,7 @@ static bool read_store(const char *path, const LntReadAs *as, GPtrArray *stores,
     if (!store)
         return false;
     g_ptr_array_add(stores, store);
-    g_auto(GStrv) machines = lnt_store_machines(store, error);
+    g_auto(GStrv) machines = lnt_store_all_machines(store, error);
     for (char **machine = machines; machines && *machine; machine++) {
         LntHistory *history = lnt_store_history(store, *machine, error);
         if (!history)

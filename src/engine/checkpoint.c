@@ -25,7 +25,7 @@ struct LntCheckpoints {
 
 /* It is followed by the findings, and then by the detector's state. */
 typedef struct {
-    guint64 declared; /* a later import may still declare a series' unit or direction */
+    guint64 traits; /* of the first n_series: the settings, and what the input has declared since */
     guint32 n_series, n_findings, findings_from, unused;
 } Header;
 
@@ -42,12 +42,6 @@ static guint64 first_key(const LntEngine *engine, const char *machine)
     const gsize word = sizeof(gsize);
     guint64 key = mix_text(0, lnt_code_digest);
     MIX(key, word);
-    for (guint i = 0; i < engine->settings->rules->len; i++) {
-        const LntRule *rule = &g_array_index(engine->settings->rules, LntRule, i);
-        const double values[] = {rule->min_change, rule->confidence, rule->better, rule->cover};
-        key = mix_text(mix_text(key, rule->test), rule->metric);
-        MIX(key, values);
-    }
     for (guint i = 0; i < engine->triage->len; i++) {
         const LntTriage *triage = engine->triage->pdata[i];
         if (triage->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(triage, machine))
@@ -74,14 +68,16 @@ static guint64 next_key(guint64 key, const LntRun *run, LntStep step)
     return key;
 }
 
-static guint64 declared_key(const LntCatalog *catalog, LntId n_series)
+static guint64 traits_key(const LntCheckpoints *checkpoints, LntId n_series)
 {
     guint64 key = 0;
     for (LntId id = 0; id < n_series; id++) {
-        const LntDeclared *declared = &lnt_catalog_series(catalog, id)->declared;
-        const guint32 kinds[] = {declared->better, declared->cover};
-        key = mix_text(key, declared->unit);
-        MIX(key, kinds);
+        LntTraits traits =
+            lnt_series_traits(checkpoints->history->catalog, id, checkpoints->engine->settings);
+        const double values[] = {traits.min_change, traits.confidence, traits.higher_is_better,
+                                 traits.follows_hash};
+        key = mix_text(key, traits.unit);
+        MIX(key, values);
     }
     return key;
 }
@@ -141,7 +137,7 @@ static bool load(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint,
     gsize state_at = sizeof header + (gsize)header.n_findings * sizeof(LntFinding);
     if (state_at > size || header.findings_from > findings_from ||
         header.n_series > lnt_catalog_n_series(catalog) ||
-        header.declared != declared_key(catalog, header.n_series))
+        header.traits != traits_key(checkpoints, header.n_series))
         return false;
 
     g_autoptr(GBytes) state = g_bytes_new_from_bytes(bytes, state_at, size - state_at);
@@ -182,7 +178,7 @@ static void save(const LntCheckpoints *checkpoints, guint slot, const LntProgres
     const GArray *findings = progress->findings;
     Header header = {.n_series = lnt_catalog_n_series(catalog),
                      .findings_from = MAX(progress->findings_from, first_kept(progress->next))};
-    header.declared = declared_key(catalog, header.n_series);
+    header.traits = traits_key(checkpoints, header.n_series);
     guint first = findings->len;
     while (first > 0 &&
            g_array_index(findings, LntFinding, first - 1).raised >= header.findings_from)

@@ -1,8 +1,8 @@
 /* The detector's state, kept in the store so that tonight's report need not replay years.
  *
  * Nothing ever has to invalidate a checkpoint. Its key is a digest of all that it depends on: the
- * code, the settings, the renames, and each earlier run's batches, restarts and reruns. One whose
- * key is not that of the present history is passed over, and later replaced. */
+ * code, the series' traits, the renames, and each earlier run's batches, restarts and reruns. One
+ * whose key is not that of the present history is passed over, and later replaced. */
 #pragma once
 
 #include "engine/script.h"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/blame.h"
 #include "engine/review.h"
 #include "engine/walk.h"
 
@@ -79,6 +80,18 @@ static void add_evidence(LntSection *section, const LntDetector *detector, const
     g_array_sort_with_data(section->evidence, compare_metrics, catalog);
 }
 
+static void add_blame(const LntEngine *engine, LntSection *section, GArray *entries)
+{
+    for (guint i = 0; engine->store && i < entries->len; i++) {
+        LntEntry *entry = &g_array_index(entries, LntEntry, i);
+        g_autofree char *functions = entry->finding.verdict == LNT_VERDICT_REGRESSED
+                                         ? lnt_blame(engine, section->history, entry)
+                                         : NULL;
+        if (functions)
+            entry->functions = g_string_chunk_insert(section->text, functions);
+    }
+}
+
 static bool load_window(LntSection *section, GError **error)
 {
     for (LntPosition position = section->window_first; position <= section->last; position++) {
@@ -117,6 +130,8 @@ LntSection *lnt_section_build(const LntEngine *engine, LntReport *report, LntHis
     add_raised(section, review, lnt_walk_findings(walk), replay);
     add_open(section, review, detector, report->all);
     rank_from(section->triaged, 0);
+    add_blame(engine, section, section->entries);
+    add_blame(engine, section, section->open);
     lnt_detector_totals(detector, section->totals);
     section->coverage = lnt_detector_coverage(detector);
     if (request.explain)

@@ -4,6 +4,17 @@
 
 #include "model/time.h"
 
+const char *lnt_experiment_kind_name(LntExperimentKind kind)
+{
+    return kind == LNT_EXPERIMENT_RERUN ? "rerun" : "bisect";
+}
+
+const char *lnt_conclusion_name(LntConclusion conclusion)
+{
+    static const char *const names[] = {"open", "changed", "unchanged"};
+    return names[conclusion];
+}
+
 LntFigures lnt_figures_none(void)
 {
     return (LntFigures){NAN, NAN, NAN, NAN, NAN, NAN, NAN};

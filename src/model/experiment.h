@@ -12,6 +12,10 @@ typedef enum {
     LNT_CONCLUSION_UNCHANGED,
 } LntConclusion;
 
+/* "rerun" or "bisect"; "open", "changed" or "unchanged". */
+const char *lnt_experiment_kind_name(LntExperimentKind kind);
+const char *lnt_conclusion_name(LntConclusion conclusion);
+
 /* The size of a change and the evidence for it. A figure that cannot be computed is NAN. */
 typedef struct {
     double before, after; /* medians */

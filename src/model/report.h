@@ -28,6 +28,8 @@ typedef struct {
     LntPosition first, last; /* the runs reported on; for a comparison, the old and the new one */
     bool trial;              /* `last` is a trial run, which is not stored */
 
+    bool news_only; /* what has been mailed before is left out */
+
     GArray *entries; /* LntEntry raised on those runs; in a replay, run by run */
     GArray *open;    /* LntEntry raised earlier: regressions, failures and suspects that stand */
     guint n_older;   /* open ones that are too old to be listed without --all */
@@ -84,6 +86,10 @@ void lnt_entries_rank(LntEntry *entries, size_t count);
 
 /* How many of the LntEntry have this verdict. */
 guint lnt_entries_count(const GArray *entries, LntVerdict verdict);
+
+/* How many members of a group to list, with `room` for that many entries and `following` more
+ * after the group. A large group leaves room for them. */
+guint lnt_group_share(guint size, guint following, guint room);
 
 /* The number of entries, from `start` on, that are shown as one group. At least 1. */
 guint lnt_entries_group_size(const GArray *entries, guint start);

@@ -42,6 +42,29 @@ bool lnt_pattern_matches(const char *pattern, const char *name)
     return !pattern || g_pattern_match_simple(pattern, name);
 }
 
+/* Fills in what is unknown from the metric's name. Thousands of series share a few metrics, so
+ * the last answers are remembered. */
+static LntDeclared complete(const char *metric, LntDeclared declared)
+{
+    enum { REMEMBERED = 31 };
+    static _Thread_local struct {
+        const char *metric, *declared_unit;
+        LntDeclared implied;
+    } memos[REMEMBERED];
+    size_t slot = (GPOINTER_TO_SIZE(metric) ^ GPOINTER_TO_SIZE(declared.unit)) % REMEMBERED;
+    LntDeclared *implied = &memos[slot].implied;
+    if (memos[slot].metric != metric || memos[slot].declared_unit != declared.unit) {
+        memos[slot].metric = metric;
+        memos[slot].declared_unit = declared.unit;
+        implied->unit = declared.unit ? declared.unit : lnt_metric_unit(metric);
+        implied->better = lnt_metric_better(metric, implied->unit);
+        implied->cover = lnt_metric_follows_hash(metric) ? LNT_COVER_BINARY : LNT_COVER_NONE;
+    }
+    return (LntDeclared){implied->unit,
+                         declared.better == LNT_BETTER_UNKNOWN ? implied->better : declared.better,
+                         declared.cover == LNT_COVER_UNKNOWN ? implied->cover : declared.cover};
+}
+
 LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSettings *settings)
 {
     const LntSeries *names = lnt_catalog_series(catalog, series);
@@ -57,13 +80,10 @@ LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSe
         declared.better = rule->better == LNT_BETTER_UNKNOWN ? declared.better : rule->better;
         declared.cover = rule->cover == LNT_COVER_UNKNOWN ? declared.cover : rule->cover;
     }
-    traits.unit = declared.unit ? declared.unit : lnt_metric_unit(names->metric);
-    if (declared.better == LNT_BETTER_UNKNOWN)
-        declared.better = lnt_metric_better(names->metric, traits.unit);
+    declared = complete(names->metric, declared);
+    traits.unit = declared.unit;
     traits.higher_is_better = declared.better == LNT_BETTER_HIGHER;
     traits.direction_assumed = declared.better == LNT_BETTER_UNKNOWN;
-    traits.follows_hash = declared.cover == LNT_COVER_UNKNOWN
-                              ? lnt_metric_follows_hash(names->metric)
-                              : declared.cover == LNT_COVER_BINARY;
+    traits.follows_hash = declared.cover == LNT_COVER_BINARY;
     return traits;
 }

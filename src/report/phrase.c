@@ -237,6 +237,8 @@ char *lnt_phrase_headline(const LntSection *section)
     if (section->entries->len == 0 && section->history->runs->len > 0 && section->last == 0 &&
         section->coverage.compared == 0)
         return g_strdup("first run, nothing to compare against");
+    if (section->entries->len == 0 && section->news_only)
+        return g_strdup("nothing new");
     guint counts[LNT_VERDICTS];
     for (int verdict = 0; verdict < LNT_VERDICTS; verdict++)
         counts[verdict] = lnt_entries_count(section->entries, (LntVerdict)verdict);

@@ -7,7 +7,7 @@
 #include "report/text.h"
 
 /* How many are listed without --all. */
-enum { SHOWN_URGENT = 15, SHOWN_OTHER = 5, SHOWN_OF_GROUP = 5 };
+enum { SHOWN_URGENT = 10, SHOWN_OTHER = 5 };
 
 static void write_details(const LntSection *section, const LntEntry *entry, LntOutput *out)
 {
@@ -102,9 +102,9 @@ static void write_verdict(const LntReport *report, const LntSection *section, gu
             write_entry(section, &g_array_index(section->entries, LntEntry, start), false, out);
             shown++;
         } else {
-            bool alone = start + size == end;
-            guint room = alone ? MAX(most - shown, SHOWN_OF_GROUP) : SHOWN_OF_GROUP;
-            shown += write_group(section, start, size, report->all ? size : room, out);
+            guint share =
+                report->all ? size : lnt_group_share(size, end - start - size, most - shown);
+            shown += write_group(section, start, size, share, out);
         }
         start += size;
     }
