@@ -1,6 +1,7 @@
 #include "store/connection.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "store/draft.h"
@@ -119,11 +120,25 @@ void lnt_store_begin_read(LntStore *store)
         identify(store);
 }
 
+/* Past the limit of `ulimit -f`, not even a rollback could be written, and reading would fail. */
+static void respect_size_limit(LntStore *store)
+{
+    struct rlimit limit;
+    struct stat file;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && stat(store->path, &file) == 0 &&
+        (rlim_t)file.st_size > limit.rlim_cur)
+        lnt_store_fail(store,
+                       "cannot write the store '%s': %s" LNT_HINT
+                       "nothing was changed; raise the limit with 'ulimit -f'",
+                       store->path, g_strerror(EFBIG));
+}
+
 static void begin_write(LntStore *store, int patience_ms)
 {
     g_mutex_lock(&store->mutex);
     if (!store->db)
         connect_to_write(store);
+    respect_size_limit(store);
     if (store->failure)
         return;
     sqlite3_busy_timeout(store->db, patience_ms);

@@ -21,10 +21,14 @@ static bool run_holds(const Import *import, gint64 run, gint64 digest)
 {
     return lnt_sql_number(
         import->store,
-        "SELECT 1 FROM batches INDEXED BY batches_by_digest"
+        "SELECT 1 FROM batches"
         " WHERE machine = ? AND digest = ? AND run = ?",
         LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(digest), lnt_sql_int(run)));
 }
+
+#define UNNAMED_RUN_WITH(batch)                                                                    \
+    "WHERE machine = ?1 AND named_by <> 'input' AND id IN"                                         \
+    " (SELECT run FROM batches INDEXED BY batches_by_digest WHERE machine = ?1 AND " batch ")"
 
 /* The stored run that a run with no revision of its own repeats, or 0. Equal results at another
  * time are a new run: sizes and counts are often the same for nights on end. */
@@ -34,12 +38,13 @@ static gint64 find_repeated(const Import *import, const LntRun *run, gint64 dige
     if (namesake && run_holds(import, namesake, digest))
         return namesake;
     gint64 time = g_array_index(run->batches, LntBatch, 0).time;
+    bool timed = run->naming == LNT_NAMED_BY_TIME;
     g_auto(LntQuery) rows = lnt_sql_rows(
         import->store, "runs",
-        "WHERE machine = ?1 AND named_by <> 'input' AND id IN (SELECT run FROM batches"
-        " INDEXED BY batches_by_digest WHERE machine = ?1 AND digest = ?2 AND (?3 OR time IS ?4))",
-        LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(digest),
-                   lnt_sql_int(run->naming == LNT_NAMED_BY_ARRIVAL), lnt_sql_time(time)));
+        timed ? UNNAMED_RUN_WITH("digest = ?2 AND time = ?3") : UNNAMED_RUN_WITH("digest = ?2"),
+        (LntValues){
+            (LntValue[]){lnt_sql_int(import->machine->id), lnt_sql_int(digest), lnt_sql_time(time)},
+            timed ? 3 : 2});
     if (!lnt_query_next(&rows))
         return 0;
     g_hash_table_insert(import->destination.revisions, run->revision,

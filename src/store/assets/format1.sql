@@ -25,7 +25,8 @@ CREATE TABLE batches (
     machine INTEGER, id INTEGER, run INTEGER, time INTEGER, imported INTEGER, digest INTEGER,
     checksum INTEGER, PRIMARY KEY (machine, id)
 ) WITHOUT ROWID;
-CREATE INDEX batches_by_digest ON batches (machine, digest, run);
+CREATE INDEX batches_by_run ON batches (machine, run, digest);
+CREATE INDEX batches_by_digest ON batches (machine, digest, time, run);
 
 -- What a batch holds, packed. Apart from `batches`, so that listing runs touches few pages.
 CREATE TABLE outcomes (
