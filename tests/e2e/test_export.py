@@ -1,0 +1,124 @@
+import json
+import random
+import struct
+
+import pytest
+
+import stores
+from histories import history
+
+HEADER = ("machine,revision,test,metric,value,hash,unit,status,time,better,"
+          "own_hash,batch,multiplexed,experiment\n")
+OWN = "0123456789abcdef" * 2
+EVERYTHING = HEADER + f"""\
+a,9,(total),wall_time,12.5,,s,pass,2024-03-01T10:00:00.250000Z,,,1,,
+a,9,"'=cmd, ""x"" y",rate,-3,AB-1,ops/s,pass,2024-03-01T10:00:00.250000Z,higher,,1,,
+a,9,broken,,,,,fail,2024-03-01T10:00:00.250000Z,,,1,,
+a,9,sort,cycles,1000000,{OWN},,pass,2024-03-01T10:00:00.250000Z,,{OWN},1,yes,
+a,9,sort,execution_time,0.30000000000000004,{OWN},s,pass,2024-03-01T10:00:00.250000Z,,{OWN},1,,
+a,9,sort,execution_time,0.25,{OWN},s,pass,2024-03-01T10:00:00.250000Z,,{OWN},1,,
+a,9,broken,execution_time,2,,,pass,2024-03-01T11:00:00Z,,,2,,
+a,10," padded ",execution_time,0,,,pass,,,,1,,
+a,10,sort,,,ff,,skipped,,,{OWN},1,,
+b,1,"two
+lines é",execution_time,1e-300,,,fail,,,,1,,
+"""
+
+
+def test_an_export_comes_back_as_it_was(lnt):
+    lnt("import", lnt.write("all.csv", EVERYTHING))
+    assert lnt("export") == EVERYTHING
+    before = stores.content(lnt)
+    lnt("import", "all.csv")
+    assert stores.content(lnt) == before
+
+
+def test_values_are_exact_to_the_bit(lnt):
+    rng = random.Random(1)
+    values = [-0.0, 5e-324, 1.7976931348623157e308, 2.0**53 + 2]
+    values += [rng.lognormvariate(0, 30) for _ in range(300)]
+    values += [round(rng.uniform(-9, 9), rng.randrange(16)) for _ in range(300)]
+    rows = [dict(revision=1, test=f"t{i // 3:04}", value=repr(v)) for i, v in enumerate(values)]
+    lnt("import", lnt.write_rows("in.csv", rows))
+    assert ([struct.pack("d", float(row["value"])) for row in lnt.rows("export")]
+            == [struct.pack("d", value) for value in values])
+
+
+def test_shuffled_rows_are_a_repeat(lnt):
+    rows = history(nights=3)
+    lnt("import", lnt.write_rows("in.csv", rows))
+    before = lnt("export")
+    random.Random(1).shuffle(rows)
+    lnt("import", lnt.write_rows("in.csv", rows))
+    assert lnt("export") == before
+
+
+@pytest.mark.parametrize("name", [str, lambda night: f"build-{night * 7 % 31}x"],
+                         ids=["numbers", "arrival"])
+def test_a_new_store_has_the_same_export_and_findings(lnt, name):
+    rows = [dict(row, revision=name(row["revision"])) for row in history(steps={("t3", 20): 1.3})]
+    lnt("import", lnt.write_rows("late.csv", rows[len(rows) // 2:]))
+    lnt("import", lnt.write_rows("early.csv", rows[:len(rows) // 2]))
+    lnt("export", "--output", "out.csv")
+    lnt("--db", "new.db", "import", "out.csv")
+    assert lnt("--db", "new.db", "export") == lnt("export")
+    assert lnt.rows("--db", "new.db", "replay") == lnt.rows("replay") != []
+
+
+def test_runs_with_no_revision_are_not_added_again(lnt):
+    lnt("import", lnt.write("timed.csv", "test,value,time\nt,1,2024-03-01T10:00:00Z\n"))
+    lnt("import", lnt.write("bare.csv", "test,value\nt,2\n"))
+    before = lnt("export")
+    lnt("import", "timed.csv", "bare.csv", lnt.write("out.csv", before))
+    assert lnt("export") == before
+
+
+def test_machine_and_revision_select(lnt):
+    def runs(*options):
+        return {(row["machine"], row["revision"]) for row in lnt.rows("export", *options)}
+    lnt("import", lnt.write("all.csv", EVERYTHING))
+    assert runs("--machine", "a") == {("a", "9"), ("a", "10")}
+    assert runs("--revision", "1") == {("b", "1")}
+    assert "no run at revision '1'" in lnt.error("export", "--machine", "a", "--revision", "1")
+    assert "no machine 'c'" in lnt.error("export", "--machine", "c")
+    assert "csv, lnt" in lnt.error("export", "--format", "html")
+    assert "overwrite the store" in lnt.error("export", "--output", stores.NAME)
+
+
+def test_one_run_as_an_lnt_report(lnt):
+    lnt("import", lnt.write("in.csv", """machine,revision,test,value,unit,hash,status,time
+m,7,zip,830,ms,9de6,,2024-03-08T10:00:00+09:00
+m,7,zip,820,ms,9de6,,2024-03-08T10:00:00+09:00
+m,7,sat,,,,fail,2024-03-08T10:00:00+09:00
+m,8,zip,1,s,,,
+"""))
+    assert "exactly one run" in lnt.error("export", "--format", "lnt")
+    assert json.loads(lnt("export", "--format", "lnt", "--revision", 7)) == {
+        "format_version": "2", "machine": {"name": "m"},
+        "run": {"llvm_project_revision": "7", "start_time": "2024-03-08T01:00:00Z",
+                "end_time": "2024-03-08T01:00:00Z"},
+        "tests": [{"name": "zip", "hash": "9de6", "execution_status": 0,
+                   "execution_time": [0.83, 0.82]},
+                  {"name": "sat", "execution_status": 1}]}
+
+
+def test_a_folder_of_lnt_reports_is_read_back(lnt):
+    def samples(*options):
+        columns = "machine", "revision", "test", "metric", "value", "hash", "status"
+        return [[row[column] for column in columns] for row in lnt.rows(*options, "export")]
+    rows = history(nights=3, machine="../x y") + history(nights=2, machine="../x_y")
+    lnt("import", lnt.write_rows("in.csv", rows))
+    assert "5 reports" in lnt("export", "--format", "lnt", "--output", "out")
+    assert len(list((lnt.folder / "out").iterdir())) == 5
+    lnt("--db", "new.db", "import", "out")
+    assert samples("--db", "new.db") == samples()
+
+
+def test_metrics_that_lnt_lacks_get_a_schema(lnt):
+    lnt("import", lnt.write("in.csv", "revision,test,metric,value,better\n"
+                                      "1,t,points,5,higher\n1,t,name,6,\n"))
+    assert "exported.yaml" in lnt("export", "--format", "lnt", "--output", "out")
+    lnt("--db", "new.db", "import", "out")
+    rows = lnt.rows("--db", "new.db", "export")
+    assert [(row["metric"], row["better"]) for row in rows] == [
+        ("name_value", "lower"), ("points", "higher")]
