@@ -57,6 +57,8 @@ void lnt_change_set_figures(LntChange *change, const LntTrack *track, double bef
     double one = lnt_track_value(track, cost - INTERVAL * change->error) / before - 1;
     double other = lnt_track_value(track, cost + INTERVAL * change->error) / before - 1;
     figures->change = figures->after / before - 1;
+    if (change->error == 0)
+        one = other = figures->change;
     figures->change_low = fmin(fmin(one, other), figures->change);
     figures->change_high = fmax(fmax(one, other), figures->change);
 }

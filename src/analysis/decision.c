@@ -16,7 +16,9 @@ enum { OVERALL_PATIENCE = 2, PATIENCE = 3 };
 
 /* The probability that a change needs, by its age in runs. While waiting is cheap it must be
  * nearly sure; at its fourth run it is decided; and old news must again be surer. */
-static const float NEEDED_AT_ONCE = 0.95F;
+static const float NEEDED_AT_ONCE = 0.9F;
+static const float NEEDED_IF_UNUSUAL = 0.97F;
+static const float NEEDED_AFTER_ONE = 0.93F;
 static const float NEEDED_AFTER_TWO = 0.85F;
 static const float NEEDED_LATE = 0.9F;
 /* A suspect is cheap to settle on its own night, and on a night when changes are expected even a
@@ -26,7 +28,7 @@ static const float SUSPECT_AT_ONCE = 0.1F;
 static const float SUSPECT_FAINT = 0.02F;
 static const float SUSPECT_IF_SKIPPING = 0.003F;
 static const float EVENTFUL = 0.03F;
-static const float SUSPECT_LATER = 0.25F;
+static const float SUSPECT_LATER = 0.35F;
 static const float WITHDRAWN_BELOW = 0.3F;
 /* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
  * reach DECISIVE_P, one above CONTRARY_P says that the change rests on a few odd samples. */
@@ -105,10 +107,13 @@ static float review(const Case *self, int j)
         return 1 - probability;
     }
     const LntRecord *record = lnt_ledger_newest(self->suite, weighing->slot, VERDICT_OF[worse]);
-    if (record)
+    if (record && record->finding.raised >= self->past->run[weighing->first + j]) {
         lnt_decision_count(self->suite, record->finding.since, record->size, -1);
-    lnt_ledger_withdraw(self->suite, weighing->slot, VERDICT_OF[worse],
-                        self->past->run[weighing->first + j]);
+        self->track->withdrawn_run = record->finding.raised;
+        self->track->withdrawn_worse = worse;
+        lnt_ledger_withdraw(self->suite, weighing->slot, VERDICT_OF[worse]);
+    }
+
     lnt_drift_restart(self->track);
     return 0;
 }
@@ -163,15 +168,19 @@ static bool is_familiar(const LntPast *past, int index)
     return visits > 1 && (float)visits > FAMILIAR * (float)(index - first);
 }
 
+float lnt_decision_needed(const LntTrack *track, int age)
+{
+    const float by_age[] = {NEEDED_AT_ONCE, NEEDED_AFTER_ONE, NEEDED_AFTER_TWO, 0, NEEDED_LATE};
+    return lnt_max(by_age[MIN(age, (int)G_N_ELEMENTS(by_age) - 1)], track->confidence);
+}
+
 static bool is_sure(const Case *self, LntCandidate candidate)
 {
-    const float by_age[] = {NEEDED_AT_ONCE, NEEDED_AT_ONCE, NEEDED_AFTER_TWO, 0, NEEDED_LATE};
     int age = age_of(self, candidate);
-    float needed =
-        lnt_max(by_age[MIN(age, (int)G_N_ELEMENTS(by_age) - 1)], self->track->confidence);
+    float needed = lnt_decision_needed(self->track, age);
     if (self->suite->model.is_overall)
         return age >= OVERALL_PATIENCE &&
-               candidate.probability >= lnt_max(needed, NEEDED_AT_ONCE) &&
+               candidate.probability >= lnt_max(needed, NEEDED_IF_UNUSUAL) &&
                !is_familiar(self->past, candidate.index);
     /* The very first run may have been the odd one, with cold caches. */
     return candidate.probability >= needed &&
@@ -216,6 +225,9 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
     if (change.finding.figures.p_value > CONTRARY_P &&
         lnt_ranks_least_p(change.finding.n_before, change.finding.n_after) < DECISIVE_P)
         return false;
+    /* One that was withdrawn and now stands again is no news. */
+    if (change.finding.since <= self->track->withdrawn_run && self->track->withdrawn_worse == kind)
+        change.finding.raised = self->track->withdrawn_run;
     bool drifts = lnt_drift_explains(self->track, self->past, candidate.index, change.size);
     change.finding.flags |= drifts ? LNT_FLAG_DRIFT : 0;
     lnt_past_mark(self->past, self->track, candidate.index,
@@ -247,7 +259,7 @@ static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
 
 static void try_environment(const Case *self, LntCandidate candidate, GArray *changes)
 {
-    if (candidate.probability < NEEDED_AT_ONCE || age_of(self, candidate) < PATIENCE ||
+    if (candidate.probability < NEEDED_IF_UNUSUAL || age_of(self, candidate) < PATIENCE ||
         self->past->cause[candidate.index] != LNT_CAUSE_NONE)
         return;
     LntChange change = change_of(self, candidate);
@@ -285,7 +297,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     }
     LntJump likelier =
         candidates[LNT_JUMP_WORSE].probability > candidates[LNT_JUMP_BETTER].probability;
-    lnt_ledger_withdraw(suite, weighing->slot, LNT_VERDICT_SUSPECT, 0);
+    lnt_ledger_withdraw(suite, weighing->slot, LNT_VERDICT_SUSPECT);
     if (candidates[likelier].probability > 0)
         try_to_suspect(&self, candidates[likelier], likelier, changes);
 

@@ -13,6 +13,9 @@ typedef struct {
 /* The likeliest jump of one kind that has not been reported. */
 LntCandidate lnt_decision_candidate(const LntWeighing *weighing, LntJump kind);
 
+/* The probability at which a change that began `age` runs ago is reported. */
+float lnt_decision_needed(const LntTrack *track, int age);
+
 /* Reviews the series' earlier findings, marks its levels, and appends its LntChange: those that are
  * sure enough, or else a suspect. The weighing is used up. */
 void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes);

@@ -9,7 +9,7 @@
 
 /* The sizes of steps are spread evenly in the logarithm between these two, and thin out beyond. */
 static const float SMALL_STEP = 0.025F;
-static const float LARGE_STEP = 0.4F;
+static const float LARGE_STEP = 0.55F;
 /* The lattice has two levels a deviation, and reaches this many levels around each value. */
 enum { REACH = 3, LANES = 4 };
 /* A level's variance times its weight, and the part that no number of runs removes. */

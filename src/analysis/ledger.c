@@ -35,12 +35,12 @@ void lnt_ledger_clear(LntSuite *suite, guint slot)
     g_clear_pointer((GArray **)&suite->ledgers->pdata[slot], g_array_unref);
 }
 
-bool lnt_ledger_withdraw(LntSuite *suite, guint slot, LntVerdict verdict, LntPosition run)
+void lnt_ledger_withdraw(LntSuite *suite, guint slot, LntVerdict verdict)
 {
     GArray *ledger = suite->ledgers->pdata[slot];
     int index = find_newest(ledger, verdict);
-    if (index < 0 || record_at(ledger, (guint)index)->finding.raised < run)
-        return false;
+    if (index < 0)
+        return;
     LntPosition raised = record_at(ledger, (guint)index)->finding.raised;
     g_array_remove_index(ledger, (guint)index);
     for (guint i = 0; verdict == LNT_VERDICT_IMPROVED && i < ledger->len; i++) {
@@ -52,7 +52,6 @@ bool lnt_ledger_withdraw(LntSuite *suite, guint slot, LntVerdict verdict, LntPos
     }
     if (ledger->len == 0)
         lnt_ledger_clear(suite, slot);
-    return true;
 }
 
 /* The difference in size that a record and a change can show by chance, or that does not matter. */
@@ -95,8 +94,9 @@ static guint32 flags_from_past(const GArray *ledger, const LntChange *change, co
 {
     for (guint i = ledger->len; i-- > 0;) {
         const LntRecord *record = record_at(ledger, i);
-        if (fabsf(record->size + change->size) >= tolerance(record, change, track) ||
-            record->size * change->size > 0)
+        /* The further back the record, the less likely must the match be by chance. */
+        float slack = tolerance(record, change, track), distinct = i + 1 == ledger->len ? 2 : 5;
+        if (fabsf(record->size + change->size) >= slack || fabsf(record->size) < distinct * slack)
             continue;
         bool again = change->size > 0 && record->finding.flags & LNT_FLAG_REVERT;
         return again ? LNT_FLAG_RETURNED : LNT_FLAG_REVERT;
@@ -111,7 +111,7 @@ static void make_room(GArray *ledger, LntPosition now)
     for (guint i = ledger->len; i-- > 0;) {
         const LntRecord *record = record_at(ledger, i);
         if (record->remaining == 0 &&
-            now - MAX(record->finding.raised, record->paid_run) > LNT_WINDOW)
+            now > MAX(record->finding.raised, record->paid_run) + LNT_WINDOW)
             g_array_remove_index(ledger, i);
     }
     if (ledger->len < LNT_LEDGER_RECORDS)
@@ -207,7 +207,7 @@ void lnt_ledger_enter(LntSuite *suite, GArray *changes, guint32 *n_groups, GArra
             g_array_append_val(findings, change->finding);
             continue;
         }
-        lnt_ledger_withdraw(suite, change->slot, LNT_VERDICT_SUSPECT, 0);
+        lnt_ledger_withdraw(suite, change->slot, LNT_VERDICT_SUSPECT);
         gpointer *ledger = &suite->ledgers->pdata[change->slot];
         if (!*ledger)
             *ledger = g_array_sized_new(FALSE, FALSE, sizeof(LntRecord), 1);

@@ -21,9 +21,8 @@ typedef struct {
  * are news to `findings`. `n_groups` counts the groups that have been numbered. */
 void lnt_ledger_enter(LntSuite *suite, GArray *changes, guint32 *n_groups, GArray *findings);
 
-/* Removes the newest record with this verdict that was raised at `run` or later. Returns whether
- * there was one. */
-bool lnt_ledger_withdraw(LntSuite *suite, guint slot, LntVerdict verdict, LntPosition run);
+/* Removes the newest record with this verdict, if there is one. */
+void lnt_ledger_withdraw(LntSuite *suite, guint slot, LntVerdict verdict);
 
 /* The newest record with this verdict, or NULL. */
 const LntRecord *lnt_ledger_newest(const LntSuite *suite, guint slot, LntVerdict verdict);

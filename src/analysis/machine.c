@@ -30,6 +30,7 @@ static const float LEAST_WIDTH = 0.8F;
 static const float CONTROL_MARGIN = 1.5F;
 /* What counts as an outlier, their usual share, and the count by which wildness is drawn to 1. */
 static const float OUTLIER = 3.5F;
+
 static const float USUAL_OUTLIERS = 0.025F;
 static const float WILDNESS_PRIOR = 2.0F;
 
@@ -201,14 +202,18 @@ static void describe_noise(LntNight *night, const Panel *panel, const LntReading
         width = lnt_min(width, CONTROL_MARGIN * lnt_spread(controls, n_controls));
     float variance = (n * width * width + WIDTH_PRIOR) / (n + WIDTH_PRIOR);
     night->width = lnt_max(LEAST_WIDTH, sqrtf(variance));
-    int outliers = 0;
-    for (int i = 0; i < count; i++) {
-        const LntReading *reading = &readings[i];
-        outliers +=
+    /* A burst of real changes is no wild night, so the controls decide if there are enough. */
+    int outliers[2] = {0, 0}, counts[2] = {0, 0};
+    for (const LntReading *reading = readings; reading < readings + count; reading++) {
+        bool control = reading->trust > LNT_TRUST_NONE;
+        outliers[control] +=
             fabsf(reading->move - reading->machine) > OUTLIER * night->width * reading->noise;
+        counts[control]++;
     }
+    int others = counts[true] < LNT_LEAST_TESTS;
     night->wildness =
-        ((float)outliers + WILDNESS_PRIOR) / (USUAL_OUTLIERS * (float)count + WILDNESS_PRIOR);
+        ((float)(outliers[true] + others * outliers[false]) + WILDNESS_PRIOR) /
+        (USUAL_OUTLIERS * (float)(counts[true] + others * counts[false]) + WILDNESS_PRIOR);
 }
 
 void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int count)

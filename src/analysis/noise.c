@@ -26,6 +26,8 @@ static const float FLIP_TOLERANCE = 0.25F;
 static const float GAP_SHARE = 0.2F;
 /* The suite lowers a series' own estimate by at most this many of its standard errors. */
 static const float MOST_PULL = 1.0F;
+/* And by ever less, the further beyond this many it lies. */
+static const float UNLIKE = 3.0F;
 /* Deviations beyond which a value is an outlier, and within which the series has come back. */
 static const float OUTLIER = 3.0F;
 static const float CALM = 1.5F;
@@ -34,7 +36,7 @@ static const float SUITE_RUNS = 30.0F;
 /* Before any is seen, outliers of each octave are assumed in this many of ASSUMED_RUNS: more where
  * no other sample could contradict one, and fewer toward the better side. */
 static const float ASSUMED_RUNS = 100.0F;
-static const float ASSUMED_OUTLIERS = 0.02F;
+static const float ASSUMED_OUTLIERS = 0.001F;
 static const float ASSUMED_LONE_OUTLIERS = 0.5F;
 static const float BETTER_SHARE = 0.3F;
 /* Several samples that agree on an outlier larger than this are rarer still. */
@@ -71,18 +73,24 @@ typedef struct {
     float residuals[LNT_WINDOW]; /* as they would be on a usual night */
 } Estimate;
 
-/* The moves between neighbouring runs, scaled to the noise of one. Where most runs have the binary
- * of the run before, only those count. Steps that may be real stay in: a series that is found to
- * step all the time is noisy. */
+/* Where most runs have the binary of the run before, only the moves to those show noise. */
+static int highest_cause_of_noise(const LntPast *past)
+{
+    int unchanged = 0;
+    for (int i = 1; i < past->count; i++)
+        unchanged += past->cause[i] <= LNT_CAUSE_SAME_SIZE;
+    return 2 * unchanged > past->count ? LNT_CAUSE_SAME_SIZE : LNT_CAUSE_RESIZED;
+}
+
+/* The moves between neighbouring runs, scaled to the noise of one. Steps that may be real stay in:
+ * a series that is found to step all the time is noisy. */
 static int find_moves(const LntPast *past, float *moves)
 {
-    int unchanged = 0, count = 0;
-    for (int i = 1; i < past->count; i++) {
+    int highest_cause = highest_cause_of_noise(past), count = 0;
+    for (int i = 1; i < past->count; i++)
         moves[i - 1] = fabsf(past->value[i] - past->value[i - 1]) /
                        sqrtf(lnt_square(past->width[i]) + lnt_square(past->width[i - 1]));
-        unchanged += past->cause[i] <= LNT_CAUSE_SAME_SIZE;
-    }
-    int highest_cause = 2 * unchanged > past->count ? LNT_CAUSE_SAME_SIZE : LNT_CAUSES;
+
     for (int i = 1; i < past->count; i++) {
         moves[count] = moves[i - 1];
         count += (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] <= highest_cause);
@@ -137,6 +145,7 @@ static void draw_toward_suite(const Estimate *own, const LntModel *model, LntTra
     float own_share = model->noise_variety / (model->noise_variety + own->variance);
     float pull = (1 - own_share) * (typical - own->logarithm);
     float most = MOST_PULL * sqrtf(own->variance);
+    most *= lnt_min(1, UNLIKE * most / fabsf(typical - own->logarithm));
     track->noise = lnt_max(expf(own->logarithm + lnt_max(pull, -most)), track->tick / 2);
     track->noise_doubt = pull < -most ? own->variance : model->noise_variety * (1 - own_share);
 }
@@ -223,12 +232,12 @@ void lnt_noise_learn(LntSuite *suite)
 LntFlips lnt_noise_flips(const LntPast *past)
 {
     float sizes[LNT_WINDOW], moves[LNT_WINDOW];
-    int count = 0, n_flips[2] = {0, 0};
+    int highest_cause = highest_cause_of_noise(past), count = 0, n_flips[2] = {0, 0};
     for (int i = 1; i < past->count; i++) {
         moves[count] = past->value[i] - past->value[i - 1];
         sizes[count] = fabsf(moves[count]);
         count += (sizes[count] > FLIP_DEVIATIONS * past->noise * past->width[i]) &
-                 (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] != LNT_CAUSE_RETURNED);
+                 (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] <= highest_cause);
     }
     count--; /* the newest is the one in question */
     if (count < LEAST_FLIPS)
@@ -263,7 +272,9 @@ void lnt_noise_describe(LntNoise *noise, const LntModel *model, const LntTrack *
         if (i < horizon || fabsf(residual) < CALM * usual)
             ended = noise->n_outliers;
     }
-    bool lone = track->points[lnt_track_index(track, 0)].samples < 3;
+    const LntPoint *newest = &track->points[lnt_track_index(track, 0)];
+    bool lone =
+        newest->samples == 1 || (1 - model->lean) * lnt_point_gap(newest) > OUTLIER * track->noise;
 
     for (int worse = 0; worse < 2; worse++) {
         float rate = 0;

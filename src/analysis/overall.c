@@ -247,7 +247,9 @@ static void try_majority(const Jury *jury)
         float size = night->raised_cost / (float)MAX(count, 1);
         if (fabsf(size) >= lnt_suite_track(jury->overall, 0)->min_change)
             report(jury, change_at_run(jury, model->now - age, 1), false, size,
-                   night->n_measured ? model->typical_noise / sqrtf((float)most) : 0);
+                   lnt_suite_track(jury->suite, 0)->exact
+                       ? 0
+                       : model->typical_noise / sqrtf((float)most));
     }
 }
 

@@ -141,6 +141,7 @@ static void explain_change(const LntPlace *place, LntEvidence *evidence)
     if (!named)
         return;
     evidence->since = past->run[index];
+    evidence->needed = lnt_decision_needed(track, past->count - 1 - index);
     evidence->figures = lnt_change_at(model, track, place->slot, past, index).finding.figures;
     evidence->figures.confidence = candidate.probability;
     /* A finding of this run is explained by its own figures, which calibration has since moved. */
@@ -180,6 +181,7 @@ bool lnt_detector_explain(const LntDetector *detector, LntId series, LntEvidence
                                        : NAN,
         .machine = measured && lnt_track_feels_machine(track) ? expm1f(track->sign * machine) : NAN,
         .prior = NAN,
+        .needed = lnt_decision_needed(track, 0),
         .since = LNT_NO_POSITION,
         .figures = lnt_figures_none(),
     };

@@ -23,13 +23,13 @@ static void retract(LntSuite *suite, guint slot, const LntSettlement *settlement
         }
         g_array_remove_index(changes, i);
     }
-    lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT, 0);
+    lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT);
     const LntVerdict verdicts[] = {LNT_VERDICT_REGRESSED, LNT_VERDICT_IMPROVED};
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
         const LntRecord *record = lnt_ledger_newest(suite, slot, verdicts[i]);
         if (record && record->finding.since == settlement->since) {
             lnt_decision_count(suite, record->finding.since, record->size, -1);
-            lnt_ledger_withdraw(suite, slot, verdicts[i], 0);
+            lnt_ledger_withdraw(suite, slot, verdicts[i]);
         }
     }
 }

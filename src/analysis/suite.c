@@ -99,7 +99,7 @@ static void sort_one(LntSuite *suite, guint slot, Tonight *tonight, GArray *chan
     lnt_exact_judge(suite, slot, changes);
     if (track->exact) {
         if (track->watched)
-            lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT, 0);
+            lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT);
         track->watched = false;
         return;
     }
@@ -178,7 +178,7 @@ static void weigh_and_decide(LntSuite *suite, const Tonight *tonight, GArray *ch
             next++;
         } else if (track->watched && model->now - track->run >= LNT_HORIZON) {
             track->watched = false; /* nothing more will be learned until it is measured */
-            lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT, 0);
+            lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT);
         }
         if (!track->watched)
             continue;

@@ -79,6 +79,8 @@ typedef struct {
     /* The screen: see screen.c. */
     float fast_sum, slow_sum, bar;
     bool watched;
+    LntPosition withdrawn_run; /* when the finding that was last withdrawn had been raised */
+    bool withdrawn_worse;
     LntPosition suspected_run; /* when it was last raised as a suspect */
     guint8 calm_runs;          /* since the binary last changed, up to 255 */
 

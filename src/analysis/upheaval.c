@@ -106,7 +106,7 @@ static void begin_anew(LntSuite *suite, guint slot, Shift *shift, bool by_code, 
         lnt_past_mark(past, track, i, i == shift->index ? LNT_MARK_SETTLED : LNT_MARK_NONE);
     lnt_past_relevel(past, track);
     lnt_drift_restart(track);
-    lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT, 0);
+    lnt_ledger_withdraw(suite, slot, LNT_VERDICT_SUSPECT);
     track->fast_sum = track->slow_sum = 0;
     track->watched = false;
     if (by_code && lnt_cause_is_open(past->cause[shift->index]))

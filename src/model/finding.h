@@ -89,6 +89,7 @@ typedef struct {
     double noise;             /* relative, between runs, with the machine taken out */
     double machine;           /* the relative move of this run that is put down to the machine */
     double prior;             /* probability of a change before the values are looked at */
+    double needed;            /* the confidence at which a change of that age is reported */
     LntPosition since;        /* the likeliest start of a change, or LNT_NO_POSITION */
     LntFigures figures;       /* of that change */
 } LntEvidence;

@@ -177,7 +177,8 @@ static void add_evidence(LntTable *table, const LntSection *section, const LntEv
                              evidence->value,
                              evidence->noise,
                              evidence->machine,
-                             evidence->prior};
+                             evidence->prior,
+                             evidence->needed};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         lnt_table_number(table, values[i]);
     add_figures(table, &evidence->figures);
@@ -201,6 +202,7 @@ static LntTable *evidence_table(const LntReport *report)
                                           "noise",
                                           "machine_correction",
                                           "prior",
+                                          "confidence_needed",
                                           "before",
                                           "after",
                                           "change",

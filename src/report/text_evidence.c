@@ -90,7 +90,7 @@ void lnt_text_evidence(const LntReport *report, const LntSection *section,
     likeliest.since = evidence->since;
     likeliest.figures = evidence->figures;
     LntEntry entry = lnt_entry_new(&likeliest, history, report->settings);
-    g_autofree char *confidence = lnt_phrase_probability(entry.traits.confidence);
+    g_autofree char *confidence = lnt_phrase_probability(evidence->needed);
     g_autofree char *smallest = percent_and(entry.traits.min_change, false, "");
     g_autofree char *needed =
         g_strdup_printf(" (a finding needs %s, and a change of %s)", confidence, smallest);

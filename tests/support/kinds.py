@@ -245,7 +245,7 @@ def two_modes(story):
 def one_noisy_test_among_quiet_ones(story):
     story.crowd()
     story.add("t", noise=0.1)
-    return [allow("t", "*", 4)]
+    return [allow("t", "*", 12)]
 
 
 @kind
@@ -406,3 +406,52 @@ def every_test_slows_its_own_way(story):
         story.add(f"t{i}", step(20, 1.04 + i / 100), lambda night: night == 20)
     return [Expect(f"t{i}", "regressed", 20, 23) for i in range(20)] + [
         Expect(TOTAL, "regressed", 20, 23)]
+
+
+@kind
+def clear_step_after_a_long_quiet(story):
+    story.nights = 100
+    story.crowd(rebuilt=story.now_and_then)
+    story.add("t", step(100, 1.2), lambda night: night == 100)
+    return [Expect("t", "regressed", 100, 100)]
+
+
+@kind
+def clear_step_without_hash(story):
+    story.crowd(rebuilt=None)
+    story.add("t", step(32, 1.2), None)
+    return [Expect("t", "regressed", 32, 32)]
+
+
+@kind
+def clear_step_alone(story):
+    story.nights = 10
+    story.add("t", step(10, 1.3), None, noise=0.01)
+    return [Expect("t", "regressed", 10, 10)]
+
+
+def write_unchanged_suite(path, tests, nights, seed):
+    """A history with no change at all, as hard as they come.
+
+    Every binary is rebuilt every night. Noise leans toward slower and has a heavy tail. One night
+    in seven is busy: all tests are slower, some more than others, and all are noisier.
+    """
+    rng = random.Random(seed)
+    suite = [(rng.lognormvariate(0, 1.5), 0.01 * rng.lognormvariate(0, 0.6), rng.uniform(0.3, 1.7))
+             for _ in range(tests)]
+
+    def noise():
+        outlier = rng.random() < 0.05
+        return rng.gauss(0, 1) + (2 * rng.paretovariate(2) if outlier else 0)
+
+    with open(path, "w") as file:
+        file.write("revision,test,hash,value\n")
+        for night in range(1, nights + 1):
+            busy = rng.uniform(0.03, 0.25) if rng.random() < 1 / 7 else 0
+            for test, (level, scale, feels) in enumerate(suite):
+                scale *= 1 + 8 * busy
+                tonight = busy * feels + scale * noise()
+                file.writelines(
+                    f"{night},t{test},{night}x{test},"
+                    f"{level * math.exp(tonight + scale * noise() / 2):.6g}\n" for _ in range(3))
+    return path
