@@ -34,6 +34,10 @@ static const float WITHDRAWN_BELOW = 0.3F;
  * reach DECISIVE_P, one above CONTRARY_P says that the change rests on a few odd samples. */
 static const double DECISIVE_P = 0.01;
 static const double CONTRARY_P = 0.3;
+/* With the noise raised by this many of its standard errors, a change must keep this probability.
+ */
+static const float DOUBT_DEVIATIONS = 3.0F;
+static const float STILL_POSSIBLE = 0.03F;
 static const float LIKELY = 0.6F;
 /* A series stays under watch while this much probability is undecided. */
 static const float WORTH_WATCHING = 0.03F;
@@ -215,6 +219,16 @@ static bool matters(const Case *self, const LntChange *change, LntJump kind)
            !(fabs(change->finding.figures.change) < self->track->min_change);
 }
 
+/* Among thousands of series, some have by chance shown far less noise than they have. */
+static bool survives_more_noise(const Case *self, LntJump kind)
+{
+    LntTrack noisier = *self->track;
+    noisier.noise *= expf(DOUBT_DEVIATIONS * sqrtf(noisier.noise_doubt));
+    LntWeighing weighing;
+    lnt_evidence_weigh(&weighing, &self->suite->model, &noisier);
+    return lnt_decision_candidate(&weighing, kind).probability >= STILL_POSSIBLE;
+}
+
 static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
 {
     if (!is_sure(self, candidate))
@@ -224,6 +238,8 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
         return false;
     if (change.finding.figures.p_value > CONTRARY_P &&
         lnt_ranks_least_p(change.finding.n_before, change.finding.n_after) < DECISIVE_P)
+        return false;
+    if (!survives_more_noise(self, kind))
         return false;
     /* One that was withdrawn and now stands again is no news. */
     if (change.finding.since <= self->track->withdrawn_run && self->track->withdrawn_worse == kind)

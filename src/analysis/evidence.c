@@ -133,7 +133,10 @@ static void build_chain(Chain *chain, const LntWeighing *weighing, const LntMode
     chain->n_points = past->count - weighing->first;
     chain->spacing = noise.scale / 2;
     lay_lattice(chain, weighing, reference.cost);
-    set_start(chain, reference, weighing->first - start, noise.scale);
+    if (start + 1 == weighing->first) /* one run, which may itself be an outlier */
+        lnt_noise_densities(&noise, start, chain->level, chain->count, chain->start);
+    else
+        set_start(chain, reference, weighing->first - start, noise.scale);
     for (int j = 0; j < chain->n_points; j++)
         lnt_noise_densities(&noise, weighing->first + j, chain->level, chain->count,
                             chain->density[j]);

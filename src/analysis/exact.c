@@ -14,8 +14,8 @@ static const float TICKING = 0.2F;
 /* A new series is taken to be as steady as its suite, up to this, and as if for this many runs. */
 static const float MOST_INHERITED = 0.6F;
 enum { INHERITED_RUNS = 2, STEADINESS_RUNS = 32 };
-/* A value that comes back within this many runs was a flicker. */
-enum { FLICKER_RUNS = 2 };
+/* A flicker of a time by this share of it is taken for the tick of a clock at once. */
+static const double COARSE_TICK = 0.05;
 /* A move of up to this many ticks of the clock may be rounding. */
 static const double ROUNDING_TICKS = 1.5;
 
@@ -24,8 +24,7 @@ static bool flickered(const LntTrack *track)
     float cost = track->points[lnt_track_index(track, 0)].cost;
     /* A time that has not proved exact, and yet repeats, is on a coarse clock. */
     bool ticks = track->is_time && !track->exact && track->steadiness > TICKING;
-    for (int age = 2; age <= (ticks ? LNT_WINDOW : FLICKER_RUNS + 1) && age < (int)track->n_points;
-         age++) {
+    for (int age = 2; age <= (ticks ? LNT_WINDOW : 2) && age < (int)track->n_points; age++) {
         if (track->points[lnt_track_index(track, age)].cost == cost)
             return true;
     }
@@ -58,8 +57,9 @@ void lnt_exact_observe(LntModel *model, LntTrack *track, double range)
     if (range > harmless && track->steadiness > STEADY)
         note_tick(model, track, range);
     if (move > harmless && !track->is_size && flickered(track)) {
-        /* A count may be changed and changed back once. */
-        varied |= track->is_time || track->n_runs < track->flickered_until;
+        /* An exact series may be changed and changed back once, unless it looks like a clock. */
+        bool coarse = track->is_time && (!track->exact || move > COARSE_TICK * fabs(track->median));
+        varied |= coarse || track->n_runs < track->flickered_until;
         track->flickered_until = track->n_runs + LNT_WINDOW;
         if (varied)
             note_tick(model, track, move);

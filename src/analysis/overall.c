@@ -233,23 +233,21 @@ static bool is_settled(const Jury *jury, LntPosition since)
     return MAX(model->better_until, model->worse_until) > since;
 }
 
-/* Most of the suite has findings of its own that began at one run. */
+/* Most of the suite has findings of its own that began at one run, and so left no shift behind. */
 static void try_majority(const Jury *jury)
 {
     const LntModel *model = &jury->suite->model;
     for (LntPosition age = MIN(model->now, LNT_HORIZON); age-- > 0;) {
         const LntNight *night = lnt_model_night(model, model->now - age);
         guint32 most = MAX(night->n_raised[0], night->n_raised[1]), count;
-        if (most < LEAST_GROUP || most * 2 < jury->suite->tracks->len ||
+        if (most < LEAST_GROUP || night->n_measured < most || most * 2 < night->n_measured ||
             is_settled(jury, model->now - age))
             continue;
         geometric_mean(jury->suite, &count);
         float size = night->raised_cost / (float)MAX(count, 1);
         if (fabsf(size) >= lnt_suite_track(jury->overall, 0)->min_change)
             report(jury, change_at_run(jury, model->now - age, 1), false, size,
-                   lnt_suite_track(jury->suite, 0)->exact
-                       ? 0
-                       : model->typical_noise / sqrtf((float)most));
+                   model->typical_noise / sqrtf((float)most));
     }
 }
 

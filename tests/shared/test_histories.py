@@ -27,9 +27,9 @@ def test_tigerbeetle_has_two_steps_and_an_outlier(lnt, shared):
 
 def test_djangos_clearest_steps_are_found(lnt, shared):
     found = {(row["test"].rpartition(".")[2], row["verdict"])
-             for row in changes(lnt, shared / "samples/histories/django-asv.csv.gz")
-             if row["since"].startswith("6f7c0a4d66f3")}
-    assert {("time_multi_value_dict", "regressed"), ("time_query_delete", "improved")} <= found
+             for row in changes(lnt, shared / "samples/histories/django-asv.csv.gz")}
+    assert {("time_multi_value_dict", "regressed"), ("time_query_delete", "improved"),
+            ("time_raw_sql", "improved"), ("time_query_none", "regressed")} <= found
 
 
 def test_an_lnt_instance_has_its_planted_step_and_failure_and_nothing_else(lnt, shared):
