@@ -100,6 +100,7 @@ static void sift(LntSection *section, const LntMailedIndex *mailed, LntDeliverie
 /* Takes out all that would name a test again which has been mailed, accepted or muted. */
 static void forget_old_news(LntSection *section)
 {
+    section->news_only = true;
     g_array_set_size(section->open, 0);
     section->n_older = 0;
     g_array_set_size(section->triaged, 0);

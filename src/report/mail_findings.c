@@ -9,7 +9,6 @@ enum {
     LONGEST_TEXT = 300, /* characters; one huge name must not crowd out the other findings */
     SPARK_RUNS = 16,    /* as many as fit beside a name on a phone */
     SHOWN_OTHER = 5,    /* of a verdict that is not urgent */
-    SHOWN_OF_GROUP = 5,
     COLUMNS = 3,
 };
 
@@ -191,9 +190,7 @@ static void write_verdict(const List *list, guint start, guint end, guint rows)
                  verdict == LNT_VERDICT_SUSPECT ? "· may be noise; more samples will tell" : "");
     for (guint room = rows; start < end && room > 0;) {
         guint size = lnt_entries_group_size(entries, start);
-        /* A large group leaves room for what follows it. */
-        guint spare = room - MIN(room, end - start - size);
-        guint shown = MIN(MIN(size, room), MAX(spare, SHOWN_OF_GROUP));
+        guint shown = MIN(room, lnt_group_share(size, end - start - size, room));
         write_group(list, &g_array_index(entries, LntEntry, start), size, shown);
         room -= shown;
         start += size;

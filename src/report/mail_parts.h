@@ -26,5 +26,5 @@ char *lnt_mail_silence(const LntSilence *silence);
 /* "and 3 more machines", or NULL if no more than `shown` are there. */
 char *lnt_mail_more_machines(guint count, guint shown);
 
-void lnt_mail_write_text(const LntDigest *digest, LntMailLimits limits, GString *out);
+void lnt_mail_write_text(const LntDigest *digest, LntMailLimits limits, GString *text);
 void lnt_mail_write_html(const LntDigest *digest, LntMailLimits limits, GString *out);

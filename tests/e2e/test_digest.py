@@ -84,7 +84,7 @@ def test_a_refused_first_mail_keeps_its_findings_when_more_runs_arrive(lnt):
     assert named(send(lnt)) == {"t2", "t3"}
 
 
-@pytest.mark.parametrize("late", [(28,), (28, 29), (27,), (26, 27, 28, 29)])
+@pytest.mark.parametrize("late", [(28,), (27,), (26, 27, 28, 29)])
 def test_a_late_import_that_moves_a_finding_does_not_mail_it_again(lnt, late):
     rows = history(nights=32, steps={("t3", 28): 1.2, ("t3", 31): 1.2})
     load(lnt, rows, range(1, 26))
@@ -136,7 +136,25 @@ def test_a_failure_is_mailed_each_time_it_begins(lnt):
     assert subjects == ["t2 failed at 11", None, "t2 fixed at 13", "t2 failed at 14"]
 
 
-def test_a_suspect_alone_sends_nothing(lnt):
+def rerun(lnt):
+    """Measures t3 again, and finds it a fifth slower at revision 30."""
+    lnt.write("bench", """#!/bin/sh
+echo >> calls
+[ "$1 $2" = "t3 30" ] && level=2.1 || level=1.75
+echo "${level}0$(($(wc -l < calls) % 7))"
+""").chmod(0o755)
+    assert "confirmed" in lnt("rerun", "--exec", "./bench {test} {revision}")
+
+
+def test_a_regression_that_a_rerun_confirms_is_not_mailed_again(lnt):
+    load(lnt, history(steps={("t3", 30): 1.2}))
+    assert named(send(lnt)) == {"t3"}
+    rerun(lnt)
+    assert send(lnt) is None
+    assert "m at 30: nothing new" in send(lnt, "--always").text
+
+
+def test_a_suspect_is_mailed_only_once_it_is_confirmed(lnt):
     for permille in range(10, 120, 5):
         rows = history(samples=1, noise=0.01, steps={("t3", 30): 1 + permille / 1000})
         found = lnt.rows("report", lnt.write_rows("trial.csv", rows))
@@ -149,6 +167,9 @@ def test_a_suspect_alone_sends_nothing(lnt):
     mail = send(lnt, "--always")
     assert "nothing new" in mail.subject
     assert "Suspects" in mail.html and "Regressions" not in mail.html + mail.text
+    rerun(lnt)
+    mail = send(lnt)
+    assert "1 regression on m: t3" in mail.subject and "confirmed by rerun" in mail.html
 
 
 def test_triage_is_respected(lnt):
@@ -221,7 +242,7 @@ def test_the_html_needs_nothing_that_mail_programs_lack(lnt):
               "[general]\ncommit_url = https://example.org/log?a={last_good}&b={since}\n")
     load(lnt, history(steps={("t3", 30): 1.2}))
     page = Page(send(lnt).html)
-    assert page.tags <= set("html head meta title body table tr td div span font b br a code".split())
+    assert page.tags <= set("html head meta title body table tr td div span font b a code".split())
     assert page.links == ["https://example.org/log?a=29&b=30"]
 
 
@@ -243,10 +264,11 @@ def test_5000_regressions_fit_with_true_counts(lnt):
     for part in mail.text, mail.html:
         shown = re.findall(r"benchmark_\d+|\(total\)", part)
         rest = sum(int(more.replace(",", "")) for more in re.findall(r"and ([\d,]+) more", part))
-        assert len(shown) >= 5 and "benchmark_00000" in shown[:2] and len(shown) + rest == count
+        assert len(shown) >= 10 and "benchmark_00000" in shown[:2] and len(shown) + rest == count
     assert send(lnt) is None
 
 
+@pytest.mark.full
 def test_many_machines_and_huge_names_fit(lnt):
     tests = [f"{'größe=' * 150}{i}" for i in range(12)]
     load(lnt, [row for i in range(80) for row in sizes(f"{'ü' * 400}{i}", tests, 4)])

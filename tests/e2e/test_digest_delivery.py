@@ -60,6 +60,7 @@ def test_starttls_is_verified_before_the_password_is_sent(lnt):
     assert server.logins == ["ci@lab", "ci@lab"] and len(server.mails) == 1
 
 
+@pytest.mark.full
 def test_the_login_defaults_to_the_sender(lnt):
     certificate, context = make_certificate(lnt.folder)
     with MailboxServer(starttls=context, password="sesame") as server:
@@ -68,6 +69,7 @@ def test_the_login_defaults_to_the_sender(lnt):
     assert server.logins == ["ci@example.org"] and len(server.mails) == 1
 
 
+@pytest.mark.full
 def test_a_certificate_for_another_name_is_refused(lnt):
     certificate, context = make_certificate(lnt.folder, "DNS:other.example")
     with MailboxServer(starttls=context) as server:
@@ -77,6 +79,7 @@ def test_a_certificate_for_another_name_is_refused(lnt):
     assert len(server.mails) == 1
 
 
+@pytest.mark.full
 def test_smtps(lnt):
     certificate, context = make_certificate(lnt.folder)
     with MailboxServer(tls=context) as server:
@@ -128,6 +131,7 @@ def test_an_import_during_delivery_is_neither_held_up_nor_lost(lnt):
     assert "t5" in Mail(lnt("digest")).subject
 
 
+@pytest.mark.full
 def test_the_installed_program_finds_its_mailer(lnt):
     prefix = lnt.folder / "moved"
     for folder in "src/cli", "src/mailer":

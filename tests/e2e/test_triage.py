@@ -22,7 +22,8 @@ def undo(lnt, answer):
 def test_accept_closes_a_regression_until_it_is_undone(lnt):
     load(lnt, history(steps={("t3", 30): 1.2}))
     lnt("report", "--check", status=1)
-    answer = lnt("triage", "accept", "t3", "--note", "bounds checks", "--url", "https://b.example/7")
+    answer = lnt("triage", "accept", "t3", "--note", "bounds checks",
+                 "--url", "https://b.example/7")
     assert "'t3' on m, raised at 30: bounds checks" in answer
     assert "accepted: bounds checks (https://b.example/7)" in lnt("report", "--check")
     assert "Undone" in undo(lnt, answer)
