@@ -8,9 +8,9 @@
 /* Outside these, a number is no year: 1.2.24 is a version. */
 enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 64 };
 
-static const char *const DAY_FORMATS[] = {"%Y-%m-%d",  "%Y/%m/%d",  "%d.%m.%Y",
-                                          "%d %b %Y",  "%d-%b-%Y",  "%b %d %Y",
-                                          "%b %d, %Y", "%d. %b %Y", "%a, %d %b %Y"};
+static const char *const DAY_FORMATS[] = {"%Y-%m-%d",     "%Y/%m/%d",   "%d.%m.%Y",  "%d %b %Y",
+                                          "%d-%b-%Y",     "%b %d %Y",   "%b %d, %Y", "%d. %b %Y",
+                                          "%a, %d %b %Y", "%Y%m%dT%H%M"};
 static const char *const ORDERED_FORMATS[LNT_DATE_ORDERS][2] = {{"%d/%m/%Y", "%d-%m-%Y"},
                                                                 {"%m/%d/%Y", "%m-%d-%Y"}};
 

@@ -10,6 +10,7 @@
 
 /* Only plain output names its command. */
 #define UNNAMED_TEST "perf stat"
+#define GARBLED "the line is garbled or cut off"
 #define STARTED "# started on "
 
 /* The pieces of a line. Those that are captured give the groups below, in that order. */
@@ -27,6 +28,7 @@ static LntPattern separated = {"^ *(?:" INTERVAL SEP ")?(?:" PLACE(SEP) SEP
                                "([A-Za-z].*?)" SEP "(?:[\\d.,]+%" SEP ")?\\d+" SEP
                                "(\\d+[.,]\\d\\d)(?:" SEP "|$)",
                                NULL};
+static LntPattern begun = {"^(?:\\{\"counter|[\\d.]+" SEP "(?:msec|ns)?" SEP "[A-Za-z])", NULL};
 static LntPattern plain = {"^ *(?:" INTERVAL " +(?=[\\d<CSN]))?(?:" PLACE(
                                " +") " +)?(" MISSING "|" GROUPED ") +"
                                      "(?:(msec|ns|us|Joules|MiB|Bytes) +)?([A-Za-z]\\S*)(?: "
@@ -147,7 +149,7 @@ static void read_object(Perf *perf, const char *line)
     g_autoptr(json_object) object = lnt_json_parse(text, strlen(text), &rest, NULL);
     const char *event = lnt_tree_get_text(object, "event");
     if (!event) {
-        lnt_reading_fail(perf->reading, "the line is garbled or cut off");
+        lnt_reading_fail(perf->reading, GARBLED);
         return;
     }
     g_autoptr(GString) part = g_string_new(NULL);
@@ -199,6 +201,8 @@ static void read_line(char *line, gpointer data)
         add_match(perf, match, false);
     } else if (lnt_pattern_test(&interval_title, line)) {
         perf->in_report = true;
+    } else if (perf->has_counts && lnt_pattern_test(&begun, line)) {
+        lnt_reading_fail(perf->reading, GARBLED);
     }
 }
 

@@ -215,6 +215,13 @@ static sqlite3 *open_database(LntReading *reading)
     return NULL;
 }
 
+/* By the header's application_id, since opening it could mean waiting for an import. */
+static bool is_our_store(const GString *head)
+{
+    const size_t offset = 68;
+    return head->len > offset && g_str_has_prefix(head->str + offset, "LNTA");
+}
+
 static bool recognises(const LntReading *reading)
 {
     return strcmp(lnt_reading_head(reading), SQLITE_MAGIC) == 0;
@@ -222,6 +229,11 @@ static bool recognises(const LntReading *reading)
 
 static void read_file(LntReading *reading)
 {
+    if (is_our_store(lnt_input_bytes(reading->input))) {
+        reading->foreign =
+            "it is a store of lnt-analyze" LNT_HINT "give it, unpacked, as --db or to 'import'";
+        return;
+    }
     g_autoptr(sqlite3) db = open_database(reading);
     if (!db)
         return;
