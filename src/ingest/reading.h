@@ -7,10 +7,11 @@
 /* What the files of one call share. */
 typedef struct {
     const LntIngestOptions *options;
-    GHashTable *histories; /* machine -> LntHistory */
-    GHashTable *units;     /* as written -> LntUnit */
-    GHashTable *names;     /* a name made up for a run -> how often it has been used */
-    GPtrArray *schemas;    /* LntSchema */
+    GHashTable *histories;      /* machine -> LntHistory */
+    GHashTable *units;          /* as written -> LntUnit */
+    GHashTable *names;          /* a name made up for a run -> how often it has been used */
+    GPtrArray *schemas;         /* LntSchema */
+    GHashTable *unknown_suites; /* those whose missing schema has been noted */
     size_t n_batches, n_samples;
 } LntCall;
 

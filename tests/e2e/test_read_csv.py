@@ -41,7 +41,7 @@ def test_saved_another_way_gives_the_same(lnt, content):
 
 
 @pytest.mark.parametrize("content, message", [
-    ("test,value\n\na,1\nb,fast\n", "line 4: value 'fast' of test 'b' is not a number"),
+    ("test,value\na,1\n   \nb,fast\n", "line 4: value 'fast' of test 'b' is not a number"),
     ('test,value\n"a\nb",1\nc,inf\n', "line 4: value 'inf'"),
     ("test,value\na,1,5\n", "line 2: the row has 3 cells, but the header has 2"),
     ("test,value,hash\na,1,5,\n", "the row has 4 cells"),
@@ -83,6 +83,11 @@ def test_the_whole_file_settles_commas_and_the_order_of_day_and_month(lnt):
     got = read(lnt, "revision;test;value\n31.01.2024;a;1,234\n01.02.2024;a;1,302\n")
     assert got.column("time") == ["2024-01-31T00:00:00Z", "2024-02-01T00:00:00Z"]
     assert got.values("a") == [1.234, 1.302]
+
+
+def test_a_version_that_looks_like_a_date_stays_a_version(lnt):
+    got = read(lnt, "revision,test,value\n1.2.2024,a,1\n1.2.9000,a,1\n")
+    assert got.column("revision") == ["1.2.2024", "1.2.9000"]
 
 
 def test_a_date_and_a_time_of_day_name_a_run_together(lnt):

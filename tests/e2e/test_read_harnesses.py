@@ -115,8 +115,13 @@ def test_go_splits_a_file_into_runs(lnt):
     commits = Read(lnt, lnt.write("1.txt", f"commit: 7\n{a}commit: 8\n{b}"))
     assert [(row["revision"], row["test"]) for row in commits.rows] == [
         ("7", "BenchmarkA"), ("8", "BenchmarkB")]
-    notes = Read(lnt, lnt.write("2.txt", f"note: old\n{a}seed: 4\n{b}note: new\n{a}{b}"))
-    assert [len(notes.select(revision=run)) for run in notes.column("revision")] == [2, 2]
+    notes = Read(lnt, lnt.write("2.txt", f"note: old\n{a}seed: 4\n{b}note: new\n{a}"))
+    assert [len(notes.select(revision=run)) for run in notes.column("revision")] == [2, 1]
+
+
+def test_go_counts_a_crash_as_a_failure(lnt):
+    text = "BenchmarkA-8 \t1\t5 ns/op\nBenchmarkB-8 \tpanic: oh\nexit status 2\nFAIL\ta\t0.1s\n"
+    assert Read(lnt, lnt.write("out", text)).tests(status="fail") == {"BenchmarkB-8"}
 
 
 def test_cargo(lnt):
@@ -161,7 +166,7 @@ def test_perf_stat_in_another_locale_and_multiplexed(lnt):
 
 @pytest.mark.parametrize("content, message", [
     ("BenchmarkA 1 5 ns/op\nBenchmarkB 1 5", "line 2: '5' has no unit"),
-    ("BenchmarkA 1 5 ns/op\nBenchmarkB-8 \tpanic: oh\n", "'BenchmarkB-8' has no result"),
+    ("BenchmarkA 1 5 ns/op\nBenchmarkB-8 \t  10", "'BenchmarkB-8' has no result"),
     ("test a ... bench: 5 ns/iter\ntest b ... bench: 1,2", "line 2: the result is garbled"),
     ("7,,page-faults,100,100.00,,\n8,,page-faults,10", "line 2: the line is garbled or cut off"),
 ])

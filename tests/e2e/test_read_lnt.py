@@ -99,6 +99,15 @@ def test_a_schema_says_which_metrics_a_hash_covers(lnt):
     assert {row["metric"] for row in findings if row["verdict"] == "regressed"} == {"served"}
 
 
+def test_milliseconds_never_join_seconds_for_want_of_the_schema(lnt, instance):
+    lnt("import", instance)
+    tonight = lnt.write("r.json", report([{"name": "login", "delay": 12.5}],
+                                         {"major": 2, "minor": 11}, schema="web"))
+    assert "its schema is not among the files" in lnt.error("import", tonight)
+    lnt("import", tonight, SCHEMA)
+    assert [row["value"] for row in lnt.rows("export") if row["metric"] == "delay"] == ["0.0125"] * 2
+
+
 def test_a_version_1_profile_is_left_out_with_a_note(lnt):
     profile = base64.b64encode(zlib.compress(b"a pickle")).decode()
     got = Read(lnt, lnt.write("r.json", report([{"name": "a", "score": 2, "profile": profile}])))
@@ -126,7 +135,7 @@ V1 = (RESULTS / "lnt/v1.json").read_text()
 
 
 @pytest.mark.parametrize("content, message", [
-    (V1[:300], "line 6: the JSON is cut off"),
+    (V1[:300], "line 7: the JSON is cut off"),
     (V1.replace('"Tests":', '"Tests"'), "line 5: not valid JSON"),
     (V1 + V1, "more text follows the JSON"),
     (V1.replace('{}, "Data": [0.84]', '{"cc": "gcc"}, "Data": [0.84]'), "parameters in its 'Info'"),

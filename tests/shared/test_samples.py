@@ -232,7 +232,7 @@ def test_an_old_instance_and_its_reports_agree(lnt, samples):
 
 
 @pytest.mark.parametrize("name, nts_tests, compile_tests", [
-    ("SmallInstance-v5.db", 130, 38), ("SmallInstance-v7.sql", 2, 2)])
+    ("SmallInstance-v5.db", 130, 38), ("SmallInstance-v7.sql", 2, 1)])  # with samples
 def test_old_instances(lnt, samples, name, nts_tests, compile_tests):
     path = samples / "lnt/databases" / name
     if path.suffix == ".sql":

@@ -27,6 +27,7 @@ struct LntRuns {
     int clock; /* a column with the time of day, beside one with the date; or -1 */
     GString *joined;
     Batch *last;
+    bool has_other_revision; /* one that is no date, so that 1.2.2024 is a version too */
     /* For each order of day and month, and then for dates that differ between them: the first
      * date that rules it out. */
     char *against[LNT_DATE_ORDERS], *ambiguous;
@@ -213,6 +214,7 @@ static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
     if (!check_machine(runs, batch->key[MACHINE]))
         return NULL;
     batch->revision_date = read_date(runs, key[REVISION], line);
+    runs->has_other_revision |= *key[REVISION] && !is_date(batch->revision_date);
     batch->submission = lnt_submission_new(runs->reading, lnt_formula_unguard(key[MACHINE]), NULL);
     return batch->submission ? batch : NULL;
 }
@@ -287,8 +289,9 @@ void lnt_runs_finish(LntRuns *runs)
     g_ptr_array_sort(runs->batches, compare_numbers);
     for (guint i = 0; i < runs->batches->len && !runs->reading->error; i++) {
         Batch *batch = runs->batches->pdata[i];
-        g_autofree char *revision =
-            spell_revision(batch->key[REVISION], batch->revision_date.time[order]);
+        g_autofree char *revision = spell_revision(
+            batch->key[REVISION],
+            runs->has_other_revision ? LNT_NO_TIME : batch->revision_date.time[order]);
         lnt_submission_finish(batch->submission, revision, batch->earliest.time[order]);
         g_clear_pointer(&batch->submission, lnt_submission_free);
     }

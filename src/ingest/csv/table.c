@@ -69,7 +69,7 @@ static void splitter_init(Splitter *splitter, char separator)
 {
     /* libcsv grows its buffer by a fixed step, which must not be tiny next to the longest cell. */
     const size_t step = 16384;
-    csv_init(&splitter->parser, 0);
+    csv_init(&splitter->parser, CSV_REPALL_NL); /* a blank line ends a row too */
     csv_set_delim(&splitter->parser, (unsigned char)separator);
     csv_set_blk_size(&splitter->parser, step);
 }
@@ -202,8 +202,7 @@ static void parse_piece(Stream *stream, const char *text, const char *end, char 
         size_t length = (size_t)((stop ? stop + 1 : end) - text);
         if (stream->row_bytes == 0)
             stream->table.line = stream->line;
-        if (stream->row_bytes > 0 || (text[0] != '\n' && text[0] != '\r') || length > 2)
-            stream->row_bytes += length;
+        stream->row_bytes += length;
         if (nul && nul < text + length)
             lnt_reading_fail(reading,
                              "there is a NUL byte, so the file is damaged or is not UTF-8 text");

@@ -172,6 +172,14 @@ static guint find_verdict(const GPtrArray *words)
     return 0;
 }
 
+static void set_verdict(Go *go, const char *name, LntStatus status)
+{
+    char *test = test_name(go, name);
+    enter_run(go, test);
+    g_tree_insert(go->verdicts, test, GUINT_TO_POINTER(status));
+    g_clear_pointer(&go->waiting, g_free);
+}
+
 static void read_line(char *line, gpointer data)
 {
     Go *go = data;
@@ -181,12 +189,10 @@ static void read_line(char *line, gpointer data)
     g_autoptr(GPtrArray) words = lnt_line_words(line);
     guint verdict = find_verdict(words);
     if (verdict) {
-        char *test = test_name(go, words->pdata[verdict]);
-        enter_run(go, test);
         bool failed = lnt_word_rank(words->pdata[verdict - 1], "fail:");
-        g_tree_insert(go->verdicts, test,
-                      GUINT_TO_POINTER(failed ? LNT_STATUS_FAIL : LNT_STATUS_SKIPPED));
-        g_clear_pointer(&go->waiting, g_free);
+        set_verdict(go, words->pdata[verdict], failed ? LNT_STATUS_FAIL : LNT_STATUS_SKIPPED);
+    } else if (go->waiting && words->len > 0 && strcmp(words->pdata[0], "FAIL") == 0) {
+        set_verdict(go, go->waiting, LNT_STATUS_FAIL); /* it has crashed the program */
     } else if (words->len > 0 && is_benchmark(words->pdata[0])) {
         g_free(go->waiting);
         go->waiting = has_figures(words, 1) || !has_tab ? NULL : g_strdup(words->pdata[0]);
@@ -231,9 +237,7 @@ static void read_file(LntReading *reading)
              .measured = measured,
              .verdicts = verdicts};
     if (lnt_lines_read(reading, read_line, &go) && go.waiting)
-        lnt_reading_fail(reading,
-                         "'%s' has no result, as if it had crashed or the file were cut off",
-                         go.waiting);
+        lnt_reading_fail(reading, "'%s' has no result, as if the file were cut off", go.waiting);
     end_run(&go);
     g_free(go.package);
     g_free(go.waiting);

@@ -23,6 +23,7 @@ typedef struct {
     LntSubmission *submission;
     GHashTable *parents; /* test -> Facts; made when the first micro-benchmark is met */
     guint n_old_profiles;
+    bool lacks_schema;
 } Sender;
 
 static void clear_record(gpointer data)
@@ -183,7 +184,8 @@ static void send_values(const Sender *sender, const LntRecord *record, bool is_m
         LntField field = lnt_schema_field(sender->run->schema, lh_entry_k(member));
         if (field.type != LNT_FIELD_REAL)
             continue;
-        if (is_micro && strcmp(field.quantity.metric, LNT_DEFAULT_METRIC) == 0)
+        if (sender->lacks_schema ||
+            (is_micro && strcmp(field.quantity.metric, LNT_DEFAULT_METRIC) == 0))
             field.quantity.unit = LNT_UNIT_UNSTATED;
         json_object *values = lh_entry_v(member);
         lnt_tree_samples(sender->reading, sender->submission, record->name, &field.quantity,
@@ -226,6 +228,13 @@ void lnt_suite_run_submit(LntReading *reading, const LntSuiteRun *run)
     if (!submission)
         return;
     Sender sender = {.reading = reading, .run = run, .submission = submission};
+    /* Its schema may give a metric in ms, which is stored in seconds. Values that come without the
+     * schema must not join those. */
+    sender.lacks_schema = suite && !run->schema && strcmp(suite, "compile") != 0;
+    if (sender.lacks_schema && g_hash_table_add(reading->call->unknown_suites, g_strdup(suite)))
+        lnt_reading_note(
+            reading,
+            "the units of suite '%s' are unstated, since its schema is not among the files", suite);
     bool has_total = false;
     for (guint i = 0; i < run->records->len && !reading->error; i++) {
         const LntRecord *record = &g_array_index(run->records, LntRecord, i);
@@ -238,8 +247,8 @@ void lnt_suite_run_submit(LntReading *reading, const LntSuiteRun *run)
     lnt_submission_finish(submission, run->revision, run->time);
     if (sender.n_old_profiles > 0 && !reading->error)
         lnt_reading_note(reading,
-                         "%u %s left out, since only version 2 is read; 'lnt profile upgrade' "
-                         "converts version 1",
+                         "%u %s left out: only version 2 is read, and version 1 is a Python "
+                         "pickle, which 'lnt profile upgrade' converts",
                          sender.n_old_profiles,
                          sender.n_old_profiles == 1 ? "profile is" : "profiles are");
 }
