@@ -23,6 +23,7 @@ enum {
 
     /* In one call. */
     LNT_MAX_MACHINES = 10000,
+    LNT_MAX_METRICS = 100000, /* and as many units; their names are never freed */
     LNT_MAX_BATCHES = 1000000,
     LNT_MAX_TESTS = 1000000, /* of one machine */
     LNT_MAX_SERIES = 5000000,

@@ -14,6 +14,7 @@ static LntCall call_new(const LntIngestOptions *options)
         .histories =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lnt_history_unref),
         .units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .metrics = g_hash_table_new(NULL, NULL),
         .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .unknown_suites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .schemas = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_schema_free),
@@ -24,6 +25,7 @@ static void call_clear(LntCall *call)
 {
     g_hash_table_unref(call->histories);
     g_hash_table_unref(call->units);
+    g_hash_table_unref(call->metrics);
     g_hash_table_unref(call->names);
     g_hash_table_unref(call->unknown_suites);
     g_ptr_array_unref(call->schemas);

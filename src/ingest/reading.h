@@ -9,6 +9,7 @@ typedef struct {
     const LntIngestOptions *options;
     GHashTable *histories;      /* machine -> LntHistory */
     GHashTable *units;          /* as written -> LntUnit */
+    GHashTable *metrics;        /* a set of interned names */
     GHashTable *names;          /* a name made up for a run -> how often it has been used */
     GPtrArray *schemas;         /* LntSchema */
     GHashTable *unknown_suites; /* those whose missing schema has been noted */

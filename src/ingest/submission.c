@@ -139,6 +139,9 @@ static LntId find_series(LntSubmission *submission, const char *metric)
     g_autofree char *name = checked_name(submission->reading, metric, "metric");
     LntId id = name ? lnt_catalog_add_series(catalog, submission->test, name) : LNT_NO_ID;
     within(submission->reading, lnt_catalog_n_series(catalog), LNT_MAX_SERIES, "series");
+    GHashTable *metrics = submission->reading->call->metrics;
+    if (id == count && g_hash_table_add(metrics, (gpointer)lnt_catalog_series(catalog, id)->metric))
+        within(submission->reading, g_hash_table_size(metrics), LNT_MAX_METRICS, "metrics");
     return id;
 }
 
@@ -153,7 +156,8 @@ static const LntUnit *find_unit(LntSubmission *submission, const char *text)
     GHashTable *units = submission->reading->call->units;
     if (!g_hash_table_contains(units, text)) {
         g_autofree char *name = checked_name(submission->reading, text, "unit");
-        if (!name)
+        if (!name ||
+            !within(submission->reading, g_hash_table_size(units) + 1, LNT_MAX_METRICS, "units"))
             return NULL;
         LntUnit unit = lnt_unit_parse(name);
         g_hash_table_insert(units, g_strdup(text), g_memdup2(&unit, sizeof unit));

@@ -50,8 +50,8 @@ def texts(tests):
     yield "LNT text", "".join(f"{t}.execution_time {x}\n" for t, x in samples)
     yield "Go", "".join(f"Benchmark{t}-8\t100\t{x} ns/op\n" for t, x in samples)
     yield "cargo", "".join(f"test {t} ... bench: {x} ns/iter (+/- 1)\n" for t, x in samples)
-    yield "perf stat", "".join(
-        f" Performance counter stats for '{t}':\n\n  {x:.2f} msec task-clock\n\n" for t, x in samples)
+    yield "perf stat", "".join(f" Performance counter stats for '{t}':\n\n"
+                               f"  {x:.2f} msec task-clock\n\n" for t, x in samples)
 
 
 def instance(path, tests):
@@ -82,7 +82,7 @@ def inputs(path, count):
         path.write_text(text)
         yield name, TEXT
     rows = [[night, *(v[night % SAMPLES] for v in tests.values())] for night in range(NIGHTS)]
-    path.write_text("".join(",".join(map(str, row)) + "\n" for row in [["revision", *tests], *rows]))
+    path.write_text("\n".join(",".join(map(str, row)) for row in [["revision", *tests], *rows]))
     yield "wide CSV", CSV
     generate.csv(path, tests=count, nights=NIGHTS, samples=SAMPLES)
     yield "CSV", CSV

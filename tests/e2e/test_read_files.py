@@ -98,6 +98,8 @@ PAST_A_LIMIT = {
     "columns": (lambda: b"test,value" + b",x" * 300000 + b"\n", "200000 columns"),
     "machines": (lambda: b"machine,test,value\n" + b"".join(
         b"m%d,a,1\n" % i for i in range(10001)), "10000 machines"),
+    "metrics": (lambda: b"metric,test,value\n" + b"".join(
+        b"m%d,a,1\n" % i for i in range(100001)), "100000 metrics"),
     "ratio": (lambda: gzip.compress(b"test,value\n") + gzip.compress(b" " * MIB + b"\n") * 4000,
               "300 times"),
     "size": (lambda: packed(b'{"a":', b" " * MIB, 2000), "256 MiB"),

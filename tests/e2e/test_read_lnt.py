@@ -105,7 +105,8 @@ def test_milliseconds_never_join_seconds_for_want_of_the_schema(lnt, instance):
                                          {"major": 2, "minor": 11}, schema="web"))
     assert "its schema is not among the files" in lnt.error("import", tonight)
     lnt("import", tonight, SCHEMA)
-    assert [row["value"] for row in lnt.rows("export") if row["metric"] == "delay"] == ["0.0125"] * 2
+    delays = [row["value"] for row in lnt.rows("export") if row["metric"] == "delay"]
+    assert delays == ["0.0125", "0.0125"]
 
 
 def test_a_version_1_profile_is_left_out_with_a_note(lnt):

@@ -1,5 +1,6 @@
 /* Feeds one parser. PARSER is the name of a format, "config", or "any" to have it recognised. */
 #include <math.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +11,17 @@
 #include "model/order.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* GLib abandons its old table of interned strings, on purpose, each time that it has grown by
+ * 2,048. The linker sends the calls here, so that LeakSanitizer does not count that. */
+const char *__real_g_intern_string(const char *text);
+const char *__wrap_g_intern_string(const char *text)
+{
+    __lsan_disable();
+    const char *interned = __real_g_intern_string(text);
+    __lsan_enable();
+    return interned;
+}
 
 /* What the rest of the program relies on. */
 static void check_history(LntHistory *history)

@@ -23,11 +23,12 @@ cd "$build/fuzz"
 fuzz() {
     local parser=$1 own_seeds=$seeds/$1 start=$SECONDS verdict=clean
     [[ $parser == any ]] && own_seeds=$seeds
+    [[ -d $own_seeds ]] || own_seeds=$root/tests/profile/fuzz/$parser
     mkdir -p "$parser"
     G_SLICE=always-malloc "$build/tests/fuzz/fuzz-$parser" -max_total_time="$seconds" -timeout=60 \
         -print_final_stats=1 -artifact_prefix="$parser-" "$parser" "$own_seeds" \
         >"$parser.log" 2>&1 || verdict="FINDING, see $PWD/$parser.log"
-    echo "$parser: $(sed -n 's/^stat::number_of_executed_units: *//p' "$parser.log")" \
+    echo "$parser: $(sed -n 's/^stat::number_of_executed_units: *//p' "$parser.log" | uniq)" \
         "executions in $((SECONDS - start)) s, $verdict"
     [[ $verdict == clean ]]
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ingest/words.h"
+
 /* Between the name of a test and that of one of its micro-benchmarks. */
 #define MICRO_MARK ".test:"
 
@@ -223,7 +225,9 @@ static void send_record(Sender *sender, const LntRecord *record)
 
 void lnt_suite_run_submit(LntReading *reading, const LntSuiteRun *run)
 {
-    const char *suite = g_strcmp0(run->suite, LNT_DEFAULT_SUITE) == 0 ? NULL : run->suite;
+    /* `export --format lnt` calls its suite "exported", and its machines have their full names. */
+    bool is_plain = !run->suite || lnt_word_rank(run->suite, LNT_DEFAULT_SUITE " exported");
+    const char *suite = is_plain ? NULL : run->suite;
     g_autoptr(LntSubmission) submission = lnt_submission_new(reading, run->machine, suite);
     if (!submission)
         return;
