@@ -175,9 +175,9 @@ static bool read_section(const Config *config, const char *section, GError **err
     for (char **key = keys; *key; key++) {
         g_autofree char *raw = g_key_file_get_value(config->file, section, *key, NULL);
         const char *value = unquote(raw);
-        bool ok = is_general ? set_general(config, rule, *key, value, error)
-                  : is_mail  ? set_mail(config->settings, *key, value, error)
-                             : set_rule(rule, *key, value, RULE_KEYS, error);
+        bool ok = !rule        ? set_mail(config->settings, *key, value, error)
+                  : is_general ? set_general(config, rule, *key, value, error)
+                               : set_rule(rule, *key, value, RULE_KEYS, error);
         if (!ok) {
             g_prefix_error(error, "[%s]: ", name);
             return false;
