@@ -19,10 +19,9 @@ LntProfile *lnt_engine_profile(const LntEngine *engine, const char *machine, con
     g_autoptr(GBytes) bytes = NULL;
     if (!lnt_store_profile(engine->store, machine, revision, test, &bytes, error))
         return NULL;
-    for (guint i = 0; !bytes && i < engine->triage->len; i++) {
-        const LntTriage *triage = engine->triage->pdata[i];
+    for (guint i = 0; !bytes && i < engine->renames->len; i++) {
+        const LntTriage *triage = engine->renames->pdata[i];
         bool is_earlier_name =
-            triage->kind == LNT_TRIAGE_RENAME &&
             g_str_equal(lnt_engine_current_name(engine, machine, triage->test), test);
         if (is_earlier_name &&
             !lnt_store_profile(engine->store, machine, revision, triage->test, &bytes, error))

@@ -42,9 +42,9 @@ static guint64 first_key(const LntEngine *engine, const char *machine)
     const gsize word = sizeof(gsize);
     guint64 key = mix_text(0, lnt_code_digest);
     MIX(key, word);
-    for (guint i = 0; i < engine->triage->len; i++) {
-        const LntTriage *triage = engine->triage->pdata[i];
-        if (triage->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(triage, machine))
+    for (guint i = 0; i < engine->renames->len; i++) {
+        const LntTriage *triage = engine->renames->pdata[i];
+        if (lnt_triage_applies(triage, machine))
             key = mix_text(mix_text(key, triage->test), triage->new_name);
     }
     return key;

@@ -211,9 +211,9 @@ static bool decide_rename(const Deciding *deciding, GError **error)
 
     /* Tried out first: once stored, a clash of units would stop every report. */
     LntEngine trial = *deciding->engine;
-    g_autoptr(GPtrArray) triage = trial.triage = g_ptr_array_new();
-    g_ptr_array_extend(triage, deciding->engine->triage, NULL, NULL);
-    g_ptr_array_extend(triage, deciding->decided, NULL, NULL);
+    g_autoptr(GPtrArray) renames = trial.renames = g_ptr_array_new();
+    g_ptr_array_extend(renames, deciding->engine->renames, NULL, NULL);
+    g_ptr_array_extend(renames, deciding->decided, NULL, NULL);
     g_autoptr(GPtrArray) renamed = lnt_engine_histories(&trial, deciding->wish->machine, error);
     return renamed;
 }

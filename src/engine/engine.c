@@ -10,6 +10,11 @@ LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error
     g_autoptr(LntEngine) engine = g_new(LntEngine, 1);
     *engine = (LntEngine){.store = store, .settings = settings, .now = g_get_real_time()};
     engine->triage = store ? lnt_store_triage(store, error) : g_ptr_array_new();
+    engine->renames = g_ptr_array_new();
+    for (guint i = 0; engine->triage && i < engine->triage->len; i++) {
+        if (((const LntTriage *)engine->triage->pdata[i])->kind == LNT_TRIAGE_RENAME)
+            g_ptr_array_add(engine->renames, engine->triage->pdata[i]);
+    }
     return engine->triage ? g_steal_pointer(&engine) : NULL;
 }
 
@@ -17,6 +22,7 @@ void lnt_engine_free(LntEngine *engine)
 {
     if (!engine)
         return;
+    g_ptr_array_unref(engine->renames);
     g_clear_pointer(&engine->triage, g_ptr_array_unref);
     lnt_settings_free(engine->settings);
     g_clear_pointer(&engine->store, lnt_store_close);
@@ -37,10 +43,9 @@ bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **erro
 
 const char *lnt_engine_current_name(const LntEngine *engine, const char *machine, const char *test)
 {
-    for (guint i = 0; i < engine->triage->len; i++) {
-        const LntTriage *triage = engine->triage->pdata[i];
-        if (triage->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(triage, machine) &&
-            g_str_equal(triage->test, test))
+    for (guint i = 0; i < engine->renames->len; i++) {
+        const LntTriage *triage = engine->renames->pdata[i];
+        if (g_str_equal(triage->test, test) && lnt_triage_applies(triage, machine))
             test = triage->new_name;
     }
     return test;
@@ -49,9 +54,9 @@ const char *lnt_engine_current_name(const LntEngine *engine, const char *machine
 static bool apply_renames(const LntEngine *engine, LntHistory *history, GError **error)
 {
     g_autoptr(GHashTable) renames = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < engine->triage->len; i++) {
-        const LntTriage *triage = engine->triage->pdata[i];
-        if (triage->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(triage, history->machine))
+    for (guint i = 0; i < engine->renames->len; i++) {
+        const LntTriage *triage = engine->renames->pdata[i];
+        if (lnt_triage_applies(triage, history->machine))
             g_hash_table_insert(
                 renames, triage->test,
                 (char *)lnt_engine_current_name(engine, history->machine, triage->test));

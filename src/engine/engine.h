@@ -7,9 +7,10 @@
 typedef struct {
     LntStore *store; /* NULL where only files are analysed */
     LntSettings *settings;
-    GPtrArray *triage; /* LntTriage, oldest first */
-    gint64 now;        /* against which mutes expire */
-    bool writes_cache; /* whether walks leave checkpoints in the store */
+    GPtrArray *triage;  /* LntTriage, oldest first */
+    GPtrArray *renames; /* those of them that rename a test */
+    gint64 now;         /* against which mutes expire */
+    bool writes_cache;  /* whether walks leave checkpoints in the store */
     void (*progress)(const char *format, ...) G_GNUC_PRINTF(1, 2); /* or NULL */
 } LntEngine;
 

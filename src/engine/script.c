@@ -39,12 +39,13 @@ static void add_restart(LntScript *script, const LntEngine *engine, const LntHis
 {
     LntPosition position = lnt_history_find_kept(history, triage->revision);
     LntId test = current_test(engine, history, triage->test);
-    for (LntId id = 0; position != LNT_NO_POSITION && id < lnt_catalog_n_series(history->catalog);
-         id++) {
+    if (position == LNT_NO_POSITION || test == LNT_NO_ID)
+        return;
+    for (LntId id = lnt_catalog_series_of(history->catalog, test); id != LNT_NO_ID;) {
         const LntSeries *series = lnt_catalog_series(history->catalog, id);
-        if (series->test == test &&
-            (!triage->metric || g_str_equal(triage->metric, series->metric)))
+        if (!triage->metric || g_str_equal(triage->metric, series->metric))
             add_at(script->restarts, position, &id, sizeof id);
+        id = series->sibling;
     }
 }
 

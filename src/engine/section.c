@@ -68,14 +68,13 @@ static void add_evidence(LntSection *section, const LntDetector *detector, const
 {
     LntCatalog *catalog = section->history->catalog;
     g_autoptr(GArray) tests = lnt_tests_named(section->history, name, NULL);
-    g_autofree bool *wanted = g_new0(bool, lnt_catalog_n_tests(catalog) + 1);
-    for (guint i = 0; tests && i < tests->len; i++)
-        wanted[g_array_index(tests, LntId, i)] = true;
-    for (LntId series = 0; series < lnt_catalog_n_series(catalog); series++) {
-        LntEvidence evidence;
-        if (wanted[lnt_catalog_series(catalog, series)->test] &&
-            lnt_detector_explain(detector, series, &evidence))
-            g_array_append_val(section->evidence, evidence);
+    for (guint i = 0; tests && i < tests->len; i++) {
+        for (LntId series = lnt_catalog_series_of(catalog, g_array_index(tests, LntId, i));
+             series != LNT_NO_ID; series = lnt_catalog_series(catalog, series)->sibling) {
+            LntEvidence evidence;
+            if (lnt_detector_explain(detector, series, &evidence))
+                g_array_append_val(section->evidence, evidence);
+        }
     }
     g_array_sort_with_data(section->evidence, compare_metrics, catalog);
 }

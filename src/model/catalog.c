@@ -4,6 +4,7 @@ struct LntCatalog {
     GStringChunk *names;
     GPtrArray *tests;       /* names by id */
     GHashTable *test_ids;   /* name -> id + 1 */
+    GArray *newest_series;  /* LntId by test */
     GPtrArray *series;      /* LntSeries by id */
     GHashTable *series_set; /* the same LntSeries, by test and metric */
 };
@@ -27,6 +28,7 @@ LntCatalog *lnt_catalog_new(void)
         .names = g_string_chunk_new(4096),
         .tests = g_ptr_array_new(),
         .test_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .newest_series = g_array_new(FALSE, FALSE, sizeof(LntId)),
         .series = g_ptr_array_new_with_free_func(g_free),
         .series_set = g_hash_table_new(series_hash, series_equal),
     };
@@ -39,6 +41,7 @@ void lnt_catalog_free(LntCatalog *catalog)
         return;
     g_hash_table_unref(catalog->series_set);
     g_ptr_array_unref(catalog->series);
+    g_array_unref(catalog->newest_series);
     g_hash_table_unref(catalog->test_ids);
     g_ptr_array_unref(catalog->tests);
     g_string_chunk_free(catalog->names);
@@ -58,6 +61,7 @@ LntId lnt_catalog_add_test(LntCatalog *catalog, const char *name)
         return test;
     char *copy = g_string_chunk_insert(catalog->names, name);
     g_ptr_array_add(catalog->tests, copy);
+    g_array_append_vals(catalog->newest_series, &(LntId){LNT_NO_ID}, 1);
     g_hash_table_insert(catalog->test_ids, copy, GUINT_TO_POINTER(catalog->tests->len));
     return catalog->tests->len - 1;
 }
@@ -74,6 +78,8 @@ LntId lnt_catalog_add_series(LntCatalog *catalog, LntId test, const char *metric
     LntSeries key = {.id = catalog->series->len, .test = test, .metric = g_intern_string(metric)};
     LntSeries *series = g_hash_table_lookup(catalog->series_set, &key);
     if (!series) {
+        key.sibling = lnt_catalog_series_of(catalog, test);
+        g_array_index(catalog->newest_series, LntId, test) = key.id;
         series = g_memdup2(&key, sizeof key);
         g_ptr_array_add(catalog->series, series);
         g_hash_table_add(catalog->series_set, series);
@@ -101,6 +107,12 @@ const LntSeries *lnt_catalog_series(const LntCatalog *catalog, LntId series)
 {
     g_assert(series < catalog->series->len);
     return catalog->series->pdata[series];
+}
+
+LntId lnt_catalog_series_of(const LntCatalog *catalog, LntId test)
+{
+    g_assert(test < catalog->tests->len);
+    return g_array_index(catalog->newest_series, LntId, test);
 }
 
 bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared, GError **error)

@@ -27,6 +27,7 @@ typedef struct {
     LntId id, test;
     const char *metric; /* interned, so equal names are equal pointers */
     LntDeclared declared;
+    LntId sibling; /* the test's series before this one, or LNT_NO_ID */
 } LntSeries;
 
 typedef struct LntCatalog LntCatalog;
@@ -46,6 +47,9 @@ LntId lnt_catalog_n_tests(const LntCatalog *catalog);
 LntId lnt_catalog_n_series(const LntCatalog *catalog);
 const char *lnt_catalog_test(const LntCatalog *catalog, LntId test);
 const LntSeries *lnt_catalog_series(const LntCatalog *catalog, LntId series);
+
+/* The test's newest series, from which `sibling` leads to its others. LNT_NO_ID if it has none. */
+LntId lnt_catalog_series_of(const LntCatalog *catalog, LntId test);
 
 /* Records the known parts of `declared`. Fails, naming both, if the series has another unit. */
 bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared, GError **error);

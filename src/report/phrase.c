@@ -239,6 +239,10 @@ char *lnt_phrase_headline(const LntSection *section)
         return g_strdup("first run, nothing to compare against");
     if (section->entries->len == 0 && section->news_only)
         return g_strdup("nothing new");
+    for (guint i = 0; section->entries->len == 0 && i < section->triaged->len; i++) {
+        if (g_array_index(section->triaged, LntEntry, i).finding.raised >= section->first)
+            return g_strdup("nothing changed but what is accepted or muted");
+    }
     guint counts[LNT_VERDICTS];
     for (int verdict = 0; verdict < LNT_VERDICTS; verdict++)
         counts[verdict] = lnt_entries_count(section->entries, (LntVerdict)verdict);

@@ -17,7 +17,10 @@ static void write_details(const LntSection *section, const LntEntry *entry, LntO
     g_autofree char *levels =
         lnt_phrase_levels(figures->before, figures->after, entry->traits.unit);
     g_autofree char *range = lnt_phrase_range(entry);
-    const char *const parts[] = {spark, interval, levels, range, lnt_phrase_binary(entry)};
+    /* Else a finding would puzzle on a night when no binary changed. */
+    guint runs = entry->finding.raised - entry->finding.since + 1;
+    g_autofree char *held = runs > 1 ? g_strdup_printf("for %u runs", runs) : g_strdup("");
+    const char *const parts[] = {spark, interval, levels, range, lnt_phrase_binary(entry), held};
     g_string_append(out->text, "         ");
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_string_append(out->text, *parts[i] ? "  " : "");
