@@ -1,0 +1,96 @@
+"""The checkpoints in the store never change an answer."""
+import random
+import shutil
+import sqlite3
+
+import pytest
+
+from histories import history
+
+NIGHTS = 80
+
+
+def without_cache(lnt, *arguments):
+    """The output for a copy of the store from which the checkpoints are deleted."""
+    copy = shutil.copy(lnt.folder / "lnt-analyze.db", lnt.folder / "bare.db")
+    with sqlite3.connect(copy) as database:
+        dropped = database.execute("DELETE FROM checkpoints").rowcount
+    database.close()
+    return lnt("--db", copy, *arguments), dropped
+
+
+class Actions:
+    """What may happen to a store between two reports."""
+
+    def __init__(self, lnt, rng):
+        self.lnt, self.rng = lnt, rng
+        steps = {(f"t{rng.randrange(12)}", rng.randrange(5, NIGHTS)): rng.choice([0.8, 1.03, 1.3])
+                 for _ in range(25)}
+        self.rows = history(nights=NIGHTS, steps=steps, noise=0.01, seed=rng.random())
+        self.late = rng.sample(range(2, 60), 4)
+        self.stored = [night for night in range(1, 62) if night not in self.late]
+        self.unrenamed = [f"t{i}" for i in range(12)]
+        self.store(self.stored)
+
+    def store(self, nights, **columns):
+        rows = [{**row, **columns} for row in self.rows if row["revision"] in nights]
+        self.lnt("import", self.lnt.write_rows("runs.csv", rows))
+
+    def test(self):
+        return self.rng.choice(self.unrenamed)
+
+    def nights(self):
+        nights = range(max(self.stored) + 1, max(self.stored) + 4)
+        self.stored += nights
+        self.store(nights)
+
+    def late_run(self):
+        self.store([self.late.pop()])
+
+    def further_batch(self):
+        self.store([self.rng.choice(self.stored[-12:])], value=self.rng.uniform(1, 2))
+
+    def direction(self):
+        self.lnt("import", self.lnt.write_rows("direction.csv", [dict(
+            machine="m", revision=max(self.stored), test=self.test(), value=self.rng.uniform(1, 2),
+            better="higher")]))
+
+    def setting(self):
+        self.lnt.write("lnt-analyze.ini",
+                       f"[test t*]\nmin_change = {self.rng.choice([1, 5, 40])}%\n")
+
+    def drop(self):
+        self.lnt("triage", "drop", self.stored.pop(self.rng.randrange(5, 50)))
+
+    def rename(self):
+        test = self.unrenamed.pop()
+        self.lnt("triage", "rename", test, f"a-{test}")
+
+    def restart(self):
+        self.lnt("triage", "restart", self.test(), "--revision", self.rng.choice(self.stored[5:]))
+
+    def undo(self):
+        if decisions := self.lnt.rows("triage", "list"):
+            self.lnt("triage", "undo", self.rng.choice(decisions)["id"])
+
+    def rerun(self):
+        self.lnt("rerun", "--exec", "echo 1.{revision}")
+        self.nights()
+
+
+@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.full)
+                                       for seed in range(2, 8))])
+def test_reports_equal_those_from_nothing(lnt, seed):
+    rng = random.Random(seed)
+    actions = Actions(lnt, rng)
+    kinds = [actions.nights, actions.late_run, actions.further_batch, actions.direction,
+             actions.setting, actions.drop, actions.rename, actions.restart, actions.undo,
+             actions.rerun] * 2
+    arguments = ("report", "--all", "--explain", "*", "--format", "json")
+    lnt(*arguments)
+    for action in rng.sample(kinds, len(kinds)):
+        action()
+        cached = lnt(*arguments)
+        expected, checkpoints = without_cache(lnt, *arguments)
+        assert checkpoints > 0
+        assert cached == expected, action.__name__
