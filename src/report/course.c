@@ -222,6 +222,24 @@ static void number_binaries(LntCourse *course)
     }
 }
 
+static int compare_raised(gconstpointer a, gconstpointer b)
+{
+    LntPosition left = (*(const LntEntry *const *)a)->finding.raised;
+    LntPosition right = (*(const LntEntry *const *)b)->finding.raised;
+    return (left > right) - (left < right);
+}
+
+/* A change of the machine is raised once, on the total, but it explains a step of every test. */
+static void add_environment(const LntCourses *courses, LntCourse *course)
+{
+    for (guint i = 0; i < courses->on_totals->len; i++) {
+        LntEntry *entry = courses->on_totals->pdata[i];
+        if (entry->metric == course->metric && entry->finding.verdict == LNT_VERDICT_ENVIRONMENT)
+            g_ptr_array_add(course->findings, entry);
+    }
+    g_ptr_array_sort(course->findings, compare_raised);
+}
+
 LntCourse *lnt_course_of_series(const LntCourses *courses, LntId series, guint most)
 {
     const LntSection *section = courses->section;
@@ -242,6 +260,7 @@ LntCourse *lnt_course_of_series(const LntCourses *courses, LntId series, guint m
     GPtrArray *findings = g_hash_table_lookup(courses->findings, GUINT_TO_POINTER(series));
     if (findings)
         g_ptr_array_extend(course->findings, findings, NULL, NULL);
+    add_environment(courses, course);
     number_binaries(course);
     set_levels(courses, course);
     return course;

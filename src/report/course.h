@@ -20,7 +20,7 @@ typedef struct {
     LntPosition first;
     LntPoint *points; /* for the runs from `first` on */
     guint n_points;
-    GPtrArray *findings; /* its LntEntry that were raised in the window, oldest first */
+    GPtrArray *findings; /* LntEntry on it or its environment in the window, oldest first */
 } LntCourse;
 
 /* Makes the courses of one section, which must outlive it and them. */

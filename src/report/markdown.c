@@ -1,4 +1,6 @@
 /* Report, replay and compare as a comment on a pull request. */
+#include <math.h>
+
 #include "report/block.h"
 #include "report/escape.h"
 #include "report/formats.h"
@@ -65,7 +67,8 @@ static void write_row(const Comment *comment, const LntEntry *entry, bool groupe
     take_cell(out, lnt_phrase_interval(entry));
     take_cell(out, lnt_phrase_levels(figures->before, figures->after, entry->traits.unit));
     if (comment->report->kind == LNT_REPORT_COMPARE) {
-        take_cell(out, lnt_phrase_probability(entry->finding.q_value));
+        bool exact = figures->change_low == figures->change_high; /* and so needs no test */
+        take_cell(out, lnt_phrase_probability(exact ? NAN : entry->finding.q_value));
     } else {
         write_range(comment, entry);
         take_cell(out, comment->report->kind == LNT_REPORT_REPLAY

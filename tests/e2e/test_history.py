@@ -46,6 +46,15 @@ def test_the_plot_shows_the_step_where_it_is(stored):
     assert "19..20" in text and "\033" not in text
 
 
+def test_a_change_of_the_machine_explains_a_step(lnt):
+    rows = [dict(row, value=float(row["value"]) * (1.1 if row["revision"] >= 20 else 1))
+            for row in history()]
+    text = lnt("history", "t4", lnt.write_rows("h.csv", rows))
+    assert "~" in plot(text)[-1]
+    [line] = [line for line in text.splitlines() if "19..20" in line]
+    assert "environment" in line and "the whole suite" in line
+
+
 def test_a_binary_that_comes_back_keeps_its_letter(lnt):
     rows = [dict(revision=i, test="t", value=1, hash=name) for i, name in enumerate("xxyx", 1)]
     assert "binary  a.......b...a...\n" in lnt("history", "t", lnt.write_rows("h.csv", rows))

@@ -2,15 +2,14 @@
 
 const SPARK = { width: 200, height: 38, runs: 40, leastRange: 0.04 };
 
-// The newest runs or, for an older finding, those around it.
-function sparkPoints(track, finding) {
-  const { points } = track;
-  let from = Math.max(0, points.length - SPARK.runs);
-  if (finding) {
-    if (finding.start < track.first) return [];
-    from = Math.max(0, Math.min(from, finding.start - track.first - SPARK.runs / 2));
-  }
-  return points.slice(from, from + SPARK.runs);
+// The newest runs or, for an older finding, those around it, back to the last value before it.
+function sparkPoints({ points, first }, finding) {
+  if (!finding) return points.slice(-SPARK.runs);
+  const start = finding.start - first;
+  if (start < 0) return [];
+  const end = Math.min(points.length, Math.max(SPARK.runs, start + SPARK.runs / 2));
+  const before = points.findLastIndex((point, i) => i < start && point.value !== null);
+  return points.slice(Math.max(0, Math.min(end - SPARK.runs, before - SPARK.runs / 8)), end);
 }
 
 function sparkline(track, finding) {
@@ -53,9 +52,10 @@ function intervalBar(finding, reach) {
     path("estimate", [dotStep(x(finding.change), middle)]));
 }
 
+// One huge change is left at the end of the scale, and does not flatten the others.
 function intervalReach(findings) {
   const sizes = findings.flatMap(({ change, low, high }) => [change, low, high])
     .filter((change) => change !== null && change > -1)
     .map((change) => Math.abs(Math.log1p(change)));
-  return Math.max(0.05, extent(sizes)[1]);
+  return Math.max(0.05, Math.min(extent(sizes)[1], 5 * median(sizes)));
 }

@@ -40,7 +40,7 @@ function totalFigure({ change, main }, classes) {
 function totalHead(total) {
   const verdict = totalVerdict(total);
   const quiet = total.noise > 0 && Math.abs(total.change ?? Infinity) <= 2 * total.noise;
-  const label = verdict ?? (quiet && "within noise");
+  const label = verdict ?? (quiet && "likely noise");
   return div("total-head",
     div("", html("h3", {}, total.metric, " ", span("small faint part", totalKind(total))),
         totalFigure(total, verdict ? verdictTone(verdict) : "plain"),
