@@ -8,6 +8,7 @@ typedef struct LntScript LntScript;
 
 LntScript *lnt_script_new(const LntEngine *engine, const LntHistory *history);
 void lnt_script_free(LntScript *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntScript, lnt_script_free)
 
 /* The step at `position`, but for its results. */
 LntStep lnt_script_step(const LntScript *script, LntPosition position);

@@ -3,13 +3,15 @@
 #include "analysis/totals.h"
 #include "engine/excerpt.h"
 #include "engine/review.h"
+#include "engine/script.h"
 #include "engine/walk.h"
 
 typedef struct {
     const LntEngine *engine;
     LntHistory *history;
     const char *metric; /* interned; or NULL for all */
-    GHashTable *latest; /* metric -> the last LntResults that had it */
+    LntScript *script;
+    GHashTable *latest; /* metric -> 1 + the position of the last run that had it */
 } Gatherer;
 
 static bool is_wanted(const Gatherer *gatherer, LntId series)
@@ -18,64 +20,86 @@ static bool is_wanted(const Gatherer *gatherer, LntId series)
            gatherer->metric == lnt_catalog_series(gatherer->history->catalog, series)->metric;
 }
 
-/* Appends one metric's total between two runs. False if they share no test of it. */
-static bool add_between(const Gatherer *gatherer, const char *metric, const LntResults *before,
-                        const LntResults *after, GArray *totals)
+/* The LntId of the series whose baseline was not restarted after `from` and up to `to`. */
+static GArray *unedited_series(const Gatherer *gatherer, LntPosition from, LntPosition to)
+{
+    LntId count = lnt_catalog_n_series(gatherer->history->catalog);
+    g_autofree bool *edited = g_new0(bool, count);
+    for (LntPosition position = from + 1; position <= to; position++) {
+        LntStep step = lnt_script_step(gatherer->script, position);
+        for (size_t i = 0; i < step.n_restarts; i++)
+            edited[step.restarts[i]] = true;
+    }
+    GArray *series = g_array_new(FALSE, FALSE, sizeof(LntId));
+    for (LntId id = 0; id < count; id++) {
+        if (!edited[id])
+            g_array_append_val(series, id);
+    }
+    return series;
+}
+
+/* Appends the LntTotal of `metric`, or of each one for NULL, between two runs. */
+static bool add_span(const Gatherer *gatherer, const char *metric, LntPosition from, LntPosition to,
+                     GArray *totals, GError **error)
 {
     const LntCatalog *catalog = gatherer->history->catalog;
+    g_autoptr(LntResults) before = lnt_history_load(gatherer->history, from, error);
+    g_autoptr(LntResults) after = before ? lnt_history_load(gatherer->history, to, error) : NULL;
+    if (!after)
+        return false;
+    g_autoptr(GArray) series = unedited_series(gatherer, from, to);
+    g_autoptr(LntResults) comparable = lnt_excerpt_results(before, catalog, series);
     g_autoptr(GArray) all = lnt_totals_new();
-    lnt_totals_between(catalog, gatherer->engine->settings, before, after, all);
-    const LntTotal *total = lnt_totals_find(all, catalog, metric);
-    if (total)
-        g_array_append_vals(totals, total, 1);
-    return total;
+    lnt_totals_between(catalog, gatherer->engine->settings, comparable, after, all);
+    for (guint i = 0; i < all->len; i++) {
+        const LntTotal *total = &g_array_index(all, LntTotal, i);
+        if (!metric || lnt_catalog_series(catalog, total->series)->metric == metric)
+            g_array_append_vals(totals, total, 1);
+    }
+    return true;
 }
 
 /* A metric that the run before lacked is chained to the last run that had it, so that one which is
- * measured only now and then still has a trend. */
-static void bridge_gaps(const Gatherer *gatherer, LntResults *results, GArray *totals)
+ * measured only now and then still has a trend. With no test in common there, it stays level. */
+static bool bridge_gap(const Gatherer *gatherer, const char *metric, LntPosition position,
+                       GArray *totals, GError **error)
 {
-    const LntCatalog *catalog = gatherer->history->catalog;
-    LntId supplied = lnt_catalog_find_test(catalog, LNT_TOTAL_TEST);
-    const char *previous = NULL;
-    for (size_t i = 0; i < results->n_cells; i++) {
-        const LntSeries *series = lnt_catalog_series(catalog, results->cells[i].series);
-        if (series->metric == previous || series->test == supplied ||
-            results->outcomes[results->cells[i].outcome].status != LNT_STATUS_PASS)
-            continue;
-        const char *metric = previous = series->metric;
-        const LntResults *latest = g_hash_table_lookup(gatherer->latest, metric);
-        if (latest == results || !is_wanted(gatherer, series->id))
-            continue;
-        if (!lnt_totals_find(totals, catalog, metric) &&
-            !(latest && add_between(gatherer, metric, latest, results, totals)))
-            add_between(gatherer, metric, results, results, totals);
-        g_hash_table_insert(gatherer->latest, (gpointer)metric, lnt_results_ref(results));
+    guint latest = GPOINTER_TO_UINT(g_hash_table_lookup(gatherer->latest, metric));
+    g_hash_table_insert(gatherer->latest, (gpointer)metric, GUINT_TO_POINTER(position + 1));
+    const LntPosition starts[] = {latest ? latest - 1 : position, position};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        if (!lnt_totals_find(totals, gatherer->history->catalog, metric) &&
+            !add_span(gatherer, metric, starts[i], position, totals, error))
+            return false;
     }
+    return true;
 }
 
-static GArray *totals_of_run(const Gatherer *gatherer, const LntDetector *detector,
-                             LntResults *results)
+static bool add_step(const Gatherer *gatherer, LntTrend *trend, const LntDetector *detector,
+                     const LntResults *results, GError **error)
 {
+    const LntCatalog *catalog = gatherer->history->catalog;
+    LntPosition position = trend->steps->len;
     GArray *totals = lnt_totals_new();
+    g_ptr_array_add(trend->steps, totals);
     lnt_detector_totals(detector, totals);
     for (guint i = totals->len; i-- > 0;) {
         if (!is_wanted(gatherer, g_array_index(totals, LntTotal, i).series))
             g_array_remove_index(totals, i);
     }
-    bridge_gaps(gatherer, results, totals);
-    return totals;
-}
-
-static bool add_span(const Gatherer *gatherer, LntPosition from, LntPosition to, GArray *totals,
-                     GError **error)
-{
-    g_autoptr(LntResults) before = lnt_history_load(gatherer->history, from, error);
-    g_autoptr(LntResults) after = before ? lnt_history_load(gatherer->history, to, error) : NULL;
-    if (after)
-        lnt_totals_between(gatherer->history->catalog, gatherer->engine->settings, before, after,
-                           totals);
-    return after;
+    LntId supplied = lnt_catalog_find_test(catalog, LNT_TOTAL_TEST);
+    const char *previous = NULL;
+    for (size_t i = 0; i < results->n_cells; i++) {
+        const LntSeries *series = lnt_catalog_series(catalog, results->cells[i].series);
+        if (series->metric == previous || series->test == supplied ||
+            !is_wanted(gatherer, series->id) ||
+            results->outcomes[results->cells[i].outcome].status != LNT_STATUS_PASS)
+            continue;
+        previous = series->metric;
+        if (!bridge_gap(gatherer, series->metric, position, totals, error))
+            return false;
+    }
+    return true;
 }
 
 /* A step is explained by the tests that moved on its first run, and a drift by its whole span. */
@@ -85,7 +109,7 @@ static bool add_cause(const Gatherer *gatherer, LntTrend *trend, const LntEntry 
     const LntFinding *finding = &entry->finding;
     g_autoptr(GArray) span = lnt_totals_new();
     bool drift = finding->flags & LNT_FLAG_DRIFT && finding->last_good != LNT_NO_POSITION;
-    if (drift && !add_span(gatherer, finding->last_good, finding->raised, span, error))
+    if (drift && !add_span(gatherer, NULL, finding->last_good, finding->raised, span, error))
         return false;
     const LntTotal *cause = lnt_totals_find(drift ? span : trend->steps->pdata[finding->since],
                                             gatherer->history->catalog, entry->metric);
@@ -134,19 +158,18 @@ LntTrend *lnt_trend_build(const LntEngine *engine, LntReport *report, LntHistory
     if (!walk)
         return NULL;
 
-    g_autoptr(GHashTable) latest =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref);
-    Gatherer gatherer = {engine, history, g_intern_string(metric), latest};
+    g_autoptr(LntScript) script = lnt_script_new(engine, history);
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    Gatherer gatherer = {engine, history, g_intern_string(metric), script, latest};
     g_autoptr(GArray) supplied = supplied_series(history->catalog, metric);
     for (LntPosition position = 0; position <= section->last; position++) {
         LntResults *results = lnt_walk_step(walk, error);
-        if (!results)
+        if (!results || !add_step(&gatherer, trend, lnt_walk_detector(walk), results, error))
             return NULL;
-        g_ptr_array_add(trend->steps, totals_of_run(&gatherer, lnt_walk_detector(walk), results));
         g_ptr_array_add(section->window, lnt_excerpt_results(results, history->catalog, supplied));
     }
-    bool done =
-        add_findings(&gatherer, trend, section, lnt_walk_findings(walk), error) &&
-        add_span(&gatherer, lnt_trend_baseline(trend), section->last, trend->since_baseline, error);
+    bool done = add_findings(&gatherer, trend, section, lnt_walk_findings(walk), error) &&
+                add_span(&gatherer, NULL, lnt_trend_baseline(trend), section->last,
+                         trend->since_baseline, error);
     return done ? g_steal_pointer(&trend) : NULL;
 }

@@ -17,7 +17,8 @@ static void write_findings(const LntCourse *course, bool all, LntOutput *out)
     for (guint i = count - shown; i < count; i++) {
         const LntEntry *entry = findings->pdata[i];
         g_autofree char *remarks = lnt_phrase_remarks(entry);
-        const char *binary = entry->finding.test == LNT_NO_ID ? "the whole suite" : lnt_phrase_binary(entry);
+        const char *binary =
+            entry->finding.test == LNT_NO_ID ? "the whole suite" : lnt_phrase_binary(entry);
         lnt_changes_table_add(table, entry,
                               g_strconcat(binary, *binary && *remarks ? "; " : "", remarks, NULL));
     }

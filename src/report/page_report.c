@@ -10,15 +10,28 @@ static void set_text(json_object *object, const char *key, const char *text)
     lnt_json_set(object, key, lnt_page_text(text));
 }
 
+static bool has_restart(const LntSection *section, LntPosition position)
+{
+    for (guint i = 0; i < section->triage->len; i++) {
+        const LntTriage *triage = section->triage->pdata[i];
+        if (triage->kind == LNT_TRIAGE_RESTART &&
+            lnt_history_find_kept(section->history, triage->revision) == position)
+            return true;
+    }
+    return false;
+}
+
+/* The line stays level where a benchmark was edited. */
 static void add_totals(json_object *machine, const LntCourses *courses)
 {
     const LntSection *section = courses->section;
     const GPtrArray *window = section->window;
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint run = 0; run + 1 < window->len; run++) {
+        bool level = run == 0 || has_restart(section, section->window_first + run);
         GArray *totals = lnt_totals_new();
         lnt_totals_between(section->history->catalog, courses->report->settings,
-                           window->pdata[run ? run - 1 : 0], window->pdata[run], totals);
+                           window->pdata[level ? run : run - 1], window->pdata[run], totals);
         g_ptr_array_add(steps, totals);
     }
     g_ptr_array_add(steps, g_array_ref(section->totals));

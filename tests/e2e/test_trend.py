@@ -112,6 +112,21 @@ def test_a_move_by_one_test_is_named_and_starts_a_level(lnt):
     assert any("15" in line and "t3 +" in line for line in lnt("trend", path).splitlines())
 
 
+def test_a_skipped_test_is_carried_forward(lnt):
+    rows = runs(dict(a=1, b=1), dict(a=1), dict(a=1, b=4))
+    rows.append(dict(revision=2, test="b", status="skipped"))
+    assert column(trend(lnt, rows), "sum") == approx([2, 2, 5])
+
+
+@pytest.mark.parametrize("others", [{}, dict(a=1)])
+def test_an_edited_benchmark_moves_nothing(lnt, others):
+    lnt("import", lnt.write_rows("h.csv", runs(*[dict(others, b=value) for value in (1, 1, 9)])))
+    lnt("triage", "restart", "b", "--revision", 3)
+    [total] = lnt.json("trend")["totals"]
+    assert (total["sum_change"], total["geomean_change"]) == approx((0, 0))
+    assert total["movers"] == []
+
+
 def test_machines_and_metrics_are_selected(lnt):
     rows = runs(dict(a=1), machine="x", metric="compile_time")
     rows += runs(dict(a=2), machine="y", metric="code_size")

@@ -33,7 +33,7 @@ class Chart {
     return div("legend faint",
       track.points.some((point) => point.count > 1) && key("of-samples", "samples"),
       track.levels.length > 0 && key("of-level", "level"),
-      track.noise > 0 && key("of-noise", "usual noise"),
+      track.noise > 0 && key("of-noise", "95% noise band"),
       track.hashes.length > 0 && key("of-binary", "a band for each binary"),
       span("key", track.higher ? "higher is better" : "lower is better"));
   }

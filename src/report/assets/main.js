@@ -30,8 +30,16 @@ class Page {
     return html("header", {},
       div("bar", span("brand", "lnt-analyze ", html("b", {}, kind)), this.searchBox),
       html("h1", {}, first.headline ? headlineNode(headline) : headline),
-      machines.length > 1 ? div("chips", this.chips)
+      machines.length > 1 ? this.chipRow()
         : html("p", { class: "faint" }, dotted(span("strong", first.name), ...first.facts)));
+  }
+
+  // The machines come gravest first, so the first few are those that matter.
+  chipRow() {
+    const hidden = this.chips.length - FEW_MACHINES;
+    const row = div("chips", this.chips.slice(0, FEW_MACHINES), hidden > 0 &&
+      button(countText(hidden, "more machine"), () => setChildren(row, this.chips)));
+    return row;
   }
 
   choose(chosen) {

@@ -3,6 +3,7 @@
 const FIRST_ROWS = 10;
 const FIRST_TESTS = 25;
 const OPEN_CHARTS = 6;
+const FEW_MACHINES = 6;
 const RANKED = ["regressed", "improved"];
 
 function addList(lists, ...settings) {
@@ -86,18 +87,20 @@ function olderOpen(page) {
     `${countText(count, "older finding")} still open; --all lists every one.`);
 }
 
-// The totals of one machine fit above its regressions; those of several come after them.
+// The totals of one machine fit above its regressions. Those of a few come after them, and those of
+// many after all findings.
 function reportLayout(page, lists, search) {
   const found = findingLists(page, lists);
   const overviews = page.machines.map((machine) => machineBlock(machine, page, div("overview",
     page.kind === "replay" ? findingsByRun(machine, search) : totalCards(machine))));
   const urgent = [found.failed, found.regressed, found.environment];
   const several = page.machines.length > 1;
+  const many = page.machines.length > FEW_MACHINES;
   return [
     scoreCards(page.score),
-    several ? [urgent, overviews] : [overviews, urgent],
+    !several && overviews, urgent, several && !many && overviews,
     found.suspect, found.open, olderOpen(page), found.improved, found.fixed, found.missing,
-    found.new, found.triaged, found.unchanged,
+    found.new, found.triaged, many && overviews, found.unchanged,
     page.kind !== "compare" && allTests(page, lists, "All tests"),
     notes(page.machines.flatMap(
       ({ name, notes }) => notes.map((note) => (several ? `${name}: ${note}` : note)))),

@@ -22,8 +22,9 @@ function totalKind(total) {
   return total.supplied ? "from the harness" : total.geomean ? "geometric mean" : "sum";
 }
 
-function totalFacts(total) {
-  const { noise, main: { unit } } = total;
+// `noise` is the usual move between two runs, where that is what the total is set against.
+function totalFacts(total, noise) {
+  const { unit } = total.main;
   return div("small faint", dotted(
     total.sum && (total.supplied ? "" : "sum ") + levelsText(total.before, total.after, unit) +
       (total.geomean && total.before ? ` (${percentText(total.after / total.before - 1)})` : ""),
@@ -74,7 +75,7 @@ function totalCards(machine) {
     ]);
   };
   const cards = machine.totals.map((total, i) => button(
-    [totalHead(total), totalFacts(total)], () => toggle(cards[i], total),
+    [totalHead(total), totalFacts(total, total.noise)], () => toggle(cards[i], total),
     { class: "card total", "aria-expanded": "false" }));
   return cards.length > 0 && [div("totals", cards), panel];
 }
@@ -95,7 +96,7 @@ function trendPanel(total) {
   const baseline = machine.runs[machine.baseline ?? 0][0];
   return html("section", { class: "card trend" },
     div("trend-head", html("h2", {}, total.metric), totalFigure(total, ""),
-      div("", `${totalKind(total)}, since ${baseline}`, totalFacts(total))),
+      div("", `${totalKind(total)}, since ${baseline}`, totalFacts(total, null))),
     div("detail", totalChart(total),
         moversTable(`Tests that moved most since ${baseline}`, total.movers, main),
         otherMoves(total)));

@@ -87,7 +87,8 @@ function verdictTone(verdict) {
 function nameNode(name) {
   const separator = name.includes("/") ? "/" : name.split(".").length > 3 ? "." : null;
   const cut = separator ? name.slice(0, -1).lastIndexOf(separator) + 1 : 0;
-  return span("name", span("faint", name.slice(0, cut)), html("b", {}, name.slice(cut)));
+  const folders = name.slice(0, cut).split(/(?<=[/.])/).map((part) => [part, html("wbr")]);
+  return span("name", span("faint", folders), html("b", {}, name.slice(cut)));
 }
 
 const HEADLINE_TONES = { bad: /^\d.* (fail|regr)/, doubt: / (susp|envi)/, good: / (impr|fixed)/ };
