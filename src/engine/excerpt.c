@@ -119,6 +119,15 @@ LntSection *lnt_excerpt_build(const LntEngine *engine, LntReport *report, LntHis
     return section;
 }
 
+bool lnt_excerpt_has_samples(const LntSection *section)
+{
+    for (guint i = 0; i < section->window->len; i++) {
+        if (((const LntResults *)section->window->pdata[i])->n_samples > 0)
+            return true;
+    }
+    return false;
+}
+
 bool lnt_keep_with_metric(GPtrArray *histories, const char *metric, GError **error)
 {
     if (!metric)

@@ -12,6 +12,9 @@ GArray *lnt_excerpt_series(const LntCatalog *catalog, const GArray *tests, const
 LntSection *lnt_excerpt_build(const LntEngine *engine, LntReport *report, LntHistory *history,
                               const GArray *series, GError **error);
 
+/* Whether any run of a section's window has a sample. */
+bool lnt_excerpt_has_samples(const LntSection *section);
+
 /* A copy of `results` that has only these series, and their tests. */
 LntResults *lnt_excerpt_results(const LntResults *results, const LntCatalog *catalog,
                                 const GArray *series);

@@ -172,7 +172,7 @@ static bool *find_cuts(const LntCourses *courses, const LntCourse *course)
     for (guint i = 0; i < decisions->len; i++) {
         const LntTriage *triage = decisions->pdata[i];
         if (triage->kind == LNT_TRIAGE_RESTART && g_strcmp0(triage->test, course->test) == 0 &&
- (!triage->metric || g_str_equal(triage->metric, course->metric)))
+            (!triage->metric || g_str_equal(triage->metric, course->metric)))
             cut_at(course, cuts, lnt_history_find_kept(course->history, triage->revision));
     }
     if (courses->report->kind == LNT_REPORT_COMPARE)

@@ -77,6 +77,12 @@ def test_a_failed_run_has_no_value(lnt):
     assert "x" in plot(lnt("history", "t", path))[-1]
 
 
+def test_a_test_of_dropped_runs_has_no_values(stored):
+    stored("import", stored.write_rows("late.csv", [dict(revision=31, test="late", value=1)]))
+    stored("triage", "drop", 31)
+    assert "'late' has no values" in stored.error("history", "late")
+
+
 def test_tests_machines_and_metrics_are_selected(stored):
     extra = [dict(machine="n", revision=1, test="other", metric="code_size", value=5)]
     stored("import", stored.write_rows("n.csv", extra))

@@ -136,6 +136,15 @@ def test_machines_are_ranked_together_and_can_be_chosen(stored, show):
 
 
 @pytest.mark.full
+def test_triage_shows_with_its_note(stored, show):
+    stored("triage", "accept", "t3", "--note", "the price of <a> fix")
+    page = show("report")
+    assert page.find("h1").text.startswith("1 regression,")
+    [section] = [text for text in page.texts(".list") if text.startswith("Accepted or muted")]
+    assert "t3" in section and "accepted: the price of <a> fix" in section
+
+
+@pytest.mark.full
 def test_a_bar_of_a_replay_lists_the_findings_of_its_run(stored, show):
     page = show("replay")
     page.click(".by-run g:last-of-type rect")

@@ -19,8 +19,13 @@ static bool add_machines(const LntEngine *engine, LntReport *report, const GPtrA
             continue;
         named = true;
         g_autoptr(GArray) series = lnt_excerpt_series(history->catalog, tests, metric);
-        if (series->len > 0 && !lnt_excerpt_build(engine, report, history, series, error))
+        if (series->len == 0)
+            continue;
+        LntSection *section = lnt_excerpt_build(engine, report, history, series, error);
+        if (!section)
             return false;
+        if (!lnt_excerpt_has_samples(section)) /* its runs are dropped */
+            g_ptr_array_remove(report->sections, section);
     }
     if (named && report->sections->len == 0)
         return lnt_fail(error, "'%s' has no values%s%s", name, metric ? " of " : "",
