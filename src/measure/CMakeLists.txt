@@ -1,1 +1,1 @@
-lnt_folder(measure USES model analysis ingest store engine PACKAGES libelf)
+lnt_folder(measure USES model analysis ingest store engine PACKAGES libelf json-c)

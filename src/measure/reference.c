@@ -27,7 +27,7 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-    GArray *samples; /* the test's, from before the change */
+    GArray *samples;             /* the test's, from before the change */
     double noise, machine_noise; /* between runs: the test's own, and with the machine's */
     LntSubject controls[CONTROLS];
     double levels[CONTROLS];
@@ -195,7 +195,10 @@ bool lnt_reference_trial(const LntLab *lab, LntStanding *standing, const LntDoub
     g_autoptr(GArray) candidates = lnt_command_has(lab->meter->words, "{test}")
                                        ? find_candidates(standing, doubt, before, newest)
                                        : g_array_new(FALSE, FALSE, sizeof(Candidate));
-    Reference reference = {.samples = samples, .noise = doubt->noise, .machine_noise = lnt_detector_noise(lnt_walk_detector(standing->walk), finding->series)};
+    Reference reference = {
+        .samples = samples,
+        .noise = doubt->noise,
+        .machine_noise = lnt_detector_noise(lnt_walk_detector(standing->walk), finding->series)};
     LntTrial own = *trial;
     own.baselines = reference.controls;
     own.judge = judge;

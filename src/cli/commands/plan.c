@@ -1,0 +1,84 @@
+#include "cli/first_night.h"
+#include "cli/plans.h"
+#include "measure/filter.h"
+
+static char *hashes, *map, *filter;
+static int min_samples = LNT_DEFAULT_MIN_SAMPLES, controls = -1;
+
+static GHashTable *read_programs(const LntCli *cli, const LntCatalog *catalog, GError **error)
+{
+    g_autoptr(GHashTable) programs = lnt_programs_new();
+    if (!lnt_programs_add_paths(programs, cli->args, map, catalog, error) ||
+        (hashes && !lnt_programs_add_list(programs, hashes, catalog, error)))
+        return NULL;
+    if (g_hash_table_size(programs) == 0)
+        return lnt_fail_null(error, "there are no programs to plan" LNT_HINT
+                                    "give tonight's binaries, their folder, or --hashes FILE");
+    lnt_programs_hash(programs);
+    return g_steal_pointer(&programs);
+}
+
+static bool write_plan(LntCli *cli, const GArray *plan, GError **error)
+{
+    g_autofree char *expression = filter ? lnt_plan_filter(plan, filter, error) : NULL;
+    if (filter && !expression)
+        return false;
+    lnt_plan_announce(plan);
+    if (filter)
+        lnt_output_line(&cli->out, LNT_STYLE_PLAIN, "%s", expression);
+    else
+        lnt_plan_write(plan, &cli->out);
+    return true;
+}
+
+static bool run(LntCli *cli, GError **error)
+{
+    if (min_samples < 1)
+        return lnt_fail(error, "--min-samples must be at least 1");
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_CREATE, error);
+    g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
+    g_autoptr(GHashTable) programs = history ? read_programs(cli, history->catalog, error) : NULL;
+    if (!programs)
+        return false;
+    g_autoptr(LntStanding) standing = NULL;
+    if (history->runs->len > 0 && !(standing = lnt_standing_new(engine, history, error)))
+        return false;
+    g_autoptr(GArray) plan =
+        lnt_plan(standing, programs, (LntPlanRules){(guint)min_samples, controls}, error);
+    return plan && write_plan(cli, plan, error);
+}
+
+static const GOptionEntry options[] = {
+    {"hashes", 0, 0, G_OPTION_ARG_FILENAME, &hashes,
+     "a table of test and hash, or the output of 'hash'", "FILE"},
+    {"map", 0, 0, G_OPTION_ARG_FILENAME, &map, "a table of test and binary", "FILE"},
+    {"filter", 0, 0, G_OPTION_ARG_FILENAME, &filter, "print a filter for lit or google-benchmark",
+     "NAME"},
+    {"min-samples", 0, 0, G_OPTION_ARG_INT, &min_samples,
+     "samples of a binary before it is skipped (default: 5)", "N"},
+    {"controls", 0, 0, G_OPTION_ARG_INT, &controls, "unchanged tests to measure (default: 1 in 20)",
+     "N"},
+    {0},
+};
+
+const LntCommand lnt_command_plan = {
+    .name = "plan",
+    .arguments = "[BINARY...]",
+    .max_args = LNT_MANY,
+    .summary = "list which of tonight's programs need measuring",
+    .description =
+        "Prints the tests whose binary is new, has too few samples, is still suspect or\n"
+        "failed, and a few unchanged ones in rotation as controls. A BINARY may be a\n"
+        "folder, under which each program's path is its test's name. Give the plan to\n"
+        "'import --plan', so that the other tests count as skipped and not as missing.",
+    .examples = "# the names, one a line\n"
+                "lnt-analyze plan build\n"
+                "# for 'import --plan'\n"
+                "lnt-analyze plan build --output plan.json\n"
+                "# for LLVM's test suite\n"
+                "lit --filter \"$(lnt-analyze plan build --filter lit)\" -o results.json build",
+    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .formats = LNT_TABLE_FORMATS & ~LNT_FORMAT_BIT(LNT_FORMAT_MARKDOWN),
+    .options = options,
+    .run = run,
+};

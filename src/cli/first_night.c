@@ -1,0 +1,16 @@
+#include "cli/first_night.h"
+
+LntHistory *lnt_cli_history_so_far(const LntCli *cli, const LntEngine *engine, GError **error)
+{
+    g_auto(GStrv) machines = lnt_store_machines(engine->store, error);
+    if (!machines)
+        return NULL;
+    if (!cli->machine && g_strv_length(machines) > 1)
+        return lnt_cli_one_history(cli, engine, error);
+    const char *machine = cli->machine ? cli->machine : machines[0];
+    if (machine && g_strv_contains((const char *const *)machines, machine))
+        return lnt_engine_history(engine, machine, error);
+    if (machines[0])
+        lnt_cli_note("machine '%s' has no runs yet", machine);
+    return lnt_history_new(machine ? machine : LNT_DEFAULT_MACHINE);
+}
