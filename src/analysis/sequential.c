@@ -9,9 +9,12 @@
 
 static const guint LOOKS[] = {5, 6, 8, 10, 12, 14, 17, 20, 25, LNT_MOST_ROUNDS};
 
-/* One bound for every look and both tests (Pocock, 1977), one-sided since the direction was
- * suspected beforehand. tests/analysis/test_sequential.c measures the error rate that it gives. */
-static const double P_TO_CONFIRM = 0.00125;
+enum { LATE_ROUNDS = 10 };
+
+/* The bounds of both tests, one-sided since the direction was suspected beforehand. The early one
+ * just lets six rounds without overlap pass, or ten that all point one way.
+ * tests/analysis/test_sequential.c measures the error rate that they give together. */
+static const double P_TO_CONFIRM_EARLY = 0.0011, P_TO_CONFIRM_LATE = 0.0007;
 static const double P_TO_RULE_OUT = 0.05;
 static const double P_TO_LOCATE = 0.005;
 
@@ -19,7 +22,6 @@ static const double P_TO_LOCATE = 0.005;
  * that lean its way are therefore followed further: readily at first, and later only if they are
  * about to confirm it. */
 static const double P_PROMISING_EARLY = 0.1, P_PROMISING_LATE = 0.02;
-enum { LATE_ROUNDS = 10 };
 
 guint lnt_sequential_next_look(guint rounds)
 {
@@ -32,8 +34,8 @@ guint lnt_sequential_next_look(guint rounds)
 
 guint lnt_sequential_rounds_needed(double change, double noise)
 {
-    /* The normal quantiles of P_TO_CONFIRM and of a power of 0.8, added. */
-    const double deviations = 3.02 + 0.84;
+    /* The normal quantiles of a bound of 0.001 and of a power of 0.8, added. */
+    const double deviations = 3.09 + 0.84;
     double rounds = fmin(2 * pow(deviations * noise / change, 2), LNT_MOST_ROUNDS - 1);
     return lnt_sequential_next_look((guint)fmax(rounds, LOOKS[0]));
 }
@@ -106,7 +108,9 @@ LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, Lnt
     *figures = figures_of(sides, sign);
     double least = suspicion.min_change * fabs(figures->before);
     double p = beyond_p(sides, sign, 0);
-    if (p <= P_TO_CONFIRM && sign * (figures->after - figures->before) >= least)
+    bool late = sides.n_after > LATE_ROUNDS;
+    if (p <= (late ? P_TO_CONFIRM_LATE : P_TO_CONFIRM_EARLY) &&
+        sign * (figures->after - figures->before) >= least)
         return LNT_CONCLUSION_CHANGED;
 
     bool promising = p <= (sides.n_after < LATE_ROUNDS ? P_PROMISING_EARLY : P_PROMISING_LATE);

@@ -29,29 +29,12 @@ static GHashTable *index_open(const LntHistory *history)
     return open;
 }
 
-/* The arm of the experiment's own test at a revision, or NULL. */
-static const LntArm *arm_at(const LntExperiment *experiment, const char *revision)
-{
-    for (guint i = 0; i < experiment->arms->len; i++) {
-        const LntArm *arm = experiment->arms->pdata[i];
-        if (g_strcmp0(arm->test, experiment->test) == 0 && g_strcmp0(arm->revision, revision) == 0)
-            return arm;
-    }
-    return NULL;
-}
-
 static guint count_samples(const LntExperiment *experiment)
 {
     guint count = 0;
     for (guint i = 0; i < experiment->arms->len; i++)
         count += ((const LntArm *)experiment->arms->pdata[i])->samples->len;
     return count;
-}
-
-static bool is_exhausted(const LntExperiment *experiment)
-{
-    const LntArm *arm = arm_at(experiment, experiment->revision);
-    return arm && arm->samples->len >= LNT_MOST_ROUNDS;
 }
 
 /* One on this doubt that was interrupted tonight, or that used up all its rounds on any night: to
@@ -64,23 +47,12 @@ static LntExperiment *find_earlier(const Session *session, const LntEntry *entry
         if (g_strcmp0(experiment->metric, entry->metric) == 0 &&
             g_strcmp0(experiment->since, entry->since) == 0 &&
             g_strcmp0(experiment->last_good, entry->last_good) == 0 &&
-            (arm_at(experiment, entry->last_good) != NULL) == session->interleaved &&
-            (g_strcmp0(experiment->revision, newest) == 0 || is_exhausted(experiment)))
+            (lnt_experiment_arm_at(experiment, entry->last_good) != NULL) == session->interleaved &&
+            (g_strcmp0(experiment->revision, newest) == 0 ||
+             lnt_experiment_samples(experiment, experiment->revision) >= LNT_MOST_ROUNDS))
             return experiment;
     }
     return NULL;
-}
-
-static LntExperiment *experiment_new(const LntEntry *entry, const char *newest)
-{
-    LntExperiment *experiment = lnt_experiment_new(LNT_EXPERIMENT_RERUN);
-    experiment->time = g_get_real_time();
-    experiment->test = g_strdup(entry->test);
-    experiment->metric = g_strdup(entry->metric);
-    experiment->revision = g_strdup(newest);
-    experiment->last_good = g_strdup(entry->last_good);
-    experiment->since = g_strdup(entry->since);
-    return experiment;
 }
 
 static bool run_trial(Session *session, const LntDoubt *doubt, LntExperiment *experiment,
@@ -109,8 +81,10 @@ static LntRerun settle(Session *session, const LntDoubt *doubt)
     const char *newest =
         lnt_history_revision(session->standing->history, session->standing->newest);
     LntExperiment *experiment = find_earlier(session, &doubt->entry, newest);
-    g_autoptr(LntExperiment) fresh = experiment ? NULL : experiment_new(&doubt->entry, newest);
-    experiment = experiment ? experiment : fresh;
+    if (!experiment)
+        experiment = lnt_experiment_begin(LNT_EXPERIMENT_RERUN, session->standing->history,
+                                          doubt->entry.test, doubt->entry.metric,
+                                          doubt->entry.last_good, doubt->entry.since);
 
     GError *failure = NULL;
     if (g_strcmp0(experiment->revision, newest) == 0)

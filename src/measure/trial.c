@@ -67,7 +67,7 @@ static bool take_rounds(const LntLab *lab, LntTrial *trial, guint rounds, GError
     }
 }
 
-static bool take_block(const LntLab *lab, LntTrial *trial, const LntSubject *subject, guint rounds,
+static bool take_block(const LntLab *lab, LntTrial *trial, LntSubject *subject, guint rounds,
                        GError **error)
 {
     const GArray *samples = samples_of(trial, subject);
@@ -82,7 +82,7 @@ bool lnt_trial_run(const LntLab *lab, LntTrial *trial, GError **error)
     trial->failed = NULL;
     trial->experiment->conclusion = LNT_CONCLUSION_OPEN;
     /* Blocks go A B, B A, A B, which needs the fewest switches and cancels a steady drift. */
-    const LntSubject *sides[] = {&trial->subject, trial->baselines};
+    LntSubject *sides[] = {&trial->subject, trial->baselines};
     for (guint rounds = 0, look = 0; trial->experiment->conclusion == LNT_CONCLUSION_OPEN &&
                                      (rounds = lnt_sequential_next_look(rounds));
          look++) {

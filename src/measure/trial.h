@@ -4,6 +4,7 @@
 
 #include "analysis/sequential.h"
 #include "engine/engine.h"
+#include "measure/experiments.h"
 #include "measure/meter.h"
 
 /* What all the trials of one command share. */
@@ -22,14 +23,14 @@ struct LntTrial {
 
     /* A round measures the subject and one baseline, in random order. Baselines take turns. */
     LntSubject subject;
-    const LntSubject *baselines;
+    LntSubject *baselines;
     guint n_baselines; /* may be 0 */
 
     /* Called at each look. It sets the experiment's figures and conclusion, or fails. */
     bool (*judge)(const LntTrial *trial, guint rounds, GError **error);
     /* NULL unless only one side can exist at a time. They are then measured in blocks, one side
      * after the other, and this is called before each block. */
-    bool (*prepare)(const LntTrial *trial, const LntSubject *subject, GError **error);
+    bool (*prepare)(const LntTrial *trial, LntSubject *subject, GError **error);
     gpointer data;
 
     const LntSubject *failed; /* set to the subject whose command failed */

@@ -22,7 +22,8 @@ SERVE = """#!/bin/sh
 n=0
 [ ! -e "used/$1" ] || read -r n <"used/$1"
 echo $((n + 1)) >"used/$1"
-for value in $(cat "reserve/$1"); do
+read -r values <"reserve/$1"
+for value in $values; do
     [ $((n -= 1)) -ge 0 ] || { echo "$value"; echo >>executions; exit; }
 done
 exit 125

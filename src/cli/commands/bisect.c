@@ -1,0 +1,104 @@
+#include "cli/bisection.h"
+#include "cli/first_night.h"
+#include "measure/rebuilds.h"
+#include "report/table.h"
+
+static LntMeterOptions how;
+static char *good, *bad, *build, *metric;
+
+static void add_rebuild(const char *previous, const char *revision, const char *hash,
+                        gpointer table)
+{
+    lnt_table_text(table, revision);
+    lnt_table_text(table, hash);
+    lnt_table_text(table, previous);
+}
+
+static bool find_rebuilds(const LntCli *cli, LntTable *table, GError **error)
+{
+    g_autoptr(LntEngine) engine =
+        build ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
+    if (!engine)
+        return false;
+    if (build) {
+        g_autoptr(LntBuilds) builds = lnt_builds_new(engine, build, cli->args[0], good, bad, error);
+        return builds && lnt_rebuilds_by_building(builds, add_rebuild, table, error);
+    }
+    g_autoptr(LntHistory) history = lnt_cli_one_history(cli, engine, error);
+    return history &&
+           lnt_rebuilds_from_history(history, cli->args[0], good, bad, add_rebuild, table, error);
+}
+
+static bool list(LntCli *cli, GError **error)
+{
+    g_autoptr(LntTable) table =
+        lnt_table_new("changes", (const char *[]){"revision", "hash", "previous", NULL});
+    if (!find_rebuilds(cli, table, error))
+        return false;
+    if (lnt_table_rows(table) == 0)
+        lnt_cli_note("the hash is the same from '%s' to '%s'", good, bad);
+    if (lnt_table_rows(table) > 0 || cli->out.format != LNT_FORMAT_TEXT)
+        lnt_table_write(table, &cli->out);
+    return true;
+}
+
+static bool search(LntCli *cli, GError **error)
+{
+    g_autoptr(LntMeter) meter = lnt_meter_new(&how, error);
+    g_autoptr(LntEngine) engine = meter ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
+    g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
+    g_autoptr(LntBuilds) builds =
+        history ? lnt_builds_new(engine, build, cli->args[0], good, bad, error) : NULL;
+    g_autoptr(LntBisection) bisection =
+        builds ? lnt_bisect(engine, history, builds, metric, meter, error) : NULL;
+    if (bisection)
+        lnt_bisection_write(bisection, builds, engine->settings, &cli->out);
+    return bisection;
+}
+
+static bool run(LntCli *cli, GError **error)
+{
+    if (!good || !bad)
+        return lnt_fail(error, "'bisect' needs --good and --bad");
+    if (how.exec && !build)
+        return lnt_fail(error, "--exec needs --build");
+    if (!how.exec && (how.time || how.timeout))
+        return lnt_fail(error, "--time and --timeout need --exec");
+    return how.exec ? search(cli, error) : list(cli, error);
+}
+
+static const GOptionEntry options[] = {
+    {"good", 0, 0, G_OPTION_ARG_FILENAME, &good, "a revision before the regression", "REV"},
+    {"bad", 0, 0, G_OPTION_ARG_FILENAME, &bad, "a revision that has it", "REV"},
+    {"build", 0, 0, G_OPTION_ARG_FILENAME, &build, "build {revision} and print the binary's path",
+     "CMD"},
+    {"exec", 0, 0, G_OPTION_ARG_FILENAME, &how.exec, "measure {binary} with this command", "CMD"},
+    {"time", 0, 0, G_OPTION_ARG_NONE, &how.time, "time the command, ignoring its output", NULL},
+    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "what the command measures", "NAME"},
+    {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &how.timeout, "limit of one execution (default: 1h)",
+     "TIME"},
+    {0},
+};
+
+const LntCommand lnt_command_bisect = {
+    .name = "bisect",
+    .arguments = "TEST",
+    .min_args = 1,
+    .max_args = 1,
+    .summary = "find the revision that made a test worse",
+    .description =
+        "Walks git history or numbered revisions, and measures only where the binary's\n"
+        "hash is new. Both commands are run with no shell; {test}, {revision}, {binary}\n"
+        "and {hash} are put into their words, and exit status 125 skips a revision. The\n"
+        "same command goes on after an interruption. Without --exec, it lists the\n"
+        "revisions at which the hash changed: in the stored runs, if there is no --build.",
+    .examples = "# find the commit\n"
+                "lnt-analyze bisect sort --good v1.4 --bad main --build './build.sh {revision}' "
+                "--exec '{binary}' --time\n"
+                "# on which nights did its binary change?\n"
+                "lnt-analyze bisect sort --good 1030 --bad 1041",
+    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .formats = LNT_FORMAT_BIT(LNT_FORMAT_TEXT) | LNT_FORMAT_BIT(LNT_FORMAT_JSON),
+    .options = options,
+    .run = run,
+};

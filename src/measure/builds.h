@@ -1,0 +1,43 @@
+/* The revisions of a bisection, built on demand by the user's command. */
+#pragma once
+
+#include "engine/engine.h"
+#include "measure/command.h"
+
+typedef struct {
+    char *revision;
+    char *hash;   /* NULL until it is known */
+    char *path;   /* where its binary was left; NULL until it is built */
+    char *found;  /* the hash of what was left there, which is `hash` if builds are reproducible */
+    bool skipped; /* the build exited with 125 */
+} LntBuild;
+
+typedef struct {
+    const char *test;
+    LntBuild *at; /* from the good revision to the bad one */
+    guint count;
+    guint n_built;
+
+    /* Whether to keep a copy of each binary beside it, so that the next build leaves it intact. */
+    bool keeps_copies;
+
+    const LntEngine *engine; /* the rest is private */
+    GStrv words;
+    GHashTable *copies; /* hash -> path */
+} LntBuilds;
+
+/* `command` must have {revision}, and print the binary's path as its last line. */
+LntBuilds *lnt_builds_new(const LntEngine *engine, const char *command, const char *test,
+                          const char *good, const char *bad, GError **error);
+/* Removes the copies. */
+void lnt_builds_free(LntBuilds *builds);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntBuilds, lnt_builds_free)
+
+/* Builds a revision and hashes its binary, or marks it as skipped. */
+bool lnt_builds_make(LntBuilds *builds, guint index, GError **error);
+
+/* Whether a revision's binary can be run now: no later build has replaced it or its libraries. */
+bool lnt_builds_is_intact(const LntBuilds *builds, guint index);
+
+/* Its binary's path lasts until the next build. */
+LntSubject lnt_builds_subject(const LntBuilds *builds, guint index);
