@@ -195,12 +195,11 @@ bool lnt_csv_export_run(const LntCsvExport *export, LntPosition position, GStrin
 /* The cell "rerun 7: sort execution_time 1040..1041 changed". */
 static char *label_of(const LntExperiment *experiment)
 {
-    static const char *const kinds[] = {"rerun", "bisect"};
-    static const char *const conclusions[] = {"open", "changed", "unchanged"};
     g_autofree char *label = g_strdup_printf(
-        "%s %" G_GINT64_FORMAT ": %s %s %s..%s %s", kinds[experiment->kind], experiment->stored_id,
-        experiment->test, experiment->metric, experiment->last_good ? experiment->last_good : "",
-        experiment->since ? experiment->since : "", conclusions[experiment->conclusion]);
+        "%s %" G_GINT64_FORMAT ": %s %s %s..%s %s", lnt_experiment_kind_name(experiment->kind),
+        experiment->stored_id, experiment->test, experiment->metric,
+        experiment->last_good ? experiment->last_good : "",
+        experiment->since ? experiment->since : "", lnt_conclusion_name(experiment->conclusion));
     GString *cell = g_string_new(NULL);
     lnt_escape_csv(cell, label);
     return g_string_free(cell, FALSE);

@@ -66,12 +66,12 @@ bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, 
     return lnt_store_end(store, error);
 }
 
-GArray *lnt_store_import_times(LntStore *store, const char *name, guint most, GError **error)
+GArray *lnt_store_import_times(LntStore *store, const char *machine, guint most, GError **error)
 {
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
     lnt_store_begin_read(store);
     LntQuery rows = lnt_sql_rows(store, "batches", "WHERE machine = ? ORDER BY id DESC",
-                                 LNT_VALUES(lnt_sql_int(lnt_machine_find(store, name).id)));
+                                 LNT_VALUES(lnt_sql_int(lnt_machine_find(store, machine).id)));
     while (times->len < most && lnt_query_next(&rows)) {
         gint64 time = rows.column[4].integer;
         if (times->len == 0 || time < g_array_index(times, gint64, 0))

@@ -2,9 +2,6 @@
 
 #include "store/bytes.h"
 
-static const char *const KINDS[] = {"rerun", "bisect"};                    /* LntExperimentKind */
-static const char *const CONCLUSIONS[] = {"open", "changed", "unchanged"}; /* LntConclusion */
-
 static void read_arms(LntStore *store, LntExperiment *experiment)
 {
     g_auto(LntQuery) rows = lnt_sql_rows(store, "arms", "WHERE experiment = ? ORDER BY id",
@@ -24,8 +21,13 @@ static void read_arms(LntStore *store, LntExperiment *experiment)
 
 static LntExperiment *experiment_from(const LntValue *column)
 {
+    const char *kinds[] = {lnt_experiment_kind_name(LNT_EXPERIMENT_RERUN),
+                           lnt_experiment_kind_name(LNT_EXPERIMENT_BISECT)};
+    const char *conclusions[] = {lnt_conclusion_name(LNT_CONCLUSION_OPEN),
+                                 lnt_conclusion_name(LNT_CONCLUSION_CHANGED),
+                                 lnt_conclusion_name(LNT_CONCLUSION_UNCHANGED)};
     LntExperiment *experiment =
-        lnt_experiment_new(lnt_value_choice(column[3], KINDS, G_N_ELEMENTS(KINDS)));
+        lnt_experiment_new(lnt_value_choice(column[3], kinds, G_N_ELEMENTS(kinds)));
     experiment->stored_id = column[0].integer;
     experiment->time = lnt_value_time(column[2]);
     experiment->test = g_strdup(column[4].text);
@@ -33,7 +35,7 @@ static LntExperiment *experiment_from(const LntValue *column)
     experiment->revision = g_strdup(column[6].text);
     experiment->last_good = g_strdup(column[7].text);
     experiment->since = g_strdup(column[8].text);
-    experiment->conclusion = lnt_value_choice(column[9], CONCLUSIONS, G_N_ELEMENTS(CONCLUSIONS));
+    experiment->conclusion = lnt_value_choice(column[9], conclusions, G_N_ELEMENTS(conclusions));
     experiment->figures = (LntFigures){.before = lnt_value_real(column[11]),
                                        .after = lnt_value_real(column[12]),
                                        .change = lnt_value_real(column[13]),
@@ -80,10 +82,11 @@ static gint64 write_experiment(LntStore *store, const LntMachine *machine, gint6
     lnt_sql_replace(
         store, "experiments",
         LNT_VALUES(lnt_sql_int(id), lnt_sql_int(machine->id), lnt_sql_time(experiment->time),
-                   lnt_sql_text(KINDS[experiment->kind]), lnt_sql_text(experiment->test),
-                   lnt_sql_text(experiment->metric), lnt_sql_text(experiment->revision),
-                   lnt_sql_text(experiment->last_good), lnt_sql_text(experiment->since),
-                   lnt_sql_text(CONCLUSIONS[experiment->conclusion]),
+                   lnt_sql_text(lnt_experiment_kind_name(experiment->kind)),
+                   lnt_sql_text(experiment->test), lnt_sql_text(experiment->metric),
+                   lnt_sql_text(experiment->revision), lnt_sql_text(experiment->last_good),
+                   lnt_sql_text(experiment->since),
+                   lnt_sql_text(lnt_conclusion_name(experiment->conclusion)),
                    lnt_sql_int(experiment->arms->len), lnt_sql_real(figures->before),
                    lnt_sql_real(figures->after), lnt_sql_real(figures->change),
                    lnt_sql_real(figures->change_low), lnt_sql_real(figures->change_high),
@@ -101,8 +104,9 @@ void lnt_experiments_merge(LntStore *store, const LntMachine *machine,
         store, "experiments",
         "WHERE machine = ? AND time IS ? AND kind = ? AND test IS ? AND metric IS ? AND since IS ?",
         LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_time(experiment->time),
-                   lnt_sql_text(KINDS[experiment->kind]), lnt_sql_text(experiment->test),
-                   lnt_sql_text(experiment->metric), lnt_sql_text(experiment->since)));
+                   lnt_sql_text(lnt_experiment_kind_name(experiment->kind)),
+                   lnt_sql_text(experiment->test), lnt_sql_text(experiment->metric),
+                   lnt_sql_text(experiment->since)));
     g_autoptr(LntExperiment) stored = lnt_query_next(&same) ? experiment_from(same.column) : NULL;
     lnt_query_clear(&same);
     if (!stored)
@@ -112,12 +116,12 @@ void lnt_experiments_merge(LntStore *store, const LntMachine *machine,
         write_experiment(store, machine, stored->stored_id, experiment);
 }
 
-bool lnt_store_save_experiment(LntStore *store, const char *name, LntExperiment *experiment,
+bool lnt_store_save_experiment(LntStore *store, const char *machine, LntExperiment *experiment,
                                GError **error)
 {
     lnt_store_begin_write(store);
-    LntMachine machine = lnt_machine_find_or_add(store, name);
-    gint64 id = write_experiment(store, &machine, experiment->stored_id, experiment);
+    LntMachine stored = lnt_machine_find_or_add(store, machine);
+    gint64 id = write_experiment(store, &stored, experiment->stored_id, experiment);
     if (!lnt_store_end(store, error))
         return false;
     experiment->stored_id = id;

@@ -36,18 +36,18 @@ const LntBatches *lnt_history_batches(const LntHistory *history)
     return history->load == load ? history->source : NULL;
 }
 
-LntHistory *lnt_store_history(LntStore *store, const char *name, GError **error)
+LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **error)
 {
-    g_autoptr(LntHistory) history = lnt_history_new(name);
+    g_autoptr(LntHistory) history = lnt_history_new(machine);
     lnt_store_begin_read(store);
-    LntMachine machine = lnt_machine_require(store, name);
-    lnt_machine_read_catalog(store, &machine, history->catalog);
-    lnt_machine_read_runs(store, &machine, history);
-    lnt_experiments_read(store, &machine, history->experiments);
+    LntMachine stored = lnt_machine_require(store, machine);
+    lnt_machine_read_catalog(store, &stored, history->catalog);
+    lnt_machine_read_runs(store, &stored, history);
+    lnt_experiments_read(store, &stored, history->experiments);
     if (!lnt_store_end(store, error))
         return NULL;
     history->load = load;
-    history->source = lnt_batches_new(store, &machine);
+    history->source = lnt_batches_new(store, &stored);
     history->free_source = (GDestroyNotify)lnt_batches_free;
     return g_steal_pointer(&history);
 }

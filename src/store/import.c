@@ -164,6 +164,10 @@ bool lnt_store_import(LntStore *store, const GPtrArray *histories, const GPtrArr
 {
     guint n_before = imported->len;
     lnt_store_begin_write(store);
+    /* Writing pages out before the commit locks readers out. One of the others may be this very
+     * file, or be reading it for a merge of its own. */
+    if (others && others->len > 0)
+        lnt_sql_run(store, "PRAGMA cache_spill = 2147483647", LNT_NO_VALUES);
     for (guint i = 0; i < histories->len && !store->failure; i++) {
         const LntHistory *history = histories->pdata[i];
         LntImported counts = {.machine = history->machine};

@@ -10,15 +10,15 @@ void lnt_profiles_put(LntStore *store, const LntMachine *machine, gint64 run, co
         LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(run), lnt_sql_text(test), bytes));
 }
 
-bool lnt_store_add_profile(LntStore *store, const char *name, const char *revision,
+bool lnt_store_add_profile(LntStore *store, const char *machine, const char *revision,
                            const char *test, GBytes *bytes, GError **error)
 {
     lnt_store_begin_write(store);
-    LntMachine machine = lnt_machine_require(store, name);
-    gint64 run = lnt_machine_find_run(store, &machine, revision);
+    LntMachine stored = lnt_machine_require(store, machine);
+    gint64 run = lnt_machine_find_run(store, &stored, revision);
     if (!run)
-        lnt_store_fail(store, "machine '%s' has no run at revision '%s'", name, revision);
-    lnt_profiles_put(store, &machine, run, test, lnt_sql_bytes(bytes));
+        lnt_store_fail(store, "machine '%s' has no run at revision '%s'", machine, revision);
+    lnt_profiles_put(store, &stored, run, test, lnt_sql_bytes(bytes));
     return lnt_store_end(store, error);
 }
 

@@ -1,6 +1,7 @@
 """Merging, backups, and files that are damaged or are not ours."""
 import random
 import stat
+import subprocess
 
 import pytest
 
@@ -25,6 +26,17 @@ def test_stores_merge_once(lnt, exported):
     before = stores.content(lnt)
     lnt("import", "farm.db", stores.NAME)
     assert stores.content(lnt) == before
+
+
+def test_a_large_merge_may_name_the_store_itself(lnt, exported):
+    rows = [dict(machine="big", revision=1, test=f"t{i}", value=1, hash="x" * 2000)
+            for i in range(400)]
+    lnt("--db", "big.db", "import", lnt.write_rows("big.csv", rows))
+    with lnt.start("import", "big.db", stores.NAME, stdout=subprocess.DEVNULL) as merge:
+        try:
+            assert merge.wait(timeout=60) == 0
+        finally:
+            merge.kill()
 
 
 def test_check_counts_what_it_verified(lnt, exported):
@@ -98,7 +110,7 @@ def test_no_flipped_bit_is_read_as_data(lnt, exported):
     rng, noticed = random.Random(1), 0
     for place in rng.sample(used, 300):
         lnt.write(stores.NAME, stores.flip(good, place, rng.randrange(8)))
-        with lnt.start("export", "--output", "out.csv", stderr=-1) as export:
+        with lnt.start("export", "--output", "out.csv", stderr=subprocess.PIPE) as export:
             message = export.communicate()[1]
         if export.returncode == 0:
             assert (lnt.folder / "out.csv").read_text() == exported, place

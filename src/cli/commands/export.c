@@ -127,8 +127,6 @@ static bool write_report(LntCli *cli, const GPtrArray *histories, GError **error
 
 static bool redirect(LntCli *cli, GError **error)
 {
-    if (output && lnt_store_is_ours(output))
-        return lnt_fail(error, "--output would overwrite the store '%s'", output);
     lnt_sink_free(cli->sink);
     cli->sink = lnt_sink_open(output, error);
     return cli->sink;
