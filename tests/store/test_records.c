@@ -119,7 +119,7 @@ static void test_a_mark_is_replaced_and_mail_adds_up(G_GNUC_UNUSED void **state)
 
 static void test_a_replaced_checkpoint_is_gone(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(LntStore) writer = store_with_run("a.db", 1);
+    lnt_store_close(store_with_run("a.db", 1));
     g_autoptr(LntStore) store = lnt_store_open("a.db", LNT_STORE_READ, NULL);
     g_autoptr(GBytes) old = g_bytes_new("old", 3);
     enum { LARGE = 345678 };
