@@ -27,11 +27,11 @@ GBytes *lnt_bzip2_unpack(const void *data, size_t size, GError **error)
 
 GBytes *lnt_bzip2_pack(const void *data, size_t size)
 {
-    enum { LARGEST_BLOCKS = 9 };
+    enum { BLOCK_BYTES = 100000, LARGEST_BLOCK = 9 };
+    int block = (int)MIN(size / BLOCK_BYTES + 1, LARGEST_BLOCK);
     unsigned room = (unsigned)(size + size / 100 + 600); /* the manual's bound */
     char *packed = g_malloc(room);
-    int status =
-        BZ2_bzBuffToBuffCompress(packed, &room, (char *)data, (unsigned)size, LARGEST_BLOCKS, 0, 0);
+    int status = BZ2_bzBuffToBuffCompress(packed, &room, (char *)data, (unsigned)size, block, 0, 0);
     g_assert(status == BZ_OK);
     return g_bytes_new_take(packed, room);
 }

@@ -128,6 +128,16 @@ static GHashTable *stems_of(const LntProfile *profile)
     return stems;
 }
 
+/* `stems` may be those of perf's text, which are demangled. */
+static bool is_among(GHashTable *stems, const char *stem)
+{
+    if (g_hash_table_contains(stems, stem))
+        return true;
+    g_autofree char *family = lnt_symbol_family(stem);
+    g_autofree char *bare = lnt_name_without_parameters(family);
+    return g_hash_table_contains(stems, family) || g_hash_table_contains(stems, bare);
+}
+
 static bool is_same_build(const LntDso *dso, const LntDso *other)
 {
     return dso && other && dso->build_id && g_strcmp0(dso->build_id, other->build_id) == 0;
@@ -154,7 +164,7 @@ void lnt_profile_add_unsampled(LntProfile *profile, const LntProfile *other)
         const LntFunction *function = other->functions->pdata[i];
         const char *path = function->dso->path;
         g_autofree char *stem = lnt_symbol_stem(function->symbol);
-        if (g_hash_table_contains(known, stem))
+        if (is_among(known, stem))
             continue;
         if (is_same_build(g_hash_table_lookup(profile->dsos, path), function->dso))
             lnt_profile_add_function(profile, function->symbol, path)->alignment =

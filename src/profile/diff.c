@@ -166,7 +166,9 @@ static bool add_heat(LntDiff *diff, LntDiffEvent *event, const LntDiffRow *row, 
             return false;
         g_hash_table_insert(diff->listings, (gpointer)row->pair, listing);
     }
-    g_ptr_array_add(event->heats, lnt_heat_new(listing, event->index, &row->parts));
+    /* The first is kept even without code, to say why it has none. */
+    if (row->pair->chosen || listing->rows->len > 0 || event->heats->len == 0)
+        g_ptr_array_add(event->heats, lnt_heat_new(listing, event->index, &row->parts));
     return true;
 }
 

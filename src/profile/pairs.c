@@ -134,10 +134,9 @@ static bool choose(GArray *members, int side, const char *name, LntPair *pair, G
 /* The = of OLD=NEW, which is not that of a C++ operator. */
 static const char *find_separator(const char *choice)
 {
-    for (const char *at = choice; *at; at++) {
-        if (g_str_has_prefix(at, "operator"))
-            at += strlen("operator") + strspn(at + strlen("operator"), "=!<>+-*/%&|^") - 1;
-        else if (*at == '=')
+    for (const char *at = choice; (at = strchr(at, '=')); at++) {
+        if (g_ascii_isalpha(at[1]) || at[1] == '_' ||
+            !g_strstr_len(choice, at - choice, "operator"))
             return at;
     }
     return NULL;

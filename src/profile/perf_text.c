@@ -13,6 +13,9 @@
 /* How `perf script --header` lists an event, which may have no samples. */
 #define DECLARATION "# event : name = "
 
+/* What marks the lines of --show-mmap-events and its like. */
+#define RECORD "PERF_RECORD_"
+
 /* perf pads a period to ten columns and a thread id to fewer. */
 enum { PERIOD_WIDTH = 10 };
 
@@ -283,6 +286,8 @@ static bool read_line(LntPerfText *reader, Span line, GError **error)
         return true;
     if (*line.start == '#')
         return read_comment(reader, line, error);
+    if (memmem(line.start, (size_t)(line.end - line.start), RECORD, strlen(RECORD)))
+        return true;
     Span event = *line.start == '\t' ? (Span){NULL, NULL} : find_event(line);
     if (event.start && event.start < event.end && g_ascii_isalpha(*event.start)) {
         if (!end_sample(reader, error))
@@ -292,8 +297,6 @@ static bool read_line(LntPerfText *reader, Span line, GError **error)
     }
     Span text = {skip_blanks(line.start, line.end), line.end};
     size_t address = address_length(text);
-    if (g_strstr_len(text.start, text.end - text.start, "PERF_RECORD_"))
-        return true;
     if (address && reader->place)
         read_frame(reader, text, address);
     else if (reader->strange_lines++ == 0)

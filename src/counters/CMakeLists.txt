@@ -1,0 +1,1 @@
+lnt_folder(counters USES model)

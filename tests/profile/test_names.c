@@ -1,0 +1,70 @@
+#include "profile/names.h"
+#include "support/check.h"
+
+typedef struct {
+    const char *given, *expected;
+} Case;
+
+static void check(char *(*function)(const char *), const Case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *actual = function(cases[i].given);
+        assert_string_equal(actual, cases[i].expected);
+    }
+}
+
+static void test_a_family_drops_suffixes_and_demangles(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        {"f.constprop.0", "f"},
+        {"f.isra.0.constprop.12.cold", "f"},
+        {"f.llvm.8817264546332525", "f"},
+        {"f.__uniq.123.llvm.4", "f"},
+        {"f.cold.1", "f"},
+        {"f.17", "f"},
+        {"_ZN2ns4scanEPKci.part.0", "ns::scan(char const*, int)"},
+        {"_Z3maxIiET_S0_S0_", "max<int>(int, int)"},
+        {"ns::f(int) [clone .isra.0] [clone .cold]", "ns::f(int)"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE.llvm.7", "core::fmt::write"},
+        {"multipart.part", "multipart.part"},
+        {"main.run.func1.2", "main.run.func1.2"},
+        {"i", "i"}, /* which is also how int is mangled */
+        {".cold", ".cold"},
+        {"", ""},
+    };
+    check(lnt_symbol_family, cases, G_N_ELEMENTS(cases));
+    check(lnt_symbol_name, &(Case){"_Z1fi.isra.0", "f(int).isra.0"}, 1);
+}
+
+static void test_only_parameters_are_dropped(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        {"ns::f(void (*)(int), int) const", "ns::f"},
+        {"A::operator()(int)", "A::operator()"},
+        {"A::operator()", "A::operator()"},
+        {"(anonymous namespace)::f", "(anonymous namespace)::f"},
+        {"main.(*T).run", "main.(*T).run"},
+    };
+    check(lnt_name_without_parameters, cases, G_N_ELEMENTS(cases));
+}
+
+static void test_an_event_drops_modifiers(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        {"cycles:ppp", "cycles"},
+        {"cpu-clock/freq=99/u", "cpu-clock"},
+        {"cpu/event=0x3c/u", "cpu/event=0x3c/"},
+        {"sched:sched_switch", "sched:sched_switch"},
+    };
+    check(lnt_event_stem, cases, G_N_ELEMENTS(cases));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_family_drops_suffixes_and_demangles),
+        cmocka_unit_test(test_only_parameters_are_dropped),
+        cmocka_unit_test(test_an_event_drops_modifiers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
