@@ -172,6 +172,15 @@ static bool add_heat(LntDiff *diff, LntDiffEvent *event, const LntDiffRow *row, 
     return true;
 }
 
+/* The first large function is, and after that only findings. */
+static bool is_worth_code(const LntDiffEvent *event, const LntDiffRow *row)
+{
+    return lnt_parts_are_large(&row->parts) && !g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) &&
+           (event->heats->len == 0 ||
+            lnt_shift(&row->parts, LNT_ABSOLUTE).verdict != LNT_SHIFT_NOISE ||
+            lnt_shift(&row->parts, LNT_RELATIVE).verdict != LNT_SHIFT_NOISE);
+}
+
 bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **error)
 {
     bool any_chosen = diff->pairs->len > 0 && ((const LntPair *)diff->pairs->pdata[0])->chosen;
@@ -179,7 +188,7 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
         LntDiffEvent *event = diff->events->pdata[e];
         for (guint i = 0; i < event->rows[scale]->len; i++) {
             const LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
-            bool leads = event->heats->len < count && lnt_parts_are_large(&row->parts);
+            bool leads = event->heats->len < count && is_worth_code(event, row);
             if ((any_chosen ? row->pair->chosen : leads) && !add_heat(diff, event, row, error))
                 return false;
         }

@@ -81,3 +81,19 @@ LntShift lnt_heat_shift(const LntHeat *heat, guint row, LntScale scale)
     }
     return shift;
 }
+
+guint lnt_heat_most_changed(const LntHeat *heat, LntScale scale)
+{
+    guint found = LNT_NO_ROW;
+    double most = 0;
+    for (guint row = 0; row < heat->listing->rows->len; row++) {
+        LntShift shift = lnt_heat_shift(heat, row, scale);
+        /* Shares add up to one, so only growth says where the difference is. */
+        double size = scale == LNT_RELATIVE ? shift.change : fabs(shift.change);
+        if (shift.verdict != LNT_SHIFT_NOISE && size > most) {
+            most = size;
+            found = row;
+        }
+    }
+    return found;
+}

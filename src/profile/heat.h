@@ -23,5 +23,14 @@ LntTally lnt_heat_instruction(const LntHeat *heat, const LntBlock *block, guint 
 /* An instruction's count, or its share of that side's function. */
 double lnt_heat_value(const LntHeat *heat, int side, LntTally tally, LntScale scale);
 
+/* The new side if it has a block in this row, and else the old. */
+static inline int lnt_heat_last_side(const LntHeat *heat, guint row)
+{
+    return heat->rows[row].present[LNT_NEW] ? LNT_NEW : LNT_OLD;
+}
+
+/* The row with the largest change that is not noise, or LNT_NO_ROW. */
+guint lnt_heat_most_changed(const LntHeat *heat, LntScale scale);
+
 /* The row's change. It is unknown where one side has the function but not its code. */
 LntShift lnt_heat_shift(const LntHeat *heat, guint row, LntScale scale);

@@ -44,6 +44,7 @@ struct LntPerfText {
 
     size_t line, strange_lines, first_strange_line;
     bool in_chain, has_addresses, lacks_periods;
+    bool has_records; /* in the text being fed; it saves searching each line */
 };
 
 static guint hash_key(gconstpointer key)
@@ -267,6 +268,11 @@ static void read_frame(LntPerfText *reader, Span frame, size_t address)
     reader->in_chain = true;
 }
 
+static bool holds_record(Span text)
+{
+    return memmem(text.start, (size_t)(text.end - text.start), RECORD, strlen(RECORD));
+}
+
 static bool read_comment(LntPerfText *reader, Span line, GError **error)
 {
     size_t skipped = strlen(DECLARATION);
@@ -286,7 +292,7 @@ static bool read_line(LntPerfText *reader, Span line, GError **error)
         return true;
     if (*line.start == '#')
         return read_comment(reader, line, error);
-    if (memmem(line.start, (size_t)(line.end - line.start), RECORD, strlen(RECORD)))
+    if (reader->has_records && holds_record(line))
         return true;
     Span event = *line.start == '\t' ? (Span){NULL, NULL} : find_event(line);
     if (event.start && event.start < event.end && g_ascii_isalpha(*event.start)) {
@@ -306,8 +312,11 @@ static bool read_line(LntPerfText *reader, Span line, GError **error)
 
 bool lnt_perf_text_feed(LntPerfText *reader, const char *text, size_t length, GError **error)
 {
-    if (length && memchr(text, '\0', length))
+    if (length == 0)
+        return true;
+    if (memchr(text, '\0', length))
         return lnt_fail(error, "it is not text");
+    reader->has_records = holds_record((Span){text, text + length});
     for (size_t done = 0; done < length;) {
         const char *newline = memchr(text + done, '\n', length - done);
         Span line = {text + done, newline ? newline : text + length};

@@ -1,15 +1,21 @@
 #include "profile/tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 16, MESSAGE_BYTES = 2000 };
+enum { CHUNK_BYTES = 1 << 18, MESSAGE_BYTES = 2000 };
+
+/* perf writes 4 KiB at a time, and waking up for each write would cost a tenth of its time. A pipe
+ * of CHUNK_BYTES holds what it writes in a pause this long. */
+enum { PAUSE_MICROSECONDS = 500 };
 
 static bool pump(int fd, LntLineReader reader, gpointer data, GError **error)
 {
     g_autoptr(GString) pending = g_string_new(NULL);
+    fcntl(fd, F_SETPIPE_SZ, CHUNK_BYTES);
     for (;;) {
         size_t kept = pending->len;
         g_string_set_size(pending, kept + CHUNK_BYTES);
@@ -24,6 +30,8 @@ static bool pump(int fd, LntLineReader reader, gpointer data, GError **error)
         if (!reader(data, pending->str, (size_t)whole, error))
             return false;
         g_string_erase(pending, 0, whole);
+        if (count < CHUNK_BYTES / 2)
+            g_usleep(PAUSE_MICROSECONDS);
     }
 }
 
@@ -45,10 +53,12 @@ static bool start(const char *const *argv, const char *package, int messages, GP
                         argv[0], package);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     environment = g_environ_setenv(environment, "DEBUGINFOD_URLS", "", TRUE);
-    return g_spawn_async_with_pipes_and_fds(
-        NULL, argv, (const char *const *)environment,
-        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL, NULL, -1, -1,
-        messages, NULL, NULL, 0, pid, NULL, output, NULL, error);
+    /* Ours all close on exec. Saying so lets GLib use posix_spawn, which copies no memory. */
+    GSpawnFlags flags = G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES |
+                        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
+    return g_spawn_async_with_pipes_and_fds(NULL, argv, (const char *const *)environment, flags,
+                                            NULL, NULL, -1, -1, messages, NULL, NULL, 0, pid, NULL,
+                                            output, NULL, error);
 }
 
 bool lnt_tool_run(const char *const *argv, const char *package, LntLineReader reader, gpointer data,

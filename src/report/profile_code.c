@@ -2,7 +2,6 @@
  * that similar blocks stand level and the graph's edges meet them. */
 #include <math.h>
 
-#include "report/escape.h"
 #include "report/profile_page.h"
 
 /* In a function of more instructions than this, blocks without samples show only their heading. */
@@ -62,17 +61,12 @@ static void write_heading(GString *out, const LntDiffEvent *event, const LntHeat
                            lnt_diff_block_number(heat->listing, row, side),
                            block->in_loop ? "in a loop" : "",
                            heat->hottest[side] == row ? " <em>hottest</em>" : "");
-    /* The change stands on the last side that has the block. */
-    bool has_change = side == LNT_NEW || !heat->rows[row].present[LNT_NEW];
     for (LntScale scale = 0; scale < LNT_SCALES; scale++) {
         LntShift shift = lnt_heat_shift(heat, row, scale);
         g_string_append_printf(out, "<span class=\"%s\">", lnt_diff_scale_name(scale));
-        if (has_change && shift.verdict != LNT_SHIFT_NOISE && fabs(shift.change) > 0) {
-            g_autofree char *change = lnt_diff_change(event, &shift, scale);
-            g_autofree char *margin = lnt_diff_margin(event, &shift, scale);
-            lnt_diff_element(out, "small", lnt_diff_class(&shift),
-                             g_strjoin(" ", change, margin, NULL));
-        }
+        char *change = side == lnt_heat_last_side(heat, row) ? lnt_diff_block_change(event, &shift, scale) : NULL;
+        if (change)
+            lnt_diff_element(out, "small", lnt_diff_class(&shift), change);
         if (shift.value[side] > 0)
             lnt_diff_element(out, "b", "", lnt_diff_value(event, shift.value[side], scale));
         g_string_append(out, "</span>");
@@ -96,11 +90,14 @@ static void write_warmth(GString *out, const LntHeat *heat, guint row, int side)
 }
 
 static void write_block(GString *out, const LntDiffEvent *event, const LntHeat *heat, guint row,
-                        int side, LntRowBox box)
+                        int side, LntRowBox box, const char *id)
 {
     const LntBlock *block = lnt_listing_block(heat->listing, row, side);
     bool folded = box.height == LNT_HEADING_PIXELS;
-    g_string_append_printf(out, "<details class=\"block%s%s\"%s style=\"top:%upx;--height:%upx",
+    g_string_append(out, "<details");
+    if (side == LNT_OLD || !heat->rows[row].present[LNT_OLD])
+        g_string_append_printf(out, " id=\"%s-%u\"", id, row);
+    g_string_append_printf(out, " class=\"block%s%s\"%s style=\"top:%upx;--height:%upx",
                            folded ? " folded" : "",
                            heat->rows[row].part[side].count > 0 ? "" : " cold",
                            folded ? "" : " open", box.top, box.height);
@@ -112,8 +109,17 @@ static void write_block(GString *out, const LntDiffEvent *event, const LntHeat *
     g_string_append(out, "</details>\n");
 }
 
+/* A paragraph that leads to a row, unless that is LNT_NO_ROW. Frees `text`. */
+static void write_link(GString *out, const char *id, guint row, const char *classes, char *text)
+{
+    if (row != LNT_NO_ROW)
+        g_string_append_printf(out, "<a href=\"#%s-%u\">", id, row);
+    lnt_diff_element(out, "p", classes, text);
+    g_string_append(out, row != LNT_NO_ROW ? "</a>" : "");
+}
+
 static void write_side_heading(GString *out, const LntDiffEvent *event, const LntHeat *heat,
-                               int side)
+                               int side, const char *id)
 {
     g_string_append_printf(out, "<header><h3>%s", side == LNT_OLD ? "Old" : "New");
     for (LntScale scale = 0; heat->function.present[side] && scale < LNT_SCALES; scale++)
@@ -121,24 +127,31 @@ static void write_side_heading(GString *out, const LntDiffEvent *event, const Ln
             out, "span", lnt_diff_scale_name(scale),
             lnt_diff_value(event, lnt_shift(&heat->function, scale).value[side], scale));
     g_string_append(out, "</h3>");
-    lnt_diff_element(out, "p", heat->listing->problem[side] ? "doubt" : "faint",
-                     lnt_diff_hottest(event, heat, side));
+    write_link(out, id, heat->hottest[side], heat->listing->problem[side] ? "doubt" : "",
+               lnt_diff_hottest(event, heat, side));
+    for (LntScale scale = 0; scale < LNT_SCALES; scale++) {
+        guint row = lnt_heat_most_changed(heat, scale);
+        if (row != LNT_NO_ROW && side == lnt_heat_last_side(heat, row))
+            write_link(out, id, row, lnt_diff_scale_name(scale),
+                       lnt_diff_most_changed(event, heat, scale));
+    }
     g_string_append(out, "</header>\n");
 }
 
-void lnt_diff_code_html(GString *out, const LntDiffEvent *event, const LntHeat *heat)
+void lnt_diff_code_html(GString *out, const LntDiffEvent *event, const LntHeat *heat,
+                        const char *id)
 {
     guint rows = heat->listing->rows->len;
     g_autofree LntRowBox *boxes = lay_out(heat);
     for (int side = 0; side < LNT_SIDES; side++)
-        write_side_heading(out, event, heat, side);
+        write_side_heading(out, event, heat, side, id);
     for (int side = 0; rows > 0 && side < LNT_SIDES; side++) {
         g_string_append_printf(out, "<div class=\"graph %s\">", lnt_diff_side_name(side));
         lnt_diff_edges_svg(out, heat, side, boxes);
         g_string_append(out, "<div>\n");
         for (guint row = 0; row < rows; row++) {
             if (heat->rows[row].present[side])
-                write_block(out, event, heat, row, side, boxes[row]);
+                write_block(out, event, heat, row, side, boxes[row], id);
         }
         g_string_append(out, "</div></div>\n");
     }

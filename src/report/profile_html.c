@@ -138,7 +138,7 @@ static void write_heat(GString *out, guint event_number, const LntDiffEvent *eve
     }
     /* A browser opens the details when a link leads into them. */
     g_string_append_printf(out, "</summary>\n<div id=\"%s\" class=\"sides\">", id);
-    lnt_diff_code_html(out, event, heat);
+    lnt_diff_code_html(out, event, heat, id);
     g_string_append(out, "</div></details>\n");
 }
 

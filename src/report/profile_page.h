@@ -9,8 +9,10 @@ void lnt_diff_element(GString *out, const char *tag, const char *classes, char *
 /* "bad", "good", "faint" or "". */
 const char *lnt_diff_class(const LntShift *shift);
 
-/* A function's two listings, block by block, with the control-flow graph of each beside it. */
-void lnt_diff_code_html(GString *out, const LntDiffEvent *event, const LntHeat *heat);
+/* A function's two listings, block by block, with the control-flow graph of each beside it. The
+ * ids of its elements start with `id`. */
+void lnt_diff_code_html(GString *out, const LntDiffEvent *event, const LntHeat *heat,
+                        const char *id);
 
 /* Where a row of the listing is drawn, in pixels from the top of the first. */
 typedef struct {

@@ -51,6 +51,15 @@ char *lnt_diff_margin(const LntDiffEvent *event, const LntShift *shift, LntScale
     return amount(event, "±", shift->margin, scale, " pt");
 }
 
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+{
+    if (shift->verdict == LNT_SHIFT_NOISE || !(fabs(shift->change) > 0))
+        return NULL;
+    g_autofree char *change = lnt_diff_change(event, shift, scale);
+    g_autofree char *margin = lnt_diff_margin(event, shift, scale);
+    return g_strconcat(change, *margin ? " " : "", margin, NULL);
+}
+
 char *lnt_diff_finding(const LntParts *parts, const LntShift *shift, LntScale scale)
 {
     if (shift->verdict == LNT_SHIFT_NOISE)
@@ -111,6 +120,18 @@ char *lnt_diff_name(const LntPair *pair)
 guint lnt_diff_block_number(const LntListing *listing, guint row, int side)
 {
     return g_array_index(listing->rows, LntListingRow, row).block[side] + 1;
+}
+
+char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntScale scale)
+{
+    guint row = lnt_heat_most_changed(heat, scale);
+    if (row == LNT_NO_ROW)
+        return NULL;
+    int side = lnt_heat_last_side(heat, row);
+    LntShift shift = lnt_heat_shift(heat, row, scale);
+    g_autofree char *change = lnt_diff_block_change(event, &shift, scale);
+    return g_strdup_printf("largest change: %s B%u, %s", lnt_diff_side_name(side),
+                           lnt_diff_block_number(heat->listing, row, side), change);
 }
 
 char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)

@@ -19,6 +19,9 @@ char *lnt_diff_change(const LntDiffEvent *event, const LntShift *shift, LntScale
 /* "±3.1 ms". "" if it is unknown. */
 char *lnt_diff_margin(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
 
+/* "+12.50 ms ±3.1 ms", or NULL for noise and for no change. */
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+
 /* "+81.0%", "new" or "gone" for a change that may be real, and else "noise". */
 char *lnt_diff_finding(const LntParts *parts, const LntShift *shift, LntScale scale);
 
@@ -34,7 +37,10 @@ char *lnt_diff_total(const LntDiffEvent *event);
 /* The pair's name, or the names of its two sides where those say more. */
 char *lnt_diff_name(const LntPair *pair);
 
-/* "B3 at 0x1290, in a loop: 98.2% of the function", "absent", or why there is no code. */
+/* "largest change: new B6, +370.5 ms ±28.97 ms", or NULL if all is noise. */
+char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntScale scale);
+
+/* "hottest block B3 at 0x1290 in a loop, with 98.2% of the function", or why there is none. */
 char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side);
 
 /* The number that a block is shown under, from 1. */

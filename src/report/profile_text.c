@@ -73,10 +73,7 @@ static void add_block_heading(LntTable *table, const LntDiffEvent *event, const 
                                                      hottest ? "<<< hottest" : "", NULL)));
         lnt_table_style(table, hottest ? LNT_STYLE_BAD : LNT_STYLE_FAINT);
     }
-    g_autofree char *change = lnt_diff_change(event, &shift, scale);
-    g_autofree char *margin = lnt_diff_margin(event, &shift, scale);
-    bool is_finding = shift.verdict != LNT_SHIFT_NOISE && shift.change != 0;
-    lnt_table_take(table, is_finding ? g_strstrip(g_strjoin(" ", change, margin, NULL)) : NULL);
+    lnt_table_take(table, lnt_diff_block_change(event, &shift, scale));
     lnt_table_style(table, lnt_diff_style(&shift));
 }
 
@@ -143,6 +140,9 @@ static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const Lnt
         g_autofree char *hottest = lnt_diff_hottest(event, heat, side);
         lnt_output_line(out, LNT_STYLE_PLAIN, "  %s: %s", lnt_diff_side_name(side), hottest);
     }
+    g_autofree char *most_changed = lnt_diff_most_changed(event, heat, view->scale);
+    if (most_changed)
+        lnt_output_line(out, LNT_STYLE_PLAIN, "  %s", most_changed);
     if (pair->chosen || view->instructions)
         write_code(event, heat, view, out);
     else if (heat->listing->rows->len > 0)

@@ -91,6 +91,7 @@ def test_lnt_profiles_give_counts_by_block_on_both_sides(lnt):
     assert [(block["old"]["count"], block["new"]["count"], block["new"]["successors"])
             for block in row["blocks"]] == [(50, 300, [2]), (450, 2700, [3, 2]), (0, 0, [])]
     assert row["absolute"] == dict(change=2500, error=None, verdict="unknown")
+    assert "largest change: new B2, +2250" in lnt("profile", "diff", "old", "new")
     assert "2100" not in lnt("profile", "diff", "old", "new", "--function", "f")
     assert "2100" in lnt("profile", "diff", "old", "new", "--function", "f", "--instructions")
 
@@ -145,7 +146,7 @@ def test_a_regression_names_its_functions(lnt):
     lnt("profile", "add", new, "--test", "sort", "--revision", 20)
     text = lnt("report")
     assert text.count("inner_loop (+81%), memcpy (+12%)") == 1 and "rare" not in text
-    lnt("rename", "sort", "order")
+    lnt("triage", "rename", "sort", "order")
     assert "inner_loop (+81%)" in lnt("report")
     assert "+81.0%" in lnt("profile", "diff", 19, 20, "--test", "order")
 

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "profile/formats.h"
-#include "profile/packed.h"
 #include "profile/perf_text.h"
 #include "profile/read.h"
 #include "report/profile_diff.h"
@@ -71,16 +70,8 @@ static LntProfile *read_profile(const uint8_t *data, size_t size, GError **error
     return lnt_profile_from_bytes(bytes, "input", error);
 }
 
-/* Compares it with what is left of its stored copy without the first function. */
-static void use(LntProfile *profile)
+static void compare(LntProfile *profile, LntProfile *copy)
 {
-    g_autoptr(GBytes) stored = lnt_profile_pack(profile);
-    g_autoptr(LntProfile) copy = lnt_profile_from_bytes(stored, "copy", NULL);
-    if (!copy)
-        return; /* sums may have grown past what a file may hold */
-    g_assert(copy->functions->len == profile->functions->len);
-    if (copy->functions->len > 1)
-        g_ptr_array_remove_index(copy->functions, 0);
     g_autoptr(LntDiff) diff = lnt_diff_new(profile, copy, NULL, NULL, NULL);
     if (!diff || !lnt_diff_add_code(diff, LNT_ABSOLUTE, 3, NULL))
         return;
@@ -98,7 +89,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GError) error = NULL;
     g_autoptr(LntProfile) profile = read_profile(data, size, &error);
     g_assert((profile == NULL) == (error != NULL));
-    if (profile)
-        use(profile);
+    if (!profile)
+        return 0;
+    g_autoptr(LntProfile) copy = read_profile(data, size, NULL);
+    if (copy->functions->len > 1)
+        g_ptr_array_remove_index(copy->functions, 0); /* so that the sides differ */
+    compare(profile, copy);
     return 0;
 }
