@@ -47,14 +47,28 @@ static const LntDiffEvent *event_for(const LntDiff *diff, const char *metric)
     return clock;
 }
 
+/* Whether the old profile has much more unnamed code, as when its binary was gone. A function may
+ * then seem new when it is not. */
+static bool has_lost_names(const GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const LntDiffRow *row = &g_array_index(rows, LntDiffRow, i);
+        if (g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) && lnt_parts_are_large(&row->parts) &&
+            lnt_shift(&row->parts, LNT_ABSOLUTE).verdict == LNT_SHIFT_LESS)
+            return true;
+    }
+    return false;
+}
+
 static char *name_functions(const LntDiffEvent *event)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const GArray *rows = event->rows[LNT_ABSOLUTE];
+    bool lost_names = has_lost_names(rows);
     for (guint i = 0, named = 0; i < rows->len && named < NAMED_FUNCTIONS; i++) {
         const LntDiffRow *row = &g_array_index(rows, LntDiffRow, i);
         LntShift shift = lnt_shift(&row->parts, LNT_ABSOLUTE);
-        if (shift.verdict == LNT_SHIFT_NOISE ||
+        if (shift.verdict == LNT_SHIFT_NOISE || (lost_names && !row->parts.present[LNT_OLD]) ||
             shift.change <= NAMED_SHARE * row->parts.whole[LNT_OLD].count)
             continue;
         g_string_append_printf(text, "%s%s", named++ ? ", " : "", row->pair->name);

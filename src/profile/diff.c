@@ -126,6 +126,18 @@ static bool add_events(LntDiff *diff, const char *only, GError **error)
                     diff->profiles[LNT_OLD]->label, old, diff->profiles[LNT_NEW]->label, new);
 }
 
+/* Where a binary is gone, a name that is not found is no mistake, and the table is still of use. */
+static GPtrArray *find_pairs(LntDiff *diff, const char *const *choices, GError **error)
+{
+    bool lost_names = diff->profiles[LNT_OLD]->lost_names || diff->profiles[LNT_NEW]->lost_names;
+    GPtrArray *pairs = lnt_pairs_find(diff->profiles, choices, lost_names ? NULL : error);
+    if (pairs || !lost_names)
+        return pairs;
+    g_ptr_array_add(diff->notes,
+                    g_strdup("--function is left out, since its names were not found"));
+    return lnt_pairs_find(diff->profiles, NULL, error);
+}
+
 LntDiff *lnt_diff_new(LntProfile *old, LntProfile *new, const char *const *choices,
                       const char *event, GError **error)
 {
@@ -142,7 +154,7 @@ LntDiff *lnt_diff_new(LntProfile *old, LntProfile *new, const char *const *choic
             g_ptr_array_add(diff->notes, g_strdup(notes->pdata[i]));
         lnt_profile_add_unsampled(diff->profiles[side], diff->profiles[!side]);
     }
-    diff->pairs = lnt_pairs_find(diff->profiles, choices, error);
+    diff->pairs = find_pairs(diff, choices, error);
     return diff->pairs && add_events(diff, event, error) ? g_steal_pointer(&diff) : NULL;
 }
 

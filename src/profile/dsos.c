@@ -91,7 +91,8 @@ static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is
     dso->file = dso->build_id ? cached_copy(dso->build_id) : NULL;
     const char *effect = dso->file ? "perf's copy of the recorded build is used"
                          : is_text ? "its code is not shown"
-                                   : "its functions have no names and no code";
+                                   : "its functions are all counted as " LNT_UNKNOWN_SYMBOL;
+    profile->lost_names |= matters && !dso->file && !is_text;
     if (matters)
         lnt_profile_note(profile, "%s, so %s", dso->problem, effect);
 }

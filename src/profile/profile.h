@@ -60,6 +60,7 @@ typedef struct {
     GPtrArray *functions; /* LntFunction */
     GHashTable *dsos;     /* path -> LntDso */
     GPtrArray *notes;     /* text that the user should see */
+    bool lost_names;      /* a binary that matters was gone before its functions could be named */
 } LntProfile;
 
 LntProfile *lnt_profile_new(const char *label);

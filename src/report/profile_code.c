@@ -64,7 +64,9 @@ static void write_heading(GString *out, const LntDiffEvent *event, const LntHeat
     for (LntScale scale = 0; scale < LNT_SCALES; scale++) {
         LntShift shift = lnt_heat_shift(heat, row, scale);
         g_string_append_printf(out, "<span class=\"%s\">", lnt_diff_scale_name(scale));
-        char *change = side == lnt_heat_last_side(heat, row) ? lnt_diff_block_change(event, &shift, scale) : NULL;
+        char *change = side == lnt_heat_last_side(heat, row)
+                           ? lnt_diff_block_change(event, &shift, scale)
+                           : NULL;
         if (change)
             lnt_diff_element(out, "small", lnt_diff_class(&shift), change);
         if (shift.value[side] > 0)

@@ -33,4 +33,5 @@ def main(folder):
         baseline = timing.measure(*[["perf", "report", "--stdio", "-i", file] for file in files])
         for output in ["text", "html"]:
             cost = timing.measure([BINARY, "profile", "diff", *files, "--format", output])
-            timing.show(f"{name}, {samples} samples, {output}", cost, "perf report", baseline, TARGET)
+            timing.show(f"{name}, {samples} samples, {output}", cost, "perf report", baseline,
+                        TARGET)

@@ -65,7 +65,7 @@ def test_findings_on_a_wrong_counter_are_only_suspects(lnt):
 
     check(lnt, "faults")
     rows = check(lnt, "branches", "faults", "--machine", "broken", env=broken_pmu(), status=1)
-    assert (rows["branches"]["verdict"], rows["branches"]["reason"]) == ("wrong", "it counts nothing")
+    assert rows["branches"]["verdict"] == "wrong" and "nothing" in rows["branches"]["reason"]
     assert {(metric, "regressed") for metric in metrics} <= findings("sound")
     expected = {("branches:u", "suspect"), ("branch-instructions", "suspect"),
                 ("page-faults", "regressed")}

@@ -34,7 +34,8 @@ def test_functions_are_ranked_by_what_they_explain(lnt):
     rows = functions(lnt, dict(big=900, slow=100, rare=3, fast=200),
                      dict(big=905, slow=500, rare=5, fast=100))
     assert list(rows) == ["slow", "fast", "big", "rare"]
-    assert [row["absolute"]["verdict"] for row in rows.values()] == ["more", "less", "noise", "noise"]
+    verdicts = [row["absolute"]["verdict"] for row in rows.values()]
+    assert verdicts == ["more", "less", "noise", "noise"]
     assert rows["slow"]["explains"] == pytest.approx(400 / 307)
     assert (rows["slow"]["old"]["count"], rows["slow"]["new"]["count"]) == (100_000, 500_000)
     assert rows["slow"]["old"]["share"] == pytest.approx(100 / 1203)
@@ -56,7 +57,8 @@ def test_clones_and_mangled_names_are_paired(lnt):
     rows = functions(lnt, {"f.isra.0": 10, "f.cold": 1, "_Z1gi": 20, "_Z1gd": 30, "_Z1hi": 5},
                      {"f.llvm.123": 40, "_Z1gi.constprop.0": 21, "_Z1gd": 32, "h": 6})
     counts = {name: (row["old"]["samples"], row["new"]["samples"]) for name, row in rows.items()}
-    assert counts == {"f": (11, 40), "g(int)": (20, 21), "g(double)": (30, 32), "h(int) → h": (5, 6)}
+    assert counts == {"f": (11, 40), "g(int)": (20, 21), "g(double)": (30, 32),
+                      "h(int) → h": (5, 6)}
     assert rows["f"]["old"]["name"] == "f.isra.0 + f.cold"
     assert "'g(int)@program' or 'g(double)@program'" in lnt.error(
         "profile", "diff", "old", "new", "--function", "g")
@@ -146,6 +148,10 @@ def test_a_regression_names_its_functions(lnt):
     lnt("profile", "add", new, "--test", "sort", "--revision", 20)
     text = lnt("report")
     assert text.count("inner_loop (+81%), memcpy (+12%)") == 1 and "rare" not in text
+    lnt("profile", "add", lnt.write("unnamed", script({"[unknown]": 3000})), "--test", "sort",
+        "--revision", 19)
+    assert "inner_loop" not in lnt("report")
+    lnt("profile", "add", old, "--test", "sort", "--revision", 19)
     lnt("triage", "rename", "sort", "order")
     assert "inner_loop (+81%)" in lnt("report")
     assert "+81.0%" in lnt("profile", "diff", 19, 20, "--test", "order")

@@ -59,18 +59,20 @@ def test_a_slowed_and_renamed_function_leads_with_perf_reports_counts(lnt, perf,
         for name in [first[side]["name"], "steady"]:
             assert ours[name] == theirs[name]
         assert sum(count for count, _ in ours.values()) == sum(n for n, _ in theirs.values())
-        assert sum(row[side]["count"] for row in first["blocks"] if row[side]) == first[side]["count"]
+        in_blocks = sum(row[side]["count"] for row in first["blocks"] if row[side])
+        assert in_blocks == first[side]["count"]
 
 
 def test_cxx_in_a_shared_library_with_call_chains_and_as_text(lnt, perf):
-    source = "namespace ns {" + PROGRAM.replace("#include <stdlib.h>", "").split("int main")[0] + "}"
+    functions = PROGRAM.replace("#include <stdlib.h>", "").split("int main")[0]
+    source = f"namespace ns {{{functions}}}"
     perf.build("libscan.so", "-shared", "-fPIC", "-g", "-DSLOW", source=source, compiler="g++",
                language="c++")
     perf.build("program", "./libscan.so", compiler="g++", language="c++",
                source=f"namespace ns {{ void scan(long); }} int main() {{ ns::scan({ROUNDS}); }}")
     perf.record("perf.data", "./program", options=["-g", "-e", "cpu-clock,page-faults"])
     lnt.write("perf.txt", perf.run("perf", "script"))
-    events = lnt.json("profile", "diff", "perf.data", "perf.txt", "--function", "ns::scan")["events"]
+    events = lnt.json("profile", "diff", "perf.data", "perf.txt", "--function=ns::scan")["events"]
     assert [event["name"].split(":")[0] for event in events] == ["cpu-clock", "page-faults"]
     assert [event["old"] for event in events] == [event["new"] for event in events]
     [row] = [row for row in events[0]["functions"] if row["blocks"]]
@@ -99,7 +101,8 @@ def test_a_rebuilt_or_missing_binary_gives_no_code(lnt, perf, flags):
            if row["old"] and row["old"]["binary"].endswith("/old")]
     assert old == ["[unknown]"]
     os.remove(lnt.folder / "old")
-    assert re.search("'.*/old' is missing", lnt.run("profile", "diff", "old.data", "new.data").stderr)
+    result = lnt.run("profile", "diff", "old.data", "new.data", "--function", "scan=scan")
+    assert re.search("'.*/old' is missing", result.stderr) and "[unknown]" in result.stdout
 
 
 def test_after_a_rebuild_perfs_copy_serves_its_recording_but_not_text(lnt, perf):

@@ -14,7 +14,8 @@ VERSION_2 = {
 def read(lnt, shared, name, *args):
     path = shared / "samples/lnt/profiles" / name
     lnt.env["HOME"] = str(lnt.folder)
-    return {event["name"]: event for event in lnt.json("profile", "diff", path, path, *args)["events"]}
+    events = lnt.json("profile", "diff", path, path, *args)["events"]
+    return {event["name"]: event for event in events}
 
 
 def instructions(event, side="new"):
@@ -40,7 +41,8 @@ def test_instructions(lnt, shared):
     assert (second["address"], second["text"], second["share"]) == (1048580, "sub r1, r0, r0", 1)
     cycles = read(lnt, shared, "fib-aarch64-v2.lntprof")["cycles"]
     assert instructions(cycles)[0]["share"] == pytest.approx(0.2247627)
-    assert [row["new"]["successors"] for row in cycles["functions"][0]["blocks"]] == [[2, 3], [3], []]
+    blocks = cycles["functions"][0]["blocks"]
+    assert [row["new"]["successors"] for row in blocks] == [[2, 3], [3], []]
 
 
 @pytest.mark.parametrize("name", ["fib-aarch64", "fib2-aarch64"])

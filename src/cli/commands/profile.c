@@ -28,12 +28,8 @@ static bool compare(LntCli *cli, LntProfile *old, LntProfile *new, GError **erro
     LntFormat format = cli->out.format;
     g_autoptr(LntDiff) diff =
         lnt_diff_new(old, new, (const char *const *)options.functions, options.event, error);
-    if (!diff) {
-        /* A binary that is gone may be why a function was not found. */
-        print_notes(old->notes);
-        print_notes(new->notes);
+    if (!diff)
         return false;
-    }
     print_notes(diff->notes);
     guint with_code = format == LNT_FORMAT_HTML ? FUNCTIONS_ON_A_PAGE : 1;
     if (!lnt_diff_add_code(diff, view.scale, with_code, error))
