@@ -40,7 +40,9 @@ static void cut_comment(char *line)
 /* Hands GKeyFile what it is strict about in its own form. Keys above any section are general. */
 static GKeyFile *parse(const char *text, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
+    g_autoptr(GString) spaced = g_string_new(text);
+    g_string_replace(spaced, LNT_NO_BREAK_SPACE, " ", 0);
+    g_auto(GStrv) lines = g_strsplit_set(spaced->str, strchr(text, '\n') ? "\n" : "\r", -1);
     g_autoptr(GString) plain = g_string_new("[general]\n");
     for (guint i = 0; lines[i]; i++) {
         char *line = g_strstrip(lines[i]);

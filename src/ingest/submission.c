@@ -5,6 +5,7 @@
 
 #include "ingest/bounds.h"
 #include "ingest/date.h"
+#include "ingest/words.h"
 #include "model/builder.h"
 
 struct LntSubmission {
@@ -30,7 +31,7 @@ char *lnt_name_compose(const char *name)
 {
     g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
     GString *text = g_string_new(composed);
-    g_string_replace(text, "\xC2\xA0", " ", 0);
+    g_string_replace(text, LNT_NO_BREAK_SPACE, " ", 0);
     return g_string_free(text, FALSE);
 }
 

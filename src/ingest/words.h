@@ -4,6 +4,8 @@
 #include "model/error.h"
 #include "model/unit.h"
 
+#define LNT_NO_BREAK_SPACE "\xC2\xA0"
+
 /* Whether all of `text` is a decimal number, with a point as its mark. "nan" and "inf" are not. */
 bool lnt_parse_number(const char *text, double *value);
 

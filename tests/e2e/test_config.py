@@ -20,7 +20,7 @@ def findings(lnt):
 @pytest.mark.parametrize("config, expected", [
     ("", {"t1": "regressed", "t[2]": "regressed"}),
     ((RESULTS / "config/lnt-analyze.ini").read_text(), {"t[2]": "regressed"}),
-    ("min_change = 30%", {}),
+    ("min_change\u00a0=\u00a030%", {}),
     ("\ufeff; ours\r\n[General]\r\n  Min-Change = \"0,3\"  # a lot\r\n", {}),
     ("[test t?2?]\nmin_change = 5 %\n[general]\nmin_change = 30%\n", {"t[2]": "regressed"}),
     ("[metric exec*]\nbetter = Higher\n[test t1]\nbetter = lower\n",

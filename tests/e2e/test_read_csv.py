@@ -130,6 +130,12 @@ def test_a_row_may_span_the_pieces_that_a_file_is_read_in(lnt):
     assert Read(lnt, lnt.write_rows("a.csv", rows)).values(name) == list(range(2500))
 
 
+def test_only_a_unit_is_cut_off_a_heading(lnt):
+    got = read(lnt, "revision,a (big) [us],b （ms）,c (big),f(s)\n1,1,1,1,1\n")
+    assert {row["test"]: float(row["value"]) for row in got.rows} == {
+        "a (big)": 1e-6, "b": 1e-3, "c (big)": 1, "f(s)": 1}
+
+
 def test_wide_table(lnt):
     got = Read(lnt, RESULTS / "wide/table.csv")
     assert got.column("revision") == ["2024-03-01", "2024-03-02", "2024-03-14"]

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ingest/bounds.h"
+#include "ingest/lines.h"
 #include "ingest/words.h"
 
 #define SEPARATORS ",;\t"
@@ -302,15 +303,9 @@ bool lnt_table_value(LntTable *table, const char *text, double *value, const cha
 
 char *lnt_heading_split(const char *heading, char **unit)
 {
-    *unit = NULL;
-    const char *open = g_str_has_suffix(heading, ")")   ? strrchr(heading, '(')
-                       : g_str_has_suffix(heading, "]") ? strrchr(heading, '[')
-                                                        : NULL;
-    if (!open || open == heading || open[-1] != ' ')
-        return g_strdup(heading);
-    g_autofree char *inside = g_strndup(open + 1, strlen(open) - 2);
-    if (!is_known_unit(inside))
-        return g_strdup(heading);
-    *unit = g_steal_pointer(&inside);
-    return g_strchomp(g_strndup(heading, (gsize)(open - heading)));
+    /* In round, square or full-width brackets. */
+    static LntPattern bracketed = {"^(.*\\S) +(?:\\(|\\[|（)(.{1,24}?)(?:\\)|\\]|）)$", NULL};
+    g_auto(GStrv) match = strchr(heading, ' ') ? lnt_pattern_match(&bracketed, heading) : NULL;
+    *unit = match && is_known_unit(match[2]) ? g_strdup(match[2]) : NULL;
+    return g_strdup(*unit ? match[1] : heading);
 }
