@@ -54,7 +54,10 @@ GPtrArray *lnt_store_triage(LntStore *store, GError **error)
 
 static gint64 add(LntStore *store, const LntTriage *triage)
 {
-    gint64 id = lnt_sql_number(store, "SELECT max(id) FROM triage", LNT_NO_VALUES) + 1;
+    /* People undo triage by its id, so none is used twice. */
+    gint64 id = lnt_sql_number(store, "SELECT seq FROM sqlite_sequence WHERE name = 'triage'",
+                               LNT_NO_VALUES) +
+                1;
     Row row = row_from(triage, id);
     lnt_sql_insert(store, "triage", (LntValues){row.column, COLUMNS});
     return id;

@@ -95,6 +95,8 @@ static void test_triage_is_added_and_removed(G_GNUC_UNUSED void **state)
     const LntTriage *left = all->pdata[0];
     assert_true(left->stored_id == second && left->kind == LNT_TRIAGE_DROP);
     assert_true(left->until == LNT_NO_TIME && !left->machine);
+    assert_true(lnt_store_remove_triage(store, all, NULL));
+    assert_true(drop_night(store) > second);
 }
 
 static void test_a_mark_is_replaced_and_mail_adds_up(G_GNUC_UNUSED void **state)

@@ -57,8 +57,8 @@ CREATE TABLE arms (
 
 -- These name a machine, which need not have runs.
 CREATE TABLE triage (
-    id INTEGER PRIMARY KEY, kind TEXT, time INTEGER, until INTEGER, machine TEXT, test TEXT,
-    metric TEXT, revision TEXT, new_name TEXT, note TEXT, url TEXT,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, time INTEGER, until INTEGER, machine TEXT,
+    test TEXT, metric TEXT, revision TEXT, new_name TEXT, note TEXT, url TEXT,
     checksum INTEGER
 );
 CREATE TABLE counters (
