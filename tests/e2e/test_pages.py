@@ -177,7 +177,7 @@ def test_every_page_of_real_data_fits_a_phone(lnt, show):
     lnt("import", DATASET)
     for command in ("report --revision 28", "replay", "compare 27 28", "history Olden/bh", "trend"):
         page = show(command, width=360, dark=True)
-        page.run("document.querySelector('details').open = true")
+        page.run("document.querySelector('details')?.setAttribute('open', '')")
         page.settle()
         assert page.run("const root = document.documentElement;"
                         "return root.scrollWidth <= root.clientWidth")

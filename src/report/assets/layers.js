@@ -105,7 +105,9 @@ function markLabel(finding, unit) {
 function markLayer(track, frame) {
   const weight = ({ verdict, change }) => (verdict === "suspect" ? -1 : Math.abs(change ?? 0));
   const placed = [];
-  return track.marks.filter((finding) => markX(frame, finding) !== null)
+  const moves = track === track.total?.main ? track.total.moves ?? [] : [];
+  const unraised = moves.map(([start, change]) => ({ start, change, verdict: "moved" }));
+  return [...track.marks, ...unraised].filter((finding) => markX(frame, finding) !== null)
     .sort((a, b) => weight(b) - weight(a)).map((finding) => {
       const x = markX(frame, finding);
       const tone = verdictTone(finding.verdict);
