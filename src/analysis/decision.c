@@ -38,7 +38,7 @@ static const double CONTRARY_P = 0.3;
  */
 static const float DOUBT_DEVIATIONS = 3.0F;
 static const float STILL_POSSIBLE = 0.03F;
-static const float LIKELY = 0.6F;
+static const float LIKELY = 0.5F;
 /* A series stays under watch while this much probability is undecided. */
 static const float WORTH_WATCHING = 0.03F;
 /* The shift of an unchanged binary that is worth a note, in smallest changes. */

@@ -8,7 +8,7 @@
 #include "analysis/state.h"
 
 /* A program whose size moves by this share has had more than a touch. */
-static const double SIZE_JUMP = 0.03;
+static const double SIZE_JUMP = 0.01;
 
 static void clear_metric(gpointer data)
 {

@@ -13,7 +13,7 @@ static const float LEAST_VARIETY = 0.1F;
 /* Below this, differences are rounding. */
 static const float LEAST_NOISE = 0.001F;
 /* The variance of the logarithm of lnt_spread, times its degrees of freedom. */
-static const float SPREAD_VARIANCE = 1.3F;
+static const float SPREAD_VARIANCE = 1.8F;
 /* The noise is at least this share of what the moves give, however well the levels fit. */
 static const float LEAST_OF_MOVES = 0.7F;
 /* A series flips between two speeds if this share of its moves are beyond this many deviations, and
@@ -46,7 +46,7 @@ static const float SPILL = 0.1F;
 /* An outlier is expected to recur within this share of its size. */
 static const float RECURRENCE = 0.14F;
 /* The degrees of freedom of the t, once its scale is known well. */
-static const float MOST_FREEDOM = 11.0F;
+static const float MOST_FREEDOM = 15.0F;
 /* How much the variance is widened by noise that persists from run to run. */
 static const float PERSISTENCE_COST = 2.0F;
 

@@ -5,10 +5,10 @@
 #include "analysis/robust.h"
 
 static const float RATES[LNT_RATES] = {0.0001F, 0.0005F, 0.002F, 0.006F, 0.015F,
-                                       0.04F,   0.1F,    0.2F,   0.4F};
+                                       0.04F,   0.1F,    0.2F,   0.4F,   0.8F};
 /* How likely each rate is thought at first, and how many runs that opinion is worth. */
-static const float FIRST_SHARES[LNT_RATES] = {0.05F, 0.1F,  0.17F, 0.18F, 0.18F,
-                                              0.14F, 0.09F, 0.06F, 0.03F};
+static const float FIRST_SHARES[LNT_RATES] = {0.05F, 0.1F,  0.17F, 0.18F,  0.18F,
+                                              0.14F, 0.09F, 0.05F, 0.025F, 0.015F};
 static const float FIRST_RUNS = 4.0F;
 /* A run with this exposure says half as much about other runs as one with very many series. */
 static const float HALF_EXPOSURE = 10.0F;
@@ -16,7 +16,7 @@ static const float HALF_EXPOSURE = 10.0F;
  * allowed not to while that rate is learned. */
 static const float USUAL_SHARE = 0.85F;
 static const float UNUSUAL_RUNS = 0.1F;
-static const float MOST_CHANCE = 0.6F;
+static const float MOST_CHANCE = 0.5F;
 /* For a run that is too old to be remembered. */
 static const float FORGOTTEN_RATE = 0.02F;
 /* The size of step that a quiet series fails to rule out, in standard errors. */
@@ -78,7 +78,7 @@ static void quiet_likelihood(const LntModel *model, LntPosition age, float *logs
     float hidden = HIDDEN_STEP * model->typical_noise * width / sqrtf((float)age + 1);
     float odds = lnt_evidence_share_below(hidden);
     for (int r = 0; r < LNT_RATES; r++)
-        logs[r] = log1pf(-RATES[r] * (1 - odds));
+        logs[r] = -RATES[r] * (1 - odds);
 }
 
 /* Bayes' rule. */

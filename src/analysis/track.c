@@ -15,8 +15,8 @@ enum { ALWAYS_RUNS = 5 };
 static const double LEAST_RATIO = 1e-30, MOST_RATIO = 1e30;
 /* Two levels differ if they are this many deviations of the noise apart. */
 static const float DISTINCT_LEVELS = 2.0F;
-/* The newest run's share in the usual gap. */
-static const float GAP_MEMORY = 0.2F;
+/* The usual gap is a running mean over about this many runs. */
+enum { GAP_RUNS = 32 };
 
 void lnt_track_init(LntTrack *track, const LntSeries *series, const LntTraits *traits)
 {
@@ -146,7 +146,7 @@ static float gap_of(LntTrack *track, const double *sorted, guint32 count, float 
     double index = MAX(0, (count + 1) / 4.0 - 1);
     double best = quantile(sorted, count, track->sign > 0 ? index : count - 1 - index);
     float gap = lnt_max(0, cost - lnt_track_cost(track, best));
-    track->usual_gap += (gap - track->usual_gap) * (track->n_runs ? GAP_MEMORY : 1);
+    track->usual_gap += (gap - track->usual_gap) / (float)MIN(track->n_runs + 1, GAP_RUNS);
     return gap;
 }
 
@@ -158,7 +158,7 @@ static guint32 short_key(LntIdentity identity)
 /* Remembers the level of the binary that goes, and looks for the one that comes. */
 static LntCause cause_of_rebuild(LntTrack *track, const LntObservation *observation)
 {
-    static const LntCause by_size[] = {LNT_CAUSE_REBUILT, LNT_CAUSE_TOUCHED, LNT_CAUSE_REBUILT,
+    static const LntCause by_size[] = {LNT_CAUSE_REBUILT, LNT_CAUSE_TOUCHED, LNT_CAUSE_TOUCHED,
                                        LNT_CAUSE_RESIZED};
     LntCause cause = by_size[observation->size];
     guint32 key = short_key(observation->identity);
@@ -191,7 +191,7 @@ static bool is_always_rebuilt(LntTrack *track, LntPosition run)
 
 static LntCause cause_of(LntTrack *track, LntPosition run, const LntObservation *observation)
 {
-    static const LntCause by_size[] = {LNT_CAUSE_UNKNOWN, LNT_CAUSE_SAME_SIZE, LNT_CAUSE_REBUILT,
+    static const LntCause by_size[] = {LNT_CAUSE_UNKNOWN, LNT_CAUSE_SAME_SIZE, LNT_CAUSE_TOUCHED,
                                        LNT_CAUSE_RESIZED};
     track->binary = lnt_identity_compare(track->identity, observation->identity);
     if (track->n_runs == 0)

@@ -21,7 +21,7 @@ typedef enum {
     LNT_CAUSE_NONE,      /* the same binary as before */
     LNT_CAUSE_SAME_SIZE, /* no hash, but the program's size is the same */
     LNT_CAUSE_UNKNOWN,   /* no hash, or one that always changes */
-    LNT_CAUSE_TOUCHED,   /* rebuilt, to the same size or to a binary known to have this level */
+    LNT_CAUSE_TOUCHED, /* rebuilt, to about the same size or to a binary known to have this level */
     LNT_CAUSE_REBUILT,
     LNT_CAUSE_RESIZED,  /* the program's size changed by much */
     LNT_CAUSE_RETURNED, /* a binary came back that had another level */
