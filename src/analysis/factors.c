@@ -19,6 +19,11 @@ static const float NOISE_FLOOR = 0.1F;
 /* A factor is kept if it explains this many times what the best one found in pure noise would. */
 static const float ABOVE_NOISE = 1.7F;
 
+/* A factor is believed up to this many times as far as it has been seen to go, and at least to
+ * this many of its deviations; further still while few runs have been seen. */
+static const float BEYOND_SEEN = 1.5F;
+static const float LEAST_REACH = 3.5F;
+
 typedef float Vector[LNT_WINDOW];
 
 /* How each run counts. A run that is left out has a weight of 0. */
@@ -176,6 +181,19 @@ static int find_directions(Covariance *covariance, const Columns *columns, Vecto
     return count;
 }
 
+static float reach_of(const float *direction, const Columns *columns)
+{
+    /* The loadings are drawn toward 0, so a fit gives the factor that much larger. */
+    float furthest = 0, scale = 1 / dot(direction, direction);
+    for (int t = 0; t < LNT_WINDOW; t++) {
+        if (columns->weight[t] > 0)
+            furthest = lnt_max(furthest, fabsf(direction[t]) * scale / columns->weight[t]);
+    }
+    float deviation = sqrtf(scale / columns->count);
+    return lnt_max(BEYOND_SEEN * furthest,
+                   deviation * LEAST_REACH * (1 + LNT_HORIZON / columns->count));
+}
+
 void lnt_factors_learn(LntModel *model, const LntSheet *sheet)
 {
     Columns columns = choose_columns(model, sheet);
@@ -185,6 +203,8 @@ void lnt_factors_learn(LntModel *model, const LntSheet *sheet)
     Vector directions[LNT_FACTORS];
     find_covariance(&covariance, model, sheet, &columns);
     model->n_factors = find_directions(&covariance, &columns, directions);
+    for (int k = 0; k < model->n_factors; k++)
+        model->reach[k] = reach_of(directions[k], &columns);
 
     for (int i = 0; i < sheet->count; i++) {
         const LntRow *row = &sheet->rows[i];

@@ -37,6 +37,7 @@ static const float WILDNESS_PRIOR = 2.0F;
 /* The readings that the fit rests on, a column for each figure. */
 typedef struct {
     int count, n_terms;
+    bool unused[TERMS];
     int reading[PANEL];
     float move[PANEL], noise[PANEL], terms[TERMS][PANEL];
     float residual[PANEL], weight[PANEL];
@@ -110,7 +111,7 @@ static void fill_columns(Panel *panel, const LntReading *readings)
         panel->noise[i] = reading->noise;
         panel->terms[0][i] = 1;
         for (int k = 1; k < panel->n_terms; k++)
-            panel->terms[k][i] = reading->loadings[k - 1];
+            panel->terms[k][i] = panel->unused[k] ? 0 : reading->loadings[k - 1];
     }
 }
 
@@ -172,6 +173,35 @@ static void refit(Panel *panel, float typical_noise, float *fit)
     find_residuals(panel, fit);
 }
 
+static void solve(Panel *panel, const LntModel *model, const LntReading *readings, float *fit)
+{
+    fill_columns(panel, readings);
+    memset(fit, 0, TERMS * sizeof *fit);
+    fit[0] = lnt_middle(panel->move, panel->count);
+    find_residuals(panel, fit);
+    for (int round = 0; round < ROUNDS; round++)
+        refit(panel, model->typical_noise, fit);
+}
+
+/* Tests that share their noise often share their code too, so a factor that goes further than ever
+ * may be their regression. Then it is fitted on the controls, or if there are none, not at all. */
+static bool doubt_far_factors(Panel *panel, const LntModel *model, const LntReading *readings,
+                              const float *fit)
+{
+    bool is_control[PANEL], doubted = false;
+    int n_controls = 0;
+    for (int i = 0; i < panel->count; i++)
+        n_controls += is_control[i] = readings[panel->reading[i]].trust > LNT_TRUST_NONE;
+    for (int k = 1; k < panel->n_terms; k++) {
+        bool is_far = fabsf(fit[k]) > model->reach[k - 1];
+        panel->unused[k] = is_far && n_controls < LNT_LEAST_TESTS;
+        doubted |= is_far;
+    }
+    if (doubted && n_controls >= LNT_LEAST_TESTS)
+        keep_only(panel, is_control);
+    return doubted;
+}
+
 /* Turns each residual into that of a fit without its own series, which could otherwise explain its
  * own change away (the PRESS residual: Allen, 1974). */
 static void leave_each_out(Panel *panel)
@@ -223,6 +253,7 @@ void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int
     float fit[TERMS] = {has_last ? lnt_model_night(model, run - 1)->common : night->common};
     Panel panel;
     panel.count = 0;
+    memset(panel.unused, 0, sizeof panel.unused);
     panel.n_terms = model->n_factors + 1;
     int n_controls = 0;
     for (int i = 0, stride = lnt_stride(count, PANEL); i < count; i += stride) {
@@ -238,11 +269,9 @@ void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int
         keep_only(&panel, is_control);
     }
     if (panel.count > 0) {
-        fill_columns(&panel, readings);
-        fit[0] = lnt_middle(panel.move, panel.count);
-        find_residuals(&panel, fit);
-        for (int round = 0; round < ROUNDS; round++)
-            refit(&panel, model->typical_noise, fit);
+        solve(&panel, model, readings, fit);
+        if (doubt_far_factors(&panel, model, readings, fit))
+            solve(&panel, model, readings, fit);
         leave_each_out(&panel);
     }
 

@@ -4,6 +4,9 @@
 
 #include "analysis/robust.h"
 
+/* The median of so many points is start enough for a level. */
+enum { START_POINTS = 23 };
+
 void lnt_past_read(LntPast *past, const LntModel *model, const LntTrack *track)
 {
     int count = past->count = (int)track->n_points;
@@ -44,8 +47,12 @@ LntLevel lnt_past_level_near(const LntPast *past, int first, int end, float gues
 LntLevel lnt_past_level(const LntPast *past, int first, int end)
 {
     /* Starting from one of the values, the level of a series with two modes is one of them. */
-    int count = end - first, odd = count > 2 ? (count - 1) | 1 : count;
-    return lnt_past_level_near(past, first, end, lnt_middle(past->value + first, odd));
+    float some[START_POINTS];
+    int count = 0;
+    for (int i = first, stride = lnt_stride(end - first, START_POINTS); i < end; i += stride)
+        some[count++] = past->value[i];
+    return lnt_past_level_near(past, first, end,
+                               lnt_middle(some, count > 2 ? (count - 1) | 1 : count));
 }
 
 int lnt_past_start(const LntPast *past, int index)

@@ -35,9 +35,10 @@ typedef struct {
     guint32 calibrated;          /* n_runs at the last calibration */
     LntNight nights[LNT_WINDOW]; /* a ring, by position */
 
-    float lean;       /* see lnt_point_summary */
-    int n_factors;    /* that predict */
-    float usual_move; /* of `common`, from one run to the next; 0 while unknown */
+    float lean;               /* see lnt_point_summary */
+    int n_factors;            /* that predict */
+    float reach[LNT_FACTORS]; /* how far each is believed to go */
+    float usual_move;         /* of `common`, from one run to the next; 0 while unknown */
 
     float typical_noise, noise_variety; /* median of the series; variance of their logarithms */
     float persistence;                  /* correlation of a series' noise in neighbouring runs */

@@ -430,6 +430,26 @@ def clear_step_alone(story):
     return [Expect("t", "regressed", 10, 10)]
 
 
+def family_slows(story, hashes):
+    story.nights = 50
+    moods = [math.exp(story.rng.gauss(0, 0.01)) for _ in range(story.nights + 1)]
+    story.crowd(28, rebuilt=story.now_and_then if hashes else None)
+    story.crowd(12, "disk", lambda night: moods[night] * step(45, 1.08)(night),
+                (lambda night: night == 45) if hashes else None)
+    return [Expect(f"disk{i}", "regressed", 45, 48) for i in range(12)] + [
+        allow(TOTAL, "regressed", 50)]
+
+
+@kind
+def tests_that_share_their_noise_slow_together(story):
+    return family_slows(story, hashes=True)
+
+
+@kind
+def tests_that_share_their_noise_slow_together_without_hashes(story):
+    return family_slows(story, hashes=False)
+
+
 def write_unchanged_suite(path, tests, nights, seed):
     """A history with no change at all, as hard as they come.
 
