@@ -86,17 +86,18 @@ def test_machine_and_revision_select(lnt):
 
 
 def test_one_run_as_an_lnt_report(lnt):
-    lnt("import", lnt.write("in.csv", """machine,revision,test,value,unit,hash,status,time
-m,7,zip,830,ms,9de6,,2024-03-08T10:00:00+09:00
-m,7,zip,820,ms,9de6,,2024-03-08T10:00:00+09:00
-m,7,sat,,,,fail,2024-03-08T10:00:00+09:00
-m,8,zip,1,s,,,
+    lnt("import", lnt.write("in.csv", """machine,revision,test,value,unit,hash,status,time,metric
+m,7,zip,830,ms,9de6,,2024-03-08T10:00:00+09:00,
+m,7,zip,820,ms,9de6,,2024-03-08T10:00:00+09:00,
+m,7,sat,,,,fail,2024-03-08T10:00:00+09:00,
+m,7,(total),90,s,,,2024-03-08T10:00:00+09:00,wall_time
+m,8,zip,1,s,,,,
 """))
     assert "exactly one run" in lnt.error("export", "--format", "lnt")
     assert json.loads(lnt("export", "--format", "lnt", "--revision", 7)) == {
         "format_version": "2", "machine": {"name": "m"},
         "run": {"llvm_project_revision": "7", "start_time": "2024-03-08T01:00:00Z",
-                "end_time": "2024-03-08T01:00:00Z"},
+                "end_time": "2024-03-08T01:01:30Z", "totals": {"wall_time": [90]}},
         "tests": [{"name": "zip", "hash": "9de6", "execution_status": 0,
                    "execution_time": [0.83, 0.82]},
                   {"name": "sat", "execution_status": 1}]}
