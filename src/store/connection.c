@@ -93,7 +93,7 @@ static bool is_absent(const char *path)
 /* Connects to the store's file or, if there is none, to a draft of it. */
 static void connect_to_write(LntStore *store)
 {
-    if (is_absent(store->path))
+    if (store->mode == LNT_STORE_CREATE && is_absent(store->path))
         store->draft = lnt_draft_begin(store->path, &store->failure);
     if (store->draft >= 0 && is_absent(store->path)) {
         g_autofree char *name = lnt_draft_path(store->path);
