@@ -3,13 +3,14 @@
  * that hits both halves of a round is no noise. The random order makes both tests exact. */
 #include "analysis/sequential.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 #include "analysis/statistics.h"
 
-static const guint LOOKS[] = {5, 6, 8, 10, 12, 14, 17, 20, 25, LNT_MOST_ROUNDS};
+static const guint LOOKS[] = {3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 25, LNT_MOST_ROUNDS};
 
-enum { LATE_ROUNDS = 10 };
+enum { ROUNDS_TO_RULE_OUT = 5, LATE_ROUNDS = 10 };
 
 /* The bounds of both tests, one-sided since the direction was suspected beforehand. The early one
  * just lets six rounds without overlap pass, or ten that all point one way.
@@ -22,6 +23,10 @@ static const double P_TO_LOCATE = 0.005;
  * that lean its way are therefore followed further: readily at first, and later only if they are
  * about to confirm it. */
 static const double P_PROMISING_EARLY = 0.1, P_PROMISING_LATE = 0.02;
+
+/* In deviations of one round: a change that 20 rounds confirm more often than not. */
+static const double SMALLEST_SHOWN = 0.8;
+static const double FADED_ODDS = 0.02;
 
 guint lnt_sequential_next_look(guint rounds)
 {
@@ -37,7 +42,7 @@ guint lnt_sequential_rounds_needed(double change, double noise)
     /* The normal quantiles of a bound of 0.001 and of a power of 0.8, added. */
     const double deviations = 3.09 + 0.84;
     double rounds = fmin(2 * pow(deviations * noise / change, 2), LNT_MOST_ROUNDS - 1);
-    return lnt_sequential_next_look((guint)fmax(rounds, LOOKS[0]));
+    return lnt_sequential_next_look((guint)fmax(rounds, ROUNDS_TO_RULE_OUT));
 }
 
 /* Half of the two-sided p-value, where `after` is on the side of `sign`. */
@@ -102,6 +107,18 @@ static double half_move(LntSuspicion suspicion, double level)
     return (suspicion.after - suspicion.before) / 2 * scale;
 }
 
+/* Most suspects are unlikely from the start, and to rule out their size would take most of the
+ * machine's time. So Wald's test (1945) weighs "no change" against the smallest one that the rounds
+ * can show, and gives up when that has become too improbable. */
+static bool has_faded(LntSuspicion suspicion, double p, size_t rounds)
+{
+    if (!(suspicion.probability < 0.5))
+        return false;
+    double drift = SMALLEST_SHOWN * sqrt((double)rounds);
+    double odds = suspicion.probability / (1 - suspicion.probability);
+    return odds * exp(drift * (gsl_cdf_ugaussian_Qinv(p) - drift / 2)) < FADED_ODDS;
+}
+
 LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, LntFigures *figures)
 {
     double sign = suspicion.after > suspicion.before ? 1 : -1;
@@ -110,10 +127,17 @@ LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, Lnt
     double p = beyond_p(sides, sign, 0);
     bool late = sides.n_after > LATE_ROUNDS;
     if (p <= (late ? P_TO_CONFIRM_LATE : P_TO_CONFIRM_EARLY) &&
-        sign * (figures->after - figures->before) >= least)
+        sign * (figures->after - figures->before) >= least) {
+        double prior = suspicion.probability; /* for Bayes' rule */
+        figures->confidence = prior / (prior + (1 - prior) * p);
         return LNT_CONCLUSION_CHANGED;
+    }
+    bool promising = p <= (sides.n_after >= LATE_ROUNDS ? P_PROMISING_LATE : P_PROMISING_EARLY);
+    if (!promising && has_faded(suspicion, p, sides.n_after))
+        return LNT_CONCLUSION_UNCHANGED;
+    if (sides.n_after < ROUNDS_TO_RULE_OUT)
+        return LNT_CONCLUSION_OPEN;
 
-    bool promising = p <= (sides.n_after < LATE_ROUNDS ? P_PROMISING_EARLY : P_PROMISING_LATE);
     double near = promising ? least : fmax(least, fabs(half_move(suspicion, figures->before)));
     return beyond_p(sides, -sign, sign * near) <= P_TO_RULE_OUT ? LNT_CONCLUSION_UNCHANGED
                                                                 : LNT_CONCLUSION_OPEN;

@@ -11,9 +11,6 @@
 
 enum { LNT_MOST_ROUNDS = LNT_MOST_PAIRS };
 
-/* The bound on false confirmations. */
-#define LNT_SEQUENTIAL_ERROR_RATE 0.01
-
 /* The rounds at the first look after `rounds`, which may be 0. Returns 0 after the last look. */
 guint lnt_sequential_next_look(guint rounds);
 
@@ -24,6 +21,7 @@ guint lnt_sequential_rounds_needed(double change, double noise);
 typedef struct {
     double before, after; /* levels, which differ */
     double min_change;    /* the smallest relative change that matters */
+    double probability;   /* that it is real; NAN if unknown */
 } LntSuspicion;
 
 typedef struct {
@@ -33,7 +31,7 @@ typedef struct {
 } LntSides;
 
 /* CHANGED: it moved the suspected way, by a size that matters. UNCHANGED: anything near the
- * suspected size is ruled out. OPEN: neither yet. Sets all figures but the confidence. */
+ * suspected size is ruled out, or an unlikely suspicion has faded. OPEN: neither yet. */
 LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, LntFigures *figures);
 
 /* For a step of a bisection, where the change is known to be real: CHANGED if more than half of it

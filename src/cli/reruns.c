@@ -4,11 +4,6 @@
 #include "measure/process.h"
 #include "report/phrase.h"
 
-static const char *doubt_name(const LntDoubt *doubt)
-{
-    return doubt->is_hunch ? "possible" : lnt_verdict_name(doubt->entry.finding.verdict);
-}
-
 static void add_change(LntTable *table, double change, LntFormat format)
 {
     if (format == LNT_FORMAT_TEXT || format == LNT_FORMAT_MARKDOWN)
@@ -33,7 +28,7 @@ static void add_doubt(LntTable *table, const LntStanding *standing, const LntDou
     lnt_table_text(table, standing->history->machine);
     lnt_table_text(table, doubt->entry.test);
     lnt_table_text(table, doubt->entry.metric);
-    lnt_table_text(table, doubt_name(doubt));
+    lnt_table_text(table, lnt_verdict_name(doubt->entry.finding.verdict));
     add_name(table, doubt->entry.last_good, format);
     add_name(table, text ? NULL : doubt->entry.since, format);
     add_name(table, lnt_history_revision(standing->history, standing->newest), format);
@@ -90,7 +85,7 @@ static void write_text(const GArray *reruns, LntOutput *out)
         if (rerun->conclusion == LNT_CONCLUSION_CHANGED)
             lnt_table_style(table, lnt_entry_is_worse(&measured) ? LNT_STYLE_BAD : LNT_STYLE_GOOD);
         lnt_table_take(table, lnt_phrase_series(&measured));
-        lnt_table_text(table, doubt_name(rerun->doubt));
+        lnt_table_text(table, lnt_verdict_name(measured.finding.verdict));
         lnt_table_take(table, lnt_phrase_change(&rerun->doubt->entry));
         lnt_table_take(table, lnt_phrase_change(&measured));
         lnt_table_take(table, lnt_phrase_interval(&measured));

@@ -3,6 +3,8 @@
  * bisection knows can be read back from the store. */
 #include "measure/bisect.h"
 
+#include <math.h>
+
 #include "measure/duel.h"
 #include "measure/process.h"
 #include "measure/standing.h"
@@ -273,7 +275,7 @@ LntBisection *lnt_bisect(const LntEngine *engine, LntHistory *history, LntBuilds
                                .quantity = {result->metric, traits.unit, true, history->catalog}},
                      .builds = builds,
                      .result = result,
-                     .suspicion = {1, 1 + worse, traits.min_change},
+                     .suspicion = {1, 1 + worse, traits.min_change, NAN},
                      .sides = sides};
     if (!build_ends(builds, meter, error) || !search_revisions(&search, error))
         return NULL;

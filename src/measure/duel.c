@@ -1,7 +1,5 @@
 #include "measure/duel.h"
 
-#include <math.h>
-
 #include "measure/process.h"
 
 typedef struct {
@@ -84,7 +82,7 @@ bool lnt_duel(LntArena *arena, LntExperiment *experiment, guint old, guint new,
     LntTrial trial = {.experiment = experiment,
                       .quantity = arena->quantity,
                       .suspicion = suspicion,
-                      .prior = NAN,
+
                       .subject = lnt_builds_subject(builds, new),
                       .baselines = &baseline,
                       .n_baselines = 1,

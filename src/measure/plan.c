@@ -6,6 +6,10 @@
 /* With one control in twenty, each unchanged test is measured every twenty nights. */
 enum { TESTS_PER_CONTROL = 20 };
 
+/* More than one night's usual three, so that a change which one night's mood hides is seen on the
+ * next. Where reruns settle each doubt on its own night, a second night adds little. */
+enum { MIN_SAMPLES = 5, MIN_SAMPLES_WITH_RERUNS = 3 };
+
 /* What the history says of one program. */
 typedef struct {
     LntPlanned *planned; /* NULL for a test that is not among tonight's */
@@ -87,6 +91,20 @@ static void count_reruns(const LntStanding *standing, Past *pasts)
     }
 }
 
+static bool has_recent_reruns(const LntStanding *standing)
+{
+    const GPtrArray *experiments = standing->history->experiments;
+    for (guint i = experiments->len; i-- > 0;) {
+        const LntExperiment *experiment = experiments->pdata[i];
+        if (lnt_standing_settled(standing, experiment) == LNT_NO_ID)
+            continue;
+        LntPosition position = lnt_history_find(standing->history, experiment->revision);
+        if (position != LNT_NO_POSITION)
+            return standing->newest - position < LNT_POOLED_RUNS;
+    }
+    return false;
+}
+
 static int longest_ago_first(gconstpointer a, gconstpointer b)
 {
     const Past *left = *(Past *const *)a, *right = *(Past *const *)b;
@@ -147,6 +165,8 @@ GArray *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rules
         if (test != LNT_NO_ID && planned->program->hash)
             pasts[test] = (Past){planned, lnt_hash_key(planned->program->hash), LNT_NO_POSITION, 0};
     }
+    if (rules.min_samples == 0)
+        rules.min_samples = has_recent_reruns(standing) ? MIN_SAMPLES_WITH_RERUNS : MIN_SAMPLES;
     count_reruns(standing, pasts);
     if (!read_runs(standing, pasts, rules.min_samples, error))
         return NULL;

@@ -23,12 +23,9 @@ typedef struct {
 } LntPlanned;
 
 typedef struct {
-    guint min_samples; /* of a binary, before it may be skipped */
+    guint min_samples; /* of a binary, before it may be skipped; 0 for the default */
     int controls;      /* how many; negative for a share of the unchanged tests */
 } LntPlanRules;
-
-/* More than one night's usual three, so that a binary's level does not rest on one night's mood. */
-enum { LNT_DEFAULT_MIN_SAMPLES = 5 };
 
 /* An LntPlanned for each LntProgram, by name. `standing` is NULL if there are no runs yet. */
 GArray *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rules, GError **error);

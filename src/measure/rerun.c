@@ -1,7 +1,5 @@
 #include "measure/rerun.h"
 
-#include <math.h>
-
 #include "measure/process.h"
 #include "measure/reference.h"
 
@@ -37,7 +35,7 @@ static guint count_samples(const LntExperiment *experiment)
     return count;
 }
 
-/* One on this doubt that was interrupted tonight, or that used up all its rounds on any night: to
+/* One on this doubt that was interrupted tonight, or that used most of its rounds on any night: to
  * try until it works would undo the bound on errors. */
 static LntExperiment *find_earlier(const Session *session, const LntEntry *entry,
                                    const char *newest)
@@ -49,7 +47,7 @@ static LntExperiment *find_earlier(const Session *session, const LntEntry *entry
             g_strcmp0(experiment->last_good, entry->last_good) == 0 &&
             (lnt_experiment_arm_at(experiment, entry->last_good) != NULL) == session->interleaved &&
             (g_strcmp0(experiment->revision, newest) == 0 ||
-             lnt_experiment_samples(experiment, experiment->revision) >= LNT_MOST_ROUNDS))
+             lnt_experiment_samples(experiment, experiment->revision) > LNT_MOST_ROUNDS / 2))
             return experiment;
     }
     return NULL;
@@ -64,8 +62,9 @@ static bool run_trial(Session *session, const LntDoubt *doubt, LntExperiment *ex
     LntTrial trial = {.experiment = experiment,
                       .quantity = {entry->metric, entry->traits.unit, doubt->is_main,
                                    session->standing->history->catalog},
-                      .suspicion = {suspected->before, suspected->after, entry->traits.min_change},
-                      .prior = suspected->confidence,
+                      .suspicion = {suspected->before, suspected->after, entry->traits.min_change,
+                                    suspected->confidence},
+
                       .subject = {entry->test, experiment->revision, doubt->new_hash, NULL}};
     if (!session->interleaved)
         return lnt_reference_trial(&session->lab, session->standing, doubt, &trial, session->broken,

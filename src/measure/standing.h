@@ -10,9 +10,9 @@ typedef struct {
     LntPosition newest;
     LntWalk *walk; /* has stepped through the newest run */
     GArray *open;  /* LntEntry of the findings that stand, ranked, but for accepted or muted ones */
-    LntReview *review;
 
     LntReport *report; /* the rest is private */
+    LntReview *review;
     GHashTable *runs;
 } LntStanding;
 

@@ -92,8 +92,5 @@ bool lnt_trial_run(const LntLab *lab, LntTrial *trial, GError **error)
         if (!taken || !trial->judge(trial, rounds, error))
             return false;
     }
-    if (trial->experiment->conclusion == LNT_CONCLUSION_CHANGED) /* by Bayes' rule */
-        trial->experiment->figures.confidence =
-            trial->prior / (trial->prior + (1 - trial->prior) * LNT_SEQUENTIAL_ERROR_RATE);
     return save(lab, trial, error);
 }

@@ -19,7 +19,6 @@ struct LntTrial {
     LntExperiment *experiment;
     LntQuantity quantity;
     LntSuspicion suspicion;
-    double prior; /* the probability of the suspected change; NAN if unknown */
 
     /* A round measures the subject and one baseline, in random order. Baselines take turns. */
     LntSubject subject;

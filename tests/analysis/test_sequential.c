@@ -11,6 +11,8 @@ typedef struct {
     double tick;          /* of the timer, or 0 */
 } Machine;
 
+static const double LIKELY = 0.6, UNLIKELY = 0.05;
+
 static const Machine QUIET = {"quiet", 0.01, 0, 0, 0};
 static const Machine SWINGING = {"swinging", 0.01, 0.2, 0, 0};
 
@@ -25,7 +27,8 @@ static double sample(gsl_rng *rng, const Machine *machine, double level)
     return machine->tick > 0 ? round(value / machine->tick) * machine->tick : value;
 }
 
-static Rates simulate(Machine machine, double suspected, double real, int trials)
+static Rates simulate(Machine machine, double suspected, double real, double probability,
+                      int trials)
 {
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     Rates rates = {0};
@@ -41,7 +44,7 @@ static Rates simulate(Machine machine, double suspected, double real, int trials
         guint rounds = 0;
         while (conclusion == LNT_CONCLUSION_OPEN && (rounds = lnt_sequential_next_look(rounds)))
             conclusion =
-                lnt_sequential_confirm((LntSuspicion){1, 1 + suspected, 0.01},
+                lnt_sequential_confirm((LntSuspicion){1, 1 + suspected, 0.01, probability},
                                        (LntSides){before, after, rounds, rounds, true}, &figures);
         rates.confirmed += (conclusion == LNT_CONCLUSION_CHANGED) / (double)trials;
         rates.retracted += (conclusion == LNT_CONCLUSION_UNCHANGED) / (double)trials;
@@ -63,8 +66,9 @@ static void test_at_most_one_false_suspect_in_100_is_confirmed(void **state)
                                 {"coarse", 0.04, 0, 0, 0.1},
                                 QUIET};
     for (size_t i = 0; i < G_N_ELEMENTS(machines); i++)
-        assert_true(simulate(machines[i], i % 2 ? -0.05 : 0.05, 0, i ? 500 : 2000).confirmed <=
-                    0.01);
+        assert_true(
+            simulate(machines[i], i % 2 ? -0.05 : 0.05, 0, LIKELY, i ? 500 : 5000).confirmed <=
+            0.01);
 }
 
 static void test_a_clear_case_takes_at_most_twenty_executions(void **state)
@@ -72,8 +76,8 @@ static void test_a_clear_case_takes_at_most_twenty_executions(void **state)
     (void)state;
     const Machine machines[] = {QUIET, SWINGING};
     for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
-        Rates real = simulate(machines[i], 0.1, 0.1, 200),
-              none = simulate(machines[i], 0.1, 0, 200);
+        Rates real = simulate(machines[i], 0.1, 0.1, LIKELY, 200),
+              none = simulate(machines[i], 0.1, 0, LIKELY, 200);
         assert_true(real.confirmed >= 0.99 && real.within_twenty >= 0.99);
         assert_true(none.retracted >= 0.98 && none.within_twenty >= 0.95);
     }
@@ -82,9 +86,18 @@ static void test_a_clear_case_takes_at_most_twenty_executions(void **state)
 static void test_a_change_that_matters_is_confirmed_at_any_size(void **state)
 {
     (void)state;
-    assert_true(simulate(QUIET, 0.4, 0.03, 200).confirmed >= 0.95);
-    assert_true(simulate((Machine){"exact", 0, 0, 0, 0}, 0.1, 0.005, 1).retracted == 1);
-    assert_true(simulate(QUIET, 0.1, -0.1, 20).confirmed == 0);
+    assert_true(simulate(QUIET, 0.4, 0.03, LIKELY, 200).confirmed >= 0.95);
+    assert_true(simulate((Machine){"exact", 0, 0, 0, 0}, 0.1, 0.005, LIKELY, 1).retracted == 1);
+    assert_true(simulate(QUIET, 0.1, -0.1, LIKELY, 20).confirmed == 0);
+}
+
+static void test_an_unlikely_suspect_fades_unless_it_is_real(void **state)
+{
+    (void)state;
+    const Machine noisy = {"noisy", 0.1, 0, 0, 0};
+    assert_true(simulate(noisy, 0.02, 0, LIKELY, 200).within_twenty < 0.5);
+    assert_true(simulate(noisy, 0.02, 0, UNLIKELY, 200).within_twenty > 0.85);
+    assert_true(simulate(noisy, 0.02, 0.3, UNLIKELY, 200).confirmed > 0.95);
 }
 
 static void test_signed_ranks_match_hand_counts(void **state)
@@ -109,6 +122,7 @@ int main(void)
         cmocka_unit_test(test_at_most_one_false_suspect_in_100_is_confirmed),
         cmocka_unit_test(test_a_clear_case_takes_at_most_twenty_executions),
         cmocka_unit_test(test_a_change_that_matters_is_confirmed_at_any_size),
+        cmocka_unit_test(test_an_unlikely_suspect_fades_unless_it_is_real),
         cmocka_unit_test(test_signed_ranks_match_hand_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

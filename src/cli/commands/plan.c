@@ -3,7 +3,7 @@
 #include "measure/filter.h"
 
 static char *hashes, *map, *filter;
-static int min_samples = LNT_DEFAULT_MIN_SAMPLES, controls = -1;
+static int min_samples, controls = -1;
 
 static GHashTable *read_programs(const LntCli *cli, const LntCatalog *catalog, GError **error)
 {
@@ -33,8 +33,8 @@ static bool write_plan(LntCli *cli, const GArray *plan, GError **error)
 
 static bool run(LntCli *cli, GError **error)
 {
-    if (min_samples < 1)
-        return lnt_fail(error, "--min-samples must be at least 1");
+    if (min_samples < 0)
+        return lnt_fail(error, "--min-samples cannot be negative");
     g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_CREATE, error);
     g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
     g_autoptr(GHashTable) programs = history ? read_programs(cli, history->catalog, error) : NULL;
@@ -55,7 +55,7 @@ static const GOptionEntry options[] = {
     {"filter", 0, 0, G_OPTION_ARG_FILENAME, &filter, "print a filter for lit or google-benchmark",
      "NAME"},
     {"min-samples", 0, 0, G_OPTION_ARG_INT, &min_samples,
-     "samples of a binary before it is skipped (default: 5)", "N"},
+     "samples before a binary is skipped (default: 3 to 5)", "N"},
     {"controls", 0, 0, G_OPTION_ARG_INT, &controls, "unchanged tests to measure (default: 1 in 20)",
      "N"},
     {0},

@@ -1,0 +1,38 @@
+"""The script of docs/nightly.md, run as it stands."""
+import os
+import subprocess
+
+import pytest
+
+from program import BINARY, ROOT
+
+# Each benchmark is a script that prints its time, with a little noise. From revision 8 on, `sort`
+# is 25% slower; from 9 on, `zip` crashes.
+BUILD = r"""#!/bin/sh
+mkdir -p "$2"
+for test in sort zip a b c d e f; do
+    line='echo 100.$(($$ % 7))'
+    [ "$test" != sort ] || [ "$1" -lt 8 ] || line='echo 125.$(($$ % 7))'
+    [ "$test" != zip ] || [ "$1" -lt 9 ] || line='exit 1'
+    printf '#!/bin/sh\n%s\n' "$line" >"$2/$test"
+done
+chmod +x "$2"/*
+"""
+
+
+@pytest.mark.full
+def test_the_nightly_script_measures_little_and_confirms_a_regression_at_once(lnt):
+    lnt.write("build", BUILD).chmod(0o755)
+    lnt.write("measure", '#!/bin/sh\nexec "$1"\n').chmod(0o755)
+    env = {**lnt.env, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    reports, measured = {}, {}
+    for night in range(1, 10):
+        reports[night] = subprocess.check_output([ROOT / "docs/nightly.sh", str(night)],
+                                                 cwd=lnt.folder, env=env, text=True)
+        measured[night] = (lnt.folder / "plan.txt").read_text().split()
+    assert len(measured[1]) == 8 and len(measured[7]) == 1 and "sort" in measured[8]
+    assert "confirmed by rerun" in reports[8]
+    assert [(row["revision"], row["test"], row["verdict"]) for row in lnt.rows("replay")
+            if row["test"] != "(total)" and row["verdict"] != "suspect"] == [
+        ("8", "sort", "regressed"), ("9", "zip", "failed")]
+    assert "sort" in (lnt.folder / "report.html").read_text()
