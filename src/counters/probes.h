@@ -6,8 +6,8 @@
 typedef struct {
     const char *name;  /* perf's */
     const char *alias; /* its other name in perf, or NULL */
-    guint32 type;      /* as in perf_event_attr; a tracepoint's config is found by its name */
-    guint64 config;
+    guint64 config;    /* as in perf_event_attr; a tracepoint's is found by its name */
+    guint32 type;
     bool in_kernel; /* it happens only there, so counting the program alone gives 0 */
 
     const LntWorkload *workload;

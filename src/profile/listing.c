@@ -21,7 +21,8 @@ static float gain(const LntBlock *old, const LntBlock *new)
 {
     float likeness = (float)__builtin_popcountll(old->shape & new->shape) /
                      (float)__builtin_popcountll(old->shape | new->shape);
-    return likeness - LEAST_LIKENESS + (old->in_loop == new->in_loop ? 1 : -1) * LOOP_LIKENESS;
+    return likeness - LEAST_LIKENESS +
+           (old->in_loop == new->in_loop ? LOOP_LIKENESS : -LOOP_LIKENESS);
 }
 
 /* The order-keeping pairing with the largest gain (Needleman and Wunsch, 1970). */

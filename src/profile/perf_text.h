@@ -8,11 +8,11 @@ typedef struct LntPerfText LntPerfText;
 
 /* A reader that fills `profile`, which it borrows. */
 LntPerfText *lnt_perf_text_new(LntProfile *profile);
-void lnt_perf_text_free(LntPerfText *script);
+void lnt_perf_text_free(LntPerfText *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntPerfText, lnt_perf_text_free)
 
 /* Reads whole lines. The last needs no newline. */
-bool lnt_perf_text_feed(LntPerfText *script, const char *text, size_t length, GError **error);
+bool lnt_perf_text_feed(LntPerfText *reader, const char *text, size_t length, GError **error);
 
 /* Completes the profile. It is left without events if no sample had an address. */
-bool lnt_perf_text_finish(LntPerfText *script, GError **error);
+bool lnt_perf_text_finish(LntPerfText *reader, GError **error);

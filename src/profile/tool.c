@@ -78,7 +78,8 @@ bool lnt_tool_run(const char *const *argv, const char *package, LntLineReader re
     g_autofree char *said = read_messages(log);
     close(log);
     if (done && status != 0)
-        return lnt_fail(error, "%s failed: %s", argv[0], *said ? said : "it gave no reason");
+        return lnt_fail(error, "%s failed: %s" LNT_HINT "the file may be damaged or cut short",
+                        argv[0], *said ? said : "it gave no reason");
     if (messages)
         *messages = g_steal_pointer(&said);
     return done;
