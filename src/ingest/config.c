@@ -205,7 +205,8 @@ static bool read_sections(const Config *config, GError **error)
 bool lnt_config_read(const char *path, LntSettings *settings, GError **error)
 {
     LntReading reading = {.path = path};
-    g_autoptr(LntInput) input = reading.input = lnt_input_open(path, &reading.error);
+    g_autoptr(LntInput) input = lnt_input_open(path, &reading.error);
+    reading.input = input;
     const GString *text = lnt_reading_text(&reading, LNT_MAX_SETTINGS_MIB);
     g_autoptr(GKeyFile) file = text ? parse(text->str, &reading.error) : NULL;
     if (file && read_sections(&(Config){path, settings, file}, &reading.error))

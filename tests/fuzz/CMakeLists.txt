@@ -1,4 +1,4 @@
-# libFuzzer targets, one for each parser. ./run builds and runs them.
+# libFuzzer targets, one for each parser. run.sh builds and runs them.
 option(LNT_FUZZ "Build the fuzzers; needs clang and LNT_SANITIZE with fuzzer-no-link" OFF)
 if(NOT LNT_FUZZ)
     # Still compiled, so that it keeps up with the readers and can be linted.
@@ -15,6 +15,6 @@ foreach(parser IN LISTS parsers ITEMS any)
     add_executable(fuzz-${parser} fuzz.c)
     target_compile_definitions(fuzz-${parser} PRIVATE PARSER="${parser}")
     target_link_libraries(fuzz-${parser} PRIVATE lnt_ingest)
-    target_link_options(fuzz-${parser} PRIVATE -fsanitize=fuzzer LINKER:--wrap=g_intern_string)
+    target_link_options(fuzz-${parser} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz-${parser})
 endforeach()

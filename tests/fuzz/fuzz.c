@@ -1,6 +1,5 @@
 /* Feeds one parser. PARSER is the name of a format, "config", or "any" to have it recognised. */
 #include <math.h>
-#include <sanitizer/lsan_interface.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,15 +11,18 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* GLib abandons its old table of interned strings, on purpose, each time that it has grown by
- * 2,048. The linker sends the calls here, so that LeakSanitizer does not count that. */
-const char *__real_g_intern_string(const char *text);
-const char *__wrap_g_intern_string(const char *text)
+/* These two stand in for GLib's, which abandon their table on purpose after every 2,048 strings.
+ * LeakSanitizer would report that. */
+const gchar *g_intern_string(const gchar *string)
 {
-    __lsan_disable();
-    const char *interned = __real_g_intern_string(text);
-    __lsan_enable();
-    return interned;
+    static GStringChunk *strings;
+    strings = strings ? strings : g_string_chunk_new(4096);
+    return string ? g_string_chunk_insert_const(strings, string) : NULL;
+}
+
+const gchar *g_intern_static_string(const gchar *string)
+{
+    return g_intern_string(string);
 }
 
 /* What the rest of the program relies on. */
