@@ -1,10 +1,12 @@
 #include "report/formats.h"
 
+#include "report/spark.h"
+
 const LntReportFormat lnt_report_formats[LNT_FORMATS] = {
-    [LNT_FORMAT_TEXT] = {"text", 16, lnt_write_text},
+    [LNT_FORMAT_TEXT] = {"text", LNT_SPARK_RUNS, lnt_write_text},
     [LNT_FORMAT_JSON] = {"json", 0, lnt_write_json},
     [LNT_FORMAT_CSV] = {"csv", 0, lnt_write_csv},
-    [LNT_FORMAT_MARKDOWN] = {"markdown", 16, lnt_write_markdown},
+    [LNT_FORMAT_MARKDOWN] = {"markdown", LNT_SPARK_RUNS, lnt_write_markdown},
     [LNT_FORMAT_HTML] = {"html", 100, lnt_write_html},
 };
 

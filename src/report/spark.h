@@ -3,6 +3,9 @@
 
 #include "model/report.h"
 
+/* How many runs a sparkline in text shows. */
+enum { LNT_SPARK_RUNS = 16 };
+
 typedef struct {
     double value;         /* the run's median; NAN if it has none */
     LntIdentity identity; /* of its binary */

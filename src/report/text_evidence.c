@@ -98,7 +98,7 @@ void lnt_text_evidence(const LntReport *report, const LntSection *section,
     g_autoptr(LntTable) table =
         lnt_table_new("evidence", (const char *const[]){"what", "figure", NULL});
     add_line(table, "verdict", describe_verdict(section, series->id));
-    add_line(table, "recent runs", lnt_spark_text(section, &entry, section->window->len));
+    add_line(table, "recent runs", lnt_spark_text(section, &entry, LNT_SPARK_RUNS));
     add_line(table, "this run", lnt_phrase_value(evidence->value, entry.traits.unit));
     add_line(table, "reference", describe_reference(history, evidence, entry.traits.unit));
     add_line(table, "binary", describe_binary(evidence->binary));

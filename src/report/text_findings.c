@@ -12,7 +12,7 @@ enum { SHOWN_URGENT = 10, SHOWN_OTHER = 5 };
 static void write_details(const LntSection *section, const LntEntry *entry, LntOutput *out)
 {
     const LntFigures *figures = &entry->finding.figures;
-    g_autofree char *spark = lnt_spark_text(section, entry, section->window->len);
+    g_autofree char *spark = lnt_spark_text(section, entry, LNT_SPARK_RUNS);
     g_autofree char *interval = lnt_phrase_interval(entry);
     g_autofree char *levels =
         lnt_phrase_levels(figures->before, figures->after, entry->traits.unit);
