@@ -17,10 +17,11 @@ enum { OVERALL_PATIENCE = 2, PATIENCE = 3 };
 /* The probability that a change needs, by its age in runs. While waiting is cheap it must be
  * nearly sure; at its fourth run it is decided; and old news must again be surer. */
 static const float NEEDED_AT_ONCE = 0.9F;
-static const float NEEDED_IF_UNUSUAL = 0.97F;
 static const float NEEDED_AFTER_ONE = 0.93F;
 static const float NEEDED_AFTER_TWO = 0.85F;
 static const float NEEDED_LATE = 0.9F;
+/* What a shift of the whole suite, or of an unchanged binary, needs at any age. */
+static const float NEEDED_IF_UNUSUAL = 0.97F;
 /* A suspect is cheap to settle on its own night, and on a night when changes are expected even a
  * faint one is worth it; more so where tests are skipped, as no later night will tell. After that
  * it must gain to stay listed. */
@@ -29,6 +30,7 @@ static const float SUSPECT_FAINT = 0.02F;
 static const float SUSPECT_IF_SKIPPING = 0.003F;
 static const float EVENTFUL = 0.03F;
 static const float SUSPECT_LATER = 0.35F;
+/* A reported change whose probability falls below this was an outlier. */
 static const float WITHDRAWN_BELOW = 0.3F;
 /* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
  * reach DECISIVE_P, one above CONTRARY_P says that the change rests on a few odd samples. */
@@ -38,6 +40,7 @@ static const double CONTRARY_P = 0.3;
  */
 static const float DOUBT_DEVIATIONS = 3.0F;
 static const float STILL_POSSIBLE = 0.03F;
+/* Above this probability a new level is assumed, though nothing is reported. */
 static const float LIKELY = 0.5F;
 /* A series stays under watch while this much probability is undecided. */
 static const float WORTH_WATCHING = 0.03F;
@@ -261,7 +264,9 @@ static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
     float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
     if (is_new && lnt_model_skips(&self->suite->model))
         needed = SUSPECT_IF_SKIPPING;
-    if (candidate.probability < needed || self->suite->model.is_overall)
+    /* The own night of a whole suite is left to overall.c. */
+    if (candidate.probability < needed ||
+        (self->suite->model.is_overall && (is_new || is_familiar(self->past, candidate.index))))
         return;
     LntChange change = change_of(self, candidate);
     if (!matters(self, &change, kind))

@@ -4,7 +4,7 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-#include "analysis/noise.h"
+#include "analysis/density.h"
 #include "analysis/robust.h"
 
 /* The runs whose median is the anchor, and the present level. */
@@ -80,7 +80,7 @@ static bool has_left(const LntTrack *track, const LntPast *past, float size)
     }
     float needed = (float)rises >= RISING_PAIRS * END_RUNS * END_RUNS ? 1 : FAR_DRIFT;
     return fabsf(size) >= needed * least_drift(track) && away >= END_RUNS - 1 &&
-           fabsf(size) > 1.5F * lnt_noise_flips(past).size;
+           fabsf(size) > 1.5F * lnt_flips_of(past).size;
 }
 
 static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)

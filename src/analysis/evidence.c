@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/noise.h"
+#include "analysis/density.h"
 #include "analysis/rates.h"
 #include "analysis/robust.h"
 
@@ -88,6 +88,7 @@ static void set_start(Chain *chain, LntLevel reference, int n_runs, float noise)
 
 static void set_jumps(Chain *chain, float min_change)
 {
+    /* Smaller steps are expected where they matter, and larger ones where the noise is large. */
     float small = lnt_min(SMALL_STEP, 2.5F * lnt_max(min_change, chain->spacing));
     float large = lnt_max(LARGE_STEP, 20 * chain->spacing);
     float scale = chain->spacing / (2 * logf(large / small)) * large * large;
@@ -126,20 +127,19 @@ static void build_chain(Chain *chain, const LntWeighing *weighing, const LntMode
                         const LntTrack *track)
 {
     const LntPast *past = &weighing->past;
-    LntNoise noise;
-    lnt_noise_describe(&noise, model, track, past, weighing->first);
+    LntDensity noise;
+    lnt_density_init(&noise, model, track, past, weighing->first);
     int start = lnt_past_start(past, weighing->first - 1);
     LntLevel reference = lnt_past_level_near(past, start, weighing->first, past->level[start]);
     chain->n_points = past->count - weighing->first;
     chain->spacing = noise.scale / 2;
     lay_lattice(chain, weighing, reference.cost);
     if (start + 1 == weighing->first) /* one run, which may itself be an outlier */
-        lnt_noise_densities(&noise, start, chain->level, chain->count, chain->start);
+        lnt_density_at(&noise, start, chain->level, chain->count, chain->start);
     else
         set_start(chain, reference, weighing->first - start, noise.scale);
     for (int j = 0; j < chain->n_points; j++)
-        lnt_noise_densities(&noise, weighing->first + j, chain->level, chain->count,
-                            chain->density[j]);
+        lnt_density_at(&noise, weighing->first + j, chain->level, chain->count, chain->density[j]);
     set_jumps(chain, track->min_change);
     set_return(chain, weighing, track);
 }

@@ -12,53 +12,17 @@ static const float FIRST_VARIETY = 1.0F;
 static const float LEAST_VARIETY = 0.1F;
 /* Below this, differences are rounding. */
 static const float LEAST_NOISE = 0.001F;
-/* The variance of the logarithm of lnt_spread, times its degrees of freedom. */
+/* The variance of the logarithm of an estimate, times its degrees of freedom. Gaussian noise would
+ * give 0.5; outliers and steps that have not been found give far more. */
 static const float SPREAD_VARIANCE = 1.8F;
 /* The noise is at least this share of what the moves give, however well the levels fit. */
 static const float LEAST_OF_MOVES = 0.7F;
-/* A series flips between two speeds if this share of its moves are beyond this many deviations, and
- * of one size within this tolerance. */
-static const float FLIP_SHARE = 0.15F;
-static const float FLIP_DEVIATIONS = 2.5F;
-
-static const float FLIP_TOLERANCE = 0.25F;
 /* The least noise between runs that is expected for a given gap within them. */
 static const float GAP_SHARE = 0.2F;
 /* The suite lowers a series' own estimate by at most this many of its standard errors. */
 static const float MOST_PULL = 1.0F;
 /* And by ever less, the further beyond this many it lies. */
 static const float UNLIKE = 3.0F;
-/* Deviations beyond which a value is an outlier, and within which the series has come back. */
-static const float OUTLIER = 3.0F;
-static const float CALM = 1.5F;
-/* The suite's outliers count for as much as this many runs of the series' own. */
-static const float SUITE_RUNS = 30.0F;
-/* Before any is seen, outliers of each octave are assumed in this many of ASSUMED_RUNS: more where
- * no other sample could contradict one, and fewer toward the better side. */
-static const float ASSUMED_RUNS = 100.0F;
-static const float ASSUMED_OUTLIERS = 0.001F;
-static const float ASSUMED_LONE_OUTLIERS = 0.5F;
-static const float BETTER_SHARE = 0.3F;
-/* Several samples that agree on an outlier larger than this are rarer still. */
-static const float WIDE_OUTLIER = 0.1F;
-/* Outliers of one octave suggest this share as many in the next. */
-static const float SPILL = 0.1F;
-/* An outlier is expected to recur within this share of its size. */
-static const float RECURRENCE = 0.14F;
-/* The degrees of freedom of the t, once its scale is known well. */
-static const float MOST_FREEDOM = 15.0F;
-/* How much the variance is widened by noise that persists from run to run. */
-static const float PERSISTENCE_COST = 2.0F;
-
-enum { FIRST_OCTAVE = -12, LEAST_FLIPS = 3 };
-
-static int octave_of(float size)
-{
-    guint32 bits;
-    memcpy(&bits, &size, sizeof bits);
-    int octave = (int)(bits >> 23 & 0xff) - 127 - FIRST_OCTAVE;
-    return CLAMP(octave, 0, LNT_OCTAVES - 1);
-}
 
 void lnt_noise_assume(LntModel *model)
 {
@@ -73,8 +37,7 @@ typedef struct {
     float residuals[LNT_WINDOW]; /* as they would be on a usual night */
 } Estimate;
 
-/* Where most runs have the binary of the run before, only the moves to those show noise. */
-static int highest_cause_of_noise(const LntPast *past)
+int lnt_noise_highest_cause(const LntPast *past)
 {
     int unchanged = 0;
     for (int i = 1; i < past->count; i++)
@@ -86,7 +49,7 @@ static int highest_cause_of_noise(const LntPast *past)
  * a series that is found to step all the time is noisy. */
 static int find_moves(const LntPast *past, float *moves)
 {
-    int highest_cause = highest_cause_of_noise(past), count = 0;
+    int highest_cause = lnt_noise_highest_cause(past), count = 0;
     for (int i = 1; i < past->count; i++)
         moves[i - 1] = fabsf(past->value[i] - past->value[i - 1]) /
                        sqrtf(lnt_square(past->width[i]) + lnt_square(past->width[i - 1]));
@@ -186,10 +149,10 @@ static void learn_shape(LntModel *model, const Estimate *own, float noise, float
     float z[LNT_WINDOW], products = 0, squares = 0;
     int count = own->count - 1; /* the newest may yet prove to be a change */
     for (int i = 0; i < count; i++)
-        z[i] = lnt_clip(own->residuals[i] / noise, OUTLIER);
+        z[i] = lnt_clip(own->residuals[i] / noise, LNT_OUTLIER);
     for (int i = 0; i < count; i++) {
-        if (fabsf(z[i]) == OUTLIER)
-            model->outliers[z[i] > 0][octave_of(own->residuals[i])]++;
+        if (fabsf(z[i]) == LNT_OUTLIER)
+            model->outliers[z[i] > 0][lnt_octave_of(own->residuals[i])]++;
     }
 #pragma omp simd reduction(+ : products, squares)
     for (int i = 1; i < count; i++) {
@@ -198,7 +161,8 @@ static void learn_shape(LntModel *model, const Estimate *own, float noise, float
     }
     sums[0] += products;
     sums[1] += squares;
-    for (int octave = octave_of(OUTLIER * noise); count > 0 && octave < LNT_OCTAVES; octave++)
+    for (int octave = lnt_octave_of(LNT_OUTLIER * noise); count > 0 && octave < LNT_OCTAVES;
+         octave++)
         model->outlier_chances[octave] += (float)count;
 }
 
@@ -225,121 +189,4 @@ void lnt_noise_learn(LntSuite *suite)
         learn_shape(model, &estimates[i], tracks[i]->noise, sums);
     }
     model->persistence = lnt_max(0, sums[0] / sums[1]);
-}
-
-/* A few runs at the second speed look like a step, and once they are marked as one they are no
- * outliers. So flips are found from the moves, whatever the marks say. */
-LntFlips lnt_noise_flips(const LntPast *past)
-{
-    float sizes[LNT_WINDOW], moves[LNT_WINDOW];
-    int highest_cause = highest_cause_of_noise(past), count = 0, n_flips[2] = {0, 0};
-    for (int i = 1; i < past->count; i++) {
-        moves[count] = past->value[i] - past->value[i - 1];
-        sizes[count] = fabsf(moves[count]);
-        count += (sizes[count] > FLIP_DEVIATIONS * past->noise * past->width[i]) &
-                 (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] <= highest_cause);
-    }
-    count--; /* the newest is the one in question */
-    if (count < LEAST_FLIPS)
-        return (LntFlips){0};
-    float size = lnt_middle(sizes, count);
-    for (int i = 0; i < count; i++)
-        n_flips[moves[i] > 0] += fabsf(sizes[i] / size - 1) < FLIP_TOLERANCE;
-    float rate = (float)(n_flips[0] + n_flips[1]) / (float)past->count;
-    bool both_ways = n_flips[0] > 0 && n_flips[1] > 0 && n_flips[0] + n_flips[1] >= LEAST_FLIPS;
-
-    return both_ways && rate >= FLIP_SHARE ? (LntFlips){size, rate} : (LntFlips){0};
-}
-
-void lnt_noise_describe(LntNoise *noise, const LntModel *model, const LntTrack *track,
-                        const LntPast *past, int horizon)
-{
-    noise->model = model;
-    noise->past = past;
-    noise->scale = track->noise * sqrtf(1 + PERSISTENCE_COST * model->persistence);
-    /* A scale that is in doubt makes the tails heavier. */
-    noise->freedom = (int)lnt_min(MOST_FREEDOM, 1 + 1 / (track->noise_doubt + 1e-3F)) | 1;
-
-    noise->feels_machine = lnt_track_feels_machine(track);
-    noise->flips = lnt_noise_flips(past);
-    noise->n_outliers = 0;
-    int ended = 0;
-    for (int i = 0; i < past->count; i++) {
-        float residual = past->value[i] - past->level[i], usual = past->noise * past->width[i];
-        noise->known[i] = ended;
-        if (fabsf(residual) > OUTLIER * usual)
-            noise->outliers[noise->n_outliers++] = residual;
-        if (i < horizon || fabsf(residual) < CALM * usual)
-            ended = noise->n_outliers;
-    }
-    const LntPoint *newest = &track->points[lnt_track_index(track, 0)];
-    bool lone =
-        newest->samples == 1 || (1 - model->lean) * lnt_point_gap(newest) > OUTLIER * track->noise;
-
-    for (int worse = 0; worse < 2; worse++) {
-        float rate = 0;
-        for (int octave = 0; octave < LNT_OCTAVES; octave++) {
-            float size = (float)(1 << octave) / (1 << -FIRST_OCTAVE);
-            float assumed = lone ? ASSUMED_LONE_OUTLIERS
-                                 : ASSUMED_OUTLIERS / (1 + lnt_square(size / WIDE_OUTLIER));
-            float seen = model->outliers[worse][octave] + assumed * (worse ? 1 : BETTER_SHARE);
-            rate = lnt_max(SPILL * rate, seen / (model->outlier_chances[octave] + ASSUMED_RUNS));
-            noise->suite_rates[worse][octave] = rate;
-        }
-    }
-}
-
-/* Student's t, times its scale. */
-static void set_core(const LntNoise *noise, const float *z, int count, float *densities)
-{
-    float freedom = (float)noise->freedom, base[LNT_MOST_LEVELS];
-    float peak = 0.399F * (1 - 1 / (4 * freedom + 1));
-    for (int k = 0; k < count; k++) {
-        base[k] = freedom / (freedom + z[k] * z[k]);
-        densities[k] = peak;
-    }
-    for (int power = 0; power < (noise->freedom + 1) / 2; power++) {
-        for (int k = 0; k < count; k++)
-            densities[k] *= base[k] = lnt_max(base[k], 1e-6F);
-    }
-}
-
-/* Student's t with 3 degrees of freedom. */
-static void add_kernel(float centre, float variance, float weight, const float *z, int count,
-                       float *densities)
-{
-    float peak = weight * 0.368F / sqrtf(variance);
-    for (int k = 0; k < count; k++)
-        densities[k] +=
-            peak * lnt_square(3 * variance / (3 * variance + lnt_square(z[k] - centre)));
-}
-
-void lnt_noise_densities(const LntNoise *noise, int index, const float *levels, int count,
-                         float *densities)
-{
-    const LntPast *past = noise->past;
-    float scale = noise->scale * past->width[index], z[LNT_MOST_LEVELS];
-    for (int k = 0; k < count; k++)
-        z[k] = (past->value[index] - levels[k]) / scale;
-    set_core(noise, z, count, densities);
-
-    LntPosition run = past->run[index];
-    bool wild = noise->feels_machine && lnt_model_remembers(noise->model, run);
-    float share =
-        (wild ? lnt_model_night(noise->model, run)->wildness : 1) / ((float)index + SUITE_RUNS);
-    for (int c = 0; c < noise->known[index]; c++) {
-        float centre = noise->outliers[c] / scale;
-        add_kernel(centre, 1 + lnt_square(RECURRENCE * centre), share, z, count, densities);
-    }
-    for (int side = -1; noise->flips.rate > 0 && side <= 1; side += 2)
-        add_kernel((float)side * noise->flips.size / scale, 1, noise->flips.rate, z, count,
-                   densities);
-    float rates[LNT_MOST_LEVELS];
-    for (int k = 0; k < count; k++)
-        rates[k] = noise->suite_rates[z[k] > 0][octave_of(z[k] * scale)];
-    for (int k = 0; k < count; k++) { /* even in the logarithm, and fading out below OUTLIER */
-        float size = lnt_min(fabsf(z[k]), 1e6F), cube = size * size * size;
-        densities[k] += share * SUITE_RUNS * rates[k] / (float)G_LN2 * cube /
-                        (cube * size + lnt_square(OUTLIER * OUTLIER));
-    }
 }

@@ -1,9 +1,24 @@
-/* Each series' noise between runs: its scale, drawn toward the suite's, and its outliers. */
+/* Each series' noise between runs: its scale, drawn toward the suite's, and the suite's outliers.
+ */
 #pragma once
+
+#include <string.h>
 
 #include "analysis/past.h"
 
-enum { LNT_MOST_LEVELS = 64 }; /* that lnt_noise_densities takes at once */
+/* A value is an outlier beyond this many deviations. */
+#define LNT_OUTLIER 3.0F
+
+enum { LNT_FIRST_OCTAVE = -12 };
+
+/* The class, from 0 to LNT_OCTAVES - 1, of an outlier's size: its binary exponent. */
+static inline int lnt_octave_of(float size)
+{
+    guint32 bits;
+    memcpy(&bits, &size, sizeof bits);
+    int octave = (int)(bits >> 23 & 0xff) - 127 - LNT_FIRST_OCTAVE;
+    return CLAMP(octave, 0, LNT_OCTAVES - 1);
+}
 
 /* What is assumed of a suite that has not been measured twice. */
 void lnt_noise_assume(LntModel *model);
@@ -14,33 +29,6 @@ void lnt_noise_learn(LntSuite *suite);
 /* The same for one series, leaving the suite's figures alone. */
 void lnt_noise_refresh(const LntModel *model, LntTrack *track);
 
-/* The distance between a series' two speeds, and the share of runs that cross it. */
-typedef struct {
-    float size, rate;
-} LntFlips;
-
-/* Both are 0 unless the series often flips. */
-LntFlips lnt_noise_flips(const LntPast *past);
-
-/* The distribution of a series' noise in one run: Student's t, plus a kernel on each of its own
- * outliers, plus the suite's outliers. The kernels make a second mode no surprise. */
-typedef struct {
-    const LntModel *model;
-    const LntPast *past;
-    float scale;
-    int freedom; /* of the t; odd */
-    float suite_rates[2][LNT_OCTAVES];
-    bool feels_machine;
-    LntFlips flips;
-    int n_outliers;
-    float outliers[LNT_WINDOW];
-    int known[LNT_WINDOW]; /* for each point, how many outliers had been seen to end before it */
-} LntNoise;
-
-/* `past` must be fitted, and must outlive `noise`. Points from `horizon` on are in doubt. */
-void lnt_noise_describe(LntNoise *noise, const LntModel *model, const LntTrack *track,
-                        const LntPast *past, int horizon);
-
-/* Sets densities[k] in proportion to the density of a point if its level were levels[k]. */
-void lnt_noise_densities(const LntNoise *noise, int index, const float *levels, int count,
-                         float *densities);
+/* The moves to points with up to this LntCause show noise. Where most runs have the binary of the
+ * run before, only those do. */
+int lnt_noise_highest_cause(const LntPast *past);

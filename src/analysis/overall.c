@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/change.h"
+#include "analysis/drift.h"
+#include "analysis/ledger.h"
 #include "analysis/robust.h"
 
 enum {
@@ -14,62 +15,12 @@ enum {
 /* A total matters a little below the smallest change, or 1% on everything would be found only on
  * the half of the occasions when it measures above 1%. */
 static const double TOTAL_SHARE = 0.7;
-/* Deviations up to which a series counts toward a mean, so that its own change is no total's. */
-static const float CLIP = 3.0F;
-/* A series with more than this many times the typical noise counts for less. */
-static const float NOISY = 2.0F;
 /* Standard errors: for a part of a shift to count, and for a finding from one run. */
 static const float SIGNIFICANT = 3.0F;
 static const float CLEAR = 5.0F;
-
-/* The residuals of the rebuilt series, or of the controls. */
-typedef struct {
-    float centre;
-    float weight, sum, squares; /* around the centre */
-    guint32 count;
-} Group;
-
-static void find_centres(Group *groups, const LntReading *readings, int count)
-{
-    float some[2][LNT_ROBUST_MOST];
-    int n_some[2] = {0, 0};
-    for (int i = 0, stride = lnt_stride(count, LNT_ROBUST_MOST); i < count; i += stride) {
-        bool control = readings[i].trust > LNT_TRUST_NONE;
-        some[control][n_some[control]++] = readings[i].move - readings[i].machine;
-    }
-    for (int g = 0; g < 2; g++)
-        groups[g] = (Group){.centre = n_some[g] > 2 ? lnt_middle(some[g], n_some[g]) : 0};
-}
-
-void lnt_overall_measure(LntNight *night, float typical_noise, const LntReading *readings,
-                         int count)
-{
-    Group groups[2];
-    find_centres(groups, readings, count);
-    float machine = 0, left = 0;
-    for (const LntReading *reading = readings; reading < readings + count; reading++) {
-        Group *group = &groups[reading->trust > LNT_TRUST_NONE];
-        float noise = reading->noise * night->width, residual = reading->move - reading->machine;
-        float weight = lnt_min(1, lnt_square(NOISY * typical_noise / reading->noise));
-        float off = lnt_clip(residual - group->centre, CLIP * noise);
-        machine += reading->machine;
-        left += weight * lnt_clip(residual, CLIP * noise);
-        group->weight += weight;
-        group->sum += weight * off;
-        group->squares += weight * weight * lnt_max(off * off, noise * noise / 2);
-        group->count++;
-    }
-    const Group *rebuilt = &groups[0], *controls = &groups[1];
-    night->mean = count ? machine / (float)count + left / (rebuilt->weight + controls->weight) : 0;
-    night->n_controls = controls->count;
-    if (rebuilt->count == 0 || controls->count == 0)
-        return;
-    float share = (float)rebuilt->count / (float)count;
-    night->code_move = share * (rebuilt->centre + rebuilt->sum / rebuilt->weight -
-                                controls->centre - controls->sum / controls->weight);
-    night->code_error = share * sqrtf(rebuilt->squares / lnt_square(rebuilt->weight) +
-                                      controls->squares / lnt_square(controls->weight));
-}
+/* A move this many times the largest before it, and one of 60%, which no busy night makes. */
+static const float UNPRECEDENTED = 3.0F;
+static const float VAST = 0.47F;
 
 LntSuite *lnt_overall_new(const LntSeries *series, const LntTraits *traits)
 {
@@ -107,7 +58,25 @@ static bool is_near(LntPosition until, LntPosition since)
     return until > 0 && MAX(until, since + 1) - MIN(until, since + 1) <= SAME_EVENT;
 }
 
-/* Appends a finding of the given size on the geometric mean, unless it has been reported. */
+/* Appends a change, with the figures of the geometric mean. */
+static void append(const Jury *jury, LntChange change, LntVerdict verdict)
+{
+    const LntTrack *track = lnt_suite_track(jury->overall, 0);
+    guint32 count;
+    double after = geometric_mean(jury->suite, &count);
+    if (count == 0)
+        return;
+    const LntTrack *any = lnt_suite_track(jury->suite, 0);
+    bool by_machine = verdict == LNT_VERDICT_ENVIRONMENT;
+    if (!by_machine && any->follows_hash && any->binary == LNT_BINARY_UNKNOWN)
+        change.finding.flags |= LNT_FLAG_MAYBE_MACHINE;
+    change.finding.verdict = verdict;
+    change.finding.binary = by_machine ? LNT_BINARY_SAME : LNT_BINARY_UNKNOWN;
+    lnt_change_set_figures(&change, track, after / exp((double)track->sign * change.size));
+    g_array_append_val(jury->changes, change);
+}
+
+/* Appends a finding of the given size, unless it has been reported. */
 static void report(const Jury *jury, LntChange change, bool by_machine, float size, float error)
 {
     LntModel *model = &jury->overall->model;
@@ -116,22 +85,17 @@ static void report(const Jury *jury, LntChange change, bool by_machine, float si
                                     : &model->better_until;
     bool repeats =
         is_near(*until, change.finding.since) && (!by_machine || size * model->machine_shift > 0);
-    guint32 count;
-    double after = geometric_mean(jury->suite, &count);
-    if (repeats || count == 0)
+    if (repeats)
         return;
     *until = change.finding.since + 1;
     model->machine_shift = by_machine ? size : model->machine_shift;
 
-    const LntTrack *track = lnt_suite_track(jury->overall, 0);
     change.size = size;
     change.error = error;
-    change.finding.verdict = by_machine ? LNT_VERDICT_ENVIRONMENT
-                             : size > 0 ? LNT_VERDICT_REGRESSED
-                                        : LNT_VERDICT_IMPROVED;
-    change.finding.binary = by_machine ? LNT_BINARY_SAME : LNT_BINARY_UNKNOWN;
-    lnt_change_set_figures(&change, track, after / exp((double)track->sign * size));
-    g_array_append_val(jury->changes, change);
+    append(jury, change,
+           by_machine ? LNT_VERDICT_ENVIRONMENT
+           : size > 0 ? LNT_VERDICT_REGRESSED
+                      : LNT_VERDICT_IMPROVED);
 }
 
 /* The code's part in a change, from the runs with controls; false if most of them had none. */
@@ -167,12 +131,14 @@ static bool was_witnessed(const Jury *jury, const LntChange *change)
 static void attribute(const Jury *jury, LntChange change)
 {
     float code, code_error, least = lnt_suite_track(jury->overall, 0)->min_change;
-    if (!find_code_part(&jury->suite->model, &change.finding, &code, &code_error)) {
-        const LntTrack *any = lnt_suite_track(jury->suite, 0);
-        bool by_machine = was_witnessed(jury, &change);
-        if (!by_machine && any->follows_hash && any->binary == LNT_BINARY_UNKNOWN)
-            change.finding.flags |= LNT_FLAG_MAYBE_MACHINE;
-        report(jury, change, by_machine, change.size, change.error);
+    bool controlled = find_code_part(&jury->suite->model, &change.finding, &code, &code_error);
+    if (change.finding.verdict == LNT_VERDICT_SUSPECT) {
+        if (!controlled)
+            append(jury, change, LNT_VERDICT_SUSPECT);
+        return;
+    }
+    if (!controlled) {
+        report(jury, change, was_witnessed(jury, &change), change.size, change.error);
         return;
     }
     float machine = change.size - code, machine_error = hypotf(change.error, code_error);
@@ -226,6 +192,50 @@ static void try_contrast(const Jury *jury)
                night->code_error);
 }
 
+/* Without controls, one run cannot tell a slower suite from a busy night. But it is a suspect if
+ * the machine has never moved so far, and a finding if it has never come near and either all
+ * binaries changed, which is rare, or the move is vast. */
+static void try_unprecedented(const Jury *jury)
+{
+    const LntModel *model = &jury->overall->model;
+    const LntNight *night = lnt_model_night(&jury->suite->model, model->now);
+    LntTrack *track = lnt_suite_track(jury->overall, 0);
+    if (night->n_controls > 0 || night->n_measured < LNT_LEAST_TESTS || track->run != model->now ||
+        track->n_points < 2 || jury->changes->len > 0)
+        return;
+    LntPast past;
+    lnt_past_read(&past, model, track);
+    int newest = past.count - 1;
+    float move = fabsf(past.value[newest] - past.value[newest - 1]), furthest = 0;
+    for (int i = 1; i < newest; i++) {
+        if (past.mark[i] <= LNT_MARK_LIKELY)
+            furthest = lnt_max(furthest, fabsf(past.value[i] - past.value[i - 1]));
+    }
+    if (move < lnt_max(track->min_change, lnt_max(furthest, SIGNIFICANT * track->noise)))
+        return;
+    LntChange change = lnt_change_at(model, track, 0, &past, newest);
+    if (fabsf(change.size) < move / 2)
+        return; /* back from a busy night */
+    bool telling =
+        lnt_model_night(&jury->suite->model, model->now - 1)->n_controls * 2 > night->n_measured;
+    bool clear = newest >= LEAST_GROUP &&
+                 move > lnt_max(UNPRECEDENTED * furthest, CLEAR * track->noise) &&
+                 (telling || move > VAST);
+    /* A machine that has not done so in n runs does so next with a chance of 1 in n + 2. */
+    float sure = 1 - 1 / (float)(newest + 2);
+    change.finding.figures.confidence = clear ? sure : sure / 2;
+    if (clear && sure >= track->confidence) {
+        lnt_past_mark(&past, track, newest, change.size > 0 ? LNT_MARK_WORSE : LNT_MARK_BETTER);
+        lnt_past_relevel(&past, track);
+        lnt_drift_restart(track);
+        track->watched = true;
+        report(jury, change, false, change.size, change.error);
+    } else {
+        track->suspected_run = model->now;
+        append(jury, change, LNT_VERDICT_SUSPECT);
+    }
+}
+
 /* Whether a total has been reported that began at `since` or later. */
 static bool is_settled(const Jury *jury, LntPosition since)
 {
@@ -258,6 +268,7 @@ void lnt_overall_judge(LntSuite *overall, const LntSuite *suite, const LntSuite 
     const LntNight *night = lnt_model_night(&suite->model, suite->model.now);
     LntTrack *track = lnt_suite_track(overall, 0);
     lnt_suite_begin(overall, suite->model.now);
+    lnt_ledger_withdraw(overall, 0, LNT_VERDICT_SUSPECT);
     if (night->n_measured >= LEAST_SERIES) {
         double value = exp((double)track->sign * night->mean);
         lnt_suite_observe(overall, 0, &(LntObservation){.samples = &value, .count = 1});
@@ -269,5 +280,6 @@ void lnt_overall_judge(LntSuite *overall, const LntSuite *suite, const LntSuite 
     for (guint i = 0; i < shifts->len; i++)
         attribute(&jury, g_array_index(shifts, LntChange, i));
     try_contrast(&jury);
+    try_unprecedented(&jury);
     try_majority(&jury);
 }

@@ -4,11 +4,7 @@
  * That move is kept as a series of its own, the overall one, and goes through the same detector. */
 #pragma once
 
-#include "analysis/machine.h"
-
-/* Sets the night's mean, its controls and its code move from readings that have been fitted. */
-void lnt_overall_measure(LntNight *night, float typical_noise, const LntReading *readings,
-                         int count);
+#include "analysis/suite.h"
 
 /* The suite of the overall series of a metric. `series` is any one of that metric. */
 LntSuite *lnt_overall_new(const LntSeries *series, const LntTraits *traits);

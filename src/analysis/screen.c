@@ -6,8 +6,7 @@
 #include "analysis/rates.h"
 #include "analysis/robust.h"
 
-/* The bar is sqrt(STEEPNESS * log(WORTH_WEIGHING / prior)): about where a change becomes a suspect.
- */
+/* The bar, sqrt(STEEPNESS * log(WORTH_WEIGHING / prior)), is about where suspects begin. */
 static const float WORTH_WEIGHING = 0.1F;
 static const float STEEPNESS = 3.0F;
 static const float LOWEST_BAR = 0.6F;

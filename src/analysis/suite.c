@@ -3,13 +3,13 @@
 #include <math.h>
 
 #include "analysis/calibration.h"
+#include "analysis/contrast.h"
 #include "analysis/decision.h"
 #include "analysis/drift.h"
 #include "analysis/exact.h"
 #include "analysis/ledger.h"
 #include "analysis/machine.h"
 #include "analysis/noise.h"
-#include "analysis/overall.h"
 #include "analysis/rates.h"
 #include "analysis/screen.h"
 #include "analysis/upheaval.h"
@@ -146,7 +146,7 @@ static void take_machine_out(LntSuite *suite, const Tonight *tonight)
     LntModel *model = &suite->model;
     LntNight *night = lnt_suite_night(suite, model->now);
     lnt_machine_fit(model, model->now, tonight->readings, (int)tonight->n_read);
-    lnt_overall_measure(night, model->typical_noise, tonight->readings, (int)tonight->n_read);
+    lnt_contrast_measure(night, model->typical_noise, tonight->readings, (int)tonight->n_read);
     night->n_measured = tonight->n_read + tonight->n_first_timers;
     float offsets = 0;
     for (guint i = 0; i < tonight->n_read; i++) {

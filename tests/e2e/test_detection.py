@@ -27,10 +27,10 @@ def test_the_answer_does_not_hang_on_the_seed(lnt, name):
     assert len(wrong) <= 1, wrong
 
 
-def replay_kind(lnt, name, *options):
+def replay_kind(lnt, name):
     story = Story(0)
     KINDS[name](story)
-    rows = lnt.rows(*options, "replay", lnt.write_rows("history.csv", story.rows))
+    rows = lnt.rows("replay", lnt.write_rows("history.csv", story.rows))
     return [row for row in rows if row["verdict"] != "suspect"]
 
 
@@ -49,8 +49,18 @@ def test_the_figures_are_those_of_the_change(lnt, name, verdict, change):
     assert float(row["change_low"]) <= float(row["change"]) <= float(row["change_high"])
 
 
+def test_a_suite_that_is_slower_for_one_night_is_a_suspect_for_that_night(lnt):
+    story = Story(0)
+    KINDS["busy_night"](story)
+    path = lnt.write_rows("history.csv", story.rows)
+    [row] = lnt.rows("report", path, "--revision", 20)
+    assert (row["test"], row["verdict"]) == ("(total)", "suspect")
+    assert lnt.rows("report", path, "--revision", 21) == []
+
+
 def test_a_drift_is_told_again_only_when_it_has_doubled(lnt):
-    changes = [float(row["change"]) for row in replay_kind(lnt, "drift") if "drift" in row["remarks"]]
+    rows = replay_kind(lnt, "drift")
+    changes = [float(row["change"]) for row in rows if "drift" in row["remarks"]]
     assert changes[-1] > 0.08
     assert all(later > 1.8 * earlier for earlier, later in zip(changes, changes[1:]))
 

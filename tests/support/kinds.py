@@ -32,7 +32,7 @@ class Story:
 
     def add(self, name, level=lambda night: 1, rebuilt=lambda night: True, noise=0.003, samples=3,
             feels=1, columns=lambda night: {}, **fixed):
-        """Adds a test. `level` may return None for a night without it; `rebuilt=None` is no hash."""
+        """Adds a test. `level` gives None for a night without it; `rebuilt=None` is no hash."""
         binary = ""
         for night in range(1, self.nights + 1):
             if rebuilt and (night == 1 or rebuilt(night)):
@@ -388,7 +388,8 @@ def two_machines(story):
 @kind
 def gaps_in_values(story):
     story.crowd()
-    story.add("t", columns=lambda night: story.rng.choice([{}, {}, {"value": ""}, {"value": "NaN"}]))
+    gaps = [{}, {}, {"value": ""}, {"value": "NaN"}]
+    story.add("t", columns=lambda night: story.rng.choice(gaps))
     return []
 
 
@@ -428,6 +429,18 @@ def clear_step_alone(story):
     story.nights = 10
     story.add("t", step(10, 1.3), None, noise=0.01)
     return [Expect("t", "regressed", 10, 10)]
+
+
+@kind
+def one_commit_rebuilds_and_slows_everything(story):
+    story.crowd(level=step(32, 1.1), rebuilt=lambda night: night == 32)
+    return [Expect(TOTAL, "regressed", 32, 32)]
+
+
+@kind
+def everything_doubles_without_hashes(story):
+    story.crowd(level=step(30, 2), rebuilt=None)
+    return [Expect(TOTAL, "regressed", 30, 30)]
 
 
 def family_slows(story, hashes):
