@@ -23,12 +23,7 @@ static void record(LntCheck *check, GError **error)
 static bool verify_pages(LntStore *store, GError **error)
 {
     lnt_store_begin_read(store);
-    LntQuery rows = lnt_sql_query(store, "PRAGMA integrity_check(1)", LNT_NO_VALUES);
-    while (lnt_query_next(&rows)) {
-        const char *verdict = rows.column[0].text, *last_line = strrchr(verdict, '\n');
-        if (strcmp(verdict, "ok") != 0)
-            lnt_store_damaged(store, "SQLite finds: %s", last_line ? last_line + 1 : verdict);
-    }
+    lnt_sql_verify_pages(store, NULL);
     return lnt_store_end(store, error);
 }
 

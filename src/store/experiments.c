@@ -59,6 +59,8 @@ void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray 
             lnt_store_damaged(store, "samples of an experiment on '%s' are missing",
                               experiment->test);
     }
+    if (experiments->len != machine->n_experiments)
+        lnt_store_damaged(store, "some experiments of machine '%s' are missing", machine->name);
 }
 
 static void write_arm(LntStore *store, gint64 experiment, guint index, const LntArm *arm)
@@ -73,11 +75,14 @@ static void write_arm(LntStore *store, gint64 experiment, guint index, const Lnt
 }
 
 /* Under `id` or, if that is 0, under a new one. Returns the id. */
-static gint64 write_experiment(LntStore *store, const LntMachine *machine, gint64 id,
+static gint64 write_experiment(LntStore *store, LntMachine *machine, gint64 id,
                                const LntExperiment *experiment)
 {
-    if (!id)
+    if (!id) {
         id = lnt_sql_number(store, "SELECT max(id) FROM experiments", LNT_NO_VALUES) + 1;
+        machine->n_experiments++;
+        lnt_machine_save(store, machine);
+    }
     const LntFigures *figures = &experiment->figures;
     lnt_sql_replace(
         store, "experiments",
@@ -97,8 +102,7 @@ static gint64 write_experiment(LntStore *store, const LntMachine *machine, gint6
     return id;
 }
 
-void lnt_experiments_merge(LntStore *store, const LntMachine *machine,
-                           const LntExperiment *experiment)
+void lnt_experiments_merge(LntStore *store, LntMachine *machine, const LntExperiment *experiment)
 {
     LntQuery same = lnt_sql_rows(
         store, "experiments",

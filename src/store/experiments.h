@@ -3,9 +3,8 @@
 
 #include "store/machine.h"
 
-/* Appends the machine's LntExperiment, oldest first. */
+/* Fills an empty array with the machine's LntExperiment, oldest first. */
 void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray *experiments);
 
 /* Stores an experiment from elsewhere. If it is here already, it only replaces an open one. */
-void lnt_experiments_merge(LntStore *store, const LntMachine *machine,
-                           const LntExperiment *experiment);
+void lnt_experiments_merge(LntStore *store, LntMachine *machine, const LntExperiment *experiment);

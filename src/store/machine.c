@@ -38,7 +38,8 @@ LntMachine lnt_machine_find(LntStore *store, const char *name)
                                 .n_tests = (guint32)column[2].integer,
                                 .n_series = (guint32)column[3].integer,
                                 .n_runs = (guint32)column[4].integer,
-                                .n_batches = (guint32)column[5].integer};
+                                .n_batches = (guint32)column[5].integer,
+                                .n_experiments = (guint32)column[6].integer};
     }
     return (LntMachine){.name = name};
 }
@@ -66,7 +67,8 @@ void lnt_machine_save(LntStore *store, const LntMachine *machine)
     lnt_sql_replace(store, "machines",
                     LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_text(machine->name),
                                lnt_sql_int(machine->n_tests), lnt_sql_int(machine->n_series),
-                               lnt_sql_int(machine->n_runs), lnt_sql_int(machine->n_batches)));
+                               lnt_sql_int(machine->n_runs), lnt_sql_int(machine->n_batches),
+                               lnt_sql_int(machine->n_experiments)));
 }
 
 static LntQuery rows_of(LntStore *store, const LntMachine *machine, const char *table)

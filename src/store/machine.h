@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     guint32 n_tests, n_series; /* numbered from 0 */
     guint32 n_runs, n_batches; /* numbered from 1, in the order of arrival */
+    guint32 n_experiments;
 } LntMachine;
 
 /* The result borrows `name`. */

@@ -105,3 +105,6 @@ LntQuery lnt_sql_rows(LntStore *store, const char *table, const char *clauses, L
 LntQuery lnt_sql_query(LntStore *store, const char *sql, LntValues values);
 
 bool lnt_query_next(LntQuery *query);
+
+/* Has SQLite verify the structure of one table or, for NULL, of the whole file. */
+void lnt_sql_verify_pages(LntStore *store, const char *table);

@@ -39,6 +39,7 @@ static LntTriage *triage_from(const LntValue *column)
 static GPtrArray *read_triage(LntStore *store)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_triage_free);
+    lnt_sql_verify_pages(store, "triage"); /* nothing else would show that a row is lost */
     g_auto(LntQuery) rows = lnt_sql_rows(store, "triage", "ORDER BY id", LNT_NO_VALUES);
     while (lnt_query_next(&rows))
         g_ptr_array_add(all, triage_from(rows.column));

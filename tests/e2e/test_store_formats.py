@@ -40,6 +40,15 @@ def test_an_old_store_is_read(lnt, rows):
     assert "regression" not in lnt("digest", "--machine", "m", "--format", "text")
 
 
+@pytest.mark.parametrize("table", ["triage", "experiments_by_time"])
+def test_a_page_that_has_lost_a_row_is_noticed(lnt, rows, table):
+    [[page, size]] = stores.query(lnt, "SELECT rootpage, page_size FROM sqlite_schema, "
+                                       "pragma_page_size WHERE name = ?", table)
+    count_of_rows = (page - 1) * size + 4
+    lnt.write(stores.NAME, stores.flip(stores.content(lnt), count_of_rows))
+    assert "damaged" in lnt.error("report")
+
+
 def test_an_old_store_knows_its_repeats_and_takes_new_runs(lnt, rows):
     lnt("import", "old.csv", lnt.write("new.csv", "machine,revision,test,value\nm,21,t1,1\n"))
     assert len(lnt.rows("export")) == len(rows) + 1

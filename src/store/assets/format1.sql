@@ -6,7 +6,7 @@
 
 CREATE TABLE machines (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,
-    tests INTEGER, series INTEGER, runs INTEGER, batches INTEGER,
+    tests INTEGER, series INTEGER, runs INTEGER, batches INTEGER, experiments INTEGER,
     checksum INTEGER
 );
 CREATE TABLE tests (
