@@ -116,8 +116,7 @@ static float review(const Case *self, int j)
     const LntRecord *record = lnt_ledger_newest(self->suite, weighing->slot, VERDICT_OF[worse]);
     if (record && record->finding.raised >= self->past->run[weighing->first + j]) {
         lnt_decision_count(self->suite, record->finding.since, record->size, -1);
-        self->track->withdrawn_run = record->finding.raised;
-        self->track->withdrawn_worse = worse;
+        self->track->withdrawn_run[worse] = record->finding.raised;
         lnt_ledger_withdraw(self->suite, weighing->slot, VERDICT_OF[worse]);
     }
 
@@ -245,8 +244,8 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
     if (!survives_more_noise(self, kind))
         return false;
     /* One that was withdrawn and now stands again is no news. */
-    if (change.finding.since <= self->track->withdrawn_run && self->track->withdrawn_worse == kind)
-        change.finding.raised = self->track->withdrawn_run;
+    if (change.finding.since <= self->track->withdrawn_run[kind])
+        change.finding.raised = self->track->withdrawn_run[kind];
     bool drifts = lnt_drift_explains(self->track, self->past, candidate.index, change.size);
     change.finding.flags |= drifts ? LNT_FLAG_DRIFT : 0;
     lnt_past_mark(self->past, self->track, candidate.index,

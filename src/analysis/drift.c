@@ -31,22 +31,41 @@ void lnt_drift_restart(LntTrack *track)
     track->could_drift = false;
 }
 
+/* The squared errors that a line, and a step at its best place, leave in some points. */
+typedef struct {
+    double line, step;
+    int index; /* of the step */
+} Fits;
+
+/* The step is tried at each point from `lowest` to `highest`. */
+static Fits fit_both(const LntPast *past, int first, int lowest, int highest)
+{
+    double runs[LNT_WINDOW], values[LNT_WINDOW], intercept, slope, covariance[3];
+    size_t count = (size_t)(past->count - first);
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = (double)i;
+        values[i] = past->value[(size_t)first + i];
+    }
+    Fits fits = {.step = INFINITY};
+    gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0], &covariance[1],
+                   &covariance[2], &fits.line);
+    for (int index = lowest; index <= highest; index++) {
+        size_t before = (size_t)(index - first);
+        double error =
+            gsl_stats_tss(values, 1, before) + gsl_stats_tss(values + before, 1, count - before);
+        fits.index = error < fits.step ? index : fits.index;
+        fits.step = fmin(fits.step, error);
+    }
+    return fits;
+}
+
 bool lnt_drift_explains(const LntTrack *track, const LntPast *past, int index, float size)
 {
     int first = MAX(0, past->count - LNT_HORIZON - 2);
     if (fabsf(size) > SLOPE_CHANGES * track->min_change || index <= first)
         return false;
-    double runs[LNT_WINDOW], values[LNT_WINDOW], intercept, slope, covariance[3], line_error;
-    size_t count = (size_t)(past->count - first), before = (size_t)(index - first);
-    for (size_t i = 0; i < count; i++) {
-        runs[i] = (double)i;
-        values[i] = past->value[(size_t)first + i];
-    }
-    gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0], &covariance[1],
-                   &covariance[2], &line_error);
-    double step_error =
-        gsl_stats_tss(values, 1, before) + gsl_stats_tss(values + before, 1, count - before);
-    return line_error < SLOPE_ERROR * step_error;
+    Fits fits = fit_both(past, first, index, index);
+    return fits.line < SLOPE_ERROR * fits.step;
 }
 
 static float least_drift(const LntTrack *track)
@@ -83,6 +102,43 @@ static bool has_left(const LntTrack *track, const LntPast *past, float size)
            fabsf(size) > 1.5F * lnt_flips_of(past).size;
 }
 
+/* The point of a single step that makes up most of the move, or 0. One that was too small to be
+ * sure of within the horizon comes to light here. */
+static int find_step(const LntTrack *track, const LntPast *past, float size)
+{
+    int oldest = MAX(0, past->count - (int)track->anchor_runs);
+    Fits fits = fit_both(past, oldest, oldest + 1, past->count - END_RUNS / 2);
+    float step = lnt_past_level(past, fits.index, past->count).cost -
+                 lnt_past_level(past, oldest, fits.index).cost;
+    return fits.step < SLOPE_ERROR * fits.line && step / size > 0.75F ? fits.index : 0;
+}
+
+static LntChange describe(const LntSuite *suite, guint slot, const LntPast *past, float size)
+{
+    const LntTrack *track = lnt_suite_track(suite, slot);
+    int newest = past->count - END_RUNS, step = find_step(track, past, size);
+    int start = step ? step : find_start(track, past, size);
+    LntChange change = lnt_change_new(&suite->model, track, slot, size);
+    change.error = track->noise * sqrtf((float)G_PI / END_RUNS);
+    change.level = track->anchor + size;
+    LntFinding *finding = &change.finding;
+    finding->flags = step ? 0 : LNT_FLAG_DRIFT;
+    finding->since = start > 0 ? past->run[start] : track->anchor_run + 1;
+    finding->last_good = start > 0 ? past->run[start - 1] : track->anchor_run;
+    if (track->binary != LNT_BINARY_UNKNOWN)
+        finding->binary =
+            track->calm_runs < past->count - start ? LNT_BINARY_CHANGED : LNT_BINARY_SAME;
+    if (!track->could_drift ||
+        (track->follows_hash && step && track->calm_runs > past->count - step + 1))
+        finding->verdict = LNT_VERDICT_ENVIRONMENT;
+    double after = lnt_change_median(track, newest, past->count);
+    lnt_change_set_figures(&change, track,
+                           lnt_track_value(track, lnt_track_cost(track, after) - size));
+    lnt_change_test_samples(&change, track, 0, step ? step : MAX(start, newest), past->count);
+    finding->figures.confidence = erff(fabsf(size) / change.error / 2);
+    return change;
+}
+
 static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
@@ -90,29 +146,15 @@ static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *chan
     float size = lnt_middle(past->value + newest, END_RUNS) - track->anchor;
     if (!has_left(track, past, size))
         return;
-    int start = find_start(track, past, size);
-    LntChange change = lnt_change_new(&suite->model, track, slot, size);
-    change.error = track->noise * sqrtf((float)G_PI / END_RUNS);
-    change.level = track->anchor + size;
-    change.finding.flags = LNT_FLAG_DRIFT;
-    change.finding.since = start > 0 ? past->run[start] : track->anchor_run + 1;
-    change.finding.last_good = start > 0 ? past->run[start - 1] : track->anchor_run;
-    change.finding.binary = track->binary == LNT_BINARY_UNKNOWN     ? LNT_BINARY_UNKNOWN
-                            : track->calm_runs < track->anchor_runs ? LNT_BINARY_CHANGED
-                                                                    : LNT_BINARY_SAME;
-    double after = lnt_change_median(track, newest, past->count);
-    lnt_change_set_figures(&change, track,
-                           lnt_track_value(track, lnt_track_cost(track, after) - size));
-    lnt_change_test_samples(&change, track, 0, MAX(start, newest), past->count);
-    change.finding.figures.confidence = erff(fabsf(size) / change.error / 2);
-    if (!track->could_drift)
-        change.finding.verdict = LNT_VERDICT_ENVIRONMENT;
+    LntChange change = describe(suite, slot, past, size);
     if (change.finding.figures.confidence < track->confidence)
         return;
     g_array_append_val(changes, change);
 
     /* The level that was reported is the next anchor, so that no part of the drift is lost. */
-    lnt_past_mark(past, track, newest, LNT_MARK_SETTLED);
+    bool drifted = change.finding.flags & LNT_FLAG_DRIFT;
+    lnt_past_mark(past, track, drifted ? newest : lnt_past_find(past, change.finding.since),
+                  LNT_MARK_SETTLED);
     lnt_past_relevel(past, track);
     track->anchor += size;
     track->anchor_run = past->run[newest];

@@ -19,10 +19,17 @@ static const float NOISE_FLOOR = 0.1F;
 /* A factor is kept if it explains this many times what the best one found in pure noise would. */
 static const float ABOVE_NOISE = 1.7F;
 
+/* A factor also hides a small change of the tests that load on it, so it must be worth that: it
+ * must explain this share of what it leaves; less if it only says who feels the common move. */
+static const float SHARE = 0.2F;
+static const float SHARE_IF_GIVEN = 0.06F;
 /* A factor is believed up to this many times as far as it has been seen to go, and at least to
  * this many of its deviations; further still while few runs have been seen. */
 static const float BEYOND_SEEN = 1.5F;
 static const float LEAST_REACH = 3.5F;
+
+/* A factor whose neighbouring runs are correlated by more than this is not kept. */
+static const float LASTING = 0.5F;
 
 typedef float Vector[LNT_WINDOW];
 
@@ -152,10 +159,11 @@ static bool accept(Covariance *covariance, float runs, int n_factors, bool given
     float explained = dot(product, direction), rest = -explained, rows = covariance->rows;
     for (int t = 0; t < LNT_WINDOW; t++)
         rest += covariance->products[t][t];
-    float variance =
-        lnt_max(rest, 0) / ((runs - 2 - (float)n_factors) * (rows - 2 - (float)n_factors));
+    float variance = lnt_max(rest, 0) /
+                     ((runs - 2 - (float)n_factors) * lnt_max(rows - 2 - (float)n_factors, 1));
     float by_chance = variance * (given ? rows : lnt_square(sqrtf(runs) + sqrtf(rows)));
-    if (!(explained > ABOVE_NOISE * by_chance))
+    if (!(explained > ABOVE_NOISE * by_chance &&
+          explained > (given ? SHARE_IF_GIVEN : SHARE) * rest))
         return false;
     for (int t = 0; t < LNT_WINDOW; t++) {
         add_scaled(covariance->products[t], direction, explained * direction[t] - product[t]);
@@ -166,17 +174,29 @@ static bool accept(Covariance *covariance, float runs, int n_factors, bool given
     return true;
 }
 
+/* A machine's moods come and go. What stays may be a small change of several tests, and taking it
+ * out would hide that for good. */
+static bool lasts(const float *direction)
+{
+    float with_next = 0;
+    for (int t = 0; t < LNT_WINDOW; t++)
+        with_next += direction[t] * direction[(t + 1) % LNT_WINDOW];
+    return with_next > LASTING * dot(direction, direction);
+}
+
 /* The first direction that is tried is the common move itself, which some tests feel more. */
 static int find_directions(Covariance *covariance, const Columns *columns, Vector *directions)
 {
     memcpy(directions[0], columns->common, sizeof(Vector));
     centre(directions[0], columns);
     int count = accept(covariance, columns->count, 0, true, directions[0]);
-    while (count < LNT_FACTORS && columns->count - 2 > (float)count) {
+    for (int found = count;
+         count < LNT_FACTORS && (float)found < lnt_min(columns->count - 2, 2 * LNT_FACTORS);
+         found++) {
         find_strongest(covariance, directions[count]);
-        if (!accept(covariance, columns->count, count, false, directions[count]))
+        if (!accept(covariance, columns->count, found, false, directions[count]))
             break;
-        count++;
+        count += !lasts(directions[count]);
     }
     return count;
 }

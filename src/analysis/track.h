@@ -76,11 +76,11 @@ typedef struct {
     float usual_gap;
     float offset, loadings[LNT_FACTORS]; /* how the machine moves this series */
 
-    /* The screen: see screen.c. */
+    /* See screen.c and decision.c. */
     float fast_sum, slow_sum, bar;
     bool watched;
-    LntPosition withdrawn_run; /* when the finding that was last withdrawn had been raised */
-    bool withdrawn_worse;
+    LntPosition
+        withdrawn_run[2];      /* when the last withdrawn improvement, and regression, was raised */
     LntPosition suspected_run; /* when it was last raised as a suspect */
     guint8 calm_runs;          /* since the binary last changed, up to 255 */
 
