@@ -22,7 +22,7 @@ static const double P_TO_LOCATE = 0.005;
 /* A change is suspected because it looked large, so the real one is often much smaller. Samples
  * that lean its way are therefore followed further: readily at first, and later only if they are
  * about to confirm it. */
-static const double P_PROMISING_EARLY = 0.1, P_PROMISING_LATE = 0.02;
+static const double P_PROMISING_EARLY = 0.13, P_PROMISING_LATE = 0.02;
 
 /* In deviations of one round: a change that 20 rounds confirm more often than not. */
 static const double SMALLEST_SHOWN = 0.8;
@@ -133,12 +133,14 @@ LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, Lnt
         return LNT_CONCLUSION_CHANGED;
     }
     bool promising = p <= (sides.n_after >= LATE_ROUNDS ? P_PROMISING_LATE : P_PROMISING_EARLY);
-    if (!promising && has_faded(suspicion, p, sides.n_after))
-        return LNT_CONCLUSION_UNCHANGED;
+    double half = fmax(least, fabs(half_move(suspicion, figures->before)));
+    bool faded = !promising && has_faded(suspicion, p, sides.n_after);
+    /* So few rounds say little by their ranks: one odd pair is enough to spoil them. */
     if (sides.n_after < ROUNDS_TO_RULE_OUT)
-        return LNT_CONCLUSION_OPEN;
-
-    double near = promising ? least : fmax(least, fabs(half_move(suspicion, figures->before)));
+        return faded && sign * (figures->after - figures->before) < 2 * half ? LNT_CONCLUSION_UNCHANGED : LNT_CONCLUSION_OPEN;
+    if (faded)
+        return LNT_CONCLUSION_UNCHANGED;
+    double near = promising ? least : half;
     return beyond_p(sides, -sign, sign * near) <= P_TO_RULE_OUT ? LNT_CONCLUSION_UNCHANGED
                                                                 : LNT_CONCLUSION_OPEN;
 }

@@ -13,7 +13,8 @@ NIGHTS = 20
 BENCH = r"""#!/bin/sh
 echo "$*" >>calls
 [ ! -e hook ] || . ./hook
-exec awk -F'\t' -v n="$(wc -l <calls)" 'BEGIN { key = ARGV[1]; ARGV[1] = "noise"; ARGV[2] = "levels" }
+exec awk -F'\t' -v n="$(wc -l <calls)" '
+    BEGIN { key = ARGV[1]; ARGV[1] = "noise"; ARGV[2] = "levels" }
     FILENAME == "noise" && FNR == n { noise = $1 } $1 == key { print $2 * noise }' "$*" x
 """
 PAIRED = ["--exec", "./bench {test} {revision}"]
