@@ -137,7 +137,9 @@ LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, Lnt
     bool faded = !promising && has_faded(suspicion, p, sides.n_after);
     /* So few rounds say little by their ranks: one odd pair is enough to spoil them. */
     if (sides.n_after < ROUNDS_TO_RULE_OUT)
-        return faded && sign * (figures->after - figures->before) < 2 * half ? LNT_CONCLUSION_UNCHANGED : LNT_CONCLUSION_OPEN;
+        return faded && sign * (figures->after - figures->before) < 2 * half
+                   ? LNT_CONCLUSION_UNCHANGED
+                   : LNT_CONCLUSION_OPEN;
     if (faded)
         return LNT_CONCLUSION_UNCHANGED;
     double near = promising ? least : half;
