@@ -159,7 +159,8 @@ void lnt_sql_verify_pages(LntStore *store, const char *table)
     g_autofree char *sql = g_strdup_printf("PRAGMA integrity_check(%s)", table ? table : "1");
     g_auto(LntQuery) rows = lnt_sql_query(store, sql, LNT_NO_VALUES);
     while (lnt_query_next(&rows)) {
-        const char *verdict = rows.column[0].text, *last_line = strrchr(verdict, '\n');
+        const char *verdict = rows.column[0].text ? rows.column[0].text : "";
+        const char *last_line = strrchr(verdict, '\n');
         if (strcmp(verdict, "ok") != 0)
             lnt_store_damaged(store, "SQLite finds: %s", last_line ? last_line + 1 : verdict);
     }
