@@ -123,3 +123,4 @@ def test_metrics_that_lnt_lacks_get_a_schema(lnt):
     rows = lnt.rows("--db", "new.db", "export")
     assert [(row["metric"], row["better"]) for row in rows] == [
         ("name_value", "lower"), ("points", "higher")]
+    assert {row["machine"] for row in rows} == {"default"}
