@@ -3,7 +3,11 @@ project(lnt-analyze VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Tells what really got slower in nightly benchmarks")
 
 option(LNT_WERROR "Treat compiler warnings as errors" OFF)
-option(LNT_TESTS "Build the tests, which need cmocka" OFF)
+find_path(CMOCKA_HEADERS cmocka.h)
+if(CMOCKA_HEADERS)
+    set(have_cmocka ON)
+endif()
+option(LNT_TESTS "Build the tests, which need cmocka" ${have_cmocka})
 set(LNT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,10 +32,9 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Folder.cmake)
 
-file(GLOB folders CONFIGURE_DEPENDS src/*/CMakeLists.txt)
-foreach(folder IN LISTS folders)
-    get_filename_component(folder ${folder} DIRECTORY)
-    add_subdirectory(${folder})
+# Each folder uses only folders that come before it.
+foreach(folder model analysis ingest store profile counters engine measure report cli mailer manual)
+    add_subdirectory(src/${folder})
 endforeach()
 
 if(LNT_TESTS)

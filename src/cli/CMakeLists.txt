@@ -1,22 +1,4 @@
-# The table of commands is gathered from the definitions in commands/.
-file(GLOB sources CONFIGURE_DEPENDS commands/*.c)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
-foreach(source IN LISTS sources)
-    file(STRINGS ${source} lines REGEX "^const LntCommand lnt_command_")
-    string(REGEX MATCHALL "lnt_command_[a-z_]+" names "${lines}")
-    foreach(name IN LISTS names)
-        string(APPEND declarations "extern const LntCommand ${name};\n")
-        string(APPEND rows "&${name}, ")
-    endforeach()
-endforeach()
-file(CONFIGURE OUTPUT table.c CONTENT
-     "#include \"cli/cli.h\"\n${declarations}const LntCommand *const lnt_commands[] = {${rows}NULL};\n")
-
-file(GLOB folders RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*/CMakeLists.txt)
-list(TRANSFORM folders REPLACE "/.*" "")
-list(REMOVE_ITEM folders cli mailer manual)
-lnt_folder(cli USES ${folders} EXCEPT main.c)
-target_sources(lnt_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/table.c)
+lnt_folder(cli USES model analysis ingest store engine measure profile counters report EXCEPT main.c)
 
 add_executable(lnt-analyze main.c)
 target_link_libraries(lnt-analyze PRIVATE lnt_cli)
