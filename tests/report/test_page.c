@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "report/page.h"
+#include "report/page/page.h"
 
 static void test_title_and_data_stay_text(void **state)
 {

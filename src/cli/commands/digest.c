@@ -3,7 +3,7 @@
 #include "cli/post.h"
 #include "cli/sources.h"
 #include "engine/news.h"
-#include "report/mail.h"
+#include "report/mail/mail.h"
 
 static struct {
     char **to;

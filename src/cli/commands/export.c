@@ -2,7 +2,7 @@
 
 #include "cli/sink.h"
 #include "cli/sources.h"
-#include "report/export.h"
+#include "report/export/export.h"
 #include "report/phrase.h"
 
 static char *revision, *format, *output;

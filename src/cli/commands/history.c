@@ -1,4 +1,4 @@
-#include "report/history.h"
+#include "report/history/history.h"
 
 #include "cli/sources.h"
 #include "engine/excerpt.h"

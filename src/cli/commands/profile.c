@@ -3,7 +3,7 @@
 #include "profile/packed.h"
 #include "profile/read.h"
 #include "report/phrase.h"
-#include "report/profile_diff.h"
+#include "report/profile/write.h"
 #include "store/profiles.h"
 
 /* How many functions' code a page holds for each event, where none is asked for. */

@@ -1,4 +1,4 @@
-#include "report/trend.h"
+#include "report/trend/trend.h"
 
 #include "cli/sources.h"
 #include "engine/excerpt.h"

@@ -1,4 +1,4 @@
-// Reads what page_data.c, page_findings.c and page_track.c wrote.
+// Reads what data.c, findings.c and track.c in page/ wrote.
 // A track is unpacked only when it is drawn.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -1,0 +1,224 @@
+/* Rows are joined from cells that are escaped once, not once a sample. */
+#include <string.h>
+
+#include "model/number.h"
+#include "report/escape.h"
+#include "report/export/export.h"
+
+/* A series or, with an empty metric, a test itself: what a group of rows is about. */
+typedef struct {
+    LntId test, series;
+    const char *test_name, *metric;
+    const char *names;         /* the cells of test and metric, each with its comma */
+    const char *unit, *better; /* cells */
+} Subject;
+
+struct LntCsvExport {
+    const LntHistory *history;
+    GArray *subjects; /* Subject, by name, each test before its series */
+    GStringChunk *text;
+};
+
+/* The cells that the rows of one batch, or of one arm of an experiment, share. */
+typedef struct {
+    GString *place; /* machine and revision, each with its comma */
+    const char *time, *batch, *experiment;
+    GString *start, *end; /* scratch: a row before its value, and after it */
+} Rows;
+
+static void put_cell(GString *out, const char *text, const char *after)
+{
+    lnt_escape_csv(out, text ? text : "");
+    g_string_append(out, after);
+}
+
+static Subject subject_of(GStringChunk *text, const char *test, const char *metric,
+                          LntDeclared declared)
+{
+    g_autoptr(GString) names = g_string_new(NULL), unit = g_string_new(NULL);
+    put_cell(names, test, ",");
+    put_cell(names, metric, ",");
+    put_cell(unit, declared.unit, "");
+    const char *better = lnt_better_name(declared.better);
+    return (Subject){.series = LNT_NO_ID,
+                     .test_name = test,
+                     .metric = metric,
+                     .names = g_string_chunk_insert(text, names->str),
+                     .unit = g_string_chunk_insert_const(text, unit->str),
+                     .better = better ? better : ""};
+}
+
+static int compare_subjects(gconstpointer a, gconstpointer b)
+{
+    const Subject *left = a, *right = b;
+    return left->test != right->test ? strcmp(left->test_name, right->test_name)
+                                     : g_strcmp0(left->metric, right->metric);
+}
+
+LntCsvExport *lnt_csv_export_new(const LntHistory *history)
+{
+    g_assert(!history->renamed);
+    const LntCatalog *catalog = history->catalog;
+    LntCsvExport *export = g_new(LntCsvExport, 1);
+    *export = (LntCsvExport){history, g_array_new(FALSE, FALSE, sizeof(Subject)),
+                             g_string_chunk_new(4096)};
+    for (LntId test = 0; test < lnt_catalog_n_tests(catalog); test++) {
+        Subject subject =
+            subject_of(export->text, lnt_catalog_test(catalog, test), NULL, (LntDeclared){0});
+        subject.test = test;
+        g_array_append_val(export->subjects, subject);
+    }
+    for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
+        const LntSeries *series = lnt_catalog_series(catalog, id);
+        Subject subject = subject_of(export->text, lnt_catalog_test(catalog, series->test),
+                                     series->metric, series->declared);
+        subject.test = series->test;
+        subject.series = id;
+        g_array_append_val(export->subjects, subject);
+    }
+    g_array_sort(export->subjects, compare_subjects);
+    return export;
+}
+
+void lnt_csv_export_free(LntCsvExport *export)
+{
+    if (!export)
+        return;
+    g_array_unref(export->subjects);
+    g_string_chunk_free(export->text);
+    g_free(export);
+}
+
+void lnt_csv_export_header(GString *out)
+{
+    g_string_append(out, "machine,revision,test,metric,value,hash,unit,status,time,better,"
+                         "own_hash,batch,multiplexed,experiment\n");
+}
+
+static Rows rows_at(const char *machine, const char *revision, const char *time, const char *batch,
+                    const char *experiment)
+{
+    Rows rows = {g_string_new(NULL), time ? time : "",   batch,
+                 experiment,         g_string_new(NULL), g_string_new(NULL)};
+    put_cell(rows.place, machine, ",");
+    put_cell(rows.place, revision, ",");
+    return rows;
+}
+
+static void rows_clear(Rows *rows)
+{
+    g_string_free(rows->place, TRUE);
+    g_string_free(rows->start, TRUE);
+    g_string_free(rows->end, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
+
+static void put(GString *out, const GString *part)
+{
+    g_string_append_len(out, part->str, (gssize)part->len);
+}
+
+/* Each of `cells`, which is escaped and ends with NULL, after a comma. */
+static void put_cells(GString *out, const char *const *cells)
+{
+    for (; *cells; cells++) {
+        g_string_append_c(out, ',');
+        if (**cells)
+            g_string_append(out, *cells);
+    }
+}
+
+/* A row for each sample or, if there is none, one row with no value. */
+static void put_rows(const Rows *rows, const Subject *subject, const LntOutcome *outcome,
+                     const LntCell *cell, const double *samples, GString *out)
+{
+    GString *start = g_string_truncate(rows->start, 0), *end = g_string_assign(rows->end, ",");
+    put(start, rows->place);
+    g_string_append(start, subject->names);
+    const char *given = outcome->hash[LNT_HASH_GIVEN], *own = outcome->hash[LNT_HASH_OWN];
+    lnt_escape_csv(end, given ? given : own ? own : "");
+    put_cells(end, (const char *[]){subject->unit, lnt_status_name(outcome->status), rows->time,
+                                    subject->better, "", NULL});
+    if (own)
+        lnt_escape_csv(end, own);
+    put_cells(
+        end, (const char *[]){rows->batch, cell->multiplexed ? "yes" : "", rows->experiment, NULL});
+    g_string_append_c(end, '\n');
+
+    for (size_t i = 0; i < MAX(cell->count, 1); i++) {
+        char number[LNT_NUMBER_TEXT_SIZE];
+        put(out, start);
+        if (cell->count)
+            g_string_append(out, lnt_number_format(samples[cell->first + i], number));
+        put(out, end);
+    }
+}
+
+static void put_batch(const LntCsvExport *export, const Rows *rows, const LntResults *results,
+                      GString *out)
+{
+    g_autofree bool *has_samples = g_new0(bool, results->n_outcomes + 1);
+    for (size_t i = 0; i < results->n_cells; i++)
+        has_samples[results->cells[i].outcome] = true;
+    const LntOutcome *outcome = NULL;
+    for (guint i = 0; i < export->subjects->len; i++) {
+        const Subject *subject = &g_array_index(export->subjects, Subject, i);
+        if (subject->series == LNT_NO_ID) {
+            outcome = lnt_results_outcome(results, subject->test);
+            if (outcome && !has_samples[outcome - results->outcomes])
+                put_rows(rows, subject, outcome, &(LntCell){0}, NULL, out);
+        } else if (outcome) {
+            const LntCell *cell = lnt_results_cell(results, subject->series);
+            if (cell)
+                put_rows(rows, subject, outcome, cell, results->samples, out);
+        }
+    }
+}
+
+bool lnt_csv_export_run(const LntCsvExport *export, LntPosition position, GString *out,
+                        GError **error)
+{
+    const LntRun *run = lnt_history_run(export->history, position);
+    for (guint i = 0; i < run->batches->len; i++) {
+        const LntBatch *batch = &g_array_index(run->batches, LntBatch, i);
+        g_autoptr(LntResults) results = lnt_history_load_batch(export->history, batch, error);
+        if (!results)
+            return false;
+        g_autofree char *time = lnt_time_format(batch->time);
+        g_autofree char *number = g_strdup_printf("%u", i + 1);
+        g_auto(Rows) rows = rows_at(export->history->machine, run->revision, time, number, "");
+        put_batch(export, &rows, results, out);
+    }
+    return true;
+}
+
+/* The cell "rerun 7: sort execution_time 1040..1041 changed". */
+static char *label_of(const LntExperiment *experiment)
+{
+    g_autofree char *label = g_strdup_printf(
+        "%s %" G_GINT64_FORMAT ": %s %s %s..%s %s", lnt_experiment_kind_name(experiment->kind),
+        experiment->stored_id, experiment->test, experiment->metric,
+        experiment->last_good ? experiment->last_good : "",
+        experiment->since ? experiment->since : "", lnt_conclusion_name(experiment->conclusion));
+    GString *cell = g_string_new(NULL);
+    lnt_escape_csv(cell, label);
+    return g_string_free(cell, FALSE);
+}
+
+void lnt_csv_export_experiment(const LntCsvExport *export, const LntExperiment *experiment,
+                               GString *out)
+{
+    const LntCatalog *catalog = export->history->catalog;
+    g_autofree char *label = label_of(experiment), *time = lnt_time_format(experiment->time);
+    for (guint i = 0; i < experiment->arms->len; i++) {
+        const LntArm *arm = experiment->arms->pdata[i];
+        LntId series = lnt_catalog_find_series(catalog, lnt_catalog_find_test(catalog, arm->test),
+                                               experiment->metric);
+        Subject subject = subject_of(
+            export->text, arm->test, experiment->metric,
+            series == LNT_NO_ID ? (LntDeclared){0} : lnt_catalog_series(catalog, series)->declared);
+        g_auto(Rows) rows = rows_at(export->history->machine, arm->revision, time, "", label);
+        put_rows(&rows, &subject, &(LntOutcome){.hash = {arm->hash}},
+                 &(LntCell){.count = arm->samples->len}, (const double *)arm->samples->data, out);
+    }
+}

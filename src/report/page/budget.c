@@ -1,0 +1,90 @@
+#include "report/page/budget.h"
+
+#include <math.h>
+
+#include "report/page/track.h"
+
+/* A sample takes under three bytes and a run of a series about as much, so this is some 4 MB. */
+#define MOST_VALUES 1300000.0
+/* What the listed tests may take of that, if the others need the rest. */
+#define LISTED_SHARE 0.75
+
+/* Beyond this many quiet series, their names alone would fill the page. */
+enum { MOST_QUIET_SERIES = 25000, FEWEST_RUNS = 8 };
+
+static void mark_tests(bool *listed, const GArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        LntId test = g_array_index(entries, LntEntry, i).finding.test;
+        if (test != LNT_NO_ID)
+            listed[test] = true;
+    }
+}
+
+bool *lnt_page_listed_tests(const LntSection *section)
+{
+    bool *listed = g_new0(bool, lnt_catalog_n_tests(section->history->catalog));
+    mark_tests(listed, section->entries);
+    mark_tests(listed, section->open);
+    mark_tests(listed, section->triaged);
+    return listed;
+}
+
+typedef struct {
+    double listed, quiet; /* values */
+    size_t quiet_series;
+} Need;
+
+static void add_need(Need *need, const LntSection *section)
+{
+    g_autofree bool *listed = lnt_page_listed_tests(section);
+    size_t most_series = 0;
+    for (guint run = 0; run < section->window->len; run++) {
+        const LntResults *results = section->window->pdata[run];
+        size_t series = 0;
+        for (size_t i = 0; i < results->n_cells; i++) {
+            const LntCell *cell = &results->cells[i];
+            bool quiet = !listed[results->outcomes[cell->outcome].test];
+            *(quiet ? &need->quiet : &need->listed) += 1 + MIN(cell->count, LNT_PAGE_SAMPLES);
+            series += quiet;
+        }
+        most_series = MAX(most_series, series);
+    }
+    need->quiet_series += most_series;
+}
+
+static double share_of(double room, double need)
+{
+    return need > room ? room / need : 1;
+}
+
+LntPageBudget lnt_page_budget(const LntReport *report)
+{
+    if (report->all || report->kind == LNT_REPORT_COMPARE)
+        return (LntPageBudget){1, 1};
+    Need need = {0};
+    for (guint i = 0; i < report->sections->len; i++)
+        add_need(&need, report->sections->pdata[i]);
+    if (need.quiet_series > MOST_QUIET_SERIES)
+        return (LntPageBudget){share_of(MOST_VALUES, need.listed), 0};
+    double room = fmax(LISTED_SHARE * MOST_VALUES, MOST_VALUES - need.quiet);
+    return (LntPageBudget){share_of(room, need.listed),
+                           share_of(MOST_VALUES - fmin(room, need.listed), need.quiet)};
+}
+
+guint lnt_page_budget_runs(const LntSection *section, double share)
+{
+    guint runs = (guint)lround(share * section->window->len);
+    return share > 0 ? MAX(runs, FEWEST_RUNS) : 0;
+}
+
+const char *lnt_page_budget_note(LntPageBudget budget)
+{
+    if (budget.quiet == 0)
+        return "To keep this page light, it has only the tests with a finding. --machine makes "
+               "the page of one machine, and --all keeps everything.";
+    if (budget.listed < 1 || budget.quiet < 1)
+        return "To keep this page light, some charts have only the newest runs. --all keeps "
+               "everything.";
+    return NULL;
+}

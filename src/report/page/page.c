@@ -1,0 +1,66 @@
+#include "report/page/page.h"
+
+#include <string.h>
+
+#include "report/escape.h"
+
+extern const char lnt_asset_page_html[], lnt_asset_page_css[];
+
+enum { SHA256_BYTES = 32 };
+
+static char *join(const char *const *assets)
+{
+    return assets ? g_strjoinv("\n", (char **)assets) : g_strdup("");
+}
+
+/* The Content-Security-Policy source that allows this script alone. */
+static char *script_source(const char *script)
+{
+    if (!*script)
+        return g_strdup("'none'");
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)script, -1);
+    guint8 digest[SHA256_BYTES];
+    gsize length = sizeof digest;
+    g_checksum_get_digest(checksum, digest, &length);
+    g_autofree char *encoded = g_base64_encode(digest, length);
+    return g_strdup_printf("'sha256-%s'", encoded);
+}
+
+void lnt_page_begin(GString *out, const LntPage *page)
+{
+    g_autofree char *script = join(page->scripts);
+    g_autofree char *source = script_source(script);
+    g_autofree char *extra = join(page->styles);
+    g_autofree char *style = g_strconcat(lnt_asset_page_css, extra, NULL);
+    g_autoptr(GString) title = g_string_new(NULL);
+    lnt_escape_html(title, page->title);
+
+    g_autoptr(GString) head = g_string_new(lnt_asset_page_html);
+    g_string_replace(head, "{script}", source, 1);
+    g_string_replace(head, "{style}", style, 1);
+    g_string_replace(head, "{title}", title->str, 1); /* last, since it may hold any text */
+    g_string_append(out, head->str);
+}
+
+void lnt_page_end(GString *out, const LntPage *page)
+{
+    g_autofree char *script = join(page->scripts);
+    g_string_append(out, "</main>\n");
+    if (*script)
+        g_string_append_printf(out, "<script>%s</script>\n", script);
+    g_string_append(out, "</body>\n</html>\n");
+}
+
+void lnt_page_data(GString *out, const char *id, json_object *data)
+{
+    g_string_append_printf(out, "<script type=\"application/json\" id=\"%s\">", id);
+    const char *text = json_object_to_json_string_ext(data, JSON_C_TO_STRING_NOSLASHESCAPE);
+    /* Without a '<', nothing can end the element or open a comment in it. */
+    for (const char *next; (next = strchr(text, '<')); text = next + 1) {
+        g_string_append_len(out, text, next - text);
+        g_string_append(out, "\\u003c");
+    }
+    g_string_append(out, text);
+    g_string_append(out, "</script>\n");
+}

@@ -1,0 +1,159 @@
+#include "report/page/track.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/escape.h"
+
+enum { DIGITS_KEPT = 5, TOTAL_DIGITS_KEPT = 7, MOST_DIGITS = 15 };
+enum { STATE_NONE, STATE_MEASURED, STATE_FAILED, STATE_SKIPPED, STATES };
+
+json_object *lnt_page_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autoptr(GString) shown = g_string_new(NULL);
+    lnt_escape_terminal(shown, text);
+    return json_object_new_string(shown->str);
+}
+
+json_object *lnt_page_figure(double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isfinite(value))
+        return NULL;
+    return json_object_new_double_s(value, g_ascii_formatd(text, sizeof text, "%.7g", value));
+}
+
+/* Five bits a digit, lowest first; the sixth says that more follow. */
+static void put_number(GString *out, guint64 number)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (; number >= 32; number >>= 5)
+        g_string_append_c(out, digits[32 | (number & 31)]);
+    g_string_append_c(out, digits[number]);
+}
+
+static void put_signed(GString *out, gint64 number)
+{
+    put_number(out, (guint64)(number < 0 ? -2 * number - 1 : 2 * number));
+}
+
+/* Samples are written as whole multiples of this power of ten. */
+static int choose_exponent(const LntCourse *course)
+{
+    double least = INFINITY, most = 0;
+    bool whole = true, computed = false;
+    for (guint i = 0; i < course->n_points; i++) {
+        const LntPoint *point = &course->points[i];
+        computed |= point->count && !point->samples;
+        for (guint j = 0; j < point->count; j++) {
+            double size = fabs(point->samples ? point->samples[j] : point->value);
+            least = size > 0 && size < least ? size : least;
+            most = MAX(most, size);
+            whole = whole && size == floor(size);
+        }
+    }
+    if (most == 0)
+        return 0;
+    int kept = computed ? TOTAL_DIGITS_KEPT : DIGITS_KEPT;
+    int wanted = whole ? 0 : (int)floor(log10(least)) + 1 - kept;
+    int fitting = (int)floor(log10(most)) + 1 - MOST_DIGITS;
+    return MAX(MAX(wanted, fitting), DBL_MIN_10_EXP);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+/* The samples of a point, or their quantiles in `room`. */
+static const double *drawn_samples(const LntPoint *point, double room[LNT_PAGE_SAMPLES])
+{
+    if (point->count <= LNT_PAGE_SAMPLES)
+        return point->samples ? point->samples : &point->value;
+    g_autofree double *sorted = g_memdup2(point->samples, point->count * sizeof *sorted);
+    qsort(sorted, point->count, sizeof *sorted, compare_doubles);
+    for (size_t i = 0; i < LNT_PAGE_SAMPLES; i++)
+        room[i] = sorted[i * (point->count - 1) / (LNT_PAGE_SAMPLES - 1)];
+    room[LNT_PAGE_SAMPLES / 2] = point->value;
+    return room;
+}
+
+static guint point_state(const LntPoint *point)
+{
+    LntStatus status = point->outcome ? point->outcome->status : LNT_STATUS_PASS;
+    return point->count                   ? STATE_MEASURED
+           : status == LNT_STATUS_FAIL    ? STATE_FAILED
+           : status == LNT_STATUS_SKIPPED ? STATE_SKIPPED
+                                          : STATE_NONE;
+}
+
+/* For each run: its count and state, its binary, and each sample less the one before it. */
+static json_object *pack_points(const LntCourse *course, int exponent)
+{
+    g_autoptr(GString) packed = g_string_new(NULL);
+    double scale = pow(10, -exponent), room[LNT_PAGE_SAMPLES];
+    gint64 previous = 0;
+    for (guint i = 0; i < course->n_points; i++) {
+        const LntPoint *point = &course->points[i];
+        put_number(packed, (guint64)point->count * STATES + point_state(point));
+        put_number(packed, point->binary);
+        const double *samples = drawn_samples(point, room);
+        for (guint j = 0; j < MIN(point->count, LNT_PAGE_SAMPLES); j++) {
+            gint64 digits = llround(samples[j] * scale);
+            put_signed(packed, digits - previous);
+            previous = digits;
+        }
+    }
+    return json_object_new_string(packed->str);
+}
+
+/* [run, level] wherever the level changes. */
+static json_object *pack_levels(const LntCourse *course, LntPosition origin)
+{
+    json_object *levels = json_object_new_array();
+    double previous = NAN;
+    for (guint i = 0; i < course->n_points; i++) {
+        const LntPoint *point = &course->points[i];
+        if (!point->count || point->level == previous)
+            continue;
+        json_object *pair = json_object_new_array_ext(2);
+        json_object_array_add(pair, json_object_new_int64(course->first + i - origin));
+        json_object_array_add(pair, lnt_page_figure(previous = point->level));
+        json_object_array_add(levels, pair);
+    }
+    return levels;
+}
+
+json_object *lnt_page_track(const LntCourse *course, LntPosition origin)
+{
+    int exponent = choose_exponent(course);
+    json_object *track = json_object_new_object();
+    lnt_json_set(track, "metric", lnt_page_text(course->metric));
+    lnt_json_set(track, "unit", lnt_page_text(course->traits.unit));
+    if (course->traits.higher_is_better)
+        lnt_json_set(track, "higher", json_object_new_boolean(true));
+    if (isfinite(course->noise))
+        lnt_json_set(track, "noise", lnt_page_figure(course->noise));
+    lnt_json_set(track, "first", json_object_new_int64(course->first - origin));
+    lnt_json_set(track, "exponent", json_object_new_int(exponent));
+    lnt_json_set(track, "data", pack_points(course, exponent));
+    lnt_json_set(track, "levels", pack_levels(course, origin));
+    return track;
+}
+
+json_object *lnt_page_hashes(const LntCourse *course)
+{
+    json_object *hashes = json_object_new_array();
+    for (guint i = 0; i < course->n_points; i++) {
+        const LntPoint *point = &course->points[i];
+        if (point->binary <= json_object_array_length(hashes))
+            continue;
+        g_autofree char *hash = lnt_short_hash(point->outcome);
+        json_object_array_add(hashes, lnt_page_text(hash));
+    }
+    return hashes;
+}

@@ -1,0 +1,185 @@
+#include "report/profile/words.h"
+
+#include <math.h>
+
+#include "report/phrase.h"
+
+enum { USUAL_ROWS = 15 };
+
+#define NANOSECONDS 1e9
+
+const char *lnt_diff_side_name(int side)
+{
+    return side == LNT_OLD ? "old" : "new";
+}
+
+const char *lnt_diff_scale_name(LntScale scale)
+{
+    return scale == LNT_ABSOLUTE ? "absolute" : "relative";
+}
+
+/* `percent` is the unit of a share. */
+static char *amount(const LntDiffEvent *event, const char *sign, double value, LntScale scale,
+                    const char *percent)
+{
+    if (isnan(value))
+        return g_strdup("");
+    if (scale == LNT_RELATIVE) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(text, sizeof text, value > 0 && value < 0.001 ? "%.2f" : "%.1f",
+                        100 * value);
+        return g_strconcat(sign, text, percent, NULL);
+    }
+    g_autofree char *text =
+        lnt_phrase_value(event->unit ? value / NANOSECONDS : round(value), event->unit);
+    return g_strconcat(sign, text, NULL);
+}
+
+char *lnt_diff_value(const LntDiffEvent *event, double value, LntScale scale)
+{
+    return isnan(value) ? g_strdup("absent") : amount(event, "", value, scale, "%");
+}
+
+char *lnt_diff_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+{
+    const char *sign = shift->change > 0 ? "+" : shift->change < 0 ? "-" : "";
+    return amount(event, sign, fabs(shift->change), scale, " pt");
+}
+
+char *lnt_diff_margin(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+{
+    return amount(event, "±", shift->margin, scale, " pt");
+}
+
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+{
+    if (shift->verdict == LNT_SHIFT_NOISE || !(fabs(shift->change) > 0))
+        return NULL;
+    g_autofree char *change = lnt_diff_change(event, shift, scale);
+    g_autofree char *margin = lnt_diff_margin(event, shift, scale);
+    return g_strconcat(change, *margin ? " " : "", margin, NULL);
+}
+
+char *lnt_diff_finding(const LntParts *parts, const LntShift *shift, LntScale scale)
+{
+    if (shift->verdict == LNT_SHIFT_NOISE)
+        return g_strdup("noise");
+    if (isnan(shift->change))
+        return g_strdup("");
+    if (!parts->present[LNT_NEW])
+        return g_strdup("gone");
+    if (!(shift->value[LNT_OLD] > 0))
+        return g_strdup("new");
+    return lnt_phrase_percent(scale == LNT_ABSOLUTE ? lnt_parts_growth(parts)
+                                                    : shift->change / shift->value[LNT_OLD]);
+}
+
+char *lnt_diff_explained(const LntParts *parts)
+{
+    double explained = lnt_parts_explained(parts);
+    if (isnan(explained) || lnt_shift(parts, LNT_ABSOLUTE).verdict == LNT_SHIFT_NOISE)
+        return g_strdup("");
+    return g_strdup_printf("%.0f%%", round(100 * explained) + 0.0); /* never -0 */
+}
+
+static char *whole_number(double value)
+{
+    return g_strchomp(lnt_phrase_count((size_t)fmin(value, G_MAXUINT32), "", ""));
+}
+
+char *lnt_diff_samples(const LntParts *parts)
+{
+    if (isnan(parts->whole[LNT_OLD].samples + parts->whole[LNT_NEW].samples))
+        return g_strdup("");
+    g_autofree char *old = whole_number(parts->part[LNT_OLD].samples);
+    g_autofree char *new = whole_number(parts->part[LNT_NEW].samples);
+    return g_strdup_printf("%s → %s", parts->present[LNT_OLD] ? old : "–",
+                           parts->present[LNT_NEW] ? new : "–");
+}
+
+char *lnt_diff_total(const LntDiffEvent *event)
+{
+    LntShift shift = lnt_shift(&event->total, LNT_ABSOLUTE);
+    g_autofree char *old = lnt_diff_value(event, shift.value[LNT_OLD], LNT_ABSOLUTE);
+    g_autofree char *new = lnt_diff_value(event, shift.value[LNT_NEW], LNT_ABSOLUTE);
+    g_autofree char *growth = lnt_phrase_percent(lnt_parts_growth(&event->total));
+    g_autofree char *samples = lnt_diff_samples(&event->total);
+    return g_strconcat(old, " → ", new, *growth ? ", " : "", growth,
+                       shift.verdict == LNT_SHIFT_NOISE ? ", which is noise" : "", " (", samples,
+                       *samples ? " samples)" : "no sample counts, so the error is unknown)", NULL);
+}
+
+char *lnt_diff_name(const LntPair *pair)
+{
+    const char *old = pair->names[LNT_OLD], *new = pair->names[LNT_NEW];
+    if (old && new && !g_str_equal(old, new))
+        return g_strconcat(old, " → ", new, NULL);
+    return g_strdup(new ? new : old);
+}
+
+guint lnt_diff_block_number(const LntListing *listing, guint row, int side)
+{
+    return g_array_index(listing->rows, LntListingRow, row).block[side] + 1;
+}
+
+char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntScale scale)
+{
+    guint row = lnt_heat_most_changed(heat, scale);
+    if (row == LNT_NO_ROW)
+        return NULL;
+    int side = lnt_heat_last_side(heat, row);
+    LntShift shift = lnt_heat_shift(heat, row, scale);
+    g_autofree char *change = lnt_diff_block_change(event, &shift, scale);
+    return g_strdup_printf("largest change: %s B%u, %s", lnt_diff_side_name(side),
+                           lnt_diff_block_number(heat->listing, row, side), change);
+}
+
+char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)
+{
+    const LntListing *listing = heat->listing;
+    guint row = heat->hottest[side];
+    if (!heat->function.present[side])
+        return g_strdup("absent");
+    if (row == LNT_NO_ROW)
+        return listing->problem[side] ? g_strconcat("no code: ", listing->problem[side], NULL)
+                                      : g_strdup("no samples");
+    const LntBlock *block = lnt_listing_block(listing, row, side);
+    double share = lnt_heat_shift(heat, row, LNT_RELATIVE).value[side];
+    g_autofree char *percent = lnt_diff_value(event, share, LNT_RELATIVE);
+    return g_strdup_printf(
+        "hottest block B%u at 0x%" G_GINT64_MODIFIER "x%s, with %s of the function%s%s",
+        lnt_diff_block_number(listing, row, side), lnt_block_instruction(block, 0)->address,
+        block->in_loop ? " in a loop" : "", percent, listing->problem[side] ? "; in part, " : "",
+        listing->problem[side] ? listing->problem[side] : "");
+}
+
+GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffView *view, LntScale scale)
+{
+    GPtrArray *listed = g_ptr_array_new();
+    for (guint i = 0; i < event->rows[scale]->len; i++) {
+        LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
+        bool matters = lnt_shift(&row->parts, scale).verdict != LNT_SHIFT_NOISE ||
+                       lnt_parts_are_large(&row->parts);
+        if (view->all || row->pair->chosen || (matters && listed->len < USUAL_ROWS))
+            g_ptr_array_add(listed, row);
+    }
+    return listed;
+}
+
+char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed)
+{
+    guint rest = event->rows[LNT_ABSOLUTE]->len - listed->len;
+    g_autofree char *more = lnt_phrase_count(rest, "more function", "more functions");
+    return rest ? g_strdup_printf("and %s, which --all lists", more) : NULL;
+}
+
+LntStyle lnt_diff_style(const LntShift *shift)
+{
+    static const LntStyle styles[] = {
+        [LNT_SHIFT_NOISE] = LNT_STYLE_FAINT,
+        [LNT_SHIFT_MORE] = LNT_STYLE_BAD,
+        [LNT_SHIFT_LESS] = LNT_STYLE_GOOD,
+        [LNT_SHIFT_UNKNOWN] = LNT_STYLE_PLAIN,
+    };
+    return styles[shift->verdict];
+}

@@ -1,0 +1,55 @@
+/* The figures of a profile in words, the same in text and on the page. Each function that returns
+ * `char *` returns new text that is not yet escaped. */
+#pragma once
+
+#include "report/profile/write.h"
+
+/* "old" or "new". */
+const char *lnt_diff_side_name(int side);
+
+/* "absolute" or "relative". */
+const char *lnt_diff_scale_name(LntScale scale);
+
+/* "12.50 ms", "1.2 M" or "41.3%". "absent" for NAN. */
+char *lnt_diff_value(const LntDiffEvent *event, double value, LntScale scale);
+
+/* "+12.50 ms" or "+41.3 pt". "" if it is unknown. */
+char *lnt_diff_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+
+/* "±3.1 ms". "" if it is unknown. */
+char *lnt_diff_margin(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+
+/* "+12.50 ms ±3.1 ms", or NULL for noise and for no change. */
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+
+/* "+81.0%", "new" or "gone" for a change that may be real, and else "noise". */
+char *lnt_diff_finding(const LntParts *parts, const LntShift *shift, LntScale scale);
+
+/* "97%": how much of the whole's change it is. "" for noise. */
+char *lnt_diff_explained(const LntParts *parts);
+
+/* "310 → 1,284". "" if a side has no sample counts. */
+char *lnt_diff_samples(const LntParts *parts);
+
+/* "546.8 ms → 1.321 s, +141.6% (2,187 → 5,284 samples)" */
+char *lnt_diff_total(const LntDiffEvent *event);
+
+/* The pair's name, or the names of its two sides where those say more. */
+char *lnt_diff_name(const LntPair *pair);
+
+/* "largest change: new B6, +370.5 ms ±28.97 ms", or NULL if all is noise. */
+char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntScale scale);
+
+/* "hottest block B3 at 0x1290 in a loop, with 98.2% of the function", or why there is none. */
+char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side);
+
+/* The number that a block is shown under, from 1. */
+guint lnt_diff_block_number(const LntListing *listing, guint row, int side);
+
+/* The LntDiffRow that are worth listing, in order. */
+GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffView *view, LntScale scale);
+
+/* "and 12 more functions, which --all lists", or NULL if that is all of them. */
+char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed);
+
+LntStyle lnt_diff_style(const LntShift *shift);
