@@ -27,7 +27,7 @@ static const float NEEDED_IF_UNUSUAL = 0.97F;
  * it must gain to stay listed. */
 static const float SUSPECT_AT_ONCE = 0.1F;
 static const float SUSPECT_FAINT = 0.02F;
-static const float SUSPECT_IF_SKIPPING = 0.003F;
+static const float SUSPECT_IF_SKIPPING = 0.006F;
 static const float EVENTFUL = 0.03F;
 static const float SUSPECT_LATER = 0.35F;
 /* A reported change whose probability falls below this was an outlier. */
@@ -256,25 +256,43 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
     return true;
 }
 
-static void try_to_suspect(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
+static void suspect(const Case *self, LntChange change, GArray *changes)
 {
-    bool is_new = self->past->run[candidate.index] == self->suite->model.now;
-    bool eventful = self->weighing->chance[candidate.index - self->weighing->first] >= EVENTFUL;
-    float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
-    if (is_new && lnt_model_skips(&self->suite->model))
-        needed = SUSPECT_IF_SKIPPING;
-    /* The own night of a whole suite is left to overall.c. */
-    if (candidate.probability < needed ||
-        (self->suite->model.is_overall && (is_new || is_familiar(self->past, candidate.index))))
-        return;
-    LntChange change = change_of(self, candidate);
-    if (!matters(self, &change, kind))
-        return;
     if (change.finding.since > self->track->suspected_run)
         self->track->suspected_run = change.finding.raised;
     change.finding.raised = self->track->suspected_run;
     change.finding.verdict = LNT_VERDICT_SUSPECT;
     g_array_append_val(changes, change);
+}
+
+static bool try_to_suspect(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
+{
+    if (candidate.probability < SUSPECT_FAINT)
+        return false;
+    bool is_new = self->past->run[candidate.index] == self->suite->model.now;
+    bool eventful = self->weighing->chance[candidate.index - self->weighing->first] >= EVENTFUL;
+    float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
+    /* The own night of a whole suite is left to overall.c. */
+    if (candidate.probability < needed ||
+        (self->suite->model.is_overall && (is_new || is_familiar(self->past, candidate.index))))
+        return false;
+    LntChange change = change_of(self, candidate);
+    if (!matters(self, &change, kind))
+        return false;
+    suspect(self, change, changes);
+    return true;
+}
+
+/* Where tests are skipped no later night will tell, so whatever tonight cannot clear is a suspect,
+ * however small its move. */
+static void take_a_last_look(const Case *self, GArray *changes)
+{
+    const LntWeighing *weighing = self->weighing;
+    int j = n_weighed(weighing) - 1;
+    float probability = weighing->jump[LNT_JUMP_BETTER][j] + weighing->jump[LNT_JUMP_WORSE][j];
+    if (self->track->run == self->suite->model.now && !is_reported(weighing, j) &&
+        probability >= SUSPECT_IF_SKIPPING)
+        suspect(self, change_of(self, (LntCandidate){self->past->count - 1, probability}), changes);
 }
 
 static void try_environment(const Case *self, LntCandidate candidate, GArray *changes)
@@ -295,6 +313,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     const Case self = {suite, lnt_suite_track(suite, weighing->slot), weighing, &weighing->past};
     float undecided = review_all(&self);
     LntCandidate candidates[LNT_JUMPS];
+    bool stood_still = false;
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++)
         candidates[kind] = lnt_decision_candidate(weighing, kind);
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
@@ -304,9 +323,10 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     }
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
         LntCandidate *candidate = &candidates[kind];
-        if (candidate->probability < SUSPECT_IF_SKIPPING)
+        if (candidate->probability < SUSPECT_FAINT)
             continue;
         if (only_stood_still(&self, candidate->index)) {
+            stood_still = true;
             lnt_drift_restart(self.track);
             candidate->probability = 0;
         } else if (kind == LNT_JUMP_OTHER) {
@@ -318,8 +338,9 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     LntJump likelier =
         candidates[LNT_JUMP_WORSE].probability > candidates[LNT_JUMP_BETTER].probability;
     lnt_ledger_withdraw(suite, weighing->slot, LNT_VERDICT_SUSPECT);
-    if (candidates[likelier].probability > 0)
-        try_to_suspect(&self, candidates[likelier], likelier, changes);
+    if (!try_to_suspect(&self, candidates[likelier], likelier, changes) && !stood_still &&
+        lnt_model_skips(&suite->model))
+        take_a_last_look(&self, changes);
 
     lnt_past_relevel(self.past, self.track);
     self.track->watched = undecided > WORTH_WATCHING;
