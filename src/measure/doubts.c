@@ -1,5 +1,7 @@
 #include "measure/doubts.h"
 
+#include <math.h>
+
 #include "analysis/series.h"
 
 typedef struct {
@@ -38,15 +40,14 @@ static bool add_doubt(Search *search, const LntEntry *entry, GError **error)
     const LntOutcome *new = lnt_results_outcome(after, finding->test);
     if (!new || new->status == LNT_STATUS_FAIL)
         return true;
-    LntEvidence evidence;
-    lnt_detector_explain(lnt_walk_detector(standing->walk), finding->series, &evidence);
+    const LntEvidence *evidence = lnt_standing_evidence(standing, finding->series);
     LntDoubt doubt = {.entry = *entry,
 
                       .is_main =
                           search->metric || search->main_series[finding->test] == finding->series,
                       .old_hash = old ? lnt_outcome_hash(old) : NULL,
                       .new_hash = lnt_outcome_hash(new),
-                      .noise = evidence.noise};
+                      .noise = evidence ? evidence->noise : NAN};
     g_array_append_val(search->doubts, doubt);
     return true;
 }

@@ -36,6 +36,7 @@ static void note_last_measurement(Past *past, const LntResults *results, const L
 static bool look_back(Past *past, const LntResults *results, LntPosition position,
                       const LntSeries *series, guint min_samples)
 {
+    g_assert(past->planned);
     const LntOutcome *outcome = lnt_results_outcome(results, series->test);
     const LntCell *cell = lnt_results_measured(results, series->id);
     if (!outcome || (!cell && outcome->status != LNT_STATUS_FAIL))

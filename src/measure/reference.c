@@ -53,9 +53,8 @@ static bool pool(LntStanding *standing, LntId series, LntPosition first, LntPosi
 /* The samples of the level that a series had up to `last`. */
 static GArray *pool_level(LntStanding *standing, LntId series, LntPosition last, GError **error)
 {
-    LntEvidence evidence;
-    lnt_detector_explain(lnt_walk_detector(standing->walk), series, &evidence);
-    LntPosition first = MIN(evidence.reference_first, last);
+    const LntEvidence *evidence = lnt_standing_evidence(standing, series);
+    LntPosition first = evidence ? MIN(evidence->reference_first, last) : last;
     first = MAX(first, last - MIN(last, LNT_POOLED_RUNS));
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
     return pool(standing, series, first, last, samples, error) ? g_steal_pointer(&samples) : NULL;
@@ -69,7 +68,7 @@ static int nearest_first(gconstpointer a, gconstpointer b)
 
 /* A Candidate for each test whose binary is not known to have changed since `before`, and whose
  * level has not. One of about the test's length costs, and feels the machine, about as much. */
-static GArray *find_candidates(const LntStanding *standing, const LntDoubt *doubt,
+static GArray *find_candidates(LntStanding *standing, const LntDoubt *doubt,
                                const LntResults *before, const LntResults *newest)
 {
     const double quiet = 0.1; /* the probability of a change that a control may have */
@@ -80,14 +79,14 @@ static GArray *find_candidates(const LntStanding *standing, const LntDoubt *doub
          now++) {
         const LntOutcome *then = lnt_results_outcome(before, now->test);
         LntId series = lnt_catalog_find_series(catalog, now->test, doubt->entry.metric);
-        LntEvidence evidence;
         if (!then || now->test == finding->test || now->status == LNT_STATUS_FAIL ||
             series == LNT_NO_ID || lnt_test_is_total(catalog, now->test) ||
-            lnt_identity_compare(then->identity, now->identity) == LNT_BINARY_CHANGED ||
-            !lnt_detector_explain(lnt_walk_detector(standing->walk), series, &evidence) ||
-            evidence.figures.confidence > quiet || evidence.reference_first > finding->last_good)
+            lnt_identity_compare(then->identity, now->identity) == LNT_BINARY_CHANGED)
             continue;
-        Candidate candidate = {series, now, fabs(log(evidence.level / finding->figures.before))};
+        const LntEvidence *evidence = lnt_standing_evidence(standing, series);
+        if (!evidence || evidence->figures.confidence > quiet || evidence->reference_first > finding->last_good)
+            continue;
+        Candidate candidate = {series, now, fabs(log(evidence->level / finding->figures.before))};
         if (isfinite(candidate.distance))
             g_array_append_val(candidates, candidate);
     }

@@ -25,7 +25,9 @@ LntStanding *lnt_standing_new(const LntEngine *engine, LntHistory *history, GErr
         .newest = history->runs->len - 1,
         .open = g_array_new(FALSE, FALSE, sizeof(LntEntry)),
         .report = lnt_report_new(LNT_REPORT_RUN, engine->settings),
+        .evidence = g_ptr_array_new_with_free_func(g_free),
         .runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref)};
+    g_ptr_array_set_size(standing->evidence, (gint)lnt_catalog_n_series(history->catalog));
     LntSection *section = lnt_report_add_section(standing->report, history);
     section->first = section->last = standing->newest;
     standing->review = lnt_review_new(engine, section, error);
@@ -43,6 +45,7 @@ void lnt_standing_free(LntStanding *standing)
         return;
     g_array_unref(standing->open);
     g_hash_table_unref(standing->runs);
+    g_ptr_array_unref(standing->evidence);
     lnt_walk_free(standing->walk);
     lnt_review_free(standing->review);
     lnt_report_free(standing->report);
@@ -55,6 +58,15 @@ const LntResults *lnt_standing_run(LntStanding *standing, LntPosition position, 
     if (!results && (results = lnt_history_load(standing->history, position, error)))
         g_hash_table_insert(standing->runs, GUINT_TO_POINTER(position), results);
     return results;
+}
+
+const LntEvidence *lnt_standing_evidence(LntStanding *standing, LntId series)
+{
+    gpointer *known = &standing->evidence->pdata[series];
+    LntEvidence evidence;
+    if (!*known && lnt_detector_explain(lnt_walk_detector(standing->walk), series, &evidence))
+        *known = g_memdup2(&evidence, sizeof evidence);
+    return *known;
 }
 
 LntId lnt_standing_settled(const LntStanding *standing, const LntExperiment *experiment)

@@ -14,6 +14,7 @@ typedef struct {
     LntReport *report; /* the rest is private */
     LntReview *review;
     GHashTable *runs;
+    GPtrArray *evidence;
 } LntStanding;
 
 /* How many runs back samples are pooled. */
@@ -26,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntStanding, lnt_standing_free)
 
 /* A run, which is loaded once and belongs to `standing`. */
 const LntResults *lnt_standing_run(LntStanding *standing, LntPosition position, GError **error);
+
+/* lnt_detector_explain, worked out once. NULL if the series has never had a value. */
+const LntEvidence *lnt_standing_evidence(LntStanding *standing, LntId series);
 
 /* The series of a rerun that came to a conclusion; LNT_NO_ID for any other experiment. */
 LntId lnt_standing_settled(const LntStanding *standing, const LntExperiment *experiment);
