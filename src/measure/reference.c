@@ -84,7 +84,8 @@ static GArray *find_candidates(LntStanding *standing, const LntDoubt *doubt,
             lnt_identity_compare(then->identity, now->identity) == LNT_BINARY_CHANGED)
             continue;
         const LntEvidence *evidence = lnt_standing_evidence(standing, series);
-        if (!evidence || evidence->figures.confidence > quiet || evidence->reference_first > finding->last_good)
+        if (!evidence || evidence->figures.confidence > quiet ||
+            evidence->reference_first > finding->last_good)
             continue;
         Candidate candidate = {series, now, fabs(log(evidence->level / finding->figures.before))};
         if (isfinite(candidate.distance))
