@@ -30,6 +30,8 @@ static const float SUSPECT_FAINT = 0.02F;
 static const float SUSPECT_IF_SKIPPING = 0.006F;
 static const float EVENTFUL = 0.03F;
 static const float SUSPECT_LATER = 0.35F;
+/* The faintest are worth a rerun only if a change this large is within a standard error. */
+static const float SIZEABLE = 0.07F;
 /* A reported change whose probability falls below this was an outlier. */
 static const float WITHDRAWN_BELOW = 0.3F;
 /* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
@@ -283,16 +285,19 @@ static bool try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
     return true;
 }
 
-/* Where tests are skipped no later night will tell, so whatever tonight cannot clear is a suspect,
- * however small its move. */
+/* Where tests are skipped no later night will tell, so a series is a suspect unless tonight clears
+ * it of a sizeable change. */
 static void take_a_last_look(const Case *self, GArray *changes)
 {
     const LntWeighing *weighing = self->weighing;
     int j = n_weighed(weighing) - 1;
     float probability = weighing->jump[LNT_JUMP_BETTER][j] + weighing->jump[LNT_JUMP_WORSE][j];
-    if (self->track->run == self->suite->model.now && !is_reported(weighing, j) &&
-        probability >= SUSPECT_IF_SKIPPING)
-        suspect(self, change_of(self, (LntCandidate){self->past->count - 1, probability}), changes);
+    if (self->track->run != self->suite->model.now || is_reported(weighing, j) ||
+        probability < SUSPECT_IF_SKIPPING)
+        return;
+    LntChange change = change_of(self, (LntCandidate){self->past->count - 1, probability});
+    if (fabsf(change.size) + change.error > SIZEABLE)
+        suspect(self, change, changes);
 }
 
 static void try_environment(const Case *self, LntCandidate candidate, GArray *changes)
