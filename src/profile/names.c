@@ -78,7 +78,7 @@ char *lnt_name_without_parameters(const char *name)
 
 char *lnt_event_stem(const char *event)
 {
-    static const char modifiers[] = "ukhIGHpPSDWeb"; /* from perf-list(1) */
+    static const char modifiers[] = "ukhIGHpPSDWebR"; /* from perf-list(1) */
     char *stem = g_strdup(event);
     char *last = strrchr(stem, strchr(stem, '/') ? '/' : ':');
     if (last && last[1 + strspn(last + 1, modifiers)] == '\0')

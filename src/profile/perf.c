@@ -1,8 +1,14 @@
+#include <sys/stat.h>
+
 #include "profile/formats.h"
 #include "profile/perf_text.h"
 #include "profile/tool.h"
 
-#define PACKAGE "linux-perf"
+#define PACKAGE "linux-perf (Ubuntu's linux-tools-generic)"
+#define PLACE "ip,sym,symoff,dso"
+
+/* From about 25,000 samples on, printing fewer fields saves more than asking perf first costs. */
+enum { LARGE_BYTES = 1 << 20 };
 
 static bool feed(gpointer script, const char *text, size_t length, GError **error)
 {
@@ -23,10 +29,33 @@ static bool read_build_ids(const char *input, LntProfile *profile, GError **erro
     return lines;
 }
 
+/* The option that makes `perf script` print no more than `script` needs. Nearly all of the time
+ * goes into printing, and most recordings have one event, which `perf evlist` describes:
+ *
+ *     cpu-clock: type: 1, { sample_period, sample_freq }: 20000, sample_type: IP|TID|TIME, ... */
+static const char *choose_fields(const char *path, const char *input, LntPerfText *script)
+{
+    static const char period_label[] = "sample_freq }: ";
+    struct stat file;
+    bool large = stat(path, &file) == 0 && file.st_size >= LARGE_BYTES;
+    const char *const argv[] = {"perf", "evlist", "--force", "--verbose", input, NULL};
+    g_auto(GStrv) lines = large ? lnt_tool_lines(argv, PACKAGE, NULL) : NULL;
+    bool one_event = lines && g_strv_length(lines) == 2; /* the second is empty */
+    const char *period = one_event ? strstr(lines[0], period_label) : NULL;
+    if (!period)
+        return "--fields=event,period," PLACE;
+    bool varies = strstr(period, "PERIOD");
+    *strstr(lines[0], ": ") = '\0';
+    lnt_perf_text_imply(script, lines[0],
+                        varies ? 0 : g_ascii_strtod(period + strlen(period_label), NULL));
+    return varies ? "--fields=period," PLACE : "--fields=" PLACE;
+}
+
 bool lnt_perf_read(const char *path, LntProfile *profile, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *input = g_strconcat("--input=", absolute, NULL);
+    g_autoptr(LntPerfText) script = lnt_perf_text_new(profile);
     /* --force, since a recording that another user made is as good as one's own. */
     const char *const argv[] = {"perf",
                                 "script",
@@ -34,10 +63,9 @@ bool lnt_perf_read(const char *path, LntProfile *profile, GError **error)
                                 "--header",
                                 "--hide-call-graph",
                                 "--no-demangle",
-                                "--fields=event,period,ip,sym,symoff,dso",
+                                choose_fields(path, input, script),
                                 input,
                                 NULL};
-    g_autoptr(LntPerfText) script = lnt_perf_text_new(profile);
     g_autofree char *messages = NULL;
     if (!lnt_tool_run(argv, PACKAGE, feed, script, &messages, error) ||
         !lnt_perf_text_finish(script, error))

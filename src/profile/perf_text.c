@@ -12,6 +12,8 @@
 
 /* How `perf script --header` lists an event, which may have no samples. */
 #define DECLARATION "# event : name = "
+#define COMMAND_LINE "# cmdline : "
+#define HEADER_RULE "# ========"
 
 /* What marks the lines of --show-mmap-events and its like. */
 #define RECORD "PERF_RECORD_"
@@ -42,7 +44,11 @@ struct LntPerfText {
     size_t place; /* where that starts in `key`; 0 if no sample is being read */
     double period;
 
+    bool implied;        /* lines have no event, which stays at the start of `key` */
+    double fixed_period; /* if it is not 0, such lines have no period either */
+
     size_t line, strange_lines, first_strange_line;
+    bool in_command_line; /* of the header; a recorded script may take many lines */
     bool in_chain, has_addresses, lacks_periods;
     bool has_records; /* in the text being fed; it saves searching each line */
 };
@@ -147,16 +153,20 @@ static Site *add_site(LntPerfText *reader, GError **error)
     return site;
 }
 
-static bool end_sample(LntPerfText *reader, GError **error)
+static bool count_sample(LntPerfText *reader, GError **error)
 {
-    if (reader->place == 0)
-        return true;
     Site *site = g_hash_table_lookup(reader->sites, reader->key->str);
     if (!site && !(site = add_site(reader, error)))
         return false;
     lnt_tally_add(&site->hit.tally, (LntTally){reader->period, reader->period * reader->period, 1});
-    reader->place = 0;
     return true;
+}
+
+static bool end_sample(LntPerfText *reader, GError **error)
+{
+    bool done = reader->place == 0 || reader->implied || count_sample(reader, error);
+    reader->place = 0;
+    return done;
 }
 
 static const char *skip_blanks(const char *text, const char *end)
@@ -218,6 +228,16 @@ static Span find_event(Span line)
     return second.start && is_time(second) ? next_label(second.end + 1, line.end) : first;
 }
 
+/* Returns where the digits end. */
+static const char *read_digits(Span text, double *number)
+{
+    guint64 value = 0;
+    for (; text.start < text.end && g_ascii_isdigit(*text.start); text.start++)
+        value = value * 10 + (guint64)(*text.start - '0');
+    *number = (double)value;
+    return text.start;
+}
+
 /* The number before the event, unless that is a thread id. */
 static bool find_period(Span line, const char *event, double *period)
 {
@@ -233,10 +253,7 @@ static bool find_period(Span line, const char *event, double *period)
     bool after_time = field > line.start && field[-1] == ':';
     if (start == end || !(after_time || end - field >= PERIOD_WIDTH))
         return false;
-    guint64 value = 0;
-    for (; start < end; start++)
-        value = value * 10 + (guint64)(*start - '0');
-    *period = (double)value;
+    read_digits((Span){start, end}, period);
     return true;
 }
 
@@ -268,19 +285,47 @@ static void read_frame(LntPerfText *reader, Span frame, size_t address)
     reader->in_chain = true;
 }
 
+void lnt_perf_text_imply(LntPerfText *reader, const char *event, double period)
+{
+    g_string_printf(reader->key, "%s\n", event);
+    reader->place = reader->key->len;
+    reader->implied = true;
+    reader->fixed_period = period;
+}
+
+static bool read_implied(LntPerfText *reader, Span line, GError **error)
+{
+    line.start = skip_blanks(line.start, line.end);
+    reader->period = reader->fixed_period;
+    if (reader->fixed_period == 0)
+        line.start = skip_blanks(read_digits(line, &reader->period), line.end);
+    set_place(reader, line);
+    return count_sample(reader, error);
+}
+
 static bool holds_record(Span text)
 {
     return memmem(text.start, (size_t)(text.end - text.start), RECORD, strlen(RECORD));
 }
 
+static bool starts_with(Span line, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return (size_t)(line.end - line.start) >= length && memcmp(line.start, prefix, length) == 0;
+}
+
 static bool read_comment(LntPerfText *reader, Span line, GError **error)
 {
-    size_t skipped = strlen(DECLARATION);
-    if ((size_t)(line.end - line.start) <= skipped || memcmp(line.start, DECLARATION, skipped) != 0)
+    if (starts_with(line, COMMAND_LINE))
+        reader->in_command_line = true;
+    else if (starts_with(line, DECLARATION) || starts_with(line, HEADER_RULE))
+        reader->in_command_line = false;
+    if (!starts_with(line, DECLARATION))
         return true;
-    const char *name = line.start + skipped, *end = g_strstr_len(name, line.end - name, ", ");
+    const char *name = line.start + strlen(DECLARATION),
+               *end = g_strstr_len(name, line.end - name, ", ");
     /* perf adds a dummy event of its own to follow processes. */
-    return !end || g_strstr_len(name, end - name, "dummy") ||
+    return !end || reader->implied || g_strstr_len(name, end - name, "dummy") ||
            event_number(reader, (Span){name, end}, error) > 0;
 }
 
@@ -290,8 +335,10 @@ static bool read_line(LntPerfText *reader, Span line, GError **error)
         line.end--;
     if (line.start == line.end)
         return true;
-    if (*line.start == '#')
+    if (*line.start == '#' || reader->in_command_line)
         return read_comment(reader, line, error);
+    if (reader->implied)
+        return read_implied(reader, line, error);
     if (reader->has_records && holds_record(line))
         return true;
     Span event = *line.start == '\t' ? (Span){NULL, NULL} : find_event(line);
@@ -316,7 +363,7 @@ bool lnt_perf_text_feed(LntPerfText *reader, const char *text, size_t length, GE
         return true;
     if (memchr(text, '\0', length))
         return lnt_fail(error, "it is not text");
-    reader->has_records = holds_record((Span){text, text + length});
+    reader->has_records = !reader->implied && holds_record((Span){text, text + length});
     for (size_t done = 0; done < length;) {
         const char *newline = memchr(text + done, '\n', length - done);
         Span line = {text + done, newline ? newline : text + length};

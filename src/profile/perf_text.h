@@ -11,6 +11,10 @@ LntPerfText *lnt_perf_text_new(LntProfile *profile);
 void lnt_perf_text_free(LntPerfText *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntPerfText, lnt_perf_text_free)
 
+/* Says that every line is a sample of `event` with only the fields period, ip, sym, symoff and dso;
+ * or without the period too, if one is given here in place of 0. */
+void lnt_perf_text_imply(LntPerfText *reader, const char *event, double period);
+
 /* Reads whole lines. The last needs no newline. */
 bool lnt_perf_text_feed(LntPerfText *reader, const char *text, size_t length, GError **error);
 

@@ -10,7 +10,7 @@ enum { CHUNK_BYTES = 1 << 18, MESSAGE_BYTES = 2000 };
 
 /* perf writes 4 KiB at a time, and waking up for each write would cost a tenth of its time. A pipe
  * of CHUNK_BYTES holds what it writes in a pause this long. */
-enum { PAUSE_MICROSECONDS = 500 };
+enum { PAUSE_MICROSECONDS = 1500 };
 
 static bool pump(int fd, LntLineReader reader, gpointer data, GError **error)
 {
@@ -77,9 +77,11 @@ bool lnt_tool_run(const char *const *argv, const char *package, LntLineReader re
     }
     g_autofree char *said = read_messages(log);
     close(log);
+    /* Ubuntu's perf is a script, which says this and names the package that it lacks. */
+    bool is_stub = strstr(said, "not found for kernel");
     if (done && status != 0)
-        return lnt_fail(error, "%s failed: %s" LNT_HINT "the file may be damaged or cut short",
-                        argv[0], *said ? said : "it gave no reason");
+        return lnt_fail(error, "%s failed: %s%s", argv[0], *said ? said : "it gave no reason",
+                        is_stub ? "" : LNT_HINT "the file may be damaged or cut short");
     if (messages)
         *messages = g_steal_pointer(&said);
     return done;

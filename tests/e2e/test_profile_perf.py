@@ -149,3 +149,25 @@ def test_aarch64_code_is_cut_into_blocks(lnt, perf):
                          f"scan+{division - start:#x} ({lnt.folder}/arm)\n" * 20)
     block = hottest(diff(lnt, "arm.txt", "arm.txt", "--function", "scan")[0], "new")
     assert divides(block) and block["count"] == 2000 and block["number"] in block["successors"]
+
+
+@pytest.mark.parametrize("options", [["-c", "20000"], ["-F", "20000", "-g"], ["-F", "1000"]],
+                         ids=["fixed period", "frequency", "small"])
+def test_counts_are_perfs_at_any_rate_and_under_a_script_of_many_lines(lnt, perf, options):
+    perf.build("old")
+    script = "# a comment\nfor i in 1; do\n  : step: 1\n  ./old 400000000\ndone"
+    perf.record("old.data", "sh", "-c", script, options=["-e", "cpu-clock", *options])
+    document = lnt.json("profile", "diff", "old.data", "old.data")
+    [event] = document["events"]
+    theirs = perf.report("old.data")
+    ours = {row["name"]: (row["old"]["count"], row["old"]["samples"]) for row in event["functions"]}
+    assert [ours["scan"], ours["steady"]] == [theirs["scan"], theirs["steady"]]
+    assert not [note for note in document["notes"] if "lost" not in note]
+
+
+def test_ubuntus_perf_without_its_kernels_package_is_not_taken_for_a_damaged_file(lnt):
+    lnt.write("bin/perf", "#!/bin/sh\necho 'WARNING: perf not found for kernel 6.8' >&2\nexit 2\n"
+              ).chmod(0o755)
+    lnt.write("a.data", b"PERFILE2\0")
+    message = lnt.error("profile", "diff", "a.data", "a.data", env=dict(PATH=lnt.folder / "bin"))
+    assert "not found for kernel" in message and "damaged" not in message
