@@ -172,10 +172,3 @@ guint lnt_entries_group_size(const GArray *entries, guint start)
         end++;
     return end - start;
 }
-
-guint lnt_group_share(guint size, guint following, guint room)
-{
-    enum { AT_LEAST = 3 };
-    guint spare = room - MIN(room, following);
-    return MIN(MIN(size, room), MAX(spare, AT_LEAST));
-}

@@ -87,9 +87,5 @@ void lnt_entries_rank(LntEntry *entries, size_t count);
 /* How many of the LntEntry have this verdict. */
 guint lnt_entries_count(const GArray *entries, LntVerdict verdict);
 
-/* How many members of a group to list, with `room` for that many entries and `following` more
- * after the group. A large group leaves room for them. */
-guint lnt_group_share(guint size, guint following, guint room);
-
 /* The number of entries, from `start` on, that are shown as one group. At least 1. */
 guint lnt_entries_group_size(const GArray *entries, guint start);

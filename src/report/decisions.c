@@ -51,10 +51,9 @@ static void write_lines(const GPtrArray *triage, guint most, gint64 now, LntOutp
         lnt_table_take(table, describe(one, now));
     }
     lnt_table_write_text(table, out, "  ", false);
-    if (triage->len > most) {
-        g_autofree char *more = lnt_phrase_count(triage->len - most, "more", "more");
-        lnt_output_line(out, LNT_STYLE_FAINT, "  and %s", more);
-    }
+    g_autofree char *rest = lnt_phrase_rest(triage->len - MIN(most, triage->len), NULL);
+    if (rest)
+        lnt_output_line(out, LNT_STYLE_FAINT, "  %s", rest);
 }
 
 static void write_table(const GPtrArray *triage, LntOutput *out)

@@ -23,9 +23,22 @@ void lnt_json_set(json_object *object, const char *key, json_object *value)
     json_object_object_add_ex(object, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT);
 }
 
+const char *lnt_json_string(json_object *document, int flags)
+{
+    /* json-c counts in an int. Past that it returns NULL or, in some releases, leaves pieces out.
+     */
+    enum { LONGEST = G_MAXINT - (1 << 24) };
+    size_t length = 0;
+    const char *text = json_object_to_json_string_length(
+        document, flags | JSON_C_TO_STRING_NOSLASHESCAPE, &length);
+    if (!text || length > LONGEST)
+        g_error("the JSON would be over 2 GB; select less, or use --format csv");
+    return text;
+}
+
 void lnt_json_write(GString *out, json_object *document)
 {
-    int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    g_string_append(out, json_object_to_json_string_ext(document, flags));
+    g_string_append(out,
+                    lnt_json_string(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
     g_string_append_c(out, '\n');
 }

@@ -15,5 +15,8 @@ json_object *lnt_json_text(const char *text);
 /* Sets a member whose key is a literal. */
 void lnt_json_set(json_object *object, const char *key, json_object *value);
 
+/* The whole text, which belongs to `document`. `flags` are json-c's. */
+const char *lnt_json_string(json_object *document, int flags);
+
 /* Appends the indented document and a newline. */
 void lnt_json_write(GString *out, json_object *document);

@@ -38,15 +38,18 @@ GPtrArray *lnt_overview_sections(const LntReport *report)
     return sections;
 }
 
-static char *revision_at(const LntSection *section, LntPosition position)
+bool lnt_overview_is_current(const LntSection *section)
 {
-    return lnt_phrase_revision(lnt_history_revision(section->history, position));
+    const LntHistory *history = section->history;
+    const LntRun *run = lnt_history_run(history, section->last);
+    return section->last + 1 == history->runs->len &&
+           g_array_index(run->batches, LntBatch, 0).stored_id;
 }
 
 char *lnt_overview_runs(const LntSection *section)
 {
-    g_autofree char *first = revision_at(section, section->first);
-    g_autofree char *last = revision_at(section, section->last);
+    g_autofree char *first = lnt_phrase_run(section->history, section->first);
+    g_autofree char *last = lnt_phrase_run(section->history, section->last);
     if (section->first == section->last)
         return g_strconcat(section->trial ? "trial run " : "revision ", last, NULL);
     g_autofree char *runs = lnt_phrase_count(section->last - section->first + 1, "run", "runs");
@@ -69,8 +72,8 @@ GStrv lnt_overview_facts(const LntReport *report, const LntSection *section)
 {
     GPtrArray *facts = g_ptr_array_new();
     if (report->kind == LNT_REPORT_COMPARE) {
-        g_autofree char *before = revision_at(section, section->first);
-        g_autofree char *after = revision_at(section, section->last);
+        g_autofree char *before = lnt_phrase_run(section->history, section->first);
+        g_autofree char *after = lnt_phrase_run(section->history, section->last);
         add_fact(facts, g_strconcat(before, " → ", after, NULL));
         add_fact(facts, lnt_phrase_count(section->entries->len, "series", "series"));
     } else {

@@ -12,6 +12,9 @@ GPtrArray *lnt_overview_sections(const LntReport *report);
 /* Which runs a section is about, and how much of them was looked at. */
 GStrv lnt_overview_facts(const LntReport *report, const LntSection *section);
 
+/* Whether it is about the newest run in a store, which `rerun` and `triage` can act on. */
+bool lnt_overview_is_current(const LntSection *section);
+
 /* "32 runs, 1 to 32". */
 char *lnt_overview_runs(const LntSection *section);
 

@@ -1,32 +1,65 @@
-/* Figures and findings in words, the same in every format. Each function returns new text that is
- * not yet escaped. */
+/* Figures and findings in words, the same in every format. A function that returns `char *` returns
+ * new text that is not yet escaped. */
 #pragma once
 
 #include "model/report.h"
 
-/* "1.302 ms", "41.8 kB", "284.5 M": four digits. `unit` is a base unit or NULL. "" for NAN. */
+/* phrase/figures.c */
+
+/* "1.302 ms", "4.182 MB", "284.5 M": four digits. `unit` is a base unit or NULL. "" for NAN. */
 char *lnt_phrase_value(double value, const char *unit);
-
-/* "+12.3%". "" for NAN. */
-char *lnt_phrase_percent(double fraction);
-
-/* "1 regression", "1,224 tests". */
-char *lnt_phrase_count(size_t count, const char *one, const char *many);
-
-/* A git hash is cut to 12 digits. "" for NULL. */
-char *lnt_phrase_revision(const char *revision);
-
-/* "+12.3%" or, from zero, the absolute change. "" for a change of status. */
-char *lnt_phrase_change(const LntEntry *entry);
-
-/* "+10.1% to +14.0%", or "". */
-char *lnt_phrase_interval(const LntEntry *entry);
 
 /* "1.302 ms → 1.460 ms", or "". */
 char *lnt_phrase_levels(double before, double after, const char *unit);
 
+/* "+12.3%", and the same without a sign. "" for NAN. */
+char *lnt_phrase_percent(double fraction);
+char *lnt_phrase_size(double fraction);
+
+/* after / before - 1, but positive for a value that rose, also where it was below zero. People are
+ * shown this, and programs the plain ratio. */
+double lnt_rise(double before, double after);
+
+/* That as a percentage or, from zero, the difference: "+5 ms". */
+char *lnt_phrase_move(double before, double after, const char *unit);
+
+/* "0.004", "<0.001", ">0.999". "" for NAN. */
+char *lnt_phrase_probability(double probability);
+
+/* "1 regression", "1,224 tests". */
+char *lnt_phrase_count(size_t count, const char *one, const char *many);
+
+/* "and 3 more machines", or "and 3 more" where `noun` is NULL. NULL if there are no more. */
+char *lnt_phrase_rest(size_t count, const char *noun);
+
+/* A git hash is cut to 12 digits. "" for NULL. */
+char *lnt_phrase_revision(const char *revision);
+char *lnt_phrase_run(const LntHistory *history, LntPosition position);
+
+/* Adds `part` to a list, unless it is empty or NULL, and frees it. */
+void lnt_phrase_append(GString *list, const char *separator, char *part);
+
+/* phrase/findings.c */
+
+/* The change and its interval with the sign that lnt_rise gives. */
+LntFigures lnt_figures_as_rise(LntFigures figures);
+
+/* "+12.3%" or, from zero, the difference. For a change of status, the first gives "" and the second
+ * its verdict. */
+char *lnt_phrase_change(const LntEntry *entry);
+char *lnt_phrase_outcome(const LntEntry *entry);
+
+/* "+10.1% to +14.0%", "exact" or "". */
+char *lnt_phrase_interval(const LntEntry *entry);
+
+/* Its levels before and after. */
+char *lnt_phrase_medians(const LntEntry *entry);
+
 /* "1040..1041" */
 char *lnt_phrase_range(const LntEntry *entry);
+
+/* The http(s) address of the commits between two revisions, or NULL if none is configured. */
+char *lnt_phrase_commits_url(const LntSettings *settings, const char *last_good, const char *since);
 
 /* "new binary", "same binary" or "". */
 const char *lnt_phrase_binary(const LntEntry *entry);
@@ -34,9 +67,14 @@ const char *lnt_phrase_binary(const LntEntry *entry);
 /* The test, and its metric unless that is the default one. */
 char *lnt_phrase_series(const LntEntry *entry);
 
-/* All else that a reader should know: "slow drift; confirmed by rerun; accepted: ...". May be "".
- */
+/* All else that a reader should know, or "": "slow drift; confirmed by rerun; accepted: ...". */
 char *lnt_phrase_remarks(const LntEntry *entry);
+char *lnt_phrase_remarks_after(const char *lead, const LntEntry *entry);
+
+/* "3 series moved together at 1040..1041" */
+char *lnt_phrase_group(const LntEntry *first, guint size);
+
+/* phrase/sections.c */
 
 /* A heading for entries of one verdict: "Regressions". */
 const char *lnt_phrase_heading(LntVerdict verdict);
@@ -44,31 +82,26 @@ const char *lnt_phrase_heading(LntVerdict verdict);
 /* "1 failure, 3 regressions, 2 suspects" from counts by verdict, or "nothing changed". */
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS]);
 
+/* The same for a section. With no entries, it says why, and whether tests still fail. */
+char *lnt_phrase_headline(const LntSection *section);
+
 /* "x86 at 1041", "x86, 50 runs from 1 to 50" or "before.json → after.json". */
 char *lnt_phrase_title(const LntReport *report, const LntSection *section);
 
-/* A probability: "0.004", "<0.001", ">0.999". "" for NAN. */
-char *lnt_phrase_probability(double probability);
-
-/* lnt_phrase_counts for a section's entries. It says so where there is nothing to compare against.
- */
-char *lnt_phrase_headline(const LntSection *section);
-
 /* "160 series measured; 128 not tested for a regression because their binary is unchanged". */
 char *lnt_phrase_coverage(const LntCoverage *coverage);
+
+/* " against 1040": the run that its totals are set against. "" on the first run. */
+char *lnt_phrase_against(const LntSection *section);
 
 /* "geomean +1.2% (noise ±0.4%)" and "sum +2.5% (12.10 s → 12.40 s)". Either may be "". */
 char *lnt_phrase_mean(const LntTotal *total);
 char *lnt_phrase_sum(const LntTotal *total, const char *unit);
 
-/* "3 series moved together at 1040..1041" */
-char *lnt_phrase_group(const LntEntry *first, guint size);
-
 /* "61 known changes: 50 found (31 on their own run), 11 missed; 2 false alarms; 13 errors" */
 char *lnt_phrase_score(const LntScore *score);
 
+/* phrase/notes.c */
+
 /* What the report assumed about directions and order, and the triage in force: one line each. */
 GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section);
-
-/* The http(s) address of the commits between two revisions, or NULL if none is configured. */
-char *lnt_phrase_commits_url(const LntSettings *settings, const char *last_good, const char *since);

@@ -1,12 +1,13 @@
 """--format html: what a page holds, and how it works in Chromium."""
 import statistics
+import subprocess
 
 import pytest
 
 from browser import Browser
 from documents import Document, page_data
 from histories import history
-from program import DATASET
+from program import BINARY, DATASET
 
 STEPS = {("t3", 30): 1.25, ("t7", 30): 1.1, ("t5", 20): 1.1, ("t9", 30): 0.8}
 ROWS = history(tests=40, steps=STEPS)
@@ -183,3 +184,28 @@ def test_every_page_of_real_data_fits_a_phone(lnt, show):
                         "return root.scrollWidth <= root.clientWidth")
         assert page.find(".plot svg").rect["width"] > 250
         assert page.find("body").value_of_css_property("background-color") == "rgba(16, 19, 25, 1)"
+
+
+@pytest.mark.full
+def test_the_commands_on_a_page_run_as_shown(lnt, show):
+    rows = [dict(row, revision=10 * row["revision"], test=row["test"].replace("t3", "-it's 3"))
+            for row in ROWS]
+    lnt("import", lnt.write_rows("history.csv", rows))
+    page = show("report")
+    page.click(".findings .item summary")
+    bisect, accept = page.texts("details[open] .commands code")
+    # The "binary" holds the time that it takes, which grows at revision 297.
+    lnt.write("build", '#!/bin/sh\n[ $1 -ge 297 ] && t=2.2 || t=1.75\necho $t > $1\necho $1\n')
+    env = dict(lnt.env, PATH=f"{BINARY.parent}:{lnt.env['PATH']}", BUILD="sh build {revision}",
+               MEASURE="cat {binary}")
+
+    def shell(command):
+        return subprocess.run(command, shell=True, cwd=lnt.folder, env=env, check=True, text=True,
+                              stdout=subprocess.PIPE).stdout
+    assert "297" in shell(bisect).splitlines()[0]
+    assert "-it's 3" in shell(accept)
+
+    (lnt.folder / "lnt-analyze.db").unlink()
+    page = show("report history.csv")
+    page.click(".findings .item summary")
+    assert page.texts("details[open] .commands code") == [bisect]

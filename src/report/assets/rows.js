@@ -45,18 +45,26 @@ function shellWord(word) {
   return /^[\w@%+:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-// A name with a backslash may be shown otherwise than it is typed, so it gets no commands.
-function nextCommands({ machine, test, metric, verdict }) {
-  if (test === "(total)" || /\\/.test(test + metric + machine.name)) return null;
+// A name with a backslash may be shown otherwise than it is typed, so it gets no commands. Only
+// bisect can do without the store that has this run as its newest.
+function nextCommands({ machine, test, metric, verdict, list, lastGood, since }) {
+  if (test === "(total)" || /\\/.test(test + metric + machine.name + lastGood + since)) return null;
   const where = `--machine ${shellWord(machine.name)}`;
   const what = `${test.startsWith("-") ? "-- " : ""}${shellWord(test)}`;
   const series = `${where} --metric ${shellWord(metric ?? "")} ${what}`;
-  const commands = {
-    regressed: [["Find the commit", `bisect ${series}`], ["Accept it", `triage accept ${series}`]],
-    suspect: [["Settle it", `rerun ${where}`]],
-  }[verdict];
-  return commands && div("commands", commands.map(([purpose, words]) =>
-    [span("faint", purpose), html("code", {}, `lnt-analyze ${words}`)]));
+  const stands = verdict === "regressed" && list !== "triaged";
+  const commands = [
+    stands && lastGood && ["Find the commit",
+      `bisect --good ${shellWord(lastGood)} --bad ${shellWord(since)} ` +
+      `--build "\${BUILD:?}" --exec "\${MEASURE:?}" ${series}`,
+      "Set BUILD to a command that builds {revision} and prints the binary's path, and MEASURE " +
+      "to one that prints a value of {binary}."],
+    stands && machine.current && ["Accept it", `triage accept ${series}`],
+    verdict === "suspect" && machine.current && ["What would settle it", `rerun ${where}`],
+  ].filter(Boolean);
+  return commands.length > 0 && div("commands", commands.map(([purpose, words, help]) => [
+    span("faint", purpose),
+    div("", html("code", {}, `lnt-analyze ${words}`), help && div("faint", help))]));
 }
 
 function permalink(item) {

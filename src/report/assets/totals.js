@@ -27,7 +27,8 @@ function totalFacts(total, noise) {
   const { unit } = total.main;
   return div("small faint", dotted(
     total.sum && (total.supplied ? "" : "sum ") + levelsText(total.before, total.after, unit) +
-      (total.geomean && total.before ? ` (${percentText(total.after / total.before - 1)})` : ""),
+      (total.geomean && total.before
+        ? ` (${percentText(relativeChange(total.before, total.after))})` : ""),
     total.tests > 0 && countText(total.tests, "test"),
     noise > 0 && `noise ±${percentText(noise).replace("+", "")}`,
     total.main.higher && "higher is better"));

@@ -1,4 +1,4 @@
-// Figures in words, as phrase.c writes them. A missing figure is null, and gives "".
+// Figures in words, as phrase/figures.c writes them. A missing figure is null, and gives "".
 
 const PREFIXES = ["p", "n", "µ", "m", "", "k", "M", "G", "T"];
 const NO_PREFIX = PREFIXES.indexOf("");
@@ -33,8 +33,9 @@ function percentText(fraction) {
   return `${fraction > 0 ? "+" : "−"}${text}%`;
 }
 
+// Positive for a value that rose, also where it was below zero.
 function relativeChange(before, after) {
-  return before && Number.isFinite(after) ? after / before - 1 : null;
+  return before && Number.isFinite(after) ? (after - before) / Math.abs(before) : null;
 }
 
 function levelsText(before, after, unit) {

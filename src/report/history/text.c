@@ -16,11 +16,9 @@ static void write_findings(const LntCourse *course, bool all, LntOutput *out)
     guint count = findings->len, shown = all ? count : MIN(count, NEWEST_FINDINGS);
     for (guint i = count - shown; i < count; i++) {
         const LntEntry *entry = findings->pdata[i];
-        g_autofree char *remarks = lnt_phrase_remarks(entry);
-        const char *binary =
-            entry->finding.test == LNT_NO_ID ? "the whole suite" : lnt_phrase_binary(entry);
         lnt_changes_table_add(table, entry,
-                              g_strconcat(binary, *binary && *remarks ? "; " : "", remarks, NULL));
+                              entry->finding.test == LNT_NO_ID ? "the whole suite"
+                                                               : lnt_phrase_binary(entry));
     }
     lnt_block_newest(out, "Findings", table, count);
 }
@@ -30,12 +28,10 @@ static char *describe_samples(const LntPoint *point, const char *unit)
     if (point->count == 0 && point->outcome && point->outcome->status != LNT_STATUS_PASS)
         return g_strdup(point->outcome->status == LNT_STATUS_FAIL ? "failed" : "skipped");
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(point->count, SAMPLES_LISTED); i++) {
-        g_autofree char *value = lnt_phrase_value(point->samples[i], unit);
-        g_string_append_printf(text, "%s%s", i ? ", " : "", value);
-    }
-    if (point->count > SAMPLES_LISTED)
-        g_string_append_printf(text, " and %u more", point->count - SAMPLES_LISTED);
+    guint shown = MIN(point->count, SAMPLES_LISTED);
+    for (guint i = 0; i < shown; i++)
+        lnt_phrase_append(text, ", ", lnt_phrase_value(point->samples[i], unit));
+    lnt_phrase_append(text, " ", lnt_phrase_rest(point->count - shown, NULL));
     return g_string_free(text, FALSE);
 }
 
@@ -52,7 +48,7 @@ static void write_runs(const LntCourse *course, bool all, LntOutput *out)
     for (guint i = all ? 0 : runs->len - MIN(runs->len, NEWEST_RUNS); i < runs->len; i++) {
         guint run = g_array_index(runs, guint, i);
         const LntPoint *point = &course->points[run];
-        lnt_table_take(table, lnt_phrase_revision(lnt_history_revision(course->history, run)));
+        lnt_table_take(table, lnt_phrase_run(course->history, run));
         lnt_table_take(table, lnt_overview_time(course->history, run));
         lnt_table_take(table, lnt_phrase_value(point->value, course->traits.unit));
         lnt_table_take(table, lnt_phrase_value(point->level, course->traits.unit));

@@ -1,14 +1,13 @@
 #include "report/mail/findings.h"
 
 #include "report/escape.h"
+#include "report/outline.h"
 #include "report/phrase.h"
 #include "report/spark.h"
 #include "report/text/text.h"
 
 enum {
     LONGEST_TEXT = 300, /* characters; one huge name must not crowd out the other findings */
-    SPARK_RUNS = 16,    /* as many as fit beside a name on a phone */
-    SHOWN_OTHER = 5,    /* of a verdict that is not urgent */
     COLUMNS = 3,
 };
 
@@ -61,8 +60,8 @@ void lnt_mail_put(GString *out, const char *markup, ...)
  * height. */
 static void write_spark(const LntSection *section, const LntEntry *entry, GString *out)
 {
-    g_autoptr(GArray) points = lnt_spark_points(section, entry, SPARK_RUNS);
-    g_autofree char *blocks = lnt_spark_text(section, entry, SPARK_RUNS);
+    g_autoptr(GArray) points = lnt_spark_points(section, entry);
+    g_autofree char *blocks = lnt_spark_text(section, entry);
     g_string_append(out, "<td colspan=\"2\" align=\"right\" valign=\"top\" nowrap "
                          "style=\"font:12px/18px Menlo,Consolas,monospace\">");
     const char *block = blocks, *colour = NULL;
@@ -103,9 +102,7 @@ static void write_range(const LntSettings *settings, const LntEntry *entry, GStr
 
 static void write_details(const LntSettings *settings, const LntEntry *entry, GString *out)
 {
-    const LntFigures *figures = &entry->finding.figures;
-    g_autofree char *levels =
-        lnt_phrase_levels(figures->before, figures->after, entry->traits.unit);
+    g_autofree char *levels = lnt_phrase_medians(entry);
     g_autofree char *interval = lnt_phrase_interval(entry), *remarks = lnt_phrase_remarks(entry);
     if (lnt_verdict_is_of_values(entry->finding.verdict) && *levels)
         lnt_mail_put(out, *interval ? "$ ($) · " : "$ · ", levels, interval);
@@ -135,8 +132,7 @@ static void write_entry(const List *list, const LntEntry *entry, bool grouped)
     LntVerdict verdict = entry->finding.verdict;
     bool moved = lnt_verdict_is_of_values(verdict);
     g_autofree char *name = lnt_phrase_series(entry);
-    g_autofree char *change =
-        moved ? lnt_phrase_change(entry) : g_strdup(lnt_verdict_name(verdict));
+    g_autofree char *change = lnt_phrase_outcome(entry);
     begin_row(list, 2, LNT_MAIL_RULE ";padding-top:7px", grouped);
     lnt_mail_put(list->out,
                  "$</td><td align=\"right\" valign=\"top\" nowrap style=\"" LNT_MAIL_RULE
@@ -157,45 +153,40 @@ static void begin_note(const List *list, bool grouped)
 
 static void write_rest(const List *list, guint count, bool grouped)
 {
-    if (count == 0)
+    g_autofree char *rest = lnt_phrase_rest(count, NULL);
+    if (!rest)
         return;
-    g_autofree char *more = lnt_phrase_count(count, "more", "more");
     begin_note(list, grouped);
-    lnt_mail_put(list->out, "and $$</td></tr>\n", more, grouped ? " of this group" : "");
+    lnt_mail_put(list->out, "$$</td></tr>\n", rest, grouped ? " of this group" : "");
 }
 
-static void write_group(const List *list, const LntEntry *entries, guint size, guint shown)
+static void write_group(const List *list, const LntGroup *group)
 {
-    if (size > 1) {
-        g_autofree char *heading = lnt_phrase_group(entries, size);
+    if (group->size > 1) {
+        g_autofree char *heading = lnt_phrase_group(group->entries, group->size);
         begin_note(list, true);
         lnt_mail_put(list->out, "<b>$</b></td></tr>\n", heading);
     }
-    for (guint i = 0; i < shown; i++)
-        write_entry(list, &entries[i], size > 1);
-    write_rest(list, size - shown, true);
+    for (guint i = 0; i < group->shown; i++)
+        write_entry(list, &group->entries[i], group->size > 1);
+    write_rest(list, group->size - group->shown, true);
 }
 
-/* The entries from `start` up to `end`, which share a verdict. */
-static void write_verdict(const List *list, guint start, guint end, guint rows)
+static void write_verdict(const List *list, LntVerdict verdict, guint rows)
 {
-    const GArray *entries = list->section->entries;
-    LntVerdict verdict = g_array_index(entries, LntEntry, start).finding.verdict;
-    g_autofree char *count = lnt_phrase_count(end - start, "", "");
+    g_auto(LntOutline) outline = lnt_outline(list->section->entries, verdict, rows);
+    if (outline.count == 0)
+        return;
+    g_autofree char *count = lnt_phrase_count(outline.count, "", "");
     lnt_mail_put(list->out,
                  "<tr><td colspan=\"3\" style=\"padding:16px 0 5px;font-size:13px\">"
                  "<b style=\"color:$\">$</b> &nbsp;$<font color=\"" LNT_MAIL_FAINT "\">$</font>"
                  "</td></tr>\n",
                  lnt_mail_colour(verdict), lnt_phrase_heading(verdict), count,
                  verdict == LNT_VERDICT_SUSPECT ? "· may be noise; more samples will tell" : "");
-    for (guint room = rows; start < end && room > 0;) {
-        guint size = lnt_entries_group_size(entries, start);
-        guint shown = MIN(room, lnt_group_share(size, end - start - size, room));
-        write_group(list, &g_array_index(entries, LntEntry, start), size, shown);
-        room -= shown;
-        start += size;
-    }
-    write_rest(list, end - start, false);
+    for (guint i = 0; i < outline.groups->len; i++)
+        write_group(list, &g_array_index(outline.groups, LntGroup, i));
+    write_rest(list, outline.rest, false);
 }
 
 void lnt_mail_write_findings(const LntSettings *settings, const LntSection *section, guint rows,
@@ -205,13 +196,7 @@ void lnt_mail_write_findings(const LntSettings *settings, const LntSection *sect
     g_string_append(out, "<table role=\"presentation\" width=\"100%\" cellpadding=\"0\" "
                          "cellspacing=\"0\" style=\"table-layout:fixed\">\n"
                          "<tr><td></td><td width=\"52\"></td><td width=\"68\"></td></tr>\n");
-    guint start = 0;
-    for (int verdict = 0; verdict < LNT_VERDICTS; verdict++) {
-        guint count = lnt_entries_count(section->entries, (LntVerdict)verdict);
-        guint most = verdict <= LNT_VERDICT_REGRESSED ? rows : MIN(rows, SHOWN_OTHER);
-        if (count > 0)
-            write_verdict(&list, start, start + count, most);
-        start += count;
-    }
+    for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
+        write_verdict(&list, verdict, rows);
     g_string_append(out, "</table>\n");
 }

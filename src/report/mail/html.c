@@ -44,9 +44,9 @@ static void write_banner(const LntDigest *digest, GString *out)
     end_card(out);
 }
 
-static void write_more(guint count, guint shown, GString *out)
+static void write_more(guint count, guint shown, const char *noun, GString *out)
 {
-    g_autofree char *more = lnt_mail_more_machines(count, shown);
+    g_autofree char *more = lnt_phrase_rest(count - MIN(count, shown), noun);
     if (more)
         lnt_mail_put(out, "<div style=\"" LNT_MAIL_SMALL "\">$</div>\n", more);
 }
@@ -62,7 +62,7 @@ static void write_silences(const GArray *silences, guint most, GString *out)
         lnt_mail_put(out, "<div><b>$ has stopped reporting.</b> $</div>\n", silence->machine,
                      words);
     }
-    write_more(silences->len, most, out);
+    write_more(silences->len, most, "machine", out);
     end_card(out);
 }
 
@@ -92,23 +92,17 @@ static void write_totals(const LntSettings *settings, const LntSection *section,
 {
     if (section->totals->len == 0)
         return;
-    g_autofree char *before = lnt_phrase_revision(
-        section->last ? lnt_history_revision(section->history, section->last - 1) : NULL);
+    g_autofree char *against = lnt_phrase_against(section);
     lnt_mail_put(out,
-                 TABLE
-                 "<tr><td style=\"padding:16px 0 5px;font-size:13px\"><b>Totals</b>"
-                 "$$</td><td align=\"right\" nowrap style=\"padding:16px 0 5px;" LNT_MAIL_SMALL
-                 "\">$</td></tr>\n",
-                 *before ? " against " : "", before, *before ? "geomean" : "");
+                 TABLE "<tr><td style=\"padding:16px 0 5px;font-size:13px\"><b>Totals</b>"
+                       "$</td><td align=\"right\" nowrap style=\"padding:16px 0 5px;" LNT_MAIL_SMALL
+                       "\">$</td></tr>\n",
+                 against, *against ? "geomean" : "");
     for (guint i = 0; i < MIN(most, section->totals->len); i++)
         write_total(settings, section->history->catalog,
                     &g_array_index(section->totals, LntTotal, i), out);
     g_string_append(out, "</table>\n");
-    if (section->totals->len > most) {
-        g_autofree char *more =
-            lnt_phrase_count(section->totals->len - most, "more metric", "more metrics");
-        lnt_mail_put(out, "<div style=\"" LNT_MAIL_SMALL "\">and $</div>\n", more);
-    }
+    write_more(section->totals->len, most, "metric", out);
 }
 
 static void write_machine(const LntReport *report, const LntSection *section, guint rows,
@@ -144,7 +138,7 @@ static void write_others(const LntReport *report, LntMailLimits limits, GString 
         lnt_mail_put(out, "<div><b>$</b>: <font color=\"$\">$</font></div>\n", title,
                      lead ? lnt_mail_colour(lead->finding.verdict) : LNT_MAIL_FAINT, headline);
     }
-    write_more(count, limits.listed, out);
+    write_more(count, limits.listed, "machine", out);
     end_card(out);
 }
 

@@ -23,8 +23,5 @@ char *lnt_mail_subject(const LntDigest *digest);
 /* "Its last run was revision 1041, on 2024-03-01; it usually reports every day." */
 char *lnt_mail_silence(const LntSilence *silence);
 
-/* "and 3 more machines", or NULL if no more than `shown` are there. */
-char *lnt_mail_more_machines(guint count, guint shown);
-
 void lnt_mail_write_text(const LntDigest *digest, LntMailLimits limits, GString *text);
 void lnt_mail_write_html(const LntDigest *digest, LntMailLimits limits, GString *out);

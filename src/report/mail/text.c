@@ -5,7 +5,7 @@
 
 static void write_more(guint count, guint shown, LntOutput *out)
 {
-    g_autofree char *more = lnt_mail_more_machines(count, shown);
+    g_autofree char *more = lnt_phrase_rest(count - MIN(count, shown), "machine");
     if (more)
         lnt_output_line(out, LNT_STYLE_PLAIN, "%s", more);
 }

@@ -83,12 +83,9 @@ static const LntEntry *worst(const GPtrArray *sections, LntVerdict verdict)
 
 static void append_entry(GString *text, const char *separator, const LntEntry *entry)
 {
-    LntVerdict verdict = entry->finding.verdict;
     g_autofree char *series = lnt_phrase_series(entry);
     g_autofree char *name = shorten(series);
-    g_autofree char *change = lnt_verdict_is_of_values(verdict)
-                                  ? lnt_phrase_change(entry)
-                                  : g_strdup(lnt_verdict_name(verdict));
+    g_autofree char *change = lnt_phrase_outcome(entry);
     g_string_append_printf(text, "%s%s %s", separator, name, change);
 }
 
@@ -161,12 +158,4 @@ char *lnt_mail_silence(const LntSilence *silence)
         g_string_append_printf(text, "; it usually reports every %s", gap);
     }
     return g_string_free(g_string_append_c(text, '.'), FALSE);
-}
-
-char *lnt_mail_more_machines(guint count, guint shown)
-{
-    if (count <= shown)
-        return NULL;
-    g_autofree char *more = lnt_phrase_count(count - shown, "more machine", "more machines");
-    return g_strconcat("and ", more, NULL);
 }

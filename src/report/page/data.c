@@ -60,8 +60,7 @@ json_object *lnt_page_add_machine(json_object *page, const LntCourses *courses,
     json_object *runs = add_list(machine, "runs");
     for (guint i = 0; i < section->window->len; i++) {
         LntPosition position = section->window_first + i;
-        g_autofree char *revision =
-            lnt_phrase_revision(lnt_history_revision(section->history, position));
+        g_autofree char *revision = lnt_phrase_run(section->history, position);
         g_autofree char *time = lnt_overview_time(section->history, position);
         json_object_array_add(runs, pair(lnt_page_text(revision), lnt_page_text(time)));
     }
@@ -121,8 +120,9 @@ static json_object *step_movers(const LntTrendLine *line, json_object *names)
                                     GSIZE_TO_POINTER(json_object_array_length(names)));
             }
             int index = GPOINTER_TO_INT(g_hash_table_lookup(indices, name)) - 1;
-            json_object_array_add(movers, pair(json_object_new_int(index),
-                                               lnt_page_figure(mover->after / mover->before - 1)));
+            json_object_array_add(movers,
+                                  pair(json_object_new_int(index),
+                                       lnt_page_figure(lnt_rise(mover->before, mover->after))));
         }
     }
     return steps;

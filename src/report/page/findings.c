@@ -3,10 +3,10 @@
 #include "report/phrase.h"
 
 static const char *const COLUMNS[] = {
-    "list",        "verdict",    "test",       "metric", "unit",   "binary", "revision",
-    "range",       "url",        "remarks",    "series", "start",  "raised", "group",
-    "countBefore", "countAfter", "before",     "after",  "change", "low",    "high",
-    "p",           "q",          "confidence", "movers"};
+    "list",     "verdict", "test",        "metric",     "unit",       "binary", "revision",
+    "lastGood", "since",   "range",       "url",        "remarks",    "series", "start",
+    "raised",   "group",   "countBefore", "countAfter", "before",     "after",  "change",
+    "low",      "high",    "p",           "q",          "confidence", "movers"};
 
 json_object *lnt_page_movers(const LntTotal *total, const LntCatalog *catalog)
 {
@@ -36,6 +36,8 @@ static void add_words(json_object *row, const LntEntry *entry, const LntSettings
                                  entry->traits.unit,
                                  lnt_phrase_binary(entry),
                                  revision,
+                                 entry->last_good,
+                                 entry->since,
                                  range,
                                  url,
                                  remarks};
@@ -55,10 +57,10 @@ static void add_numbers(json_object *row, const LntFinding *finding, const LntSe
     };
     for (size_t i = 0; i < G_N_ELEMENTS(whole); i++)
         json_object_array_add(row, json_object_new_int64(whole[i]));
-    const LntFigures *figures = &finding->figures;
-    const double values[] = {figures->before,     figures->after,       figures->change,
-                             figures->change_low, figures->change_high, figures->p_value,
-                             finding->q_value,    figures->confidence};
+    LntFigures figures = lnt_figures_as_rise(finding->figures);
+    const double values[] = {figures.before,     figures.after,       figures.change,
+                             figures.change_low, figures.change_high, figures.p_value,
+                             finding->q_value,   figures.confidence};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         json_object_array_add(row, lnt_page_figure(values[i]));
 }

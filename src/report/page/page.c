@@ -55,7 +55,7 @@ void lnt_page_end(GString *out, const LntPage *page)
 void lnt_page_data(GString *out, const char *id, json_object *data)
 {
     g_string_append_printf(out, "<script type=\"application/json\" id=\"%s\">", id);
-    const char *text = json_object_to_json_string_ext(data, JSON_C_TO_STRING_NOSLASHESCAPE);
+    const char *text = lnt_json_string(data, JSON_C_TO_STRING_PLAIN);
     /* Without a '<', nothing can end the element or open a comment in it. */
     for (const char *next; (next = strchr(text, '<')); text = next + 1) {
         g_string_append_len(out, text, next - text);

@@ -1,39 +1,22 @@
 /* The page of report, replay and compare. */
-#include "analysis/totals.h"
 #include "report/formats.h"
 #include "report/overview.h"
 #include "report/page/data.h"
 #include "report/phrase.h"
+#include "report/steps.h"
 
 static void set_text(json_object *object, const char *key, const char *text)
 {
     lnt_json_set(object, key, lnt_page_text(text));
 }
 
-static bool has_restart(const LntSection *section, LntPosition position)
-{
-    for (guint i = 0; i < section->triage->len; i++) {
-        const LntTriage *triage = section->triage->pdata[i];
-        if (triage->kind == LNT_TRIAGE_RESTART &&
-            lnt_history_find_kept(section->history, triage->revision) == position)
-            return true;
-    }
-    return false;
-}
-
-/* The line stays level where a benchmark was edited. */
 static void add_totals(json_object *machine, const LntCourses *courses)
 {
     const LntSection *section = courses->section;
     const GPtrArray *window = section->window;
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint run = 0; run + 1 < window->len; run++) {
-        bool level = run == 0 || has_restart(section, section->window_first + run);
-        GArray *totals = lnt_totals_new();
-        lnt_totals_between(section->history->catalog, courses->report->settings,
-                           window->pdata[level ? run : run - 1], window->pdata[run], totals);
-        g_ptr_array_add(steps, totals);
-    }
+    for (guint run = 0; run + 1 < window->len; run++)
+        g_ptr_array_add(steps, lnt_window_step(section, courses->report->settings, run));
     g_ptr_array_add(steps, g_array_ref(section->totals));
     lnt_page_add_totals(machine, courses, steps, NULL);
 }
@@ -46,9 +29,9 @@ static void add_section(json_object *page, const LntReport *report, const LntSec
     g_autofree char *headline = lnt_phrase_headline(section);
     set_text(machine, "headline", headline);
     lnt_json_set(machine, "trial", json_object_new_boolean(section->trial));
+    lnt_json_set(machine, "current", json_object_new_boolean(lnt_overview_is_current(section)));
     lnt_json_set(machine, "older", json_object_new_int64(section->n_older));
-    g_autofree char *first =
-        lnt_phrase_revision(lnt_history_revision(section->history, section->first));
+    g_autofree char *first = lnt_phrase_run(section->history, section->first);
     set_text(machine, "firstRevision", first);
     lnt_json_set(machine, "replayed", json_object_new_int64(section->last - section->first + 1));
 

@@ -169,8 +169,8 @@ GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffView *view, L
 char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed)
 {
     guint rest = event->rows[LNT_ABSOLUTE]->len - listed->len;
-    g_autofree char *more = lnt_phrase_count(rest, "more function", "more functions");
-    return rest ? g_strdup_printf("and %s, which --all lists", more) : NULL;
+    g_autofree char *more = lnt_phrase_rest(rest, "function");
+    return more ? g_strdup_printf("%s, which --all lists", more) : NULL;
 }
 
 LntStyle lnt_diff_style(const LntShift *shift)

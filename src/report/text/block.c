@@ -77,14 +77,13 @@ LntTable *lnt_changes_table_new(void)
                                                "median", "notes", NULL});
 }
 
-void lnt_changes_table_add(LntTable *table, const LntEntry *entry, char *notes)
+void lnt_changes_table_add(LntTable *table, const LntEntry *entry, const char *note)
 {
-    const LntFigures *figures = &entry->finding.figures;
     lnt_table_take(table, lnt_phrase_range(entry));
     lnt_table_text(table, lnt_verdict_name(entry->finding.verdict));
     lnt_table_style(table, lnt_text_style(entry->finding.verdict));
     lnt_table_take(table, lnt_phrase_change(entry));
     lnt_table_take(table, lnt_phrase_interval(entry));
-    lnt_table_take(table, lnt_phrase_levels(figures->before, figures->after, entry->traits.unit));
-    lnt_table_take(table, notes);
+    lnt_table_take(table, lnt_phrase_medians(entry));
+    lnt_table_take(table, lnt_phrase_remarks_after(note, entry));
 }

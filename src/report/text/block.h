@@ -19,6 +19,6 @@ void lnt_block_table(LntOutput *out, const char *title, const LntTable *table);
 /* A table that holds the newest of `count` rows, with a title that says so. */
 void lnt_block_newest(LntOutput *out, const char *title, const LntTable *table, guint count);
 
-/* A table of the findings on one series. Adding a row frees `notes`. */
+/* A table of the findings on one series. `note` comes before a finding's remarks. */
 LntTable *lnt_changes_table_new(void);
-void lnt_changes_table_add(LntTable *table, const LntEntry *entry, char *notes);
+void lnt_changes_table_add(LntTable *table, const LntEntry *entry, const char *note);

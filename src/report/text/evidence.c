@@ -43,10 +43,8 @@ static char *describe_reference(const LntHistory *history, const LntEvidence *ev
     g_autofree char *level = lnt_phrase_value(evidence->level, unit);
     g_autofree char *samples = lnt_phrase_count(evidence->reference_samples, "sample", "samples");
     g_autofree char *runs = lnt_phrase_count(evidence->reference_runs, "run", "runs");
-    g_autofree char *first =
-        lnt_phrase_revision(lnt_history_revision(history, evidence->reference_first));
-    g_autofree char *last =
-        lnt_phrase_revision(lnt_history_revision(history, evidence->reference_last));
+    g_autofree char *first = lnt_phrase_run(history, evidence->reference_first);
+    g_autofree char *last = lnt_phrase_run(history, evidence->reference_last);
     return g_strdup_printf("%s, from %s in %s (%s to %s), %u of them with this binary", level,
                            samples, runs, first, last, evidence->same_binary_runs);
 }
@@ -62,8 +60,8 @@ static char *describe_binary(LntBinary binary)
 
 static char *percent_and(double fraction, bool sign, const char *words)
 {
-    g_autofree char *percent = lnt_phrase_percent(fraction);
-    return *percent ? g_strconcat(percent + (!sign && *percent == '+'), words, NULL) : NULL;
+    g_autofree char *percent = sign ? lnt_phrase_percent(fraction) : lnt_phrase_size(fraction);
+    return *percent ? g_strconcat(percent, words, NULL) : NULL;
 }
 
 static char *probability_and(double probability, const char *words)
@@ -98,7 +96,7 @@ void lnt_text_evidence(const LntReport *report, const LntSection *section,
     g_autoptr(LntTable) table =
         lnt_table_new("evidence", (const char *const[]){"what", "figure", NULL});
     add_line(table, "verdict", describe_verdict(section, series->id));
-    add_line(table, "recent runs", lnt_spark_text(section, &entry, LNT_SPARK_RUNS));
+    add_line(table, "recent runs", lnt_spark_text(section, &entry));
     add_line(table, "this run", lnt_phrase_value(evidence->value, entry.traits.unit));
     add_line(table, "reference", describe_reference(history, evidence, entry.traits.unit));
     add_line(table, "binary", describe_binary(evidence->binary));

@@ -2,30 +2,44 @@
  * figures off the screen. */
 #include <string.h>
 
+#include "report/escape.h"
+#include "report/outline.h"
+#include "report/overview.h"
 #include "report/phrase.h"
 #include "report/spark.h"
 #include "report/text/text.h"
 
-/* How many are listed without --all. */
-enum { SHOWN_URGENT = 10, SHOWN_OTHER = 5 };
+/* How many are listed without --all: of the run's own, and of each verdict in a brief list. */
+enum { SHOWN = 10, SHOWN_BRIEFLY = 5 };
+
+/* As wide as a change and the gap after it. */
+#define INDENT "           "
+
+/* Appends a part of a line that has reached `column`, and returns the new column. A part that the
+ * terminal has no room for goes on a line of its own, under the name. */
+static guint flow(LntOutput *out, guint column, LntStyle style, const char *part)
+{
+    const guint indent = sizeof INDENT - 1, gap = 2, width = lnt_terminal_width(part);
+    if (width == 0)
+        return column;
+    bool full = column > indent && out->columns && column + gap + width > out->columns;
+    g_string_append(out->text, full ? "\n" INDENT : column > indent ? "  " : "");
+    lnt_output_put(out, style, part);
+    return (full || column <= indent ? indent : column + gap) + width;
+}
 
 static void write_details(const LntSection *section, const LntEntry *entry, LntOutput *out)
 {
-    const LntFigures *figures = &entry->finding.figures;
-    g_autofree char *spark = lnt_spark_text(section, entry, LNT_SPARK_RUNS);
-    g_autofree char *interval = lnt_phrase_interval(entry);
-    g_autofree char *levels =
-        lnt_phrase_levels(figures->before, figures->after, entry->traits.unit);
+    g_autofree char *spark = lnt_spark_text(section, entry);
+    g_autofree char *interval = lnt_phrase_interval(entry), *medians = lnt_phrase_medians(entry);
     g_autofree char *range = lnt_phrase_range(entry);
     /* Else a finding would puzzle on a night when no binary changed. */
     guint runs = entry->finding.raised - entry->finding.since + 1;
     g_autofree char *held = runs > 1 ? g_strdup_printf("for %u runs", runs) : g_strdup("");
-    const char *const parts[] = {spark, interval, levels, range, lnt_phrase_binary(entry), held};
-    g_string_append(out->text, "         ");
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_string_append(out->text, *parts[i] ? "  " : "");
-        lnt_output_put(out, i == 0 ? LNT_STYLE_PLAIN : LNT_STYLE_FAINT, parts[i]);
-    }
+    const char *const parts[] = {spark, interval, medians, range, lnt_phrase_binary(entry), held};
+    g_string_append(out->text, INDENT);
+    for (guint i = 0, column = 0; i < G_N_ELEMENTS(parts); i++)
+        column = flow(out, column, i == 0 ? LNT_STYLE_PLAIN : LNT_STYLE_FAINT, parts[i]);
     g_string_append_c(out->text, '\n');
 }
 
@@ -33,57 +47,52 @@ static void write_entry(const LntSection *section, const LntEntry *entry, bool b
                         LntOutput *out)
 {
     LntVerdict verdict = entry->finding.verdict;
-    bool moved = lnt_verdict_is_of_values(verdict);
-    g_autofree char *change =
-        moved ? lnt_phrase_change(entry) : g_strdup(lnt_verdict_name(verdict));
-    g_autofree char *lead = g_strdup_printf("%9s  ", change);
-    g_autofree char *name = lnt_phrase_series(entry);
-    g_autoptr(GString) remarks =
-        g_string_new(brief && verdict == LNT_VERDICT_SUSPECT ? "suspect" : "");
-    g_autofree char *said = lnt_phrase_remarks(entry);
-    g_string_append_printf(remarks, "%s%s", remarks->len && *said ? "; " : "", said);
-    g_autofree char *range = lnt_phrase_range(entry);
+    bool detailed = !brief && lnt_verdict_is_of_values(verdict);
+    g_autofree char *outcome = lnt_phrase_outcome(entry);
+    g_autofree char *lead = g_strdup_printf("%9s  ", outcome);
+    g_autofree char *name = lnt_phrase_series(entry), *range = lnt_phrase_range(entry);
+    g_autofree char *remarks =
+        lnt_phrase_remarks_after(brief && verdict == LNT_VERDICT_SUSPECT ? "suspect" : "", entry);
+    g_autofree char *aside = *remarks ? g_strdup_printf("(%s)", remarks) : g_strdup("");
     lnt_output_put(out, lnt_text_style(verdict), lead);
-    lnt_output_put(out, LNT_STYLE_PLAIN, name);
-    if (brief || !moved) {
-        g_string_append(out->text, "  ");
-        lnt_output_put(out, LNT_STYLE_FAINT, range);
-    }
-    lnt_output_line(out, LNT_STYLE_FAINT, remarks->len ? "  (%s)" : "%s", remarks->str);
-    if (moved && !brief)
+    guint column = flow(out, 0, LNT_STYLE_PLAIN, name);
+    column = flow(out, column, LNT_STYLE_FAINT, detailed ? "" : range);
+    flow(out, column, LNT_STYLE_FAINT, aside);
+    g_string_append_c(out->text, '\n');
+    if (detailed)
         write_details(section, entry, out);
 }
 
 static void write_rest(guint count, const char *of, LntOutput *out)
 {
-    g_autofree char *more = lnt_phrase_count(count, "more", "more");
-    if (count > 0)
-        lnt_output_line(out, LNT_STYLE_FAINT, "           and %s%s (--all lists them)", more, of);
+    g_autofree char *rest = lnt_phrase_rest(count, NULL);
+    if (rest)
+        lnt_output_line(out, LNT_STYLE_FAINT, INDENT "%s%s (--all lists them)", rest, of);
 }
 
-/* Writes up to `most` members of the group at `start`, and returns how many. */
-static guint write_group(const LntSection *section, guint start, guint size, guint most,
-                         LntOutput *out)
+static void write_group(const LntSection *section, const LntGroup *group, LntOutput *out)
 {
-    const LntEntry *entries = &g_array_index(section->entries, LntEntry, start);
-    g_autofree char *heading = lnt_phrase_group(entries, size);
+    if (group->size == 1) {
+        write_entry(section, group->entries, false, out);
+        return;
+    }
+    g_autofree char *heading = lnt_phrase_group(group->entries, group->size);
     g_autoptr(GString) body = g_string_new(NULL);
     LntOutput inner = *out;
     inner.text = body;
-    for (guint i = 0; i < MIN(size, most); i++)
-        write_entry(section, &entries[i], false, &inner);
-    write_rest(size - MIN(size, most), " of this group", &inner);
+    for (guint i = 0; i < group->shown; i++)
+        write_entry(section, &group->entries[i], false, &inner);
+    write_rest(group->size - group->shown, " of this group", &inner);
 
     lnt_output_line(out, LNT_STYLE_FAINT, "┌ %s", heading);
     g_auto(GStrv) lines = g_strsplit(body->str, "\n", -1);
     for (char **line = lines; line[1]; line++) {
         /* The bracket takes the place of the line's first space, which may follow a colour. */
-        char *space = strchr(*line, ' ');
+        size_t colour = **line == '\033' ? strcspn(*line, "m") + 1 : 0;
         lnt_output_put(out, LNT_STYLE_FAINT, line[2] ? "│" : "└");
-        g_string_append_len(out->text, *line, space - *line);
-        g_string_append_printf(out->text, "%s\n", space + 1);
+        g_string_append_len(out->text, *line, (gssize)colour);
+        g_string_append_printf(out->text, "%s\n", *line + colour + ((*line)[colour] == ' '));
     }
-    return MIN(size, most);
 }
 
 static void write_heading(const char *heading, LntOutput *out)
@@ -92,29 +101,20 @@ static void write_heading(const char *heading, LntOutput *out)
     lnt_output_line(out, LNT_STYLE_STRONG, "%s", heading);
 }
 
-/* The entries from `start` up to `end`, which share a verdict. */
-static void write_verdict(const LntReport *report, const LntSection *section, guint start,
-                          guint end, LntOutput *out)
+static void write_verdict(const LntReport *report, const LntSection *section, LntVerdict verdict,
+                          LntOutput *out)
 {
-    LntVerdict verdict = g_array_index(section->entries, LntEntry, start).finding.verdict;
-    guint most = verdict <= LNT_VERDICT_REGRESSED ? SHOWN_URGENT : SHOWN_OTHER;
+    g_auto(LntOutline) outline =
+        lnt_outline(section->entries, verdict, report->all ? G_MAXUINT : SHOWN);
+    if (outline.count == 0)
+        return;
     write_heading(lnt_phrase_heading(verdict), out);
-    for (guint shown = 0; start < end && (report->all || shown < most);) {
-        guint size = lnt_entries_group_size(section->entries, start);
-        if (size == 1) {
-            write_entry(section, &g_array_index(section->entries, LntEntry, start), false, out);
-            shown++;
-        } else {
-            guint share =
-                report->all ? size : lnt_group_share(size, end - start - size, most - shown);
-            shown += write_group(section, start, size, share, out);
-        }
-        start += size;
-    }
-    write_rest(end - start, "", out);
+    for (guint i = 0; i < outline.groups->len; i++)
+        write_group(section, &g_array_index(outline.groups, LntGroup, i), out);
+    write_rest(outline.rest, "", out);
     if (verdict == LNT_VERDICT_SUSPECT)
-        lnt_output_line(out, LNT_STYLE_FAINT,
-                        "           the next runs will tell, or 'lnt-analyze rerun' now");
+        lnt_output_line(out, LNT_STYLE_FAINT, INDENT "the next runs will tell%s",
+                        lnt_overview_is_current(section) ? ", or 'lnt-analyze rerun' now" : "");
 }
 
 static void write_brief_list(const LntReport *report, const LntSection *section,
@@ -126,7 +126,7 @@ static void write_brief_list(const LntReport *report, const LntSection *section,
         const LntEntry *entry = &g_array_index(entries, LntEntry, i);
         LntVerdict verdict = entry->finding.verdict;
         /* A suspect is news once. */
-        if (!report->all && (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_OTHER))
+        if (!report->all && (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_BRIEFLY))
             continue;
         if (listed++ == 0)
             write_heading(heading, out);
@@ -138,13 +138,8 @@ static void write_brief_list(const LntReport *report, const LntSection *section,
 
 void lnt_text_findings(const LntReport *report, const LntSection *section, LntOutput *out)
 {
-    guint start = 0;
-    for (int verdict = 0; verdict < LNT_VERDICTS; verdict++) {
-        guint count = lnt_entries_count(section->entries, (LntVerdict)verdict);
-        if (count > 0)
-            write_verdict(report, section, start, start + count, out);
-        start += count;
-    }
+    for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
+        write_verdict(report, section, verdict, out);
     write_brief_list(report, section, "Still open", section->open, section->n_older, out);
     write_brief_list(report, section, "Accepted or muted", section->triaged, 0, out);
 }

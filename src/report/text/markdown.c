@@ -8,7 +8,7 @@
 #include "report/spark.h"
 #include "report/text/block.h"
 
-enum { USUAL_ROWS = 30, UNFOLDED_ROWS = 10, SPARK_RUNS = 12 };
+enum { USUAL_ROWS = 30, UNFOLDED_ROWS = 10 };
 
 typedef struct {
     const LntReport *report;
@@ -44,13 +44,10 @@ static void write_range(const Comment *comment, const LntEntry *entry)
 
 static char *describe_entry(const LntEntry *entry, bool with_verdict)
 {
-    g_autofree char *remarks = lnt_phrase_remarks(entry);
-    const char *const parts[] = {with_verdict ? lnt_verdict_name(entry->finding.verdict) : "",
-                                 lnt_phrase_binary(entry), remarks};
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        g_string_append_printf(text, "%s%s", text->len && *parts[i] ? "; " : "", parts[i]);
-    return g_string_free(text, FALSE);
+    g_autoptr(GString) lead =
+        g_string_new(with_verdict ? lnt_verdict_name(entry->finding.verdict) : "");
+    lnt_phrase_append(lead, "; ", g_strdup(lnt_phrase_binary(entry)));
+    return lnt_phrase_remarks_after(lead->str, entry);
 }
 
 static void write_row(const Comment *comment, const LntEntry *entry, bool grouped, char *remarks)
@@ -65,7 +62,7 @@ static void write_row(const Comment *comment, const LntEntry *entry, bool groupe
     lnt_escape_markdown(out, change);
     g_string_append(out, strong ? "** " : " ");
     take_cell(out, lnt_phrase_interval(entry));
-    take_cell(out, lnt_phrase_levels(figures->before, figures->after, entry->traits.unit));
+    take_cell(out, lnt_phrase_medians(entry));
     if (comment->report->kind == LNT_REPORT_COMPARE) {
         bool exact = figures->change_low == figures->change_high; /* and so needs no test */
         take_cell(out, lnt_phrase_probability(exact ? NAN : entry->finding.q_value));
@@ -73,7 +70,7 @@ static void write_row(const Comment *comment, const LntEntry *entry, bool groupe
         write_range(comment, entry);
         take_cell(out, comment->report->kind == LNT_REPORT_REPLAY
                            ? lnt_phrase_revision(entry->revision)
-                           : lnt_spark_text(comment->section, entry, SPARK_RUNS));
+                           : lnt_spark_text(comment->section, entry));
     }
     take_cell(out, remarks);
     g_string_append(out, "|\n");
@@ -126,8 +123,9 @@ static void write_list(const Comment *comment, const char *title, const GArray *
         return;
     g_string_append_c(out, '\n');
     write_rows(comment, entries, verdict);
-    if (shown < count + older)
-        g_string_append_printf(out, "\n… and %u more.\n", count + older - shown);
+    g_autofree char *rest = lnt_phrase_rest(count + older - shown, NULL);
+    if (rest)
+        g_string_append_printf(out, "\n… %s.\n", rest);
     g_string_append(out, folded ? "\n</details>\n" : "");
 }
 
@@ -141,14 +139,14 @@ static void write_totals(const Comment *comment)
     for (guint i = 0; i < MIN(section->totals->len, comment->most_rows); i++) {
         const LntTotal *total = &g_array_index(section->totals, LntTotal, i);
         LntTraits traits = lnt_series_traits(catalog, total->series, comment->report->settings);
-        g_autofree char *noise = lnt_phrase_percent(total->noise);
+        g_autofree char *noise = lnt_phrase_size(total->noise);
         lnt_table_take(table,
                        g_strconcat(lnt_catalog_series(catalog, total->series)->metric,
                                    traits.higher_is_better ? " (higher is better)" : "", NULL));
         lnt_table_take(table, lnt_phrase_percent(total->geomean_after / total->geomean_before - 1));
-        lnt_table_take(table, *noise == '+' ? g_strconcat("±", noise + 1, NULL) : NULL);
+        lnt_table_take(table, total->noise > 0 ? g_strconcat("±", noise, NULL) : NULL);
         lnt_table_take(table, lnt_phrase_levels(total->sum_before, total->sum_after, traits.unit));
-        lnt_table_take(table, lnt_phrase_percent(total->sum_after / total->sum_before - 1));
+        lnt_table_take(table, lnt_phrase_move(total->sum_before, total->sum_after, traits.unit));
         lnt_table_number(table, total->n_tests);
     }
     lnt_block_table(comment->out, "Totals", table);

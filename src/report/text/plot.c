@@ -6,12 +6,12 @@
 #include "analysis/statistics.h"
 #include "report/escape.h"
 #include "report/phrase.h"
+#include "report/spark.h"
 
 enum { HEIGHT = 11, MARK_ROW = HEIGHT };
 enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 120, FEWEST_CELLS = 16, WIDEST_RUN = 4 };
 /* An indent, which makes it a code block, and room for "-1.234 ms" before the axis. */
 enum { INDENT = 4, LABEL_WIDTH = 10 };
-#define LEAST_RANGE 0.02 /* of the values' size, so that noise does not look large */
 
 /* Later ones cover earlier ones. */
 typedef enum { BLANK, NOISE, LEVEL, SAMPLE, MEDIAN, WORSE, BETTER, DOUBT, FAILURE, SYMBOLS } Symbol;
@@ -80,7 +80,7 @@ static bool set_range(Plot *plot)
         high = fmax(high, fmax(point->value, point->level + reach));
     }
     double size = fmax(fabs(low), fabs(high));
-    double pad = fmax(0, ((size > 0 ? size * LEAST_RANGE : 1) - (high - low)) / 2);
+    double pad = fmax(0, ((size > 0 ? size * LNT_LEAST_RANGE : 1) - (high - low)) / 2);
     plot->low = low >= 0 ? fmax(0, low - pad) : low - pad;
     plot->high = high + pad;
     return low <= high;
@@ -191,8 +191,8 @@ static void write_revisions(const Plot *plot, LntOutput *out)
         guint cell = cell_of(plot, run);
         if (run > 0 && cell < used + GAP)
             continue;
-        g_autofree char *revision = lnt_phrase_revision(
-            lnt_history_revision(plot->course->history, plot->course->first + run));
+        g_autofree char *revision =
+            lnt_phrase_run(plot->course->history, plot->course->first + run);
         guint end = cell + lnt_terminal_width(revision);
         if (run > 0 && end > plot->width)
             break;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "model/trend.h"
 #include "report/formats.h"
 #include "report/phrase.h"
 #include "report/table.h"
@@ -27,7 +28,8 @@ static void write_headline(const LntReport *report, const LntSection *section, L
 }
 
 /* The tests behind a total, where it has moved by more than it usually does. */
-static void write_movers(const LntCatalog *catalog, const LntTotal *total, LntOutput *out)
+static void write_movers(const LntCatalog *catalog, const LntTotal *total, const char *unit,
+                         LntOutput *out)
 {
     double move = fabs(total->geomean_after / total->geomean_before - 1);
     if (total->n_tests < 2 || total->n_movers == 0 || !(move > fmax(total->noise, 1e-3)))
@@ -36,9 +38,8 @@ static void write_movers(const LntCatalog *catalog, const LntTotal *total, LntOu
         lnt_table_new("movers", (const char *const[]){">change", "test", NULL});
     for (guint i = 0; i < MIN(total->n_movers, SHOWN_MOVERS); i++) {
         const LntMover *mover = &total->movers[i];
-        lnt_table_take(table, lnt_phrase_percent(mover->after / mover->before - 1));
-        lnt_table_text(table,
-                       lnt_catalog_test(catalog, lnt_catalog_series(catalog, mover->series)->test));
+        lnt_table_take(table, lnt_phrase_move(mover->before, mover->after, unit));
+        lnt_table_text(table, lnt_mover_test(mover, catalog));
     }
     lnt_output_line(out, LNT_STYLE_FAINT, "  %s was moved most by",
                     lnt_catalog_series(catalog, total->series)->metric);
@@ -50,10 +51,9 @@ static void write_totals(const LntReport *report, const LntSection *section, Lnt
     const LntCatalog *catalog = section->history->catalog;
     if (section->totals->len == 0)
         return;
-    g_autofree char *before = lnt_phrase_revision(
-        section->last ? lnt_history_revision(section->history, section->last - 1) : NULL);
+    g_autofree char *against = lnt_phrase_against(section);
     g_string_append_c(out->text, '\n');
-    lnt_output_line(out, LNT_STYLE_STRONG, "Totals%s%s", *before ? " against " : "", before);
+    lnt_output_line(out, LNT_STYLE_STRONG, "Totals%s", against);
     g_autoptr(LntTable) table =
         lnt_table_new("totals", (const char *const[]){"metric", ">tests", "mean", "sum", NULL});
     for (guint i = 0; i < section->totals->len; i++) {
@@ -66,8 +66,11 @@ static void write_totals(const LntReport *report, const LntSection *section, Lnt
                        total, lnt_series_traits(catalog, total->series, report->settings).unit));
     }
     lnt_table_write_text(table, out, "  ", false);
-    for (guint i = 0; i < section->totals->len; i++)
-        write_movers(catalog, &g_array_index(section->totals, LntTotal, i), out);
+    for (guint i = 0; i < section->totals->len; i++) {
+        const LntTotal *total = &g_array_index(section->totals, LntTotal, i);
+        write_movers(catalog, total,
+                     lnt_series_traits(catalog, total->series, report->settings).unit, out);
+    }
 }
 
 static void write_section(const LntReport *report, const LntSection *section, LntOutput *out)

@@ -60,6 +60,10 @@ static void add_computed(GPtrArray *lines, const LntCourses *courses, const GPtr
             lnt_totals_find(steps->pdata[run], courses->section->history->catalog, series->metric);
     line->geomean = chain(courses, line->steps, series->id, false);
     line->sum = chain(courses, line->steps, series->id, true);
+    /* Where no test is above zero any more, a mean of those that once were would hide the sum. */
+    if (line->geomean && line->sum &&
+        line->sum->points[steps->len - 1].count > line->geomean->points[steps->len - 1].count)
+        g_clear_pointer(&line->geomean, lnt_course_free);
     line->main = line->geomean ? line->geomean : line->sum;
     if (line->main)
         g_ptr_array_add(lines, line);
@@ -108,7 +112,8 @@ double lnt_trend_change(const LntCourse *course, LntPosition from)
 {
     if (!course)
         return NAN;
-    return lnt_course_value_at(course, LNT_NO_POSITION) / lnt_course_value_at(course, from) - 1;
+    return lnt_rise(lnt_course_value_at(course, from),
+                    lnt_course_value_at(course, LNT_NO_POSITION));
 }
 
 double lnt_trend_step(const LntTrendLine *line, guint run)
@@ -117,7 +122,7 @@ double lnt_trend_step(const LntTrendLine *line, guint run)
     if (!step)
         return NAN;
     return line->geomean ? step->geomean_after / step->geomean_before - 1
-                         : step->sum_after / step->sum_before - 1;
+                         : lnt_rise(step->sum_before, step->sum_after);
 }
 
 static int compare_moves(gconstpointer a, gconstpointer b, gpointer line)
@@ -146,7 +151,7 @@ char *lnt_trend_movers(const LntTotal *total, const LntCatalog *catalog, guint m
     GString *text = g_string_new(NULL);
     for (guint i = 0; total && i < MIN(total->n_movers, most); i++) {
         const LntMover *mover = &total->movers[i];
-        g_autofree char *change = lnt_phrase_percent(mover->after / mover->before - 1);
+        g_autofree char *change = lnt_phrase_percent(lnt_rise(mover->before, mover->after));
         g_string_append_printf(text, "%s%s %s", i ? ", " : "", lnt_mover_test(mover, catalog),
                                *change ? change : "from zero");
     }

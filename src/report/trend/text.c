@@ -33,11 +33,9 @@ static void write_changes(const LntTrend *trend, const LntTrendLine *line, bool 
     for (guint i = all ? 0 : findings->len - MIN(findings->len, NEWEST_CHANGES); i < findings->len;
          i++) {
         const LntEntry *entry = findings->pdata[i];
-        g_autofree char *remarks = lnt_phrase_remarks(entry);
         g_autofree char *movers = lnt_trend_movers(
             lnt_trend_cause(trend, entry), trend->section->history->catalog, MOVERS_OF_A_CHANGE);
-        lnt_changes_table_add(table, entry,
-                              g_strconcat(movers, *movers && *remarks ? "; " : "", remarks, NULL));
+        lnt_changes_table_add(table, entry, movers);
     }
     lnt_block_newest(out, "Changes, and the tests behind them", table, findings->len);
 }
@@ -50,7 +48,7 @@ static void write_other_moves(const LntTrendLine *line, LntOutput *out)
         lnt_table_new("moves", (const char *const[]){"revision", ">change", "tests", NULL});
     for (guint i = 0; i < runs->len; i++) {
         guint run = g_array_index(runs, guint, i);
-        lnt_table_take(table, lnt_phrase_revision(lnt_history_revision(history, run)));
+        lnt_table_take(table, lnt_phrase_run(history, run));
         lnt_table_take(table, lnt_phrase_percent(lnt_trend_step(line, run)));
         lnt_table_take(table,
                        lnt_trend_movers(line->steps[run], history->catalog, MOVERS_OF_A_CHANGE));
@@ -68,7 +66,8 @@ static void write_movers(const LntTrend *trend, const LntTrendLine *line, const 
     for (guint i = 0; total && !line->supplied && i < total->n_movers; i++) {
         const LntMover *mover = &total->movers[i];
         bool worse = (mover->after > mover->before) != line->main->traits.higher_is_better;
-        lnt_table_take(table, lnt_phrase_percent(mover->after / mover->before - 1));
+        lnt_table_take(table,
+                       lnt_phrase_move(mover->before, mover->after, line->main->traits.unit));
         lnt_table_style(table, worse ? LNT_STYLE_BAD : LNT_STYLE_GOOD);
         lnt_table_take(table,
                        lnt_phrase_levels(mover->before, mover->after, line->main->traits.unit));
@@ -83,14 +82,17 @@ static void write_line(const LntTrend *trend, const LntTrendLine *line, bool all
     const LntHistory *history = trend->section->history;
     LntPosition from = lnt_trend_baseline(trend);
     g_autofree char *runs = lnt_overview_runs(trend->section);
-    g_autofree char *baseline = lnt_phrase_revision(lnt_history_revision(history, from));
+    g_autofree char *baseline = lnt_phrase_run(history, from);
     g_autoptr(GString) moves = g_string_new(NULL);
     describe_move(moves, "geometric mean", line->geomean, from);
     describe_move(moves, line->supplied ? "the harness's total" : "sum", line->sum, from);
 
     lnt_block_heading(out, "%s on %s: %s%s", line->main->metric, history->machine, runs,
                       line->main->traits.higher_is_better ? "; higher is better" : "");
-    lnt_block_line(out, "Since %s: %s", baseline, moves->str);
+    if (line->main->n_points > 1)
+        lnt_block_line(out, "Since %s: %s", baseline, moves->str);
+    else
+        lnt_block_line(out, "%s", moves->str);
     lnt_plot(line->main, out);
     write_changes(trend, line, all, out);
     write_other_moves(line, out);

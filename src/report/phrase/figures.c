@@ -1,0 +1,125 @@
+/* Numbers, revisions and lists. */
+#include <math.h>
+#include <string.h>
+
+#include "report/phrase.h"
+
+enum { SHORT_HASH = 12, SHA1_DIGITS = 40 };
+
+static char *four_digits(double value, const char *prefix, const char *unit)
+{
+    double size = fabs(value);
+    const char *format = size < 1e-3 || size >= 1e5 || value == floor(value) ? "%.4g"
+                         : size >= 999.95                                    ? "%.0f"
+                                                                             : "%#.4g";
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(text, sizeof text, size >= 1e4 && size < 1e5 ? "%.0f" : format, value);
+    return g_strconcat(text, *prefix || *unit ? " " : "", prefix, unit, NULL);
+}
+
+char *lnt_phrase_value(double value, const char *unit)
+{
+    static const char *const prefixes[] = {"p", "n", "µ", "m", "", "k", "M", "G", "T"};
+    enum { NO_PREFIX = 4, LAST_PREFIX = G_N_ELEMENTS(prefixes) - 1 };
+    if (!isfinite(value))
+        return g_strdup("");
+    if (!unit || strcmp(unit, LNT_UNIT_UNSTATED) == 0)
+        unit = "";
+    bool seconds = strcmp(unit, LNT_UNIT_SECONDS) == 0;
+    int prefix = NO_PREFIX;
+    for (; seconds && value != 0 && fabs(value) < 0.99995 && prefix > 0; prefix--)
+        value *= 1000;
+    bool large = !seconds && fabs(value) >= 1e5;
+    for (; large && fabs(value) >= 999.95 && prefix < LAST_PREFIX; prefix++)
+        value /= 1000;
+    return four_digits(value, prefixes[prefix], unit);
+}
+
+char *lnt_phrase_percent(double fraction)
+{
+    if (!isfinite(fraction))
+        return g_strdup("");
+    double size = fabs(fraction);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const char *format = size >= 1e4   ? "%+.2g"
+                         : size >= 10  ? "%+.0f"
+                         : size < 0.01 ? "%+.2f"
+                                       : "%+.1f";
+    g_ascii_formatd(text, sizeof text, format, 100 * fraction);
+    return size < 5e-5 ? g_strdup("0.00%") : g_strconcat(text, "%", NULL);
+}
+
+char *lnt_phrase_probability(double probability)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (isnan(probability))
+        return g_strdup("");
+    if (probability < 0.001 || (probability > 0.999 && probability < 1))
+        return g_strdup(probability < 0.001 ? "<0.001" : ">0.999");
+    return g_strdup(g_ascii_formatd(text, sizeof text, "%.3f", probability));
+}
+
+char *lnt_phrase_levels(double before, double after, const char *unit)
+{
+    g_autofree char *from = lnt_phrase_value(before, unit), *to = lnt_phrase_value(after, unit);
+    return g_strconcat(from, *from && *to ? " → " : "", to, NULL);
+}
+
+char *lnt_phrase_count(size_t count, const char *one, const char *many)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%zu", count);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    g_string_append_printf(text, " %s", count == 1 ? one : many);
+    return g_string_free(text, FALSE);
+}
+
+char *lnt_phrase_revision(const char *revision)
+{
+    if (!revision)
+        return g_strdup("");
+    size_t length = strlen(revision);
+    bool hash = length >= SHA1_DIGITS && strspn(revision, "0123456789abcdef") == length;
+    return g_strndup(revision, hash ? SHORT_HASH : length);
+}
+
+char *lnt_phrase_run(const LntHistory *history, LntPosition position)
+{
+    return lnt_phrase_revision(lnt_history_revision(history, position));
+}
+
+char *lnt_phrase_size(double fraction)
+{
+    g_autofree char *percent = lnt_phrase_percent(fabs(fraction));
+    return g_strdup(percent + (*percent == '+'));
+}
+
+double lnt_rise(double before, double after)
+{
+    return before < 0 ? 1 - after / before : after / before - 1;
+}
+
+char *lnt_phrase_move(double before, double after, const char *unit)
+{
+    if (before != 0)
+        return lnt_phrase_percent(lnt_rise(before, after));
+    g_autofree char *difference = lnt_phrase_value(after, unit);
+    return g_strconcat(after > 0 ? "+" : "", difference, NULL);
+}
+
+char *lnt_phrase_rest(size_t count, const char *noun)
+{
+    g_autofree char *more = lnt_phrase_count(count, "more", "more");
+    if (count == 0)
+        return NULL;
+    return noun ? g_strdup_printf("and %s %s%s", more, noun, count == 1 ? "" : "s")
+                : g_strconcat("and ", more, NULL);
+}
+
+void lnt_phrase_append(GString *list, const char *separator, char *part)
+{
+    if (part && *part)
+        g_string_append_printf(list, "%s%s", list->len ? separator : "", part);
+    g_free(part);
+}

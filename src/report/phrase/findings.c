@@ -1,0 +1,144 @@
+/* One finding. */
+#include <math.h>
+#include <string.h>
+
+#include "report/phrase.h"
+
+/* An interval that is narrower than this has ends that differ only by rounding. */
+static const double ROUNDING = 1e-6;
+
+LntFigures lnt_figures_as_rise(LntFigures figures)
+{
+    LntFigures shown = figures;
+    if (figures.before < 0) {
+        shown.change = -figures.change;
+        shown.change_low = -figures.change_high;
+        shown.change_high = -figures.change_low;
+    }
+    return shown;
+}
+
+char *lnt_phrase_change(const LntEntry *entry)
+{
+    LntFigures figures = lnt_figures_as_rise(entry->finding.figures);
+    return isfinite(figures.change)
+               ? lnt_phrase_percent(figures.change)
+               : lnt_phrase_move(figures.before, figures.after, entry->traits.unit);
+}
+
+char *lnt_phrase_outcome(const LntEntry *entry)
+{
+    LntVerdict verdict = entry->finding.verdict;
+    return lnt_verdict_is_of_values(verdict) ? lnt_phrase_change(entry)
+                                             : g_strdup(lnt_verdict_name(verdict));
+}
+
+char *lnt_phrase_interval(const LntEntry *entry)
+{
+    LntFigures figures = lnt_figures_as_rise(entry->finding.figures);
+    if (!isfinite(figures.change_low) || !isfinite(figures.change_high))
+        return g_strdup("");
+    if (figures.change_high - figures.change_low < ROUNDING)
+        return g_strdup("exact");
+    g_autofree char *low = lnt_phrase_percent(figures.change_low);
+    g_autofree char *high = lnt_phrase_percent(figures.change_high);
+    return g_strconcat(low, " to ", high, NULL);
+}
+
+char *lnt_phrase_medians(const LntEntry *entry)
+{
+    const LntFigures *figures = &entry->finding.figures;
+    return lnt_phrase_levels(figures->before, figures->after, entry->traits.unit);
+}
+
+char *lnt_phrase_range(const LntEntry *entry)
+{
+    g_autofree char *from = lnt_phrase_revision(entry->last_good);
+    g_autofree char *to = lnt_phrase_revision(entry->since);
+    return g_strconcat(from, *from && *to ? ".." : "", to, NULL);
+}
+
+char *lnt_phrase_commits_url(const LntSettings *settings, const char *last_good, const char *since)
+{
+    const char *scheme = settings->commit_url ? g_uri_peek_scheme(settings->commit_url) : NULL;
+    if (!since || (g_strcmp0(scheme, "https") != 0 && g_strcmp0(scheme, "http") != 0))
+        return NULL;
+    g_autofree char *from = g_uri_escape_string(last_good ? last_good : since, NULL, FALSE);
+    g_autofree char *to = g_uri_escape_string(since, NULL, FALSE);
+    GString *url = g_string_new(settings->commit_url);
+    g_string_replace(url, "{last_good}", from, 0);
+    g_string_replace(url, "{since}", to, 0);
+    g_string_replace(url, "{revision}", to, 0);
+    return g_string_free(url, FALSE);
+}
+
+const char *lnt_phrase_binary(const LntEntry *entry)
+{
+    static const char *const words[] = {"", "same binary", "new binary"};
+    return words[entry->finding.binary];
+}
+
+char *lnt_phrase_series(const LntEntry *entry)
+{
+    LntVerdict verdict = entry->finding.verdict;
+    bool of_test = verdict == LNT_VERDICT_FAILED || verdict == LNT_VERDICT_FIXED;
+    if (of_test || !entry->metric || strcmp(entry->metric, LNT_DEFAULT_METRIC) == 0)
+        return g_strdup(entry->test);
+    return g_strdup_printf("%s [%s]", entry->test, entry->metric);
+}
+
+static char *describe_decision(const LntTriage *triage)
+{
+    GString *text = g_string_new(triage->kind == LNT_TRIAGE_MUTE ? "muted" : "accepted");
+    g_autofree char *until = lnt_time_format(triage->until);
+    if (until)
+        g_string_append_printf(text, " until %.10s", until);
+    if (triage->note)
+        g_string_append_printf(text, ": %s", triage->note);
+    if (triage->url)
+        g_string_append_printf(text, " (%s)", triage->url);
+    return g_string_free(text, FALSE);
+}
+
+char *lnt_phrase_remarks(const LntEntry *entry)
+{
+    return lnt_phrase_remarks_after("", entry);
+}
+
+char *lnt_phrase_remarks_after(const char *lead, const LntEntry *entry)
+{
+    static const struct {
+        LntFlags flag;
+        const char *text;
+    } remarks[] = {
+        {LNT_FLAG_DRIFT, "slow drift"},
+        {LNT_FLAG_REVERT, "undoes an earlier change"},
+        {LNT_FLAG_RETURNED, "has come back"},
+        {LNT_FLAG_CONFIRMED, "confirmed by rerun"},
+        {LNT_FLAG_PARTLY_FIXED, "partly fixed"},
+        {LNT_FLAG_MAYBE_MACHINE, "code or machine: hashes would tell them apart"},
+        {LNT_FLAG_WRONG_COUNTER, "this counter is wrong on this machine"},
+    };
+    GString *text = g_string_new(lead);
+    for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++) {
+        if (entry->finding.flags & remarks[i].flag)
+            lnt_phrase_append(text, "; ", g_strdup(remarks[i].text));
+    }
+    if (entry->traits.higher_is_better && isfinite(entry->finding.figures.after))
+        lnt_phrase_append(text, "; ", g_strdup("higher is better"));
+    if (entry->finding.n_needed)
+        lnt_phrase_append(text, "; ",
+                          g_strdup_printf("needs %u samples a side", entry->finding.n_needed));
+    if (entry->functions)
+        lnt_phrase_append(text, "; ", g_strconcat("in ", entry->functions, NULL));
+    if (entry->triage)
+        lnt_phrase_append(text, "; ", describe_decision(entry->triage));
+    return g_string_free(text, FALSE);
+}
+
+char *lnt_phrase_group(const LntEntry *first, guint size)
+{
+    g_autofree char *range = lnt_phrase_range(first);
+    g_autofree char *count = lnt_phrase_count(size, "series", "series");
+    return g_strdup_printf("%s moved together at %s", count, range);
+}

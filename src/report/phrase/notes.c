@@ -1,0 +1,63 @@
+/* What a report assumed, and the triage in force. */
+#include "model/order.h"
+#include "report/phrase.h"
+
+static void note_directions(GStrvBuilder *notes, const LntReport *report, const LntSection *section)
+{
+    const LntCatalog *catalog = section->history->catalog;
+    g_autoptr(GString) assumed = g_string_new(NULL);
+    for (guint i = 0; i < section->totals->len; i++) {
+        LntId series = g_array_index(section->totals, LntTotal, i).series;
+        if (lnt_series_traits(catalog, series, report->settings).direction_assumed)
+            lnt_phrase_append(assumed, ", ",
+                              g_strdup_printf("'%s'", lnt_catalog_series(catalog, series)->metric));
+    }
+    if (assumed->len == 0)
+        return;
+    g_string_prepend(assumed, "Lower is assumed to be better for ");
+    g_string_append(assumed, "; if it is not, set 'better = higher' under '[metric NAME]' in "
+                             "lnt-analyze.ini, or add a 'better' column.");
+    g_strv_builder_add(notes, assumed->str);
+}
+
+static char *describe_triage(const LntTriage *triage)
+{
+    switch (triage->kind) {
+    case LNT_TRIAGE_RENAME:
+        return g_strdup_printf("'%s' includes the history of '%s'.", triage->new_name,
+                               triage->test);
+    case LNT_TRIAGE_RESTART:
+        return g_strdup_printf("The baseline of '%s' restarts at %s.", triage->test,
+                               triage->revision);
+    case LNT_TRIAGE_DROP:
+        return g_strdup_printf("The run at %s is dropped%s%s.", triage->revision,
+                               triage->note ? ": " : "", triage->note ? triage->note : "");
+    default:
+        return NULL;
+    }
+}
+
+GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section)
+{
+    enum { NEWEST_DECISIONS = 5 };
+    g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+    note_directions(notes, report, section);
+
+    const LntHistory *history = section->history;
+    bool ordered = report->kind != LNT_REPORT_COMPARE && history->runs->len > 1;
+    if (ordered && history->order != LNT_ORDER_NUMBER && history->order != LNT_ORDER_ANCESTRY) {
+        g_autofree char *line = g_strdup_printf(
+            "Runs are ordered by %s%s.", lnt_order_name(history->order),
+            history->order == LNT_ORDER_ARRIVAL ? ": give them times, or --repo for git hashes"
+                                                : "");
+        g_strv_builder_add(notes, line);
+    }
+    guint shown = 0;
+    for (guint i = section->triage->len; i-- > 0 && (report->all || shown < NEWEST_DECISIONS);) {
+        g_autofree char *line = describe_triage(section->triage->pdata[i]);
+        if (line)
+            g_strv_builder_add(notes, line);
+        shown += line != NULL;
+    }
+    return g_strv_builder_end(notes);
+}
