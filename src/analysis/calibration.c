@@ -15,8 +15,6 @@ enum {
     LEANS = 3,
 };
 
-static const float LEAST_WIDTH = 0.8F;
-
 bool lnt_calibration_is_due(const LntModel *model)
 {
     return model->n_runs - model->calibrated >= CLAMP(model->n_runs / GROWTH, 1, LONGEST_WAIT);
@@ -141,7 +139,7 @@ static void refit_runs(LntModel *model, const LntSheet *sheet)
     float shift = lnt_middle(shifts, count), width = lnt_middle(widths, count);
     for (LntNight *night = model->nights; night < model->nights + LNT_WINDOW; night++) {
         night->common -= shift;
-        night->width = lnt_max(LEAST_WIDTH, night->width / width);
+        night->width = lnt_max(LNT_LEAST_WIDTH, night->width / width);
     }
     if (count > LNT_HORIZON / 2)
         model->usual_move = lnt_spread(moves + 1, count - 1);

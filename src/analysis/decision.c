@@ -264,6 +264,7 @@ static void suspect(const Case *self, LntChange change, GArray *changes)
         self->track->suspected_run = change.finding.raised;
     change.finding.raised = self->track->suspected_run;
     change.finding.verdict = LNT_VERDICT_SUSPECT;
+    self->track->watched = true; /* so that the next run looks again, and may drop it */
     g_array_append_val(changes, change);
 }
 
@@ -340,6 +341,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
             candidate->probability = 0;
         }
     }
+    self.track->watched = undecided > WORTH_WATCHING;
     LntJump likelier =
         candidates[LNT_JUMP_WORSE].probability > candidates[LNT_JUMP_BETTER].probability;
     lnt_ledger_withdraw(suite, weighing->slot, LNT_VERDICT_SUSPECT);
@@ -348,7 +350,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
         take_a_last_look(&self, changes);
 
     lnt_past_relevel(self.past, self.track);
-    self.track->watched = undecided > WORTH_WATCHING;
+
     if (self.past->mark[self.past->count - 1] != LNT_MARK_NONE)
         self.track->fast_sum = self.track->slow_sum = 0;
 }

@@ -36,7 +36,7 @@ enum { LEAST_FLIPS = 3 };
  * outliers. So flips are found from the moves, whatever the marks say. */
 LntFlips lnt_flips_of(const LntPast *past)
 {
-    float sizes[LNT_WINDOW], moves[LNT_WINDOW];
+    float sizes[LNT_WINDOW] = {0}, moves[LNT_WINDOW] = {0};
     int highest_cause = lnt_noise_highest_cause(past), count = 0, n_flips[2] = {0, 0};
     for (int i = 1; i < past->count; i++) {
         moves[count] = past->value[i] - past->value[i - 1];

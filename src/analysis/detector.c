@@ -97,7 +97,8 @@ static LntSizeHint size_hint(const LntTrack *size)
 /* Sizes go first, since they say which programs changed even where there are no hashes. */
 static void observe(LntDetector *detector, const LntResults *results, bool sizes)
 {
-    for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
+    for (size_t i = 0; i < results->n_cells; i++) {
+        const LntCell *cell = &results->cells[i];
         const LntPlace *place = &g_array_index(detector->places, LntPlace, cell->series);
         const LntOutcome *outcome = &results->outcomes[cell->outcome];
         if (place->is_size != sizes || outcome->status != LNT_STATUS_PASS)

@@ -12,8 +12,7 @@ static const float SMALL_STEP = 0.025F;
 static const float LARGE_STEP = 0.55F;
 /* The lattice has two levels a deviation, and reaches this many levels around each value. */
 enum { REACH = 3, LANES = 4 };
-/* A level's variance times its weight, and the part that no number of runs removes. */
-static const float LEVEL_VARIANCE = 1.0F;
+/* The part of a level's variance, over one run's, that no number of runs removes. */
 static const float LEVEL_WANDER = 0.015F;
 /* The chance that an unchanged binary jumps, which is weighed only for a value this far off. */
 static const float ENVIRONMENT_CHANCE = 1e-4F;
@@ -76,7 +75,7 @@ static void lay_lattice(Chain *chain, const LntWeighing *weighing, float referen
 static void set_start(Chain *chain, LntLevel reference, int n_runs, float noise)
 {
     int power = MIN(n_runs + 1, 5);
-    float variance = noise * noise * (LEVEL_VARIANCE / reference.weight + LEVEL_WANDER);
+    float variance = noise * noise * (1 / reference.weight + LEVEL_WANDER);
     variance *= (float)(2 * power - 1);
     for (int k = 0; k < chain->count; k++) {
         float base = variance / (variance + lnt_square(chain->level[k] - reference.cost));

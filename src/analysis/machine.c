@@ -8,8 +8,7 @@
 enum {
     PANEL = 160, /* more series than this add time, not precision */
     TERMS = LNT_FACTORS + 1,
-    ROUNDS = 4,         /* of reweighting */
-    LEAST_CONTROLS = 4, /* that can speak for the machine */
+    ROUNDS = 4, /* of reweighting */
 };
 
 /* Standard errors by which controls must differ from the rest to be trusted alone. */
@@ -23,9 +22,8 @@ static const float NEAR = 2.5F;
 static const float NOISE_FLOOR = 0.5F;
 /* The precision of the prior on a factor, whose variance has been 1. */
 static const float FACTOR_PRIOR = 0.5F;
-/* A night's width is drawn toward 1 as if by this many series, and is never much below it. */
+/* A night's width is drawn toward 1 as if by this many series. */
 static const float WIDTH_PRIOR = 10.0F;
-static const float LEAST_WIDTH = 0.8F;
 /* The width is at most this many times what the controls alone give. */
 static const float CONTROL_MARGIN = 1.5F;
 /* What counts as an outlier, their usual share, and the count by which wildness is drawn to 1. */
@@ -62,7 +60,7 @@ static bool stand_apart(const Panel *panel, const LntReading *readings, const bo
     int counts[2] = {0, 0};
     for (int i = 0; i < panel->count; i++)
         moves[keep[i]][counts[keep[i]]++] = readings[panel->reading[i]].move;
-    if (counts[true] < LEAST_CONTROLS || counts[false] * 4 < counts[true])
+    if (counts[true] < LNT_LEAST_CONTROLS || counts[false] * 4 < counts[true])
         return false;
     float middle = lnt_middle(moves[true], counts[true]);
     for (int i = 0; i < counts[true]; i++)
@@ -88,7 +86,7 @@ static void drop_a_changed_majority(Panel *panel, const LntModel *model, const L
             return;
         }
     }
-    if (n_kept >= LEAST_CONTROLS || model->usual_move == 0)
+    if (n_kept >= LNT_LEAST_CONTROLS || model->usual_move == 0)
         return;
     float moves[PANEL];
     for (int i = 0; i < panel->count; i++)
@@ -99,7 +97,7 @@ static void drop_a_changed_majority(Panel *panel, const LntModel *model, const L
         float noise = hypotf(readings[panel->reading[i]].noise, model->usual_move);
         n_kept += keep[i] = fabsf(moves[i]) < NEAR * noise && move > FAR * noise;
     }
-    if (n_kept >= LEAST_CONTROLS && (float)n_kept >= STAYERS * (float)panel->count)
+    if (n_kept >= LNT_LEAST_CONTROLS && (float)n_kept >= STAYERS * (float)panel->count)
         keep_only(panel, keep);
 }
 
@@ -145,7 +143,7 @@ static float weighted_product(const Panel *panel, const float *a, const float *b
 /* One round of least squares, with the weights of Student's t with 4 degrees of freedom. */
 static void refit(Panel *panel, float typical_noise, float *fit)
 {
-    float width = lnt_max(width_of(panel), LEAST_WIDTH / 2);
+    float width = lnt_max(width_of(panel), LNT_LEAST_WIDTH / 2);
     float floor = NOISE_FLOOR * lnt_square(typical_noise);
     for (int i = 0; i < panel->count; i++) {
         float variance = (lnt_square(panel->noise[i]) + floor) * width * width;
@@ -231,7 +229,7 @@ static void describe_noise(LntNight *night, const Panel *panel, const LntReading
     if (n_controls >= LNT_LEAST_TESTS)
         width = lnt_min(width, CONTROL_MARGIN * lnt_spread(controls, n_controls));
     float variance = (n * width * width + WIDTH_PRIOR) / (n + WIDTH_PRIOR);
-    night->width = lnt_max(LEAST_WIDTH, sqrtf(variance));
+    night->width = lnt_max(LNT_LEAST_WIDTH, sqrtf(variance));
     /* A burst of real changes is no wild night, so the controls decide if there are enough. */
     int outliers[2] = {0, 0}, counts[2] = {0, 0};
     for (const LntReading *reading = readings; reading < readings + count; reading++) {
@@ -265,7 +263,7 @@ void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int
     } else {
         bool is_control[LNT_LEAST_TESTS];
         for (int i = 0; i < count; i++)
-            is_control[i] = n_controls >= LEAST_CONTROLS && readings[i].trust > LNT_TRUST_NONE;
+            is_control[i] = n_controls >= LNT_LEAST_CONTROLS && readings[i].trust > LNT_TRUST_NONE;
         keep_only(&panel, is_control);
     }
     if (panel.count > 0) {

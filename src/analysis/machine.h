@@ -6,6 +6,9 @@
 
 #include "analysis/suite.h"
 
+/* No night is taken to be much quieter than the usual one, whose width is 1. */
+#define LNT_LEAST_WIDTH 0.8F
+
 /* How surely a series' level is still what it was. */
 typedef enum {
     LNT_TRUST_NONE,

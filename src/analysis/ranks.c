@@ -4,6 +4,7 @@
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
 #include <math.h>
+#include <string.h>
 
 /* The distribution is counted exactly up to this many pairs (25 against 25). Beyond, the normal
  * approximation is as good, and far cheaper. */
@@ -13,8 +14,8 @@ enum { EXACT_PAIRS = 625 };
  * Gaussian binomial (Harding, 1984). */
 static void count_untied(size_t small, size_t large, size_t most, double *ways)
 {
-    for (size_t u = 0; u <= most; u++)
-        ways[u] = u == 0;
+    memset(ways, 0, (most + 1) * sizeof *ways);
+    ways[0] = 1;
     for (size_t i = 1; i <= small; i++) {
         for (size_t u = most; u >= large + i; u--)
             ways[u] -= ways[u - large - i];

@@ -96,8 +96,8 @@ static void combine(const float *prior, const float *logs, float *posterior)
 /* What the weighed series say about one run. The likelihoods are products, folded into `logs`
  * before they overflow. */
 typedef struct {
-    float exposure, logs[LNT_RATES];
     double products[LNT_RATES];
+    float exposure, logs[LNT_RATES];
     int n_factors;
 } Tally;
 

@@ -5,9 +5,10 @@
 #include "analysis/track.h"
 
 enum {
-    LNT_RATES = 10,      /* rates of change that a run may have: see rates.c */
-    LNT_OCTAVES = 16,    /* sizes of outlier, doubling from 2^-12 */
-    LNT_LEAST_TESTS = 8, /* with fewer, the machine cannot be told from the tests */
+    LNT_RATES = 10,         /* rates of change that a run may have: see rates.c */
+    LNT_OCTAVES = 16,       /* sizes of outlier, doubling from 2^-12 */
+    LNT_LEAST_CONTROLS = 4, /* unchanged binaries that can speak for the machine */
+    LNT_LEAST_TESTS = 8,    /* with fewer, the machine cannot be told from the tests */
 };
 
 /* What one run did to the whole suite. */

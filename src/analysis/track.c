@@ -108,7 +108,8 @@ static void choose_scale(LntTrack *track, double median, double lowest, double h
 
 static double quantile(const double *sorted, guint32 count, double index)
 {
-    guint32 below = (guint32)index, above = MIN(below + 1, count - 1);
+    g_assert(count > 0);
+    guint32 below = MIN((guint32)index, count - 1), above = MIN(below + 1, count - 1);
     double share = index - below;
     return sorted[below] * (1 - share) + sorted[above] * share;
 }
@@ -220,7 +221,7 @@ double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obs
 {
     if (run > OLDEST_RUN)
         drop_old_points(track, run);
-    double sorted[LNT_SAMPLES_A_RUN];
+    double sorted[LNT_SAMPLES_A_RUN] = {0};
     guint32 count = sort_samples(observation, sorted);
     g_assert(count > 0);
     double median = sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;

@@ -8,8 +8,7 @@
 #include "analysis/robust.h"
 
 enum {
-    RUNS = 3,           /* that it must have lasted */
-    LEAST_CONTROLS = 4, /* that can speak for the machine */
+    RUNS = 3, /* that it must have lasted */
 };
 
 /* The runs must be this many times as wide as usual, and the series' shifts must scatter this many
@@ -58,7 +57,7 @@ static float find_scatter(const LntSuite *suite, bool controls_only)
         wobbles[count] = (values[RUNS - 1] - values[0]) / (float)G_SQRT2;
         shifts[count++] = shift.shift;
     }
-    float scatter = count >= LEAST_CONTROLS ? lnt_spread(shifts, count) : 0;
+    float scatter = count >= LNT_LEAST_CONTROLS ? lnt_spread(shifts, count) : 0;
     return scatter > 0 && scatter > WIDE * lnt_spread(wobbles, count) ? scatter : 0;
 }
 
@@ -134,7 +133,8 @@ void lnt_upheaval_look(LntSuite *suite, GArray *changes)
     LntModel *model = &suite->model;
     if (model->n_runs < LNT_HORIZON || model->now < model->upheaval_until || !is_newly_wide(model))
         return;
-    bool has_controls = lnt_model_night(model, model->now + 1 - RUNS)->n_controls >= LEAST_CONTROLS;
+    bool has_controls =
+        lnt_model_night(model, model->now + 1 - RUNS)->n_controls >= LNT_LEAST_CONTROLS;
     float scatter = find_scatter(suite, has_controls);
     if (scatter == 0)
         return;

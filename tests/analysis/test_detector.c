@@ -213,6 +213,26 @@ static void test_a_skipped_test_keeps_its_level_however_long(void **state)
     assert_int_equal(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->last_good, 19);
 }
 
+static void test_no_suspect_stays_open_for_ever(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = lab_new(40, false);
+    lab->noise = 0.04;
+    guint suspects = 0;
+    for (LntPosition night = 0; night < 100; night++) {
+        eventful_night(lab);
+        g_autoptr(GArray) open = lab_open(lab);
+        for (guint i = 0; i < open->len; i++) {
+            const LntFinding *finding = &g_array_index(open, LntFinding, i);
+            if (finding->verdict == LNT_VERDICT_SUSPECT) {
+                assert_true(night - finding->since < 16);
+                suspects++;
+            }
+        }
+    }
+    assert_true(suspects > 50);
+}
+
 static void test_a_failure_stays_open_until_it_is_fixed(void **state)
 {
     (void)state;
@@ -282,6 +302,7 @@ int main(void)
         cmocka_unit_test(test_a_rerun_retracts_a_regression_for_good),
         cmocka_unit_test(test_a_restart_forgets_the_level_and_what_was_open),
         cmocka_unit_test(test_a_skipped_test_keeps_its_level_however_long),
+        cmocka_unit_test(test_no_suspect_stays_open_for_ever),
         cmocka_unit_test(test_a_failure_stays_open_until_it_is_fixed),
         cmocka_unit_test(test_the_evidence_is_that_of_the_finding),
         cmocka_unit_test(test_absurd_values_give_no_nan_verdict_and_no_crash),
