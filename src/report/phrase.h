@@ -52,6 +52,9 @@ char *lnt_phrase_outcome(const LntEntry *entry);
 /* "+10.1% to +14.0%", "exact" or "". */
 char *lnt_phrase_interval(const LntEntry *entry);
 
+/* Its q value; "" for an exact change, which needs no test. */
+char *lnt_phrase_q(const LntEntry *entry);
+
 /* Its levels before and after. */
 char *lnt_phrase_medians(const LntEntry *entry);
 

@@ -209,3 +209,37 @@ def test_the_commands_on_a_page_run_as_shown(lnt, show):
     page = show("report history.csv")
     page.click(".findings .item summary")
     assert page.texts("details[open] .commands code") == [bisect]
+
+
+@pytest.mark.full
+def test_a_page_words_its_figures_as_the_text_does(lnt, show):
+    levels = dict(tiny=9.6e-7, whole=3, negative=-10, large=2.5e7, zero=0)
+    lnt("import", lnt.write_rows("h.csv", [
+        dict(revision=night, test=test, metric="execution_time" if test == "tiny" else "count",
+             value=level + (night == 12) * (abs(level) * 0.4 or 5))
+        for night in range(1, 13) for test, level in levels.items() for _ in range(3)]))
+    text = lnt("report", "--all")
+    page = show("report")
+    changes = page.texts(".findings .change")
+    medians = [facts.split("·")[0].strip() for facts in page.texts(".findings .main > .small")]
+    assert len(changes) >= len(levels) and "960 ns → 1.344 µs" in medians
+    assert [words for words in changes + medians if words not in text] == []
+
+
+@pytest.mark.full
+def test_a_trend_page_without_values_says_so(lnt, show):
+    lnt.write_rows("h.csv", [dict(revision=1, test="a", value="", status="fail")])
+    assert "No test has passed with a value." in show("trend h.csv").texts("p")
+
+
+def test_pages_carry_the_baseline_the_tests_behind_a_total_and_the_score(lnt):
+    lnt("import", lnt.write_rows("h.csv", history(steps={(f"t{i}", 30): 1.2 for i in range(12)})))
+    for command in ["report", "trend --baseline 5"]:
+        [machine] = page_data(lnt(*command.split(), "--format", "html"))["machines"]
+        table = machine["findings"]
+        findings = [dict(zip(table["columns"], row)) for row in table["rows"]]
+        assert [len(f["movers"]) for f in findings if f["test"] == "(total)"] == [5]
+    assert machine["runs"][machine["baseline"]][0] == "5"
+    replay = ["replay", DATASET, "--truth", DATASET / "truth.csv"]
+    score = page_data(lnt(*replay, "--format", "html"))["score"]
+    assert score["found"] == lnt.json(*replay)["score"]["found"] > 0

@@ -171,3 +171,16 @@ def test_ubuntus_perf_without_its_kernels_package_is_not_taken_for_a_damaged_fil
     lnt.write("a.data", b"PERFILE2\0")
     message = lnt.error("profile", "diff", "a.data", "a.data", env=dict(PATH=lnt.folder / "bin"))
     assert "not found for kernel" in message and "damaged" not in message
+
+
+@pytest.mark.parametrize("old, new, reason", [
+    (r"scan\+0x[0-9a-f]+", "scan", "the text has no offsets"),
+    (r"scan\+", "other+", "has no such function where the samples fell"),
+])
+def test_text_that_does_not_fit_the_binary_gives_no_code(lnt, perf, old, new, reason):
+    perf.build("old")
+    perf.record("old.data", "./old", ROUNDS)
+    lnt.write("a.txt", re.sub(old, new, perf.run("perf", "script", "-i", "old.data")))
+    rows = diff(lnt, "a.txt", "a.txt", "--function", new.strip("+"))
+    [row] = [row for row in rows if row["name"] == new.strip("+")]
+    assert reason in row["old"]["no_code"] and not row["blocks"]

@@ -1,6 +1,7 @@
 """How reports read on histories at the edges: zeros, negative values, failures, a narrow screen."""
 import os
 import pty
+import re
 import termios
 
 import pytest
@@ -16,10 +17,11 @@ def steps(levels, metric="delta", nights=12):
             for sample in range(3)]
 
 
-def on_terminal(lnt, columns, *args):
+def on_terminal(lnt, columns, *args, no_color="1"):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, columns))
-    with lnt.start(*args, stdout=theirs, env=dict(NO_COLOR="1")), open(ours, "rb", 0) as screen:
+    env = dict(NO_COLOR=no_color, TERM="xterm")
+    with lnt.start(*args, stdout=theirs, env=env), open(ours, "rb", 0) as screen:
         os.close(theirs)
         shown = b""
         with pytest.raises(OSError):  # how a terminal says that the program has ended
@@ -72,3 +74,43 @@ def test_findings_fit_a_terminal_of_80_columns_and_lose_nothing(lnt):
         return [word for line in findings(lines) for word in line.split() if word not in "│└"]
     assert max(map(len, findings(narrow))) <= 80 < max(map(len, findings(wide)))
     assert words(narrow) == words(wide)
+
+
+def test_a_terminal_gets_colour_that_adds_nothing_else(lnt):
+    path = lnt.write_rows("h.csv", history(steps={(f"t{i}", 30): 1.2 for i in range(3)}))
+    coloured = on_terminal(lnt, 200, "report", path, no_color="")
+    assert any(line.startswith("\033[2m│\033[0m\033[31m") for line in coloured)
+    plain = [re.sub("\033\\[[0-9]+m", "", line) for line in coloured]
+    assert plain == lnt("report", path).splitlines()
+
+
+def test_an_exact_change_is_shown_without_a_q_value(lnt):
+    paths = [lnt.write_rows(f"{size}.csv", [dict(test="a", metric="code_size", value=size)])
+             for size in [4000, 5000]]
+    for form in ["text", "markdown"]:
+        text = lnt("compare", *paths, "--format", form)
+        assert "+25.0%" in text and "1.000" not in text
+
+
+def test_history_lists_the_series_that_it_does_not_draw(lnt):
+    text = lnt("history", "t*", lnt.write_rows("h.csv", history(tests=50, nights=3)))
+    drawn, listed = text.split("44 more series")
+    assert drawn.count("[execution_time]") == 6 and listed.count("execution_time") == 40
+
+
+def test_a_trend_says_so_where_it_has_no_values_no_past_or_no_baseline(lnt):
+    rows = [*history(nights=3), *history(nights=1, machine="young"),
+            dict(machine="broken", revision=1, test="a", value="", status="fail")]
+    result = lnt.run("trend", lnt.write_rows("h.csv", rows), "--baseline", 2)
+    assert "broken: no test has passed with a value" in result.stdout
+    assert "Since 2" in result.stdout and "Since" not in result.stdout.split("on young")[1]
+    assert "machine 'young' has no run at '2'" in result.stderr
+
+
+def test_a_totals_sparkline_stays_level_where_a_benchmark_was_edited(lnt):
+    changes = {(f"t{i}", 30): 1.2 for i in range(12)} | {("t0", 25): 1000}
+    lnt("import", lnt.write_rows("h.csv", history(steps=changes, noise=0.001)))
+    lnt("triage", "restart", "t0", "--revision", 25)
+    lines = lnt("report").splitlines()
+    [total] = [i for i, line in enumerate(lines) if line.endswith("(total)")]
+    assert "▁" * 15 + "█" in lines[total + 1]

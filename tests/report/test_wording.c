@@ -18,6 +18,7 @@ static void test_values_have_four_digits_and_a_fitting_unit(G_GNUC_UNUSED void *
         {41824, "B", "41824 B"},
         {4182400, "B", "4.182 MB"},
         {284490601, NULL, "284.5 M"},
+        {0.00096, "s", "960 µs"},
         {0, "s", "0 s"},
         {3, NULL, "3"},
         {NAN, "s", ""},

@@ -120,8 +120,12 @@ def lntprof_sections(total, functions, event="cycles"):
 
 
 def lntprof(total, functions, event="cycles"):
+    return pack_lntprof(lntprof_sections(total, functions, event))
+
+
+def pack_lntprof(sections):
     head, body = _number(2), b""
-    for i, section in enumerate(lntprof_sections(total, functions, event)):
+    for i, section in enumerate(sections):
         stored = bz2.compress(section) if 3 <= i <= 6 else section
         head += _number(len(body)) + _number(len(stored)) + b"\n" * (i == 6)
         body += stored

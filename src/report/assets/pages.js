@@ -120,5 +120,6 @@ function trendLayout(page, lists) {
       addList(lists, `Changes of ${metric}`, found, findingView(found, page), FIRST_ROWS);
   };
   return page.machines.map((machine) => machineBlock(
-    machine, page, machine.totals.map((total) => [trendPanel(total), changes(total)])));
+    machine, page, machine.totals.map((total) => [trendPanel(total), changes(total)]),
+    machine.totals.length === 0 && html("p", {}, "No test has passed with a value.")));
 }

@@ -5,7 +5,8 @@ const MOVERS_NAMED = 3;
 // From [test, change] pairs.
 function moverList(movers) {
   return dotted(...movers.map(([test, change]) =>
-    html("span", { title: test }, nameNode(test).lastChild, ` ${percentText(change)}`)));
+    html("span", { title: test }, nameNode(test).lastChild,
+         ` ${percentText(change) || "from zero"}`)));
 }
 
 function seriesTitle({ test, metric, machine, verdict }, page, withVerdict) {
@@ -31,11 +32,14 @@ function changeCell(finding) {
 function findingFacts(finding, page) {
   const comparing = page.kind === "compare";
   const late = page.kind !== "report" || finding.list === "open";
+  // Else a finding would puzzle on a night when no binary changed.
+  const held = finding.machine.runs.length - finding.start;
   return div("small faint", dotted(
     levelsText(finding.before, finding.after, finding.unit),
-    !comparing && rangeNode(finding),
+    !comparing && !(late && finding.range === finding.revision) && rangeNode(finding),
     !comparing && late && `raised at ${finding.revision}`,
     finding.binary,
+    !late && held > 1 && `for ${held} runs`,
     !isExact(finding) &&
       (comparing ? probabilityText("q", finding.q) : confidenceText(finding.confidence)),
     finding.remarks && span("remarks", finding.remarks)));

@@ -97,7 +97,8 @@ function trendPanel(total) {
   const baseline = machine.runs[machine.baseline ?? 0][0];
   return html("section", { class: "card trend" },
     div("trend-head", html("h2", {}, total.metric), totalFigure(total, ""),
-      div("", `${totalKind(total)}, since ${baseline}`, totalFacts(total, null))),
+      div("", totalKind(total), machine.runs.length > 1 && `, since ${baseline}`,
+          totalFacts(total, null))),
     div("detail", totalChart(total),
         moversTable(`Tests that moved most since ${baseline}`, total.movers, main),
         otherMoves(total)));

@@ -20,8 +20,9 @@ function valueText(value, unit) {
   if (!Number.isFinite(value)) return "";
   const { factor, suffix } = unitScale(Math.abs(value), unit);
   const scaled = value * factor;
-  const whole = Number.isInteger(scaled) || Math.abs(scaled) >= 999.95;
-  return (whole && Math.abs(scaled) < 1e9 ? scaled.toFixed(0) : scaled.toPrecision(4)) + suffix;
+  const size = Math.abs(scaled);
+  const whole = Math.abs(scaled - Math.round(scaled)) <= 1e-12 * size || size >= 999.95;
+  return (whole && size < 1e9 ? scaled.toFixed(0) : scaled.toPrecision(4)) + suffix;
 }
 
 function percentText(fraction) {

@@ -9,9 +9,10 @@ enum { SHORT_HASH = 12, SHA1_DIGITS = 40 };
 static char *four_digits(double value, const char *prefix, const char *unit)
 {
     double size = fabs(value);
-    const char *format = size < 1e-3 || size >= 1e5 || value == floor(value) ? "%.4g"
-                         : size >= 999.95                                    ? "%.0f"
-                                                                             : "%#.4g";
+    bool whole = fabs(value - round(value)) <= 1e-12 * size; /* also after scaling to a prefix */
+    const char *format = size < 1e-3 || size >= 1e5 || whole ? "%.4g"
+                         : size >= 999.95                    ? "%.0f"
+                                                             : "%#.4g";
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(text, sizeof text, size >= 1e4 && size < 1e5 ? "%.0f" : format, value);
     return g_strconcat(text, *prefix || *unit ? " " : "", prefix, unit, NULL);

@@ -33,12 +33,22 @@ char *lnt_phrase_outcome(const LntEntry *entry)
                                              : g_strdup(lnt_verdict_name(verdict));
 }
 
+static bool is_exact(const LntFigures *figures)
+{
+    return figures->change_high - figures->change_low < ROUNDING;
+}
+
+char *lnt_phrase_q(const LntEntry *entry)
+{
+    return lnt_phrase_probability(is_exact(&entry->finding.figures) ? NAN : entry->finding.q_value);
+}
+
 char *lnt_phrase_interval(const LntEntry *entry)
 {
     LntFigures figures = lnt_figures_as_rise(entry->finding.figures);
     if (!isfinite(figures.change_low) || !isfinite(figures.change_high))
         return g_strdup("");
-    if (figures.change_high - figures.change_low < ROUNDING)
+    if (is_exact(&figures))
         return g_strdup("exact");
     g_autofree char *low = lnt_phrase_percent(figures.change_low);
     g_autofree char *high = lnt_phrase_percent(figures.change_high);

@@ -1,6 +1,4 @@
 /* Report, replay and compare as a comment on a pull request. */
-#include <math.h>
-
 #include "report/escape.h"
 #include "report/formats.h"
 #include "report/overview.h"
@@ -53,7 +51,6 @@ static char *describe_entry(const LntEntry *entry, bool with_verdict)
 static void write_row(const Comment *comment, const LntEntry *entry, bool grouped, char *remarks)
 {
     GString *out = comment->out->text;
-    const LntFigures *figures = &entry->finding.figures;
     g_autofree char *name = lnt_phrase_series(entry);
     take_cell(out, g_strconcat(grouped ? "↳ " : "", name, NULL));
     g_autofree char *change = lnt_phrase_change(entry);
@@ -64,8 +61,7 @@ static void write_row(const Comment *comment, const LntEntry *entry, bool groupe
     take_cell(out, lnt_phrase_interval(entry));
     take_cell(out, lnt_phrase_medians(entry));
     if (comment->report->kind == LNT_REPORT_COMPARE) {
-        bool exact = figures->change_low == figures->change_high; /* and so needs no test */
-        take_cell(out, lnt_phrase_probability(exact ? NAN : entry->finding.q_value));
+        take_cell(out, lnt_phrase_q(entry));
     } else {
         write_range(comment, entry);
         take_cell(out, comment->report->kind == LNT_REPORT_REPLAY

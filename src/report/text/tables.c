@@ -61,7 +61,7 @@ void lnt_text_comparison(const LntSection *section, LntOutput *out)
         lnt_table_take(table, finding->n_before && finding->n_after
                                   ? g_strdup_printf("%u, %u", finding->n_before, finding->n_after)
                                   : NULL);
-        lnt_table_take(table, lnt_phrase_probability(finding->q_value));
+        lnt_table_take(table, lnt_phrase_q(entry));
         lnt_table_text(table, lnt_phrase_binary(entry));
         add_name(table, entry);
     }
