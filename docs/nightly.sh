@@ -1,12 +1,15 @@
 #!/bin/sh
 # One night: build, plan, measure, import, rerun, report.
-# usage: nightly.sh REVISION
+# usage: nightly.sh REVISION   (a number, or a name that git knows in this folder)
 #
 # It needs two programs of yours:
 #   ./build REVISION FOLDER   puts that revision's benchmarks into the folder
 #   ./measure BINARY          runs one of them once, and prints the seconds that it took
 set -eu
-revision=$1
+case $1 in
+*[!0-9]*) revision=$(git rev-parse --verify "$1^{commit}") ;; # a branch moves on; a commit does not
+*) revision=$1 ;;
+esac
 folder=builds/$revision
 
 ./build "$revision" "$folder"
@@ -18,8 +21,9 @@ lnt-analyze plan "$folder" --output plan.txt 2>/dev/null
 echo 'test,status,value' >results.csv
 for _ in 1 2 3; do
     while IFS= read -r test; do
+        seconds=$(./measure "$folder/$test" </dev/null) || seconds=
         status=pass
-        seconds=$(./measure "$folder/$test" </dev/null) || status=fail seconds=
+        [ -n "$seconds" ] || status=fail
         printf '"%s",%s,%s\n' "$test" "$status" "$seconds" >>results.csv
     done <plan.txt
 done

@@ -74,7 +74,12 @@ void lnt_plan_announce(const GArray *plan)
                  reasons->str);
     g_autofree char *saved = lnt_phrase_value(tally.saved_seconds, LNT_UNIT_SECONDS);
     g_autofree char *full = lnt_phrase_value(tally.full_seconds, LNT_UNIT_SECONDS);
-    if (tally.saved_seconds > 0)
+    guint skipped = tally.counts[LNT_REASON_UNCHANGED];
+    /* No process is this quick: these are times of one iteration, which say nothing of the cost. */
+    const double shortest_run_seconds = 0.001;
+    if (skipped > 0 && tally.saved_seconds < skipped * shortest_run_seconds)
+        lnt_cli_note("saves %.0f%% of the tests", 100.0 * skipped / plan->len);
+    else if (skipped > 0)
         lnt_cli_note("saves about %s of %s of machine time (%.0f%%)", saved, full,
                      100 * tally.saved_seconds / tally.full_seconds);
 }

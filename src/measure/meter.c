@@ -87,7 +87,8 @@ static bool read_report(const GString *output, const char *name, const LntQuanti
     if (!results)
         return lnt_measure_fail(error, LNT_MEASURE_FAILED,
                                 "the command printed no bare number, and %.*s" LNT_HINT
-                                "print only the result, or give --time",
+                                "print only the result, as a number or in a format that 'import' "
+                                "reads: give Google Benchmark --benchmark_format=json",
                                 (int)strcspn(cause->message, "\n"), cause->message);
     LntId test = find_test(history->catalog, name, quantity->catalog);
     const LntOutcome *outcome = lnt_results_outcome(results, test);

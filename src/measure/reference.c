@@ -5,6 +5,7 @@
 #include "analysis/series.h"
 #include "analysis/statistics.h"
 #include "measure/process.h"
+#include "measure/scale.h"
 
 enum {
     CONTROLS = 3,       /* enough for their median to survive an odd one */
@@ -12,9 +13,6 @@ enum {
     REFERENCE_RUNS = 20,
     SAMPLES_PER_RUN = 10, /* so that no run's mood outweighs the others */
 };
-
-/* Fresh samples that are this far from both levels are of something else. */
-static const double OTHER_SCALE = 10;
 
 /* A test may also have a mood of its own, which no control shows. A change must be this many
  * deviations of its noise between runs. */
@@ -136,14 +134,12 @@ static size_t expect_from_controls(const LntTrial *trial, double level, guint ro
 
 static bool check_scale(const LntTrial *trial, double value, GError **error)
 {
-    double before = trial->suspicion.before, after = trial->suspicion.after;
-    if (before <= 0 || after <= 0 ||
-        (value < OTHER_SCALE * fmax(before, after) && value > fmin(before, after) / OTHER_SCALE))
+    if (!lnt_scale_differs(trial->suspicion, value))
         return true;
     return lnt_measure_fail(error, LNT_MEASURE_FAILED,
                             "the command measures %g where the newest run has %g" LNT_HINT
                             "print the unit after the number, as in '12.5 ms'",
-                            value, after);
+                            value, trial->suspicion.after);
 }
 
 static bool judge(const LntTrial *trial, guint rounds, GError **error)
@@ -157,8 +153,6 @@ static bool judge(const LntTrial *trial, guint rounds, GError **error)
     double mood = lnt_median(expected, n_expected) / level;
     for (guint i = 0; i < rounds; i++)
         corrected[i] = isnormal(mood) ? fresh[i] / mood : fresh[i];
-    if (!check_scale(trial, lnt_median(corrected, rounds), error))
-        return false;
 
     LntExperiment *experiment = trial->experiment;
     LntFigures *figures = &experiment->figures, unused;
@@ -176,7 +170,8 @@ static bool judge(const LntTrial *trial, guint rounds, GError **error)
         experiment->conclusion = LNT_CONCLUSION_UNCHANGED;
     else if (past == others && !within_mood)
         experiment->conclusion = past;
-    return true;
+    return lnt_scale_check_timing(trial, rounds, error) &&
+           check_scale(trial, lnt_median(corrected, rounds), error);
 }
 
 bool lnt_reference_trial(const LntLab *lab, LntStanding *standing, const LntDoubt *doubt,

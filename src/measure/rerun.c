@@ -2,6 +2,7 @@
 
 #include "measure/process.h"
 #include "measure/reference.h"
+#include "measure/scale.h"
 
 typedef struct {
     LntLab lab;
@@ -53,6 +54,18 @@ static LntExperiment *find_earlier(const Session *session, const LntEntry *entry
     return NULL;
 }
 
+static bool judge_interleaved(const LntTrial *trial, guint rounds, GError **error)
+{
+    lnt_trial_confirm(trial, rounds, error);
+    /* In another unit the ratio still holds, but the levels must be those of the history. */
+    LntFigures *figures = &trial->experiment->figures;
+    if (figures->before > 0 && lnt_scale_differs(trial->suspicion, figures->before)) {
+        figures->before = trial->suspicion.before;
+        figures->after = figures->before * (1 + figures->change);
+    }
+    return lnt_scale_check_timing(trial, rounds, error);
+}
+
 static bool run_trial(Session *session, const LntDoubt *doubt, LntExperiment *experiment,
                       GError **error)
 {
@@ -65,13 +78,14 @@ static bool run_trial(Session *session, const LntDoubt *doubt, LntExperiment *ex
                       .suspicion = {suspected->before, suspected->after, entry->traits.min_change,
                                     suspected->confidence},
 
+                      .timed = session->lab.meter->timed,
                       .subject = {entry->test, experiment->revision, doubt->new_hash, NULL}};
     if (!session->interleaved)
         return lnt_reference_trial(&session->lab, session->standing, doubt, &trial, session->broken,
                                    error);
     trial.baselines = &old;
     trial.n_baselines = 1;
-    trial.judge = lnt_trial_confirm;
+    trial.judge = judge_interleaved;
     return lnt_trial_run(&session->lab, &trial, error);
 }
 

@@ -69,6 +69,23 @@ const LntEvidence *lnt_standing_evidence(LntStanding *standing, LntId series)
     return *known;
 }
 
+const LntEntry *lnt_standing_worsening(const LntStanding *standing, const char *test,
+                                       const char *metric)
+{
+    g_autofree LntId *main_series = lnt_main_series(standing->history->catalog);
+    for (guint i = 0; i < standing->open->len; i++) {
+        const LntEntry *entry = &g_array_index(standing->open, LntEntry, i);
+        const LntFinding *finding = &entry->finding;
+        if ((finding->verdict == LNT_VERDICT_REGRESSED ||
+             finding->verdict == LNT_VERDICT_SUSPECT) &&
+            g_str_equal(entry->test, test) && entry->last_good && lnt_entry_is_worse(entry) &&
+            (metric ? g_str_equal(entry->metric, metric)
+                    : finding->series == main_series[finding->test]))
+            return entry;
+    }
+    return NULL;
+}
+
 LntId lnt_standing_settled(const LntStanding *standing, const LntExperiment *experiment)
 {
     const LntHistory *history = standing->history;

@@ -31,6 +31,11 @@ const LntResults *lnt_standing_run(LntStanding *standing, LntPosition position, 
 /* lnt_detector_explain, worked out once. NULL if the series has never had a value. */
 const LntEvidence *lnt_standing_evidence(LntStanding *standing, LntId series);
 
+/* A test's largest open regression or, failing that, its suspect for the worse; or NULL. With no
+ * `metric`, it is one of the test's main series. */
+const LntEntry *lnt_standing_worsening(const LntStanding *standing, const char *test,
+                                       const char *metric);
+
 /* The series of a rerun that came to a conclusion; LNT_NO_ID for any other experiment. */
 LntId lnt_standing_settled(const LntStanding *standing, const LntExperiment *experiment);
 

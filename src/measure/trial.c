@@ -77,6 +77,17 @@ static bool take_block(const LntLab *lab, LntTrial *trial, LntSubject *subject, 
     return going;
 }
 
+/* So that a corrected command does not go on from them. */
+static void drop_samples(const LntLab *lab, const LntTrial *trial)
+{
+    LntExperiment *experiment = trial->experiment;
+    for (guint i = 0; i < experiment->arms->len; i++)
+        g_array_set_size(((LntArm *)experiment->arms->pdata[i])->samples, 0);
+    experiment->conclusion = LNT_CONCLUSION_OPEN;
+    experiment->figures = lnt_figures_none();
+    save(lab, trial, NULL);
+}
+
 bool lnt_trial_run(const LntLab *lab, LntTrial *trial, GError **error)
 {
     trial->failed = NULL;
@@ -89,8 +100,12 @@ bool lnt_trial_run(const LntLab *lab, LntTrial *trial, GError **error)
         bool taken = trial->prepare ? take_block(lab, trial, sides[look % 2], rounds, error) &&
                                           take_block(lab, trial, sides[1 - look % 2], rounds, error)
                                     : take_rounds(lab, trial, rounds, error);
-        if (!taken || !trial->judge(trial, rounds, error))
+        if (!taken)
             return false;
+        if (!trial->judge(trial, rounds, error)) {
+            drop_samples(lab, trial);
+            return false;
+        }
     }
     return save(lab, trial, error);
 }

@@ -19,13 +19,15 @@ struct LntTrial {
     LntExperiment *experiment;
     LntQuantity quantity;
     LntSuspicion suspicion;
+    bool timed; /* the samples are wall times of the whole command */
 
     /* A round measures the subject and one baseline, in random order. Baselines take turns. */
     LntSubject subject;
     LntSubject *baselines;
     guint n_baselines; /* may be 0 */
 
-    /* Called at each look. It sets the experiment's figures and conclusion, or fails. */
+    /* Called at each look. It sets the experiment's figures and conclusion. It fails if the samples
+     * are not of what was meant, and they are then dropped. */
     bool (*judge)(const LntTrial *trial, guint rounds, GError **error);
     /* NULL unless only one side can exist at a time. They are then measured in blocks, one side
      * after the other, and this is called before each block. */

@@ -116,6 +116,16 @@ def test_a_score_regresses_by_falling(lnt):
     assert lnt.json(*bisect, *ONE_PATH, "--metric", "score")["culprit"] == "2"
 
 
+def test_the_ends_are_those_of_the_open_regression(lnt):
+    numbered(lnt, [(1 + (i >= 35), i) for i in range(1, 41)])
+    rows = history(nights=20, steps={("t2", 18): 2})
+    lnt.write_rows("h.csv", [{**row, "revision": 2 * row["revision"]} for row in rows])
+    lnt("import", "h.csv")
+    assert lnt.json("bisect", "t2", *ONE_PATH)["culprit"] == "35"
+    assert set(lines(lnt, "builds")) == {"34", "35", "36"}
+    assert "no open regression" in lnt.error("bisect", "t3", *ONE_PATH)
+
+
 def test_without_exec_it_lists_where_the_hash_changed(lnt):
     bisect = numbered(lnt, [(1, "a"), (1, "b"), (1, "a"), (1, "a"), ("skip", ""), (1, "c")])
     changes = lnt.json(*bisect, *ONE_PATH[:2])["changes"]

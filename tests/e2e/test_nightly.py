@@ -7,13 +7,13 @@ import pytest
 from program import BINARY, ROOT
 
 # Each benchmark is a script that prints its time, with a little noise. From revision 8 on, `sort`
-# is 25% slower; from 9 on, `zip` crashes.
+# is 25% slower; from 9 on, `zip` prints nothing.
 BUILD = r"""#!/bin/sh
 mkdir -p "$2"
 for test in sort zip a b c d e f; do
     line='echo 100.$(($$ % 7))'
     [ "$test" != sort ] || [ "$1" -lt 8 ] || line='echo 125.$(($$ % 7))'
-    [ "$test" != zip ] || [ "$1" -lt 9 ] || line='exit 1'
+    [ "$test" != zip ] || [ "$1" -lt 9 ] || line=true
     printf '#!/bin/sh\n%s\n' "$line" >"$2/$test"
 done
 chmod +x "$2"/*
@@ -35,4 +35,7 @@ def test_the_nightly_script_measures_little_and_confirms_a_regression_at_once(ln
     assert [(row["revision"], row["test"], row["verdict"]) for row in lnt.rows("replay")
             if row["test"] != "(total)" and row["verdict"] != "suspect"] == [
         ("8", "sort", "regressed"), ("9", "zip", "failed")]
+    assert "first bad revision is 8" in lnt(
+        "bisect", "sort", "--exec", "./measure {binary}",
+        "--build", 'sh -c "./build $1 builds/$1 && echo builds/$1/$2" sh {revision} {test}')
     assert "sort" in (lnt.folder / "report.html").read_text()

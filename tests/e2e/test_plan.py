@@ -58,6 +58,12 @@ def test_each_reason(lnt):
     assert "saves about 60 s of 86 s" in lnt.run("plan", *files).stderr
 
 
+def test_times_of_one_iteration_are_not_taken_for_machine_time(lnt):
+    build(lnt)
+    submit(lnt, 1, TESTS, "--binaries", "bin", unit="ns")
+    assert "saves 90% of the tests" in lnt.run("plan", "bin").stderr
+
+
 def test_a_suspect_is_measured_until_it_is_settled(lnt):
     rows = history(samples=1, noise=0.02, steps={("t2", 30): 1.16})
     lnt("import", lnt.write_rows("h.csv", rows))

@@ -94,12 +94,13 @@ def test_a_name_stays_one_word_of_text(lnt):
     assert not (lnt.folder / "x").exists()
 
 
-@pytest.mark.parametrize("form", ["$2 ms", r"test,value\\n$1,$2\\nt3,1", r"test,value\\nany,$2"])
+@pytest.mark.parametrize("form", ["${2}00 ms", r"test,value\\n$1,${2}e-1\\nt3,1",
+                                  r"test,value\\nany,${2}e-1"])
 def test_the_command_may_print_a_unit_or_a_report(lnt, form):
     prepare(lnt)
     lnt.write("hook", f'printf "{form}\\n"; exit')
     [row] = lnt.rows("rerun", *PAIRED)
-    assert (row["outcome"], float(row["after"])) == ("confirmed", 0.02 if "ms" in form else 20)
+    assert (row["outcome"], float(row["after"])) == ("confirmed", 2)
 
 
 @pytest.mark.full
@@ -158,6 +159,22 @@ def test_controls_that_cannot_be_run_are_done_without(lnt):
 def test_another_unit_is_not_taken_for_a_change(lnt):
     prepare(lnt)
     assert "print the unit" in lnt.error("rerun", "--exec", "echo 1500")
+    assert outcomes(lnt.rows("rerun", *ALONE)) == [("t2", "confirmed")]
+
+
+def test_interleaved_samples_in_another_unit_give_only_their_ratio(lnt):
+    prepare(lnt, mood=1000)
+    [row] = lnt.rows("rerun", *PAIRED)
+    assert (float(row["before"]), float(row["after"])) == pytest.approx((1.5, 1.8), rel=0.02)
+
+
+@pytest.mark.parametrize("command", ["true {revision}", "true {test}"])
+def test_timing_a_whole_process_says_nothing_of_a_microbenchmark(lnt, command):
+    rows = history(steps={("t2", 30): 2, ("t3", 30): 2})
+    lnt("import", lnt.write_rows("h.csv", [{**row, "unit": "ns"} for row in rows]))
+    message = lnt.error("rerun", "--exec", command, "--time")
+    assert (message.count("stored time"), message.count("hint")) == (2, 1)
+    assert sorted(test for test, _ in verdicts(lnt)) == ["t2", "t3"]
 
 
 def test_a_bare_number_is_not_taken_for_a_second_metric(lnt):

@@ -1,6 +1,7 @@
 #include "cli/bisection.h"
 #include "cli/first_night.h"
 #include "measure/rebuilds.h"
+#include "measure/standing.h"
 #include "report/table.h"
 
 static LntMeterOptions how;
@@ -56,20 +57,46 @@ static bool search(LntCli *cli, GError **error)
     return bisection;
 }
 
+/* Takes the ends that were not given from the test's open regression, or else its suspect. */
+static bool find_ends(const LntCli *cli, GError **error)
+{
+    const LntEntry *found = NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_CREATE, error);
+    g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
+    g_autoptr(LntStanding) standing = NULL;
+    if (!history ||
+        (history->runs->len > 0 && !(standing = lnt_standing_new(engine, history, error))))
+        return false;
+    if (standing)
+        found = lnt_standing_worsening(standing, cli->args[0], metric);
+    if (!found)
+        return lnt_fail(error,
+                        "test '%s' has no open regression" LNT_HINT
+                        "give its whole name, or --good and --bad",
+                        cli->args[0]);
+    good = good ? good : g_strdup(found->last_good);
+    bad = bad ? bad : g_strdup(found->since);
+    metric = metric ? metric : g_strdup(found->metric);
+    lnt_cli_note("bisecting %s from '%s' to '%s'", metric, good, bad);
+    return true;
+}
+
 static bool run(LntCli *cli, GError **error)
 {
-    if (!good || !bad)
-        return lnt_fail(error, "'bisect' needs --good and --bad");
     if (how.exec && !build)
         return lnt_fail(error, "--exec needs --build");
     if (!how.exec && (how.time || how.timeout))
         return lnt_fail(error, "--time and --timeout need --exec");
+    if ((!good || !bad) && !find_ends(cli, error))
+        return false;
     return how.exec ? search(cli, error) : list(cli, error);
 }
 
 static const GOptionEntry options[] = {
-    {"good", 0, 0, G_OPTION_ARG_FILENAME, &good, "a revision before the regression", "REV"},
-    {"bad", 0, 0, G_OPTION_ARG_FILENAME, &bad, "a revision that has it", "REV"},
+    {"good", 0, 0, G_OPTION_ARG_FILENAME, &good,
+     "before the regression (default: its last good run)", "REV"},
+    {"bad", 0, 0, G_OPTION_ARG_FILENAME, &bad, "with the regression (default: its first run)",
+     "REV"},
     {"build", 0, 0, G_OPTION_ARG_FILENAME, &build, "build {revision} and print the binary's path",
      "CMD"},
     {"exec", 0, 0, G_OPTION_ARG_FILENAME, &how.exec, "measure {binary} with this command", "CMD"},

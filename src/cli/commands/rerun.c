@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "cli/reruns.h"
 #include "cli/sources.h"
 #include "measure/process.h"
@@ -29,15 +31,28 @@ static bool list(LntCli *cli, GError **error)
     return true;
 }
 
+/* A wrong command fails alike for every test. `told` has the messages and hints so far. */
+static void complain_once(GHashTable *told, const GError *failure)
+{
+    char *hint = strstr(failure->message, LNT_HINT);
+    if (!g_hash_table_add(told, failure->message))
+        return;
+    if (hint && !g_hash_table_add(told, hint))
+        lnt_cli_note("lnt-analyze: %.*s", (int)(hint - failure->message), failure->message);
+    else
+        lnt_cli_complain(failure);
+}
+
 static void tell_failures(LntCli *cli, const GArray *reruns)
 {
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < reruns->len; i++) {
         const LntRerun *rerun = &g_array_index(reruns, LntRerun, i);
         const GError *failure = rerun->failure;
         if (!failure)
             continue;
         if (failure->code == LNT_MEASURE_FAILED || failure->code == LNT_MEASURE_INTERRUPTED) {
-            lnt_cli_complain(failure);
+            complain_once(told, failure);
             cli->status = LNT_EXIT_ERROR;
         } else {
             lnt_cli_note("%s: %s", rerun->doubt->entry.test, failure->message);
