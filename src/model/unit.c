@@ -39,8 +39,9 @@ static bool is_one_of(const char *word, size_t length, const char *list)
     return false;
 }
 
-/* Whether a name such as "compile_time" or "itemsPerSecond" holds one of the words in `list`. */
-static bool has_word(const char *name, const char *list)
+/* What follows the first word of a name, such as "compile_time" or "itemsPerSecond", that is in
+ * `list`; or NULL. With `at_start`, only the name's first word counts. */
+static const char *after_word(const char *name, const char *list, bool at_start)
 {
     while (*name) {
         size_t length = 0;
@@ -48,8 +49,25 @@ static bool has_word(const char *name, const char *list)
                !(length > 0 && g_ascii_islower(name[length - 1]) && g_ascii_isupper(name[length])))
             length++;
         if (is_one_of(name, length, list))
-            return true;
+            return name + length;
+        if (at_start && length > 0)
+            break;
         name += MAX(length, 1);
+    }
+    return NULL;
+}
+
+static bool has_word(const char *name, const char *list)
+{
+    return after_word(name, list, false);
+}
+
+/* Whether "per" comes just before one of the words in `list`: "s_per_op" is no "op_per_s". */
+static bool is_per(const char *name, const char *list)
+{
+    for (const char *rest = name; (rest = after_word(rest, "per", false));) {
+        if (after_word(rest, list, true))
+            return true;
     }
     return false;
 }
@@ -99,9 +117,14 @@ double lnt_unit_convert(const LntUnit *unit, double value)
 
 static bool is_rate(const char *metric)
 {
-    return has_word(metric, "throughput bandwidth fps qps rps tps iops mips flops mflops gflops") ||
-           (has_word(metric, "per") && has_word(metric, "s sec second")) ||
-           g_str_has_suffix(metric, "/s") || g_str_has_suffix(metric, "/sec");
+    if (has_word(metric, "throughput bandwidth fps qps rps tps iops mips flops mflops gflops "
+                         "tflops kbps mbps gbps") ||
+        is_per(metric, "ns us ms s sec second min minute hour"))
+        return true;
+    /* In "time/s", the slash only names the unit. */
+    const char *slash = strrchr(metric, '/');
+    return slash && is_one_of(slash + 1, strlen(slash + 1), "ns us ms s sec second") &&
+           !has_word(metric, "time runtime latency duration elapsed");
 }
 
 const char *lnt_metric_unit(const char *metric)
@@ -121,6 +144,8 @@ LntBetter lnt_metric_better(const char *metric, const char *unit)
         return LNT_BETTER_LOWER;
     if (has_word(metric, "miss misses error errors fault faults alloc allocs allocations"))
         return LNT_BETTER_LOWER;
+    if (has_word(metric, "instructions insn insns") && is_per(metric, "cycle clock"))
+        return LNT_BETTER_HIGHER;
     if (is_rate(metric) || (unit && is_rate(unit)) || has_word(metric, "score speedup ipc"))
         return LNT_BETTER_HIGHER;
     if (has_word(metric, "time seconds latency duration elapsed clock size bytes mem memory rss "
