@@ -1,4 +1,4 @@
-/* The detector's state, kept in the store so that tonight's report need not replay years.
+/* The detector's state and its past findings, kept in the store so that no report replays years.
  *
  * Nothing ever has to invalidate a checkpoint. Its key is a digest of all that it depends on: the
  * code, the series' traits, the renames, and each earlier run's batches, restarts and reruns. One
@@ -23,8 +23,8 @@ LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *h
                                     const LntScript *script);
 void lnt_checkpoints_free(LntCheckpoints *checkpoints);
 
-/* Moves `progress`, which has no detector yet, to the newest checkpoint that is not past `start`
- * and has the findings from `findings_from` on, if there is one. */
+/* Moves `progress`, which has no detector yet, to the newest checkpoint that is not past `start`,
+ * if there is one and the findings from `findings_from` on are stored too. */
 void lnt_checkpoints_resume(LntCheckpoints *checkpoints, LntPosition start,
                             LntPosition findings_from, LntProgress *progress);
 

@@ -5,6 +5,7 @@ import sqlite3
 
 import pytest
 
+import stores
 from histories import history
 
 NIGHTS = 80
@@ -94,3 +95,39 @@ def test_reports_equal_those_from_nothing(lnt, seed):
         expected, checkpoints = without_cache(lnt, *arguments)
         assert checkpoints > 0
         assert cached == expected, action.__name__
+
+
+def test_old_findings_come_from_the_cache_and_follow_a_change(lnt):
+    steps = {("t1", 20): 1.3, ("t1", 64): 1.2, ("t1", 65): 1.2, ("t1", 150): 0.5, ("t1", 197): 2}
+    rows = history(tests=4, nights=200, steps=steps)
+    lnt("import", lnt.write_rows("runs.csv", [row for row in rows if row["revision"] != 100]))
+    arguments = ("history", "t1", "--format", "json")
+
+    def answer():
+        lnt("report")
+        cached = lnt(*arguments)
+        assert cached == without_cache(lnt, *arguments)[0]
+        return cached
+
+    first = answer()
+    lnt("import", lnt.write_rows("late.csv", rows))
+    second = answer()
+    lnt.write("lnt-analyze.ini", "[general]\nmin_change = 40%\n")
+    third = answer()
+    assert first != second != third
+    volumes = "SELECT position FROM checkpoints WHERE slot > 1 AND start = 0 ORDER BY slot"
+    assert stores.query(lnt, volumes) == [(64,), (128,), (192,)]
+
+    # A report for a page reaches back to the second volume, and so mends it.
+    stores.query(lnt, "DELETE FROM checkpoints WHERE position = 128")
+    assert answer() == third
+    lnt("report", "--format", "html")
+    assert stores.query(lnt, volumes) == [(64,), (128,), (192,)]
+
+
+def test_a_report_replays_no_old_run(lnt):
+    lnt("import", lnt.write_rows("runs.csv", history(tests=4, nights=200)))
+    page = lnt("report", "--format", "html")
+    stores.query(lnt, "DELETE FROM samples WHERE batch = 1")
+    assert lnt("report", "--format", "html") == page
+    assert "damaged" in lnt.error("replay")
