@@ -7,6 +7,8 @@
 /* A nightly job must end even if the server never answers. */
 static const long CONNECT_SECONDS = 30, TOTAL_SECONDS = 300;
 
+enum { FIRST_REFUSAL = 400 }; /* of SMTP's reply codes */
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
 static void set_server(CURL *curl, const LntServer *server, const LntLetter *letter,
@@ -30,7 +32,8 @@ static const char *advice(CURLcode code)
 {
     switch (code) {
     case CURLE_PEER_FAILED_VERIFICATION:
-        return LNT_HINT "if its certificate comes from an authority of your own, give --ca-file";
+        return LNT_HINT "if its certificate comes from an authority of your own, give --ca-file; "
+                        "a relay on this machine can do with --no-tls";
     case CURLE_USE_SSL_FAILED:
         return LNT_HINT "try smtps:// or port 587; on a network that you trust, give --no-tls";
     case CURLE_LOGIN_DENIED:
@@ -68,8 +71,9 @@ bool lnt_smtp_send(const LntLetter *letter, const LntMessage *message, GError **
 
     long reply = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply);
-    /* That is libcurl's name for a message that is refused once it has been sent. */
-    if (code == CURLE_WEIRD_SERVER_REPLY && reply)
+    /* A message that is refused once it has been sent has the first code from libcurl 7.83 on, and
+     * the second before. */
+    if ((code == CURLE_WEIRD_SERVER_REPLY || code == CURLE_RECV_ERROR) && reply >= FIRST_REFUSAL)
         g_snprintf(detail, sizeof detail, "the server refused it with code %ld", reply);
     return lnt_fail(error, "cannot deliver through '%s': %s%s", server->host,
                     *detail ? detail : curl_easy_strerror(code), advice(code));

@@ -144,3 +144,14 @@ def test_the_installed_program_finds_its_mailer(lnt):
     assert "t3" in Mail(digest().stdout).subject
     shutil.rmtree(prefix / "libexec")
     assert "lnt-analyze-mailer" in digest().stderr
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["--sendmail", " "], "--sendmail is empty"),
+    (["--sendmail", "cat", "--no-tls"], "need --smtp"),
+    (["--sendmail", "kill -9 $$"], "ended with signal 9"),
+    (["--smtp", "smtp://127.0.0.1:1", "--password-file", "absent"], "cannot read the password"),
+])
+def test_a_failed_delivery_keeps_the_news(lnt, arguments, message):
+    assert message in lnt.error(*SEND, *arguments)
+    assert "t3" in lnt("digest", "--format", "text")
