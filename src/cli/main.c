@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/help.h"
 #include "cli/messages.h"
@@ -120,8 +121,23 @@ static bool parse(const LntCommand *command, GArray *entries, char ***argv, LntC
     return lnt_options_choose_format(command, cli, error);
 }
 
+static bool spares_the_input(const LntCli *cli, GError **error)
+{
+    struct stat output, input;
+    if (!cli->output || stat(cli->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    for (guint i = 0; i < cli->n_args; i++) {
+        if (stat(cli->args[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return lnt_fail(error, "--output would overwrite the input '%s'", cli->args[i]);
+    }
+    return true;
+}
+
 static bool open_output(LntCli *cli, GError **error)
 {
+    if (!spares_the_input(cli, error))
+        return false;
     cli->sink = lnt_sink_open(cli->output, error);
     if (!cli->sink)
         return false;

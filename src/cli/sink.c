@@ -25,6 +25,12 @@ static bool fail(LntSink *sink, GError **error)
                     g_strerror(cause));
 }
 
+/* A descriptor of this process may lead to a file, such as a log, that is not ours to replace. */
+static bool is_stream(const char *path)
+{
+    return g_str_equal(path, "/dev/stderr") || g_str_has_prefix(path, "/dev/fd/");
+}
+
 LntSink *lnt_sink_open(const char *path, GError **error)
 {
     if (path && lnt_store_is_ours(path))
@@ -38,12 +44,13 @@ LntSink *lnt_sink_open(const char *path, GError **error)
     bool exists = stat(path, &old) == 0;
     g_autofree char *target = realpath(path, NULL); /* a symbolic link stays one */
     sink->path = g_strdup(target ? target : path);
-    if (exists && !S_ISREG(old.st_mode)) {
-        sink->fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (exists && (!S_ISREG(old.st_mode) || is_stream(path))) {
+        sink->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
         sink->temporary = g_strconcat(sink->path, ".XXXXXX", NULL);
-        sink->fd = g_mkstemp_full(sink->temporary, O_WRONLY | O_CLOEXEC,
-                                  exists ? (int)(old.st_mode & 0777) : 0666);
+        sink->fd = g_mkstemp_full(sink->temporary, O_WRONLY | O_CLOEXEC, exists ? 0600 : 0666);
+        if (exists && sink->fd >= 0) /* the umask is for new files */
+            fchmod(sink->fd, old.st_mode & 0777);
     }
     if (sink->fd >= 0)
         return sink;

@@ -67,3 +67,37 @@ def test_a_terminal_gets_colour_unless_it_is_declined(stored, no_colour):
     os.close(reader)
     os.close(terminal)
     assert (b"\033[31m" in text) == (not no_colour)
+
+
+def test_output_spares_the_input(stored):
+    before = (stored.folder / "history.csv").read_bytes()
+    assert "overwrite the input" in stored.error("replay", "history.csv",
+                                                 "--output", "./history.csv")
+    assert (stored.folder / "history.csv").read_bytes() == before
+
+
+def test_output_keeps_the_mode_of_the_file_and_the_start_of_a_log(stored):
+    page = stored.write("page.html", "")
+    page.chmod(0o664)
+    stored("report", "--output", page, umask=0o077)
+    assert page.stat().st_mode & 0o777 == 0o664
+    with open(stored.write("log", "earlier\n"), "a") as log:
+        assert stored.start("report", "--output", "/dev/stderr", stderr=log).wait() == 0
+    assert (stored.folder / "log").read_text() == "earlier\n" + stored("report")
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["report", "--output", "absent/out.txt"], "cannot write 'absent/out.txt'"),
+    (["report", "--output", "."], "Is a directory"),
+    (["store"], "needs a second word"),
+    (["export", "--format", "lnt", "--output", "history.csv/out"], "cannot make the folder"),
+    (["import", "lnt-analyze.db", "--machine", "x"], "keep their names"),
+    (["triage", "--machine", "x"], "no machine 'x'"),
+])
+def test_a_mistake_beside_a_store_gets_its_cause(stored, arguments, message):
+    assert message in stored.error(*arguments)
+
+
+def test_a_word_after_two_dashes_is_no_option(lnt):
+    lnt("import", "--", lnt.write("--help", "test,value\nt,1\n").name)
+    assert len(lnt.rows("export")) == 1
