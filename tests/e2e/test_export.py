@@ -124,3 +124,14 @@ def test_metrics_that_lnt_lacks_get_a_schema(lnt):
     assert [(row["metric"], row["better"]) for row in rows] == [
         ("name_value", "lower"), ("points", "higher")]
     assert {row["machine"] for row in rows} == {"default"}
+
+
+def test_an_export_names_what_it_does_not_carry(lnt):
+    lnt("import", lnt.write_rows("in.csv", history(steps={("t3", 30): 1.3})))
+    assert lnt.run("export").stderr == ""
+    lnt("triage", "drop", 7)
+    assert "not their triage; 'lnt-analyze store backup" in lnt.run("export").stderr
+    lnt("rerun", "--exec", "echo 1.{revision}")
+    assert "triage and reruns" in lnt.run("export").stderr
+    assert any(row["experiment"] for row in lnt.rows("export", "--revision", 30))
+    assert not any(row["experiment"] for row in lnt.rows("export", "--revision", 29))

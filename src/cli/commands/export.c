@@ -125,6 +125,23 @@ static bool write_report(LntCli *cli, const GPtrArray *histories, GError **error
     return lnt_export_report(history, 0, cli->out.text, error);
 }
 
+/* Either of these can change findings, so that a store made from an export is no full copy. */
+static void note_what_stays(const LntEngine *engine, const GPtrArray *histories)
+{
+    bool triaged = false, measured = false;
+    for (guint machine = 0; machine < histories->len; machine++) {
+        const LntHistory *history = histories->pdata[machine];
+        measured |= history->experiments->len > 0;
+        for (guint i = 0; i < engine->triage->len; i++)
+            triaged |= lnt_triage_applies(engine->triage->pdata[i], history->machine);
+    }
+    if (triaged || measured)
+        lnt_cli_note("note: importing this gives back the runs, but not their %s%s%s; "
+                     "'lnt-analyze store backup FILE' copies everything",
+                     triaged ? "triage" : "", triaged && measured ? " and " : "",
+                     measured ? "reruns and bisections" : "");
+}
+
 static bool redirect(LntCli *cli, GError **error)
 {
     lnt_sink_free(cli->sink);
@@ -141,6 +158,7 @@ static bool run(LntCli *cli, GError **error)
     g_autoptr(GPtrArray) histories = engine ? select_histories(cli, engine, error) : NULL;
     if (!histories)
         return false;
+    note_what_stays(engine, histories);
     if (as_lnt && output && !g_str_equal(output, "-") && !g_str_has_suffix(output, ".json"))
         return write_folder(cli, histories, error);
     return redirect(cli, error) && (as_lnt ? write_report : write_csv)(cli, histories, error);
@@ -150,7 +168,8 @@ const LntCommand lnt_command_export = {
     .name = "export",
     .summary = "write out the stored results, as CSV or as LNT reports",
     .description = "Writes every sample exactly as it was submitted, in seconds and bytes, with\n"
-                   "dropped runs, old test names and experiments. 'import' reads it back.\n"
+                   "dropped runs, old test names and experiments. 'import' reads the runs back;\n"
+                   "to move triage, experiments and profiles too, use 'store backup'.\n"
                    "\n"
                    "With --format lnt, writes a report of version 2 for each run into the folder\n"
                    "that --output names. A single run may go to standard output or a .json file.",
