@@ -7,15 +7,22 @@ guint lnt_cli_window(const LntCli *cli)
     return lnt_report_formats[cli->out.format].window;
 }
 
-static bool fails_check(const LntSection *section)
+static bool has_bad_news(const GArray *entries, LntPosition from)
 {
-    for (guint i = 0; i < section->entries->len; i++) {
-        const LntFinding *finding = &g_array_index(section->entries, LntEntry, i).finding;
-        if (finding->raised == section->last &&
+    for (guint i = 0; i < entries->len; i++) {
+        const LntFinding *finding = &g_array_index(entries, LntEntry, i).finding;
+        if (finding->raised >= from &&
             (finding->verdict == LNT_VERDICT_REGRESSED || finding->verdict == LNT_VERDICT_FAILED))
             return true;
     }
     return false;
+}
+
+/* A patch that is measured twice raises its regression on the first of its runs. */
+static bool fails_check(const LntSection *section)
+{
+    return has_bad_news(section->entries, section->last) ||
+           (section->trial && has_bad_news(section->open, section->first_trial));
 }
 
 bool lnt_cli_present(LntCli *cli, const LntReport *report, GError **error)

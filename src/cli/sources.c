@@ -1,5 +1,7 @@
 #include "cli/sources.h"
 
+#include <sys/stat.h>
+
 #include "ingest/config.h"
 #include "ingest/ingest.h"
 
@@ -13,7 +15,8 @@ const char *lnt_cli_store_path(const LntCli *cli)
 
 bool lnt_cli_has_store(const LntCli *cli)
 {
-    return g_file_test(lnt_cli_store_path(cli), G_FILE_TEST_EXISTS);
+    struct stat file;
+    return stat(lnt_cli_store_path(cli), &file) == 0 && file.st_size > 0;
 }
 
 static LntSettings *read_settings(const LntCli *cli, GError **error)
@@ -77,8 +80,7 @@ static void note_on_file(const char *path, const char *message)
 static GPtrArray *read_files(const LntCli *cli, const LntEngine *engine, const char *const *paths,
                              const LntReadAs *as, GError **error)
 {
-    g_auto(GStrv) machines =
-        engine->store ? lnt_store_machines(engine->store, error) : g_new0(char *, 1);
+    g_auto(GStrv) machines = lnt_engine_machines(engine, error);
     if (!machines)
         return NULL;
     const char *only = !machines[0] ? LNT_DEFAULT_MACHINE : machines[1] ? NULL : machines[0];
@@ -151,7 +153,7 @@ static char *machine_names(const GPtrArray *histories)
 bool lnt_cli_select(const LntCli *cli, GPtrArray *histories, GError **error)
 {
     if (histories->len == 0)
-        return lnt_fail(error, "there are no runs" LNT_HINT "add some with 'lnt-analyze import'");
+        return lnt_fail(error, LNT_NO_RUNS);
     g_autofree char *names = machine_names(histories);
     g_autoptr(GError) no_revision = NULL;
     for (guint i = histories->len; i-- > 0;) {

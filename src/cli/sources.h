@@ -6,6 +6,7 @@
 
 /* --db, else $LNT_ANALYZE_DB, else ./lnt-analyze.db. */
 const char *lnt_cli_store_path(const LntCli *cli);
+/* False too for an empty file, such as mktemp leaves. */
 bool lnt_cli_has_store(const LntCli *cli);
 
 /* The store and the settings. */

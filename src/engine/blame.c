@@ -13,22 +13,29 @@ enum { NAMED_FUNCTIONS = 3 };
  * sample counts, so for them this is the only guard against noise. */
 #define NAMED_SHARE 0.01
 
+/* Sets `bytes` to NULL if there is none. */
+static bool find_profile(const LntEngine *engine, const char *machine, const char *revision,
+                         const char *test, GBytes **bytes, GError **error)
+{
+    bool read = lnt_store_profile(engine->store, machine, revision, test, bytes, error);
+    for (guint i = 0; read && !*bytes && i < engine->renames->len; i++) {
+        const LntTriage *triage = engine->renames->pdata[i];
+        if (g_str_equal(lnt_engine_current_name(engine, machine, triage->test), test))
+            read = lnt_store_profile(engine->store, machine, revision, triage->test, bytes, error);
+    }
+    if (!read)
+        g_prefix_error(error, "cannot read the profile of '%s' at %s: ", test, revision);
+    return read;
+}
+
 LntProfile *lnt_engine_profile(const LntEngine *engine, const char *machine, const char *revision,
                                const char *test, GError **error)
 {
     g_autoptr(GBytes) bytes = NULL;
-    if (!lnt_store_profile(engine->store, machine, revision, test, &bytes, error))
+    if (!find_profile(engine, machine, revision, test, &bytes, error) || !bytes)
         return NULL;
-    for (guint i = 0; !bytes && i < engine->renames->len; i++) {
-        const LntTriage *triage = engine->renames->pdata[i];
-        bool is_earlier_name =
-            g_str_equal(lnt_engine_current_name(engine, machine, triage->test), test);
-        if (is_earlier_name &&
-            !lnt_store_profile(engine->store, machine, revision, triage->test, &bytes, error))
-            return NULL;
-    }
-    g_autofree char *label = bytes ? g_strdup_printf("%s at %s", test, revision) : NULL;
-    return bytes ? lnt_profile_from_bytes(bytes, label, error) : NULL;
+    g_autofree char *label = g_strdup_printf("%s at %s", test, revision);
+    return lnt_profile_from_bytes(bytes, label, error);
 }
 
 /* The event that the metric counts, or else one that stands for time. May be NULL. */
@@ -83,23 +90,31 @@ static char *name_functions(const LntDiffEvent *event)
     return text->len ? g_strdup(text->str) : NULL;
 }
 
-char *lnt_blame(const LntEngine *engine, const LntHistory *history, const LntEntry *entry)
+static char *compare_profiles(GBytes *old_bytes, GBytes *new_bytes, const char *metric)
+{
+    g_autoptr(LntProfile) old = lnt_profile_from_bytes(old_bytes, "old", NULL);
+    g_autoptr(LntProfile) new = old ? lnt_profile_from_bytes(new_bytes, "new", NULL) : NULL;
+    if (!new) /* A harness that sent a bad one must not stop every report. */
+        return g_strdup("unknown functions: 'profile diff' tells why a profile is unreadable");
+    g_autoptr(LntDiff) diff = lnt_diff_new(old, new, NULL, NULL, NULL);
+    const LntDiffEvent *event = diff ? event_for(diff, metric) : NULL;
+    return event ? name_functions(event) : NULL;
+}
+
+bool lnt_blame(const LntEngine *engine, LntSection *section, LntEntry *entry, GError **error)
 {
     /* A profile is of the test's run, so it says nothing of its build or its size. */
-    if (!engine->store || !entry->last_good || !entry->metric ||
-        !lnt_metric_follows_hash(entry->metric) ||
+    if (!engine->store || entry->finding.verdict != LNT_VERDICT_REGRESSED || !entry->last_good ||
+        !entry->metric || !lnt_metric_follows_hash(entry->metric) ||
         g_strcmp0(entry->traits.unit, LNT_UNIT_BYTES) == 0)
-        return NULL;
-    const char *machine = history->machine;
-    g_autoptr(LntProfile) old =
-        lnt_engine_profile(engine, machine, entry->last_good, entry->test, NULL);
-    if (!old)
-        return NULL;
-    g_autoptr(LntProfile) new =
-        lnt_engine_profile(engine, machine, entry->revision, entry->test, NULL);
-    if (!new)
-        new = lnt_engine_profile(engine, machine, entry->since, entry->test, NULL);
-    g_autoptr(LntDiff) diff = new ? lnt_diff_new(old, new, NULL, NULL, NULL) : NULL;
-    const LntDiffEvent *event = diff ? event_for(diff, entry->metric) : NULL;
-    return event ? name_functions(event) : NULL;
+        return true;
+    const char *machine = section->history->machine;
+    g_autoptr(GBytes) old = NULL, new = NULL;
+    if (!find_profile(engine, machine, entry->last_good, entry->test, &old, error) ||
+        (old && !find_profile(engine, machine, entry->revision, entry->test, &new, error)) ||
+        (old && !new && !find_profile(engine, machine, entry->since, entry->test, &new, error)))
+        return false;
+    g_autofree char *functions = new ? compare_profiles(old, new, entry->metric) : NULL;
+    entry->functions = functions ? g_string_chunk_insert(section->text, functions) : NULL;
+    return true;
 }

@@ -4,10 +4,10 @@
 #include "engine/engine.h"
 #include "profile/profile.h"
 
-/* The functions that grew most between the runs on either side of the entry's change, such as
- * "inner_loop (+81%), memcpy (+12%)". NULL where a side has no readable profile, which costs a
- * look-up or two, or where no function grew by more than sampling could explain. */
-char *lnt_blame(const LntEngine *engine, const LntHistory *history, const LntEntry *entry);
+/* Gives a regression the functions that grew most between the runs on either side of it, such as
+ * "inner_loop (+81%), memcpy (+12%)". It gets none where a side has no profile, or where no
+ * function grew by more than sampling could explain. Fails only if the store does. */
+bool lnt_blame(const LntEngine *engine, LntSection *section, LntEntry *entry, GError **error);
 
 /* The profile of a test in a stored run, also if it was added under an earlier name of the test.
  * NULL, with no error, if there is none. */

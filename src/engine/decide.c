@@ -116,7 +116,7 @@ static bool select_machines(const Deciding *deciding, GError **error)
 {
     GPtrArray *histories = deciding->histories;
     if (histories->len == 0)
-        return lnt_fail(error, "there are no runs" LNT_HINT "add some with 'lnt-analyze import'");
+        return lnt_fail(error, LNT_NO_RUNS);
     for (guint i = histories->len; i-- > 0;) {
         if (position_in(deciding, histories->pdata[i], histories->len == 1 ? error : NULL) ==
             LNT_NO_POSITION)
@@ -197,6 +197,18 @@ static bool check_apart(const LntHistory *history, const char *old_name, const c
     return true;
 }
 
+/* Results that arrive under the former name of another test would count as that test's. */
+static bool check_unused(const LntEngine *engine, const LntHistory *history, const char *old_name,
+                         const char *new_name, GError **error)
+{
+    const char *holder = lnt_engine_current_name(engine, history->machine, new_name);
+    return g_str_equal(holder, new_name) || g_str_equal(holder, old_name) ||
+           lnt_fail(error,
+                    "'%s' is the former name of '%s'" LNT_HINT
+                    "choose another name, or undo that rename first",
+                    new_name, holder);
+}
+
 static bool decide_rename(const Deciding *deciding, GError **error)
 {
     const char *old_name = first_test(deciding), *new_name = deciding->wish->new_name;
@@ -204,7 +216,9 @@ static bool decide_rename(const Deciding *deciding, GError **error)
         g_str_equal(new_name, LNT_TOTAL_TEST))
         return lnt_fail(error, "'%s' cannot be renamed to '%s'", old_name, new_name);
     for (guint i = 0; i < deciding->histories->len; i++) {
-        if (!check_apart(deciding->histories->pdata[i], old_name, new_name, error))
+        if (!check_apart(deciding->histories->pdata[i], old_name, new_name, error) ||
+            !check_unused(deciding->engine, deciding->histories->pdata[i], old_name, new_name,
+                          error))
             return false;
     }
     add(deciding, deciding->wish->machine, old_name, NULL, NULL);

@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include <string.h>
+
 #include "ingest/ancestry.h"
 #include "model/builder.h"
 #include "model/order.h"
@@ -29,6 +31,11 @@ void lnt_engine_free(LntEngine *engine)
     g_free(engine);
 }
 
+GStrv lnt_engine_machines(const LntEngine *engine, GError **error)
+{
+    return engine->store ? lnt_store_machines(engine->store, error) : g_new0(char *, 1);
+}
+
 bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error)
 {
     g_autoptr(GHashTable) ranks = NULL;
@@ -51,7 +58,7 @@ const char *lnt_engine_current_name(const LntEngine *engine, const char *machine
     return test;
 }
 
-static bool apply_renames(const LntEngine *engine, LntHistory *history, GError **error)
+bool lnt_engine_rename(const LntEngine *engine, LntHistory *history, GError **error)
 {
     g_autoptr(GHashTable) renames = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < engine->renames->len; i++) {
@@ -61,7 +68,13 @@ static bool apply_renames(const LntEngine *engine, LntHistory *history, GError *
                 renames, triage->test,
                 (char *)lnt_engine_current_name(engine, history->machine, triage->test));
     }
-    return g_hash_table_size(renames) == 0 || lnt_history_rename(history, renames, error);
+    g_autoptr(GError) clash = NULL;
+    if (g_hash_table_size(renames) == 0 || lnt_history_rename(history, renames, &clash))
+        return true;
+    return lnt_fail(error,
+                    "a rename joins tests that cannot be one on machine '%s': %.*s" LNT_HINT
+                    "'lnt-analyze triage' lists the stored renames, and 'triage undo' removes one",
+                    history->machine, (int)strcspn(clash->message, "\n"), clash->message);
 }
 
 /* Sorted and without dropped runs, but with the names as they were submitted. */
@@ -88,7 +101,7 @@ static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GEr
 LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error)
 {
     g_autoptr(LntHistory) history = stored_runs(engine, machine, error);
-    return history && apply_renames(engine, history, error) ? g_steal_pointer(&history) : NULL;
+    return history && lnt_engine_rename(engine, history, error) ? g_steal_pointer(&history) : NULL;
 }
 
 GPtrArray *lnt_engine_histories(const LntEngine *engine, const char *machine, GError **error)
@@ -114,9 +127,30 @@ GPtrArray *lnt_engine_histories(const LntEngine *engine, const char *machine, GE
     return g_steal_pointer(&histories);
 }
 
-static bool is_not_after(G_GNUC_UNUSED const LntRun *run, LntPosition position, gpointer last)
+/* The positions between a trial's base and its first run. */
+typedef struct {
+    LntPosition start, end;
+} Gap;
+
+static bool is_outside(G_GNUC_UNUSED const LntRun *run, LntPosition position, gpointer data)
 {
-    return position <= *(const LntPosition *)last;
+    const Gap *gap = data;
+    return position < gap->start || position >= gap->end;
+}
+
+static bool append_runs(LntHistory *history, const LntHistory *trial, GError **error)
+{
+    g_autoptr(LntIdMap) map = lnt_catalog_merge(history->catalog, trial->catalog, NULL, error);
+    for (LntPosition position = 0; map && position < trial->runs->len; position++) {
+        const LntRun *run = lnt_history_run(trial, position);
+        g_autoptr(LntResults) results = lnt_history_load(trial, position, error);
+        if (!results)
+            return false;
+        lnt_history_append(
+            history, run->revision,
+            (LntBatch){.time = lnt_run_time(run), .results = lnt_results_renumber(results, map)});
+    }
+    return map;
 }
 
 LntHistory *lnt_engine_trial(const LntEngine *engine, const LntHistory *trial, const char *base,
@@ -125,22 +159,18 @@ LntHistory *lnt_engine_trial(const LntEngine *engine, const LntHistory *trial, c
     g_autoptr(LntHistory) history = stored_runs(engine, trial->machine, error);
     if (!history)
         return NULL;
+    Gap gap = {history->runs->len, history->runs->len};
     if (base) {
         LntPosition last = lnt_history_resolve(history, base, error);
         if (last == LNT_NO_POSITION)
             return NULL;
-        lnt_history_filter(history, is_not_after, &last);
+        gap.start = last + 1;
     }
-    *first = history->runs->len;
-    g_autoptr(LntIdMap) map = lnt_catalog_merge(history->catalog, trial->catalog, NULL, error);
-    for (LntPosition position = 0; map && position < trial->runs->len; position++) {
-        const LntRun *run = lnt_history_run(trial, position);
-        g_autoptr(LntResults) results = lnt_history_load(trial, position, error);
-        if (!results)
-            return NULL;
-        lnt_history_append(
-            history, run->revision,
-            (LntBatch){.time = lnt_run_time(run), .results = lnt_results_renumber(results, map)});
-    }
-    return map && apply_renames(engine, history, error) ? g_steal_pointer(&history) : NULL;
+    /* Named while all stored runs are there. A trial run that took the name of a later one would
+     * get its triage, reruns and profiles. */
+    if (!append_runs(history, trial, error))
+        return NULL;
+    lnt_history_filter(history, is_outside, &gap);
+    *first = gap.start;
+    return lnt_engine_rename(engine, history, error) ? g_steal_pointer(&history) : NULL;
 }

@@ -4,6 +4,10 @@
 #include "model/report.h"
 #include "store/store.h"
 
+#define LNT_NO_RUNS                                                                                \
+    "there are no runs" LNT_HINT                                                                   \
+    "'lnt-analyze import' adds some, and 'triage restore' brings back dropped ones"
+
 typedef struct {
     LntStore *store; /* NULL where only files are analysed */
     LntSettings *settings;
@@ -20,8 +24,14 @@ LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error
 void lnt_engine_free(LntEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntEngine, lnt_engine_free)
 
+/* The names of the stored machines that have runs, sorted. Without a store there are none. */
+GStrv lnt_engine_machines(const LntEngine *engine, GError **error);
+
 /* Sorts a history, with git's help where a repository is configured. */
 bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error);
+
+/* Gives the tests of a history, which has not been renamed yet, their current names. */
+bool lnt_engine_rename(const LntEngine *engine, LntHistory *history, GError **error);
 
 /* A stored machine's LntHistory: sorted, without dropped runs, and with tests renamed. */
 LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error);

@@ -7,9 +7,6 @@
 /* The verdict of an LntMailed that stands for a silence after its revision. */
 #define SILENT "silent"
 
-/* A run that is imported this far before the last mailed one is history, not news. */
-enum { RECENT_RUNS = 30 };
-
 typedef struct {
     const LntEngine *engine;
     const LntDeliveries *before;
@@ -42,7 +39,7 @@ static LntMailMark mark_at_end(const LntHistory *history)
 
 static LntPosition recent_before(LntPosition position)
 {
-    return position - MIN(position, RECENT_RUNS);
+    return position - MIN(position, LNT_RECENT_RUNS);
 }
 
 /* The first run that may hold news: one with a late batch, else the marked one, on which a rerun
@@ -115,7 +112,7 @@ static bool gather_findings(const Gathering *gathering, LntHistory *history, GEr
 {
     LntNews *news = gathering->news;
     const LntMailMark *mark = find_mark(gathering->before, history->machine);
-    LntRequest request = {.last = history->runs->len - 1, .window = RECENT_RUNS + 1};
+    LntRequest request = {.last = history->runs->len - 1, .window = LNT_RECENT_RUNS + 1};
     request.first = mark ? first_unmailed(history, mark) : request.last;
     LntSection *section =
         lnt_section_build(gathering->engine, news->digest->report, history, request, error);

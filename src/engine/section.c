@@ -6,9 +6,6 @@
 #include "engine/review.h"
 #include "engine/walk.h"
 
-/* An open regression is listed for this many runs, and after that only with --all. */
-enum { RECENT_RUNS = 30 };
-
 static void rank_from(GArray *entries, guint start)
 {
     if (start < entries->len)
@@ -47,7 +44,7 @@ static void add_open(LntSection *section, const LntReview *review, const LntDete
             continue;
         LntEntry entry = lnt_review_entry(review, finding);
         if (all || finding->verdict == LNT_VERDICT_FAILED ||
-            section->last - finding->raised < RECENT_RUNS)
+            section->last - finding->raised < LNT_RECENT_RUNS)
             g_array_append_val(entry.triage ? section->triaged : section->open, entry);
         else
             section->n_older += !entry.triage;
@@ -79,16 +76,13 @@ static void add_evidence(LntSection *section, const LntDetector *detector, const
     g_array_sort_with_data(section->evidence, compare_metrics, catalog);
 }
 
-static void add_blame(const LntEngine *engine, LntSection *section, GArray *entries)
+static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entries, GError **error)
 {
-    for (guint i = 0; engine->store && i < entries->len; i++) {
-        LntEntry *entry = &g_array_index(entries, LntEntry, i);
-        g_autofree char *functions = entry->finding.verdict == LNT_VERDICT_REGRESSED
-                                         ? lnt_blame(engine, section->history, entry)
-                                         : NULL;
-        if (functions)
-            entry->functions = g_string_chunk_insert(section->text, functions);
+    for (guint i = 0; i < entries->len; i++) {
+        if (!lnt_blame(engine, section, &g_array_index(entries, LntEntry, i), error))
+            return false;
     }
+    return true;
 }
 
 static bool load_window(LntSection *section, GError **error)
@@ -129,13 +123,13 @@ LntSection *lnt_section_build(const LntEngine *engine, LntReport *report, LntHis
     add_raised(section, review, lnt_walk_findings(walk), replay);
     add_open(section, review, detector, report->all);
     rank_from(section->triaged, 0);
-    add_blame(engine, section, section->entries);
-    add_blame(engine, section, section->open);
     lnt_detector_totals(detector, section->totals);
     section->coverage = lnt_detector_coverage(detector);
     if (request.explain)
         add_evidence(section, detector, request.explain);
-    return load_window(section, error) ? section : NULL;
+    bool done = add_blame(engine, section, section->entries, error) &&
+                add_blame(engine, section, section->open, error) && load_window(section, error);
+    return done ? section : NULL;
 }
 
 static bool contains(const char *part, const char *name)

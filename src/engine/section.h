@@ -3,6 +3,10 @@
 
 #include "engine/engine.h"
 
+/* What is older than this is history: an open regression is then listed only with --all, and a run
+ * that is imported this far before the last mailed one is no news. */
+enum { LNT_RECENT_RUNS = 30 };
+
 typedef struct {
     LntPosition first, last; /* the runs whose findings are the section's entries */
     guint window;            /* how many runs, up to `last`, to keep for sparklines and charts */

@@ -274,11 +274,27 @@ GPtrArray *lnt_builder_finish(LntBuilder *builder)
     return build(builder, arrange_by_binary);
 }
 
-static void add_batch(LntBuilder *builder, const LntResults *batch, const LntIdMap *map)
+/* Whether a run has results of a renamed test under its new name too. They are two tests then. */
+static bool is_superseded(const GPtrArray *batches, const LntIdMap *map, LntId test)
 {
+    LntId successor = map && map->successors ? map->successors[test] : LNT_NO_ID;
+    for (guint i = 0; successor != LNT_NO_ID && i < batches->len; i++) {
+        const LntOutcome *outcome = lnt_results_outcome(batches->pdata[i], successor);
+        if (outcome && outcome->status != LNT_STATUS_SKIPPED)
+            return true;
+    }
+    return false;
+}
+
+static void add_batch(LntBuilder *builder, const GPtrArray *batches, guint index,
+                      const LntIdMap *map)
+{
+    const LntResults *batch = batches->pdata[index];
     size_t first_entry = builder->n_entries;
     for (size_t i = 0; i < batch->n_outcomes; i++) {
         LntOutcome entry = batch->outcomes[i];
+        if (is_superseded(batches, map, entry.test))
+            entry = (LntOutcome){.test = entry.test, .status = LNT_STATUS_SKIPPED};
         entry.test = map ? map->tests[entry.test] : entry.test;
         add_entry(builder, entry);
     }
@@ -286,6 +302,8 @@ static void add_batch(LntBuilder *builder, const LntResults *batch, const LntIdM
                                 builder->n_pieces + batch->n_cells, sizeof(Piece));
     for (size_t i = 0; i < batch->n_cells; i++) {
         LntCell cell = batch->cells[i];
+        if (is_superseded(batches, map, batch->outcomes[cell.outcome].test))
+            continue;
         cell.series = map ? map->series[cell.series] : cell.series;
         cell.outcome += (guint32)first_entry;
         cell.first += (guint32)builder->n_samples;
@@ -303,7 +321,7 @@ LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map)
         return lnt_results_ref(batches->pdata[0]);
     g_autoptr(LntBuilder) builder = lnt_builder_new();
     for (guint i = 0; i < batches->len; i++)
-        add_batch(builder, batches->pdata[i], map);
+        add_batch(builder, batches, i, map);
     g_autoptr(GPtrArray) layers = build(builder, arrange_by_newest);
     return lnt_results_ref(layers->pdata[0]);
 }

@@ -25,7 +25,8 @@ GPtrArray *lnt_builder_finish(LntBuilder *builder);
 
 /* One run from its batches (LntResults, oldest first). Each test takes its status and hash from
  * its newest batch, and its samples from all in which that binary passed. Being skipped does not
- * undo a result of the same binary. `map`, which may be NULL, renumbers the ids. */
+ * undo a result of the same binary. `map`, which may be NULL, renumbers the ids. Where
+ * it joins two tests that the run both has, the one that kept its name stands alone. */
 LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map);
 
 /* The same results in the ids of another catalog. */

@@ -139,12 +139,19 @@ LntIdMap *lnt_catalog_merge(LntCatalog *catalog, const LntCatalog *from, GHashTa
                             GError **error)
 {
     g_autoptr(LntIdMap) map = g_new(LntIdMap, 1);
-    *map = (LntIdMap){g_new(LntId, from->tests->len), g_new(LntId, from->series->len), true};
+    *map = (LntIdMap){.tests = g_new(LntId, from->tests->len),
+                      .series = g_new(LntId, from->series->len),
+                      .is_identity = true,
+                      .successors = renames ? g_new(LntId, from->tests->len) : NULL};
     for (LntId test = 0; test < from->tests->len; test++) {
         const char *name = from->tests->pdata[test];
         const char *renamed = renames ? g_hash_table_lookup(renames, name) : NULL;
         map->tests[test] = lnt_catalog_add_test(catalog, renamed ? renamed : name);
         map->is_identity &= map->tests[test] == test;
+        if (renames)
+            map->successors[test] = renamed && !g_str_equal(renamed, name)
+                                        ? lnt_catalog_find_test(from, renamed)
+                                        : LNT_NO_ID;
     }
     for (LntId id = 0; id < from->series->len; id++) {
         const LntSeries *series = from->series->pdata[id];
@@ -162,5 +169,6 @@ void lnt_id_map_free(LntIdMap *map)
         return;
     g_free(map->tests);
     g_free(map->series);
+    g_free(map->successors);
     g_free(map);
 }

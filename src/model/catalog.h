@@ -58,6 +58,9 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
 typedef struct {
     LntId *tests, *series;
     bool is_identity;
+    /* For each test, the one in its own catalog whose name it takes, or LNT_NO_ID. NULL unless the
+     * map was made with renames. */
+    LntId *successors;
 } LntIdMap;
 
 /* Adds all of `from` to `catalog`. `renames`, which may be NULL, maps old to new test names.

@@ -4,8 +4,8 @@
 
 #include "model/builder.h"
 
-/* The shortest abbreviation that git accepts. */
-enum { SHORTEST_HASH = 4 };
+/* The shortest abbreviation that git accepts, and the shortest that it prints. */
+enum { SHORTEST_HASH = 4, USUAL_HASH = 7 };
 
 static void clear_batch(gpointer data)
 {
@@ -108,7 +108,8 @@ LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatc
 void lnt_history_append(LntHistory *history, const char *revision, LntBatch batch)
 {
     g_autoptr(GString) name = g_string_new(revision);
-    while (lnt_history_find(history, name->str) != LNT_NO_POSITION)
+    while (lnt_history_find(history, name->str) != LNT_NO_POSITION ||
+           g_hash_table_contains(history->successors, name->str))
         g_string_append_c(name, '+');
     lnt_history_add_batch(history, name->str, batch);
 }
@@ -185,11 +186,16 @@ LntPosition lnt_history_find_kept(const LntHistory *history, const char *revisio
     return lnt_history_find(history, successor ? successor : revision);
 }
 
+static bool is_hash(const char *text)
+{
+    return strlen(text) >= SHORTEST_HASH && !text[strspn(text, "0123456789abcdefABCDEF")];
+}
+
+/* 1041 is not short for 10412. */
 static bool is_same_commit(const char *a, const char *b)
 {
-    size_t length = MIN(strlen(a), strlen(b));
-    return length >= SHORTEST_HASH && strspn(a, "0123456789abcdefABCDEF") == strlen(a) &&
-           g_ascii_strncasecmp(a, b, length) == 0;
+    return is_hash(a) && is_hash(b) && MAX(strlen(a), strlen(b)) >= USUAL_HASH &&
+           g_ascii_strncasecmp(a, b, MIN(strlen(a), strlen(b))) == 0;
 }
 
 LntPosition lnt_history_resolve(const LntHistory *history, const char *revision, GError **error)
@@ -197,6 +203,13 @@ LntPosition lnt_history_resolve(const LntHistory *history, const char *revision,
     LntPosition found = lnt_history_find(history, revision);
     if (found != LNT_NO_POSITION)
         return found;
+    if (g_hash_table_contains(history->successors, revision)) {
+        (void)lnt_fail(error,
+                       "the run at '%s' of machine '%s' is dropped" LNT_HINT
+                       "'lnt-analyze triage restore' brings it back",
+                       revision, history->machine);
+        return LNT_NO_POSITION;
+    }
     guint matches = 0, count = history->runs->len;
     for (LntPosition i = 0; i < count && history->order != LNT_ORDER_NUMBER; i++) {
         if (is_same_commit(lnt_history_revision(history, i), revision)) {

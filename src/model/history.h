@@ -65,7 +65,7 @@ typedef struct {
     LntIdMap *renamed;
 
     GHashTable *successors; /* a dropped run's revision -> that of the next run that is kept */
-    GHashTable *positions; /* revision -> position + 1; private */
+    GHashTable *positions;  /* revision -> position + 1; private */
 } LntHistory;
 
 LntHistory *lnt_history_new(const char *machine);
@@ -79,7 +79,8 @@ GPtrArray *lnt_history_array_new(void);
 /* Adds a batch, taking over its results, to the run at `revision`, which is appended if new. */
 LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatch batch);
 
-/* Appends a run of its own, whose name gets a "+" for each time that it is taken. */
+/* Appends a run of its own, whose name gets a "+" for each time that it is taken, even by a
+ * dropped run. */
 void lnt_history_append(LntHistory *history, const char *revision, LntBatch batch);
 
 /* Attaches a profile to a run. */

@@ -27,6 +27,7 @@ typedef struct {
     LntHistory *history;
     LntPosition first, last; /* the runs reported on; for a comparison, the old and the new one */
     bool trial;              /* `last` is a trial run, which is not stored */
+    LntPosition first_trial; /* if so, the first of the trial runs */
 
     bool news_only; /* what has been mailed before is left out */
 

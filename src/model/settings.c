@@ -39,7 +39,9 @@ LntRule *lnt_settings_add_rule(LntSettings *settings, const char *test, const ch
 
 bool lnt_pattern_matches(const char *pattern, const char *name)
 {
-    return !pattern || g_pattern_match_simple(pattern, name);
+    /* GLib takes both for UTF-8, and aborts on other bytes. */
+    return !pattern || (g_utf8_validate(pattern, -1, NULL) && g_utf8_validate(name, -1, NULL) &&
+                        g_pattern_match_simple(pattern, name));
 }
 
 /* Fills in what is unknown from the metric's name. Thousands of series share a few metrics, so

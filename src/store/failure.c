@@ -63,6 +63,10 @@ static void explain(LntStore *store, int code, int system_error)
     case SQLITE_FULL:
         cannot(store, "write", "the disk is full", make_room);
         break;
+    case SQLITE_TOOBIG:
+        cannot(store, "write", "a batch or a profile is past SQLite's limit of 1 GB",
+               "nothing was changed; import a run of that size in several parts");
+        break;
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
         if (system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG)

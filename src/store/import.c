@@ -66,9 +66,7 @@ static gint64 add_run(const Import *import, const LntRun *run)
 static void add_batch(const Import *import, gint64 run, gint64 time, gint64 digest,
                       LntResults *results)
 {
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, results);
-    g_autoptr(LntResults) renumbered = lnt_results_merge(alone, import->map);
+    g_autoptr(LntResults) renumbered = lnt_results_renumber(results, import->map);
     gint64 id = ++import->machine->n_batches;
     lnt_sql_insert(import->store, "batches",
                    LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(id), lnt_sql_int(run),

@@ -1,6 +1,7 @@
 """compare, on files and on stored revisions."""
 import pytest
 
+import stores
 from histories import history
 
 
@@ -68,3 +69,37 @@ def test_check_fails_where_no_test_is_shared(lnt):
     lnt.write_rows("old.csv", run(dict(a=[1])))
     lnt.write_rows("new.csv", run(dict(b=[1])))
     assert "nothing to compare" in lnt.error("compare", "old.csv", "new.csv", "--check")
+
+
+def test_a_file_follows_the_renames_of_the_store(lnt):
+    rows = history()
+    lnt("import", lnt.write_rows("history.csv", rows))
+    lnt("triage", "rename", "t1", "sort")
+    lnt.write_rows("patch.csv", [{**row, "hash": "new", "value": float(row["value"]) * 2}
+                                 for row in rows if row["revision"] == 30])
+    found = verdicts(lnt.rows("compare", 30, "patch.csv"))
+    assert found["sort"] == "regressed" and "t1" not in found
+
+
+def test_a_damaged_store_is_not_taken_for_one_without_the_machine(lnt):
+    lnt("import", lnt.write_rows("history.csv", history()))
+    lnt.write_rows("old.csv", run(dict(t1=spread(1))))
+    lnt.write_rows("new.csv", run(dict(t1=spread(1.2)), machine="other"))
+    assert "different machines" in lnt.run("compare", "old.csv", "new.csv").stderr
+    stores.query(lnt, "UPDATE tests SET name = 'x' WHERE id = 3")
+    assert "damaged" in lnt.error("compare", "old.csv", "old.csv")
+
+
+def test_an_empty_file_in_the_place_of_the_store_is_none(lnt):
+    lnt.write(stores.NAME, "")
+    lnt.write_rows("old.csv", run(dict(t=spread(1))))
+    assert verdicts(lnt.rows("compare", "old.csv", "old.csv")) == dict(t="unchanged")
+    assert "there is no store" in lnt.error("compare", "old.csv", 20)
+
+
+def test_sides_that_do_not_go_together_are_refused(lnt):
+    lnt("import", lnt.write("runs.csv", "machine,revision,test,value\na,1,t,1\nb,2,t,1\n"))
+    assert "no machine in common" in lnt.error("compare", 1, 2)
+    lnt.write_rows("old.csv", run(dict(t=[1]), machine="c", unit="s"))
+    lnt.write_rows("new.csv", run(dict(t=[1]), machine="c", unit="B"))
+    assert "cannot be converted" in lnt.error("compare", "old.csv", "new.csv")

@@ -58,3 +58,12 @@ def test_replay_of_files_reads_no_store(lnt):
     text = lnt("replay", lnt.write_rows("history.csv", history(steps={("t1", 12): 1.2})))
     assert text.startswith("m, 30 runs from 1 to 30: ")
     assert "11..12" in text
+
+
+@pytest.mark.parametrize("row, message", [("t1,9,much", "'much' is not a number"),
+                                          ("typo,9,0.1", "of test 'typo'"),
+                                          ("t1,99,0.1", "no run at revision '99'")])
+def test_a_truth_that_does_not_fit_is_refused(lnt, row, message):
+    lnt.write_rows("runs.csv", history(nights=10))
+    lnt.write("truth.csv", f"test,revision,change\n{row}\n")
+    assert message in lnt.error("replay", "runs.csv", "--truth", "truth.csv")

@@ -1,4 +1,6 @@
 """report: its text, its data, --check, trial runs and --explain."""
+import json
+
 import pytest
 
 from histories import history
@@ -112,3 +114,73 @@ def test_a_trial_run_from_a_throwaway_host_can_name_its_machine(stepped):
     assert "--as" in stepped.error("report", "patch.csv", "--check")
     run, = stepped.json("report", "patch.csv", "--as", "m")["runs"]
     assert (run["machine"], run["trial"]) == ("m", True)
+
+
+def patched(revision, factor=2, **columns):
+    """Night 19 of a quiet history, with t4 rebuilt."""
+    return [{**row, "revision": revision, **columns,
+             **(dict(hash="patched", value=float(row["value"]) * factor)
+                if row["test"] == "t4" else {})}
+            for row in history(steps={("t4", 20): 1.3}) if row["revision"] == 19]
+
+
+def test_a_trial_run_does_not_inherit_from_the_stored_run_of_its_name(stepped):
+    stepped("triage", "accept", "t4")
+    stepped.write_rows("patch.csv", patched(20))
+    arguments = ("report", "patch.csv", "--base", 19, "--check")
+    assert certain(stepped.rows(*arguments, status=1)) == [("t4", "regressed", "20+")]
+    stepped("triage", "drop", 20)
+    assert certain(stepped.rows(*arguments, status=1)) == [("t4", "regressed", "20+")]
+
+
+def test_check_fails_for_a_patch_that_is_measured_twice(stepped):
+    stepped.write_rows("first.csv", patched("", time="2026-01-01T10:00:00Z"))
+    stepped.write_rows("second.csv", patched("", 2.001, time="2026-01-01T11:00:00Z"))
+    stepped("report", "first.csv", "second.csv", "--base", 19, "--check", status=1)
+    stepped.write_rows("first.csv", patched("", 1.3, time="2026-01-01T10:00:00Z"))
+    stepped("report", "first.csv", "--base", 25, "--check")  # t4 has been open since 20
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["--base", 19], "are for trial runs"),
+    (["patch.csv", "--base", 99], "no run at revision '99'"),
+    (["patch.csv", "--as", "other"], "no machine 'other' to try the run on"),
+    (["bytes.csv"], "cannot be converted"),
+    (["lnt-analyze.db"], "give it as --db"),
+    (["history.csv", "--machine", "other"], "the machines are 'm'"),
+])
+def test_a_trial_that_cannot_be_placed_names_the_cause(stepped, arguments, message):
+    stepped("import", stepped.write("seconds.csv", "revision,test,value,unit\n30,u,1,s\n"))
+    stepped.write("bytes.csv", "test,value,unit\nu,1,B\n")
+    stepped.write_rows("patch.csv", patched(31))
+    assert message in stepped.error("report", *arguments)
+
+
+def test_a_number_is_not_short_for_another(lnt):
+    lnt("import", lnt.write("runs.csv", "revision,test,value\n10412,t,1\nnext,t,1\n"
+                                        "abcdef12,t,1\nabcd0000,t,1\n"))
+    assert "no run at revision '1041'" in lnt.error("triage", "drop", 1041)
+    assert "no run at revision" in lnt.error("report", "--revision", "abcdef12-dirty")
+    assert "matches 2 revisions" in lnt.error("report", "--revision", "abcd")
+    assert lnt("report", "--revision", "abcde").startswith("default at abcdef12")
+    lnt("triage", "drop", "next")
+    assert "is dropped" in lnt.error("report", "--revision", "next")
+
+
+@pytest.mark.parametrize("before, after, change", [(0, 5, ""), (-5, -4, -0.2), (1e-320, 2e-320, 1),
+                                                   (1e308, 1.5e308, 0.5)])
+def test_odd_values_regress_like_any_other(lnt, before, after, change):
+    lnt.write_rows("runs.csv", [dict(revision=night, test="t", metric="code_size",
+                                     value=after if night == 11 else before)
+                                for night in range(12)])
+    row, = [row for row in lnt.json("report", "runs.csv")["findings"] if row["test"] == "t"]
+    assert row["verdict"] == "regressed"
+    assert row["change"] == (pytest.approx(change) if change else None)
+
+
+def test_a_run_with_no_tests_passes_no_check(stepped):
+    stepped("import", stepped.write("empty.json", json.dumps(dict(
+        format_version="2", machine=dict(name="m"), run=dict(llvm_project_revision="31"),
+        tests=[]))))
+    assert "missing" in stepped("report")
+    assert "nothing to compare" in stepped.error("report", "--check")

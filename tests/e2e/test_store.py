@@ -7,6 +7,7 @@ import pytest
 
 import stores
 from histories import history
+from profiles import script
 
 
 @pytest.fixture
@@ -147,3 +148,14 @@ def test_any_name_and_an_empty_file_become_a_store(lnt, name):
     lnt.write("empty", "")
     lnt("--db", name, "import", lnt.write_rows("in.csv", history(nights=1)))
     assert "1 run" in lnt("--db", lnt.folder / name, "store", "check")
+
+
+def test_a_damaged_profile_is_not_taken_for_none(lnt):
+    lnt("import", lnt.write_rows("runs.csv", history(steps={("t1", 30): 1.5})))
+    for revision in 29, 30:
+        lnt("profile", "add", lnt.write("profile", script(dict(inner=100 * revision**2))),
+            "--test", "t1", "--revision", revision)
+    assert "in inner (+7%)" in lnt("report")
+    stores.query(lnt, "UPDATE profiles SET bytes = x'00' WHERE run = 30")
+    message = lnt.error("report")
+    assert "the profile of 't1' at 30" in message and "damaged" in message

@@ -185,3 +185,58 @@ def test_names_and_notes_stay_text(lnt):
     assert len(text.splitlines()) == len(names) and "\x1b" not in text + markdown
     assert "<b>" not in markdown and "a\\|b" in markdown
     assert lnt.rows("triage")[1]["note"] == "'=1+1"
+
+
+def test_a_name_that_is_used_again_is_not_pooled_with_its_successor(lnt):
+    lnt("import", lnt.write("old.csv", "revision,test,value\n1,a,1\n1,c,7\n"))
+    lnt("triage", "rename", "a", "b")
+    assert "'a' is the former name of 'b'" in lnt.error("triage", "rename", "c", "a")
+    lnt("import", lnt.write("new.csv", "revision,test,value\n2,a,50\n2,b,1\n3,b,1\n"),
+        lnt.write("shard.csv", "revision,test,value,status\n3,a,,fail\n"))
+    for revision in 2, 3:
+        row, = [row for row in lnt.rows("compare", 1, revision) if row["test"] == "b"]
+        assert (row["verdict"], row["after"], row["n_after"]) == ("unchanged", "1", "1")
+    lnt("triage", "rename", "b", "a")
+
+
+def test_a_rename_that_a_later_import_breaks_is_named(lnt):
+    lnt("import", lnt.write("old.csv", "revision,test,value,unit\n1,a,1,s\n"))
+    lnt("triage", "rename", "a", "b")
+    lnt("import", lnt.write("new.csv", "revision,test,value,unit\n2,b,1,B\n"))
+    assert "'triage undo'" in lnt.error("report")
+    lnt("triage", "undo", 1)
+    lnt("report")
+
+
+def test_a_new_name_is_spelt_as_an_import_spells_it(lnt):
+    lnt("import", lnt.write("runs.csv", "revision,test,value\n1,a,1\n2,cafe\u0301,1\n"))
+    lnt("triage", "rename", "a", "cafe\u0301")
+    assert lnt.rows("report") == []
+
+
+def test_text_that_is_not_utf8_is_refused(lnt):
+    load(lnt, history(nights=2))
+    latin1 = "\udce9"
+    for arguments in (["mute", f"*{latin1}?\udcfc"], ["rename", "t1", latin1],
+                      ["mute", "t1", "--note", latin1]):
+        assert "not UTF-8" in lnt.error("triage", *arguments)
+    assert "no test" in lnt.error("history", "*?\udcfd")
+    assert lnt.rows("triage") == []
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["restart", "(total)"], "computed from the tests"),
+    (["rename", "t1", ""], "cannot be renamed"),
+    (["undo", "x"], "no triage has the id"),
+    (["restore", "2"], "no run at '2' is dropped"),
+])
+def test_a_decision_that_means_nothing_is_refused(lnt, arguments, message):
+    load(lnt, history(nights=2))
+    assert message in lnt.error("triage", *arguments)
+
+
+def test_a_store_whose_runs_are_all_dropped_says_so(lnt):
+    load(lnt, history(nights=1))
+    lnt("triage", "drop", 1)
+    assert "triage restore" in lnt.error("report")
+    assert "triage restore" in lnt.error("triage", "mute", "t1")

@@ -19,7 +19,12 @@ static GPtrArray *histories_of(const LntCli *cli, const LntEngine *engine, const
     LntCli selection = *cli;
     selection.revision = is_path(argument) ? NULL : (char *)argument;
     const char *const paths[] = {is_path(argument) ? argument : NULL, NULL};
-    return lnt_cli_histories(&selection, engine, paths, error);
+    g_autoptr(GPtrArray) histories = lnt_cli_histories(&selection, engine, paths, error);
+    for (guint i = 0; histories && *paths && i < histories->len; i++) {
+        if (!lnt_engine_rename(engine, histories->pdata[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&histories);
 }
 
 static bool side_of(LntHistory *history, const char *argument, LntSide *side, GError **error)
@@ -53,6 +58,17 @@ static LntHistory *same_machine(const GPtrArray *histories, const char *machine)
     return NULL;
 }
 
+/* Leaves `history` NULL for a machine that the store lacks. */
+static bool find_stored(const LntEngine *engine, const char *machine, LntHistory **history,
+                        GError **error)
+{
+    g_auto(GStrv) stored = lnt_engine_machines(engine, error);
+    if (!stored || !g_strv_contains((const char *const *)stored, machine))
+        return stored;
+    *history = lnt_engine_history(engine, machine, error);
+    return *history;
+}
+
 static bool add_pair(const LntCli *cli, const LntEngine *engine, LntReport *report, LntHistory *old,
                      LntHistory *new, GError **error)
 {
@@ -66,8 +82,8 @@ static bool add_pair(const LntCli *cli, const LntEngine *engine, LntReport *repo
     g_autoptr(LntHistory) known = NULL;
     if (old->load || new->load)
         known = lnt_history_ref(old->load ? old : new);
-    else if (engine->store) /* a machine that the store lacks has no known noise */
-        known = lnt_engine_history(engine, new->machine, NULL);
+    else if (!find_stored(engine, new->machine, &known, error))
+        return false;
     return lnt_comparison_build(engine, report, before, after, known, error);
 }
 

@@ -12,9 +12,11 @@ static bool add_section(const LntCli *cli, const LntEngine *engine, LntReport *r
         trial ? lnt_engine_trial(engine, history, base, &first, error) : lnt_history_ref(history);
     LntRequest request = {first + position, first + position, lnt_cli_window(cli), explain};
     LntSection *section = whole ? lnt_section_build(engine, report, whole, request, error) : NULL;
-    if (section)
-        section->trial = trial;
-    return section;
+    if (!section)
+        return false;
+    section->trial = trial;
+    section->first_trial = first;
+    return true;
 }
 
 static bool has_evidence(const LntReport *report)
@@ -49,8 +51,7 @@ static bool run(LntCli *cli, GError **error)
     g_autoptr(GPtrArray) histories = engine ? read_histories(cli, engine, error) : NULL;
     if (!histories)
         return false;
-    g_auto(GStrv) stored =
-        engine->store ? lnt_store_machines(engine->store, error) : g_new0(char *, 1);
+    g_auto(GStrv) stored = lnt_engine_machines(engine, error);
     if (!stored)
         return false;
 

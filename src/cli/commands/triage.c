@@ -5,6 +5,7 @@
 #include "cli/sources.h"
 #include "engine/decide.h"
 #include "ingest/date.h"
+#include "ingest/submission.h"
 #include "report/decisions.h"
 
 static struct {
@@ -43,8 +44,23 @@ static bool read_until(gint64 *until, GError **error)
     return true;
 }
 
+static bool check_text(const LntCli *cli, GError **error)
+{
+    const char *const texts[] = {cli->args[0], cli->args[1], options.note, options.url};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (texts[i] && !g_utf8_validate(texts[i], -1, NULL))
+            return lnt_fail(error, "'%s' is not UTF-8 text" LNT_HINT "set the terminal to UTF-8",
+                            texts[i]);
+    }
+    return true;
+}
+
 static bool decide(LntCli *cli, LntTriageKind kind, GError **error)
 {
+    if (!check_text(cli, error))
+        return false;
+    /* As an import would spell it, or the test's next results would not be found under it. */
+    g_autofree char *new_name = cli->args[1] ? lnt_name_compose(cli->args[1]) : NULL;
     char *argument = (char *)cli->args[0];
     LntTriage wish = {
         .kind = kind,
@@ -52,7 +68,7 @@ static bool decide(LntCli *cli, LntTriageKind kind, GError **error)
         .test = kind == LNT_TRIAGE_DROP ? NULL : argument,
         .metric = options.metric,
         .revision = kind == LNT_TRIAGE_DROP ? argument : options.revision,
-        .new_name = (char *)cli->args[1],
+        .new_name = new_name,
         .note = options.note,
         .url = options.url,
     };
