@@ -103,7 +103,7 @@ LntChange lnt_change_at(const LntModel *model, const LntTrack *track, guint slot
     change.error = past->noise * sqrtf(LEVEL_VARIANCE * (1 / old.weight + 1 / new.weight));
     change.level = new.cost;
     change.finding.since = past->run[index];
-    change.finding.last_good = past->run[index - 1];
+    change.finding.last_good = lnt_track_last_good(track, past->run[index], past->run[index - 1]);
     change.finding.binary = lnt_change_binary(track, past, index);
 
     double before = lnt_change_median(track, first, index);

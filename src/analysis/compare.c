@@ -12,6 +12,8 @@ static const double SIGNIFICANCE = 0.05, COVERAGE = 0.95;
 static const double WORTH_A_LOOK = 0.25;
 /* In units of the noise between two runs: what is usual, and what is beyond doubt. */
 static const double USUAL_MOVE = 2, CLEAR_MOVE = 6;
+/* Below this many smallest changes, the whole interval must be beyond the smallest. */
+static const double MARGINAL = 2;
 
 typedef struct {
     const LntCatalog *catalog;
@@ -50,6 +52,15 @@ static LntVerdict status_verdict(const LntOutcome *old, const LntOutcome *new, b
     return !new || was_measured ? LNT_VERDICT_MISSING : LNT_VERDICT_NEW;
 }
 
+/* The samples a side with which a clear difference would survive the correction for `n_tests`. */
+static guint32 samples_needed(const LntFinding *row, size_t n_tests)
+{
+    guint32 needed = MIN(row->n_before, row->n_after) + 1;
+    while (lnt_ranks_least_p(needed, needed) * (double)n_tests >= SIGNIFICANCE)
+        needed++;
+    return needed;
+}
+
 static LntFinding measure(const Comparison *comparison, LntId test, LntId series)
 {
     const LntResults *before = comparison->before, *after = comparison->after;
@@ -66,22 +77,28 @@ static LntFinding measure(const Comparison *comparison, LntId test, LntId series
         row.binary = lnt_identity_compare(old->identity, new->identity);
     if (!a || !b)
         row.verdict = status_verdict(old, new, a != NULL);
+    bool skipped = is_present(old, LNT_STATUS_SKIPPED) || is_present(new, LNT_STATUS_SKIPPED);
+    if (skipped && (!a || !b) && row.verdict == LNT_VERDICT_UNCHANGED &&
+        row.binary != LNT_BINARY_SAME && !is_present(new, LNT_STATUS_FAIL)) {
+        row.verdict = LNT_VERDICT_SUSPECT;
+        row.n_needed = samples_needed(&row, 1);
+    }
     return row;
-}
-
-/* The samples a side with which a clear difference would survive the correction for `n_tests`. */
-static guint32 samples_needed(const LntFinding *row, size_t n_tests)
-{
-    guint32 needed = MIN(row->n_before, row->n_after) + 1;
-    while (lnt_ranks_least_p(needed, needed) * (double)n_tests >= SIGNIFICANCE)
-        needed++;
-    return needed;
 }
 
 /* How a difference stands against the noise. */
 typedef enum { NO_CHANGE, UNDECIDED, REAL, EXACT } Strength;
 
-static Strength strength_of(const Comparison *comparison, const LntFinding *row, bool is_time)
+/* Two runs of one binary often differ by this little, however well each one's samples agree. */
+static bool is_marginal(const LntFigures *figures, double min_change)
+{
+    return fabs(figures->change) < MARGINAL * min_change &&
+           fmin(fabs(figures->change_low), fabs(figures->change_high)) < min_change;
+}
+
+/* Sets the row's confidence if it is far beyond the noise between runs. */
+static Strength strength_of(const Comparison *comparison, LntFinding *row, bool is_time,
+                            double min_change)
 {
     Range a = range_of(comparison->before, row->series);
     Range b = range_of(comparison->after, row->series);
@@ -93,9 +110,12 @@ static Strength strength_of(const Comparison *comparison, const LntFinding *row,
 
     /* Samples of one run share the machine's mood, so the noise between runs has the last word. */
     double move = noise > 0 ? fabs(log1p(row->figures.change)) / (G_SQRT2 * noise) : NAN;
+    row->figures.confidence = move > CLEAR_MOVE ? erf(move / 2) : NAN;
     bool apart = a.high < b.low || b.high < a.low;
     if (row->q_value < SIGNIFICANCE)
-        return move < USUAL_MOVE ? UNDECIDED : REAL;
+        return move < USUAL_MOVE || (isnan(move) && is_marginal(&row->figures, min_change))
+                   ? UNDECIDED
+                   : REAL;
     if (move < USUAL_MOVE)
         return NO_CHANGE;
     if (move > CLEAR_MOVE && apart && row->n_after > 1)
@@ -111,7 +131,8 @@ static void judge(const Comparison *comparison, LntFinding *row, size_t n_tests)
     LntFigures *figures = &row->figures;
     if (figures->before == figures->after || fabs(figures->change) < traits.min_change * (1 - 1e-9))
         return;
-    Strength strength = strength_of(comparison, row, lnt_unit_is_time(traits.unit));
+    Strength strength =
+        strength_of(comparison, row, lnt_unit_is_time(traits.unit), traits.min_change);
     bool same_binary = traits.follows_hash && row->binary == LNT_BINARY_SAME;
     if (strength == EXACT) {
         figures->change_low = figures->change_high = figures->change;

@@ -123,6 +123,9 @@ static void note_presence(const LntDetector *detector, LntSuite *suite)
             track->present = member->skipped && !member->failing && track->n_runs > 0;
             if (track->present)
                 suite->model.skips_until = detector->n_runs + LNT_HORIZON;
+            if (track->present && track->follows_hash &&
+                lnt_identity_compare(track->identity, member->identity) == LNT_BINARY_SAME)
+                track->carried_run = detector->n_runs;
         }
     }
 }

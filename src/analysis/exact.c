@@ -4,6 +4,7 @@
 
 #include "analysis/decision.h"
 #include "analysis/drift.h"
+#include "analysis/ledger.h"
 #include "analysis/robust.h"
 
 /* Steadiness is the share of runs that repeat the one before. This much makes a series exact; a
@@ -18,6 +19,8 @@ enum { INHERITED_RUNS = 2, STEADINESS_RUNS = 32 };
 static const double COARSE_TICK = 0.05;
 /* A move of up to this many ticks of the clock may be rounding. */
 static const double ROUNDING_TICKS = 1.5;
+/* A time of fewer steps of its last digit than this was rounded, unless it is a round number. */
+static const double FEW_STEPS = 50;
 
 static bool flickered(const LntTrack *track)
 {
@@ -68,6 +71,15 @@ void lnt_exact_observe(LntModel *model, LntTrack *track, double range)
         track->varied_until = track->n_runs + LNT_WINDOW;
 }
 
+/* Whether a lone time of two digits moved by one in the last, as 12 s does to 13 s. */
+static bool is_rounding(LntTrack *track, double move)
+{
+    double digit = pow(10, floor(log10(fabs(track->previous_median))) - 1);
+    double steps = fabs(track->previous_median) / digit;
+    return lnt_track_point(track, 0)->samples == 1 && fabs(move / digit - 1) < 1e-6 &&
+           fabs(steps - round(steps)) < 1e-6 && steps < FEW_STEPS && lround(steps) % 10 != 0;
+}
+
 static bool is_exact(const LntModel *model, LntTrack *track)
 {
     if (track->n_runs < track->varied_until)
@@ -76,7 +88,8 @@ static bool is_exact(const LntModel *model, LntTrack *track)
         track->steadiness < (track->is_time ? STEADY_TIME : STEADY) * (track->exact ? 0.8F : 1))
         return false;
     double move = fabs(track->median - track->previous_median);
-    if (!track->is_time || move == 0 || move > ROUNDING_TICKS * model->tick)
+    if (!track->is_time || move == 0 ||
+        (move > ROUNDING_TICKS * model->tick && !is_rounding(track, move)))
         return true;
     track->tick = fabsf(lnt_track_point(track, 0)->cost - lnt_track_point(track, 1)->cost);
     track->varied_until = track->n_runs + LNT_WINDOW;
@@ -100,7 +113,8 @@ static void report_move(LntSuite *suite, guint slot, bool drifted, GArray *chang
         track->sign * (track->median - before) > 0 ? LNT_VERDICT_REGRESSED : LNT_VERDICT_IMPROVED;
     finding->flags = drifted ? LNT_FLAG_DRIFT : 0;
     finding->since = drifted ? track->moved_run : track->run;
-    finding->last_good = drifted ? track->unmoved_run : track->previous_run;
+    finding->last_good = lnt_track_last_good(track, finding->since,
+                                             drifted ? track->unmoved_run : track->previous_run);
     finding->binary = track->binary;
     double ratio = before != 0 ? track->median / before - 1 : NAN;
     finding->figures = (LntFigures){before, track->median, ratio, ratio, ratio, NAN, 1};
@@ -113,6 +127,22 @@ static void report_move(LntSuite *suite, guint slot, bool drifted, GArray *chang
     g_array_append_val(changes, change);
 }
 
+/* The move that was reported as exact on the run before has proved to be noise. */
+static void take_back_a_flicker(LntSuite *suite, guint slot)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    if (track->n_points < 3 || lnt_track_point(track, 0)->cost != lnt_track_point(track, 2)->cost)
+        return;
+    LntPoint *odd = lnt_track_point(track, 1);
+    LntVerdict verdict =
+        odd->cost > lnt_track_point(track, 0)->cost ? LNT_VERDICT_REGRESSED : LNT_VERDICT_IMPROVED;
+    const LntRecord *record = lnt_ledger_newest(suite, slot, verdict);
+    if (record && record->finding.raised == track->previous_run)
+        lnt_ledger_withdraw(suite, slot, verdict);
+    lnt_point_mark(odd, LNT_MARK_NONE);
+    track->level = lnt_point_summary(lnt_track_point(track, 0), suite->model.lean);
+}
+
 void lnt_exact_judge(LntSuite *suite, guint slot, GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
@@ -120,6 +150,8 @@ void lnt_exact_judge(LntSuite *suite, guint slot, GArray *changes)
     track->exact = !suite->model.is_overall && is_exact(&suite->model, track);
     if (!was_exact)
         track->announced = track->previous_median;
+    if (was_exact && !track->exact)
+        take_back_a_flicker(suite, slot);
     if (!track->exact)
         return;
     for (int age = 0; !was_exact && age < (int)track->n_points; age++)

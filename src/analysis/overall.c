@@ -218,9 +218,8 @@ static void try_unprecedented(const Jury *jury)
         return; /* back from a busy night */
     bool telling =
         lnt_model_night(&jury->suite->model, model->now - 1)->n_controls * 2 > night->n_measured;
-    bool clear = newest >= LEAST_GROUP &&
-                 move > lnt_max(UNPRECEDENTED * furthest, CLEAR * track->noise) &&
-                 (telling || move > VAST);
+    bool clear = move > lnt_max(UNPRECEDENTED * furthest, CLEAR * track->noise) &&
+                 ((telling && newest >= LEAST_GROUP) || move > VAST);
     /* A machine that has not done so in n runs does so next with a chance of 1 in n + 2. */
     float sure = 1 - 1 / (float)(newest + 2);
     change.finding.figures.confidence = clear ? sure : sure / 2;

@@ -9,6 +9,7 @@
 #include "analysis/exact.h"
 #include "analysis/ledger.h"
 #include "analysis/machine.h"
+#include "analysis/newcomer.h"
 #include "analysis/noise.h"
 #include "analysis/rates.h"
 #include "analysis/screen.h"
@@ -210,6 +211,7 @@ void lnt_suite_judge(LntSuite *suite, GArray *changes)
     bool calibrates = tonight.n_noisy > 0 && lnt_calibration_is_due(model);
     for (guint i = 0; i < tonight.n_noisy; i++) {
         LntTrack *track = lnt_suite_track(suite, tonight.noisy[i]);
+        lnt_newcomer_look(suite, tonight.noisy[i], changes);
         lnt_drift_follow(suite, tonight.noisy[i], changes);
         bool is_young = track->n_runs < YOUNG_POINTS && track->n_runs < model->n_runs;
         if (!calibrates && is_young && (track->n_runs < LNT_HORIZON || track->n_runs % 4 == 0))

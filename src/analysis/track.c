@@ -242,6 +242,11 @@ double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obs
 
     bool same = track->binary == LNT_BINARY_SAME;
     track->calm_runs = same ? (guint8)MIN(track->calm_runs + 1, G_MAXUINT8) : 0;
+    if (lnt_cause_is_open(cause)) {
+        track->open_run = run;
+        track->carried_before = track->carried_run;
+    }
+    track->carried_run = run;
     track->previous_run = track->run;
     track->run = run;
     track->previous_median = track->n_runs > 1 ? track->median : median;

@@ -65,6 +65,9 @@ typedef struct {
     /* The newest run with a value, and the one before. */
     LntPosition run, previous_run;
     double median, previous_median;
+    /* The last run that had the binary of `run`, measured or skipped; and the same for the point
+     * before the newest one at which a change could begin, which is at `open_run`. */
+    LntPosition carried_run, carried_before, open_run;
     LntIdentity identity;
     LntBinary binary;
     bool present, was_present; /* measured or carried forward, in the last run and the one before */
@@ -144,6 +147,13 @@ static inline LntPoint *lnt_track_point(LntTrack *track, int age)
 static inline LntPosition lnt_point_run(const LntPoint *point, const LntTrack *track)
 {
     return track->run - ((track->run - point->run) & 0x7fffU);
+}
+
+/* The last run before `since` that had the old binary, given the last that measured it. */
+static inline LntPosition lnt_track_last_good(const LntTrack *track, LntPosition since,
+                                              LntPosition measured)
+{
+    return since == track->open_run ? MAX(measured, track->carried_before) : measured;
 }
 
 /* Gaps are coded by their square root, which is fine where they are small and reaches 0.63. */

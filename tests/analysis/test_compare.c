@@ -92,6 +92,33 @@ static void test_a_change_of_status_is_one_row(void **state)
     assert_int_equal(lab_only(rows, LNT_VERDICT_NEW)->test, 2);
 }
 
+static void skip_and_rebuild(Lab *lab)
+{
+    lab->tests[0].status = lab->tests[1].status = LNT_STATUS_SKIPPED;
+    lab_change(lab, 1, 1);
+}
+
+static void test_another_binary_that_was_not_measured_is_not_unchanged(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(3);
+    g_autoptr(GArray) rows = compare_around(lab, skip_and_rebuild, NULL);
+    assert_int_equal(lab_only(rows, LNT_VERDICT_SUSPECT)->test, 1);
+}
+
+static void slow_one_test_barely(Lab *lab)
+{
+    lab_change(lab, 1, 1.011);
+}
+
+static void test_a_change_whose_interval_reaches_below_the_smallest_is_a_suspect(void **state)
+{
+    (void)state;
+    g_autoptr(Lab) lab = quiet_lab(10);
+    g_autoptr(GArray) rows = compare_around(lab, slow_one_test_barely, NULL);
+    assert_true(lab_only(rows, LNT_VERDICT_SUSPECT)->q_value < 0.05);
+}
+
 static void test_totals_cover_the_tests_that_passed_twice(void **state)
 {
     (void)state;
@@ -120,6 +147,8 @@ int main(void)
         cmocka_unit_test(test_three_samples_decide_where_the_noise_is_known),
         cmocka_unit_test(test_an_equal_hash_is_never_a_regression),
         cmocka_unit_test(test_a_change_of_status_is_one_row),
+        cmocka_unit_test(test_another_binary_that_was_not_measured_is_not_unchanged),
+        cmocka_unit_test(test_a_change_whose_interval_reaches_below_the_smallest_is_a_suspect),
         cmocka_unit_test(test_totals_cover_the_tests_that_passed_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

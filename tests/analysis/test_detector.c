@@ -210,7 +210,7 @@ static void test_a_skipped_test_keeps_its_level_however_long(void **state)
     lab->tests[5].status = LNT_STATUS_PASS;
     lab_change(lab, 5, 1.5);
     lab_nights(lab, 1);
-    assert_int_equal(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->last_good, 19);
+    assert_int_equal(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->last_good, 219);
 }
 
 static void test_no_suspect_stays_open_for_ever(void **state)

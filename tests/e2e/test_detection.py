@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from kinds import KINDS, Story, faults, write_unchanged_suite
+from kinds import KINDS, Story, faults, step, write_unchanged_suite
 from program import DATASET
 
 
@@ -56,6 +56,23 @@ def test_a_suite_that_is_slower_for_one_night_is_a_suspect_for_that_night(lnt):
     [row] = lnt.rows("report", path, "--revision", 20)
     assert (row["test"], row["verdict"]) == ("(total)", "suspect")
     assert lnt.rows("report", path, "--revision", 21) == []
+
+
+@pytest.mark.parametrize("others, samples", [(0, 1), (0, 3), (13, 1), (13, 3)])
+def test_a_visible_change_on_the_second_run_is_at_least_a_suspect(lnt, others, samples):
+    story = Story(0, nights=2)
+    story.crowd(others, rebuilt=None, samples=samples)
+    story.add("t", step(2, 1.15), None, samples=samples)
+    [row] = lnt.rows("report", lnt.write_rows("history.csv", story.rows))
+    assert (row["test"], row["verdict"]) == ("t", "suspect")
+
+
+def test_a_tick_that_was_taken_for_an_exact_change_does_not_stay_open(lnt):
+    story = Story(0, nights=25)
+    story.add("t", step(20, 2, 21), None, samples=1, noise=0)
+    path = lnt.write_rows("history.csv", story.rows)
+    assert [row["verdict"] for row in lnt.rows("report", path, "--revision", 20)] == ["regressed"]
+    assert lnt.rows("report", path) == []
 
 
 def test_a_drift_is_told_again_only_when_it_has_doubled(lnt):

@@ -443,6 +443,28 @@ def everything_doubles_without_hashes(story):
     return [Expect(TOTAL, "regressed", 30, 30)]
 
 
+@kind
+def clear_step_on_the_second_run(story):
+    story.nights = 8
+    story.crowd(2, rebuilt=None, samples=10, noise=0.02)
+    story.add("t", step(2, 2.8), None, samples=10, noise=0.02)
+    return [Expect("t", "regressed", 2, 2)]
+
+
+@kind
+def clear_step_on_the_second_run_of_a_suite(story):
+    story.nights = 8
+    story.crowd(rebuilt=None, samples=10, noise=0.02)
+    story.add("t", step(2, 2.8), None, samples=10, noise=0.02)
+    return [Expect("t", "regressed", 2, 2)]
+
+
+@kind
+def whole_seconds(story):
+    story.add("t", lambda night: 12 + (night == 20), None, samples=1, noise=0)
+    return []
+
+
 def family_slows(story, hashes):
     story.nights = 50
     moods = [math.exp(story.rng.gauss(0, 0.01)) for _ in range(story.nights + 1)]
