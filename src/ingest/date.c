@@ -8,11 +8,18 @@
 /* Outside these, a number is no year: 1.2.24 is a version. */
 enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 64 };
 
-static const char *const DAY_FORMATS[] = {"%Y-%m-%d",     "%Y/%m/%d",   "%d.%m.%Y",  "%d %b %Y",
-                                          "%d-%b-%Y",     "%b %d %Y",   "%b %d, %Y", "%d. %b %Y",
-                                          "%a, %d %b %Y", "%Y%m%dT%H%M"};
-static const char *const ORDERED_FORMATS[LNT_DATE_ORDERS][2] = {{"%d/%m/%Y", "%d-%m-%Y"},
-                                                                {"%m/%d/%Y", "%m-%d-%Y"}};
+/* Lists of strptime's formats, which end with NULL. */
+typedef struct {
+    const char *plain[11];
+    const char *ordered[LNT_DATE_ORDERS][3];
+} Spellings;
+
+static const Spellings FULL_YEAR = {{"%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
+                                     "%b %d %Y", "%b %d, %Y", "%d. %b %Y", "%a, %d %b %Y",
+                                     "%Y%m%dT%H%M"},
+                                    {{"%d/%m/%Y", "%d-%m-%Y"}, {"%m/%d/%Y", "%m-%d-%Y"}}};
+static const Spellings SHORT_YEAR = {{"%d.%m.%y", "%d %b %y", "%d-%b-%y"},
+                                     {{"%d/%m/%y", "%d-%m-%y"}, {"%m/%d/%y", "%m-%d-%y"}}};
 
 /* strptime with English names, whatever the locale. `fields` changes only if the text matches. */
 static const char *scan(const char *text, const char *format, struct tm *fields)
@@ -56,10 +63,10 @@ static gint64 with_clock(struct tm fields, const char *rest)
     return from_iso(iso);
 }
 
-static gint64 from_formats(const char *text, const char *const *formats, size_t count)
+static gint64 from_formats(const char *text, const char *const *formats)
 {
     gint64 time = LNT_NO_TIME;
-    for (size_t i = 0; i < count && time == LNT_NO_TIME; i++) {
+    for (size_t i = 0; formats[i] && time == LNT_NO_TIME; i++) {
         struct tm fields = {0};
         const char *rest = scan(text, formats[i], &fields);
         time = rest ? with_clock(fields, rest) : LNT_NO_TIME;
@@ -80,19 +87,34 @@ static gint64 from_ctime(const char *text)
     return with_clock(fields, rest);
 }
 
+static LntDate from_spellings(const char *text, const Spellings *spellings)
+{
+    LntDate date;
+    gint64 time = from_formats(text, spellings->plain);
+    for (int order = 0; order < LNT_DATE_ORDERS; order++)
+        date.time[order] =
+            time != LNT_NO_TIME ? time : from_formats(text, spellings->ordered[order]);
+    return date;
+}
+
+static bool may_be_date(const char *text)
+{
+    return text && strlen(text) <= LONGEST_DATE && strpbrk(text, "-/. T");
+}
+
 LntDate lnt_date_parse(const char *text)
 {
-    LntDate date = {{LNT_NO_TIME, LNT_NO_TIME}};
-    if (!text || strlen(text) > LONGEST_DATE || !strpbrk(text, "-/. T"))
-        return date;
+    if (!may_be_date(text))
+        return (LntDate){{LNT_NO_TIME, LNT_NO_TIME}};
     gint64 time = from_iso(text);
-    time = time != LNT_NO_TIME ? time : from_formats(text, DAY_FORMATS, G_N_ELEMENTS(DAY_FORMATS));
     time = time != LNT_NO_TIME ? time : from_ctime(text);
-    for (int order = 0; order < LNT_DATE_ORDERS; order++)
-        date.time[order] = time != LNT_NO_TIME ? time
-                                               : from_formats(text, ORDERED_FORMATS[order],
-                                                              G_N_ELEMENTS(ORDERED_FORMATS[order]));
-    return date;
+    return time != LNT_NO_TIME ? (LntDate){{time, time}} : from_spellings(text, &FULL_YEAR);
+}
+
+LntDate lnt_date_parse_short(const char *text)
+{
+    return may_be_date(text) ? from_spellings(text, &SHORT_YEAR)
+                             : (LntDate){{LNT_NO_TIME, LNT_NO_TIME}};
 }
 
 gint64 lnt_date_time(const char *text)

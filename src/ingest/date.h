@@ -12,7 +12,16 @@ typedef struct {
     gint64 time[LNT_DATE_ORDERS]; /* LNT_NO_TIME where it is no date when read that way */
 } LntDate;
 
+static inline bool lnt_date_is_valid(LntDate date)
+{
+    return date.time[LNT_DAY_FIRST] != LNT_NO_TIME || date.time[LNT_MONTH_FIRST] != LNT_NO_TIME;
+}
+
 LntDate lnt_date_parse(const char *text);
+
+/* Reads a date that ends with a year of two digits. Only for text that must be a date, since
+ * 1.2.24 is a version anywhere else. */
+LntDate lnt_date_parse_short(const char *text);
 
 /* The time if there is only one way to read `text`; else, and for NULL, LNT_NO_TIME. */
 gint64 lnt_date_time(const char *text);

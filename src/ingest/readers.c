@@ -112,14 +112,15 @@ static const LntReader *choose(const LntReading *reading, bool in_folder)
     return forced;
 }
 
-static bool lacks_value(char **cells, G_GNUC_UNUSED gconstpointer data)
+static bool lacks_value(const LntCandidate *candidate)
 {
-    return g_strv_length(cells) > 1 && lnt_header_find(cells, LNT_TEST_NAMES) >= 0;
+    return g_strv_length(candidate->cells) > 1 &&
+           lnt_header_find(candidate->cells, LNT_TEST_NAMES) >= 0;
 }
 
-static bool lacks_test(char **cells, G_GNUC_UNUSED gconstpointer data)
+static bool lacks_test(const LntCandidate *candidate)
 {
-    return g_strv_length(cells) > 1 && lnt_header_find(cells, "value") >= 0;
+    return g_strv_length(candidate->cells) > 1 && lnt_header_find(candidate->cells, "value") >= 0;
 }
 
 /* Why no reader wants the file. */
@@ -143,18 +144,21 @@ static const char *explain(const LntReading *reading)
                "'lnt-analyze profile diff' compares profiles";
     if (strstr(head->str, "\n{"))
         return "it seems to hold JSON, but other text comes before it" LNT_HINT "remove that text";
+    if (strstr(head->str, "\nBenchmark  ") && strstr(head->str, " Iterations"))
+        return "it is Google Benchmark's table for the console, whose figures are rounded" LNT_HINT
+               "run it with --benchmark_out=FILE --benchmark_repetitions=10, and give that file";
     if (strstr(head->str, "CREATE TABLE"))
         return "it looks like an SQL dump" LNT_HINT
                "load it with 'sqlite3 lnt.db < FILE', and give lnt.db";
-    if (lnt_table_has_header(reading, lacks_value, NULL))
+    if (lnt_table_has_header(reading, lacks_value))
         return "the table has no column 'value'" LNT_HINT
                "give that name to the column of measurements";
-    if (lnt_table_has_header(reading, lacks_test, NULL))
+    if (lnt_table_has_header(reading, lacks_test))
         return "the table has no column 'test'" LNT_HINT
                "give that name to the column of test names";
 
     return "it is of no known format" LNT_HINT "a CSV file needs a header with 'test' and 'value', "
-           "or with 'revision' and a column for each test";
+           "or with 'revision' or 'date' and a column for each test";
 }
 
 /* Prose and scripts quote results, which their content alone does not give away. */
@@ -181,6 +185,9 @@ void lnt_readers_read(LntReading *reading, bool in_folder)
         reader->read(reading);
     else if (!reading->error)
         reading->foreign = explain(reading);
+    if (reader && reader != &lnt_reader_lnt_schema && !reading->has_results && !reading->error &&
+        !reading->foreign)
+        lnt_reading_note(reading, "it holds no measurement");
     g_clear_pointer(&reading->tree, json_object_put);
     if (reading->foreign && !in_folder)
         lnt_reading_fail(reading, "%s", reading->foreign);

@@ -22,6 +22,7 @@ typedef struct {
     const char *label; /* names a run that has no other name */
     LntInput *input;
     struct json_object *tree; /* the content of a JSON or plist file; else NULL */
+    bool has_results;         /* a sample, a failure or a skipped test */
 
     const char *foreign; /* set, to the reason, if the file is no result file at all */
 

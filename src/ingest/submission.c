@@ -122,6 +122,7 @@ void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus 
 {
     if (submission->reading->error)
         return;
+    submission->reading->has_results |= status != LNT_STATUS_PASS;
     submission->test = find_test(submission, test);
     if (submission->test != LNT_NO_ID)
         lnt_builder_test(submission->builder, submission->test, status, hash, own_hash);
@@ -173,6 +174,7 @@ void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantit
     LntReading *reading = submission->reading;
     if (reading->error || !isfinite(value))
         return;
+    reading->has_results = true;
     submission->series = find_series(submission, quantity->metric);
     const LntUnit *unit = find_unit(submission, quantity->unit);
     if (reading->error || !within(reading, ++reading->call->n_samples, LNT_MAX_SAMPLES, "samples"))

@@ -78,3 +78,15 @@ bool lnt_parse_flag(const char *text, bool *flag)
     *flag = *text && lnt_word_rank(text, "yes true on y 1");
     return *flag || !*text || lnt_word_rank(text, "no false off n 0");
 }
+
+bool lnt_parse_status(const char *text, LntStatus *status)
+{
+    *status = LNT_STATUS_PASS;
+    if (!*text || lnt_word_rank(text, "pass passed ok success xfail"))
+        return true;
+    if (lnt_word_rank(text, "fail failed failure error timeout"))
+        *status = LNT_STATUS_FAIL;
+    else if (lnt_word_rank(text, "skipped skip"))
+        *status = LNT_STATUS_SKIPPED;
+    return *status != LNT_STATUS_PASS;
+}

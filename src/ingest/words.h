@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/error.h"
+#include "model/results.h"
 #include "model/unit.h"
 
 #define LNT_NO_BREAK_SPACE "\xC2\xA0"
@@ -18,3 +19,6 @@ bool lnt_parse_better(const char *text, LntBetter *better);
 
 /* Reads "yes", "no" and their like. "" is no. */
 bool lnt_parse_flag(const char *text, bool *flag);
+
+/* Reads "pass", "fail", "skipped" and their like. "" is a pass. */
+bool lnt_parse_status(const char *text, LntStatus *status);

@@ -48,7 +48,11 @@ def test_saved_another_way_gives_the_same(lnt, content):
     ("test,value,hash\na,1.5,ff\na,1.", "line 3: the file is cut off"),
     ('test,value\n"a,1\nb,2\n', "line 2: a quote is never closed"),
     ('test,value\na,"1,234"\n', "line 2: the comma in '1,234' may be"),
-    ("test;value\na;1.234\na;0,5\n", "'0,5' goes with a decimal comma, but '1.234' on line 2"),
+    ("test;value\na;1.234\na;0,5\n", "line 2: the point in '1.234' may be"),
+    ("test;value\na;0,5\na;1.234\n", "line 3: the point in '1.234' may be"),
+    ("test;value\na;980\na;1.190\n", "line 3: the point in '1.190' may be"),
+    ("test;value\na;980\na;1,190\n", "line 3: the comma in '1,190' may be"),
+    ("test;value\na;1.25\na;0,5\n", "'0,5' goes with a decimal comma, but '1.25' on line 2"),
     ("test,value,date\na,1,01/02/2024\n", "'01/02/2024' on line 2 may have the day or the month"),
     ("test,value,date\na,1,13/02/2024\na,1,02/14/2024\n", "has the day first, but '02/14/2024'"),
     ("test,value,time\na,1,soon\n", "line 2: time 'soon' is not a date"),
@@ -58,8 +62,9 @@ def test_saved_another_way_gives_the_same(lnt, content):
     ("machine,test,value\nbox,a,1\nBOX,a,2\n", "machine 'BOX' is spelt 'box' further up"),
     ("test,seconds\na,1\n", "no column 'value'"),
     ("test,value\n", "no results"),
-    ("revision,a\n1,5\n2,slow\n", "line 3: value 'slow' of test 'a'"),
-    ("revision,a\n1,5\nTotal,5\n", "line 3: 'Total' sums up other rows"),
+    ("date,test,seconds\n2024-03-01,a,1\n", "no column 'value'"),
+    ("Benchmark      Time   CPU   Iterations\n".join(["---\n", "BM_a 2 ns 2 ns 9\n"]),
+     "--benchmark_out=FILE"),
     (b"test,value\nna\xefve,1\n", "not UTF-8"),
     (b"test,value\na,1\n\0\0\0", "line 3: there is a NUL"),
     (CLEAN.encode("utf-16"), "UTF-16"),
@@ -136,10 +141,12 @@ def test_only_a_unit_is_cut_off_a_heading(lnt):
         "a (big)": 1e-6, "b": 1e-3, "c (big)": 1, "f(s)": 1}
 
 
-def test_wide_table(lnt):
-    got = Read(lnt, RESULTS / "wide/table.csv")
-    assert got.column("revision") == ["2024-03-01", "2024-03-02", "2024-03-14"]
-    assert got.values("sort") == [1.2505, 1.25125, 1.3005]
-    assert got.column("revision", test="parse") == ["2024-03-01", "2024-03-14"]
-    assert got.tests() == {"sort", "parse"}
-    assert "column 'remark' holds no numbers" in got.messages
+def test_grouped_numbers_beside_decimal_commas(lnt):
+    assert read(lnt, "test;value\na;980,5\na;1.190\n").values("a") == [980.5, 1190]
+
+
+def test_days_may_stand_under_any_heading_and_blank_rows_are_no_runs(lnt):
+    got = read(lnt, "Tag;test;value\n30.01.24;a;1:23\n31.01.24;a;2\n01.02.24;a;\n02.02.24;;\n")
+    assert got.column("revision") == ["2024-01-30", "2024-01-31"]
+    assert got.values("a") == [83, 2]
+    assert "2 new runs" in lnt("--db", "other.db", "import", "in.csv")

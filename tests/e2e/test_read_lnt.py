@@ -116,6 +116,10 @@ def test_a_version_1_profile_is_left_out_with_a_note(lnt):
     assert "lnt profile upgrade" in got.messages
 
 
+def test_a_report_with_no_results_gets_a_note(lnt):
+    assert "no measurement" in Read(lnt, lnt.write("r.json", report([{"name": "a"}]))).messages
+
+
 def test_text(lnt):
     got = Read(lnt, RESULTS / "lnt-text/metrics.txt")
     assert got.values("apps/zip.v2", hash="aa11") == [0.83, 0.84]

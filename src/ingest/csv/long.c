@@ -2,6 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ingest/csv/calendar.h"
+#include "ingest/csv/cells.h"
 #include "ingest/csv/runs.h"
 #include "ingest/readers.h"
 #include "ingest/words.h"
@@ -27,16 +29,37 @@ static int find_value(char **header, char **unit)
     return -1;
 }
 
-static bool is_header(char **cells, G_GNUC_UNUSED gconstpointer data)
+static bool is_header(const LntCandidate *candidate)
 {
     g_autofree char *unit = NULL;
-    return lnt_header_find(cells, LNT_TEST_NAMES) >= 0 && find_value(cells, &unit) >= 0;
+    return lnt_header_find(candidate->cells, LNT_TEST_NAMES) >= 0 &&
+           find_value(candidate->cells, &unit) >= 0;
+}
+
+/* Whether the first column holds days, under whatever heading. */
+static bool starts_with_days(const LntTable *table)
+{
+    g_autoptr(GPtrArray) rows = lnt_table_preview(table, 1);
+    const char *cell = rows->len ? lnt_preview_cell(rows, 0, 0) : "";
+    return !lnt_word_rank(table->header[0], LNT_TEST_NAMES) && !strchr(cell, ':') &&
+           !lnt_cell_is_value(cell) && lnt_calendar_is_time(cell);
+}
+
+static LntRunColumns find_run_columns(LntTable *table)
+{
+    LntRunColumns run = lnt_run_columns_find(table);
+    run.batch = lnt_table_column(table, "batch");
+    if (run.revision < 0 && run.time < 0)
+        run.revision = lnt_table_column(table, LNT_WEAK_REVISION_NAMES);
+    if (run.revision < 0 && run.time < 0 && starts_with_days(table))
+        run.time = 0;
+    return run;
 }
 
 static void read_header(LntTable *table, gpointer data)
 {
     Columns *columns = data;
-    columns->runs = lnt_runs_new(table, LNT_WEAK_REVISION_NAMES);
+    columns->runs = lnt_runs_new(table->reading, find_run_columns(table));
     columns->test = lnt_table_column(table, LNT_TEST_NAMES);
     columns->value = lnt_table_column(table, "value");
     if (columns->value < 0)
@@ -57,23 +80,11 @@ static inline const char *text_cell(const LntTable *table, int column)
     return *cell == '\'' ? lnt_formula_unguard(cell) : cell;
 }
 
-static bool parse_status(const char *text, LntStatus *status)
-{
-    *status = LNT_STATUS_PASS;
-    if (!*text || lnt_word_rank(text, "pass passed ok success xfail"))
-        return true;
-    if (lnt_word_rank(text, "fail failed failure error timeout"))
-        *status = LNT_STATUS_FAIL;
-    else if (lnt_word_rank(text, "skipped skip"))
-        *status = LNT_STATUS_SKIPPED;
-    return *status != LNT_STATUS_PASS;
-}
-
 static bool read_words(const LntTable *table, const Columns *columns, LntStatus *status,
                        LntQuantity *quantity)
 {
     const char *text = lnt_table_cell(table, columns->status);
-    if (!parse_status(text, status))
+    if (!lnt_parse_status(text, status))
         return lnt_reading_fail(table->reading, "status '%s' is not pass, fail or skipped", text);
     text = lnt_table_cell(table, columns->better);
     if (*text && !lnt_parse_better(text, &quantity->better))
@@ -88,14 +99,14 @@ static bool read_value(LntTable *table, const Columns *columns, double *value, c
 {
     const char *test = text_cell(table, columns->test),
                *text = lnt_table_cell(table, columns->value);
-    if (!*test)
+    if (!*test && (*text || *lnt_table_cell(table, columns->status)))
         return lnt_reading_fail(table->reading,
                                 "the row names no test" LNT_HINT "fill it in, or remove the row");
     if (columns->value >= (int)table->n_cells)
         return lnt_reading_fail(table->reading,
                                 "the row ends before its value, after %u of %u cells",
                                 table->n_cells, table->n_columns);
-    return lnt_table_value(table, text, value, unit) ||
+    return lnt_cell_value(&table->marks, text, table->line, value, unit) ||
            lnt_reading_fail(table->reading,
                             "value '%s' of test '%s' is not a number" LNT_HINT
                             "leave the cell empty where there is no measurement",
@@ -105,7 +116,7 @@ static bool read_value(LntTable *table, const Columns *columns, double *value, c
 static void read_row(LntTable *table, gpointer data)
 {
     const Columns *columns = data;
-    if (*lnt_table_cell(table, columns->experiment))
+    if (*lnt_table_cell(table, columns->experiment) || lnt_runs_is_summary(columns->runs, table))
         return;
     const char *metric = text_cell(table, columns->metric), *unit = text_cell(table, columns->unit);
     LntQuantity quantity = {.metric = *metric ? metric : LNT_DEFAULT_METRIC,
@@ -115,10 +126,11 @@ static void read_row(LntTable *table, gpointer data)
     if (!read_value(table, columns, &value, &quantity.unit) ||
         !read_words(table, columns, &status, &quantity))
         return;
-    LntSubmission *submission = lnt_runs_find(columns->runs, table);
     const char *hash = text_cell(table, columns->hash),
                *own_hash = text_cell(table, columns->own_hash);
-    if (!submission || (isnan(value) && !*hash && !*lnt_table_cell(table, columns->status)))
+    bool is_blank = isnan(value) && !*hash && !*lnt_table_cell(table, columns->status);
+    LntSubmission *submission = is_blank ? NULL : lnt_runs_find(columns->runs, table);
+    if (!submission)
         return;
     if (*own_hash && strcmp(hash, own_hash) == 0)
         hash = NULL;
@@ -128,7 +140,7 @@ static void read_row(LntTable *table, gpointer data)
 
 static bool recognises(const LntReading *reading)
 {
-    return lnt_table_has_header(reading, is_header, NULL);
+    return lnt_table_has_header(reading, is_header);
 }
 
 static void read_file(LntReading *reading)

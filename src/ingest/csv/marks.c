@@ -17,13 +17,6 @@ static void witness(LntWitness *first, const char *text, gsize line)
     }
 }
 
-/* Commas between the cells go with a decimal point; other separators are chosen to free the comma.
- */
-static char likely_mark(const LntMarks *marks)
-{
-    return marks->separator == ',' ? '.' : ',';
-}
-
 /* Reads `text` with that decimal mark. Groups of digits must be whole. */
 static bool read_with(const char *text, char mark, double *value)
 {
@@ -45,30 +38,57 @@ static bool read_with(const char *text, char mark, double *value)
     return lnt_parse_number(plain, value);
 }
 
-static bool read_unusual(LntMarks *marks, const char *text, gsize line, double *value)
+/* Commas between the cells go with a decimal point; other separators leave both marks free. */
+static char choose_mark(const LntMarks *marks, char written)
+{
+    if (marks->point.line || marks->comma.line)
+        return marks->point.line ? '.' : ',';
+    return marks->separator == ',' ? '.' : written;
+}
+
+/* The slow way, which learns what `text` shows. */
+static bool read_both_ways(LntMarks *marks, const char *text, gsize line, double *value)
 {
     double with_point = NAN, with_comma = NAN;
     bool point_fits = read_with(text, '.', &with_point),
          comma_fits = read_with(text, ',', &with_comma);
-    if (point_fits != comma_fits) {
+    bool is_open = point_fits && comma_fits && with_point != with_comma;
+    if (is_open) {
+        char written = strchr(text, '.') ? '.' : ',';
+        witness(written == '.' ? &marks->open_point : &marks->open_comma, text, line);
+        if (!marks->mark)
+            marks->mark = choose_mark(marks, written);
+        point_fits = marks->mark == '.';
+    } else if (point_fits != comma_fits) {
         witness(point_fits ? &marks->point : &marks->comma, text, line);
-    } else if (point_fits && with_point != with_comma) {
-        bool known = marks->point.line || marks->comma.line;
-        if (!known)
-            witness(&marks->guess, text, line);
-        point_fits = known ? marks->point.line != 0 : likely_mark(marks) == '.';
     }
     *value = point_fits ? with_point : with_comma;
+    if (!is_open && fabs(*value) >= 100)
+        witness(&marks->hundreds, text, line);
     return point_fits || comma_fits;
+}
+
+/* For a number that reads well with a decimal point and no groups. */
+static bool read_plain(LntMarks *marks, const char *text, gsize line, double *value)
+{
+    const char *point = strchr(text, '.');
+    if (!point) {
+        if (fabs(*value) >= 100 && fabs(*value) < 1000)
+            witness(&marks->hundreds, text, line);
+        return true;
+    }
+    bool is_known = marks->open_point.line && marks->mark == '.';
+    if (strlen(point + 1) != GROUP || *text == '0' || point - text > GROUP + 1)
+        witness(&marks->point, text, line);
+    else if (!is_known)
+        return read_both_ways(marks, text, line, value);
+    return true;
 }
 
 bool lnt_marks_read(LntMarks *marks, const char *text, gsize line, double *value)
 {
-    if (lnt_parse_number(text, value)) {
-        if (marks->point.line == 0 && strchr(text, '.'))
-            witness(&marks->point, text, line);
-        return true;
-    }
+    if (lnt_parse_number(text, value))
+        return marks->point.line || read_plain(marks, text, line, value);
     *value = NAN;
     if (!text[strspn(text, " \t")] || lnt_word_rank(text, "nan -nan n/a #n/a na null none -"))
         return true;
@@ -80,7 +100,35 @@ bool lnt_marks_read(LntMarks *marks, const char *text, gsize line, double *value
         return false;
     if (lnt_parse_number(plain, value))
         return lnt_marks_read(marks, plain, line, value);
-    return read_unusual(marks, plain, line, value);
+    return read_both_ways(marks, plain, line, value);
+}
+
+void lnt_marks_foresee(LntMarks *marks, const LntMarks *series)
+{
+    bool is_open = series->open_point.line || series->open_comma.line;
+    if (series->point.line || series->comma.line)
+        marks->mark = series->point.line ? '.' : ',';
+    else if (!marks->mark && is_open && series->hundreds.line)
+        marks->mark = series->open_point.line ? ',' : '.';
+    marks->is_foreseen = marks->mark != 0;
+}
+
+/* Whether the rest of the table bears out the mark that open numbers were read with. */
+static bool is_borne_out(const LntMarks *marks)
+{
+    bool has_hundreds = marks->hundreds.line;
+    if (marks->point.line)
+        return marks->mark == '.';
+    /* Among small numbers, 1.234 is more likely a slip than a thousand times the others. */
+    if (marks->comma.line)
+        return marks->mark == ',' && (!marks->open_point.line || has_hundreds);
+    if (marks->is_foreseen)
+        return true;
+    if (marks->separator == ',')
+        return !marks->open_comma.line || has_hundreds || marks->open_point.line;
+    if (marks->open_comma.line)
+        return marks->separator == ';' && !has_hundreds && !marks->open_point.line;
+    return !has_hundreds;
 }
 
 bool lnt_marks_check(const LntMarks *marks, GError **error)
@@ -92,13 +140,15 @@ bool lnt_marks_check(const LntMarks *marks, GError **error)
                         "decimal point" LNT_HINT "%s",
                         marks->comma.line, marks->comma.text, marks->point.text, marks->point.line,
                         hint);
-    bool confirmed = likely_mark(marks) == '.'
-                         ? marks->point.line != 0
-                         : marks->comma.line || (marks->separator == ';' && !marks->point.line);
-    if (marks->guess.line && !confirmed)
-        return lnt_fail(error,
-                        "line %zu: the comma in '%s' may be a decimal comma or a thousands "
-                        "separator" LNT_HINT "%s",
-                        marks->guess.line, marks->guess.text, hint);
-    return true;
+    bool is_comma = marks->open_comma.line && !(marks->comma.line && marks->open_point.line);
+    const LntWitness *open = is_comma ? &marks->open_comma : &marks->open_point;
+    if (!open->line || is_borne_out(marks))
+        return true;
+    return lnt_fail(error,
+                    "line %zu: the %s in '%s' may be a decimal mark or a thousands "
+                    "separator" LNT_HINT "%s",
+                    open->line, is_comma ? "comma" : "point", open->text,
+                    is_comma ? hint
+                             : "write numbers without thousands separators and with one "
+                               "decimal mark: 1234 or 1.2340");
 }

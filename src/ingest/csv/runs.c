@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-#include "ingest/date.h"
+#include "ingest/csv/calendar.h"
 #include "ingest/words.h"
 #include "model/formula.h"
+
+#define SUMMARY_NAMES "total totals grand_total sum average avg mean median min max stdev stddev"
 
 /* The cells that tell batches apart. The time is one of them only where there is no revision. */
 enum { MACHINE, REVISION, TIME, BATCH, KEY_CELLS };
@@ -24,13 +26,10 @@ struct LntRuns {
     GHashTable *by_key;
     GHashTable *machines; /* a name without its case and final stop -> the name */
     GStringChunk *text;
-    int clock; /* a column with the time of day, beside one with the date; or -1 */
     GString *joined;
     Batch *last;
     bool has_other_revision; /* one that is no date, so that 1.2.2024 is a version too */
-    /* For each order of day and month, and then for dates that differ between them: the first
-     * date that rules it out. */
-    char *against[LNT_DATE_ORDERS], *ambiguous;
+    LntCalendar calendar;
 };
 
 static guint hash_batch(gconstpointer data)
@@ -63,29 +62,35 @@ static void free_batch(gpointer data)
     g_free(batch);
 }
 
-LntRuns *lnt_runs_new(LntTable *table, const char *weak_names)
+LntRunColumns lnt_run_columns_find(LntTable *table)
+{
+    LntRunColumns columns = {
+        .machine = lnt_table_column(table, "machine machine_name host hostname"),
+        .revision = lnt_table_column(table, LNT_REVISION_NAMES),
+        .time = lnt_table_column(table, LNT_TIME_NAMES),
+        .batch = -1,
+        .clock = -1,
+    };
+    int date = lnt_header_find(table->header, "date");
+    if (date >= 0 && lnt_word_rank(table->header[columns.time], "time")) {
+        columns.clock = columns.time;
+        columns.time = date;
+    }
+    return columns;
+}
+
+LntRuns *lnt_runs_new(LntReading *reading, LntRunColumns columns)
 {
     LntRuns *runs = g_new(LntRuns, 1);
     *runs = (LntRuns){
-        .reading = table->reading,
-        .columns = {lnt_table_column(table, "machine machine_name host hostname"),
-                    lnt_table_column(table, LNT_REVISION_NAMES),
-                    lnt_table_column(table, LNT_TIME_NAMES), lnt_table_column(table, "batch")},
+        .reading = reading,
+        .columns = columns,
         .batches = g_ptr_array_new_with_free_func(free_batch),
         .by_key = g_hash_table_new(hash_batch, same_batch),
         .machines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .text = g_string_chunk_new(1024),
-        .clock = -1,
         .joined = g_string_new(NULL),
     };
-    if (runs->columns.revision < 0 && runs->columns.time < 0)
-        runs->columns.revision = lnt_table_column(table, weak_names);
-
-    int date = lnt_header_find(table->header, "date");
-    if (date >= 0 && lnt_word_rank(table->header[runs->columns.time], "time")) {
-        runs->clock = runs->columns.time;
-        runs->columns.time = date;
-    }
     return runs;
 }
 
@@ -98,64 +103,35 @@ void lnt_runs_free(LntRuns *runs)
     g_hash_table_unref(runs->machines);
     g_string_chunk_free(runs->text);
     g_string_free(runs->joined, TRUE);
+    lnt_calendar_clear(&runs->calendar);
     g_free(runs);
 }
 
-LntRunColumns lnt_runs_columns(const LntRuns *runs)
+bool lnt_runs_is_summary(const LntRuns *runs, const LntTable *table)
 {
-    return runs->columns;
-}
-
-static bool is_date(LntDate date)
-{
-    return date.time[LNT_DAY_FIRST] != LNT_NO_TIME || date.time[LNT_MONTH_FIRST] != LNT_NO_TIME;
-}
-
-static void remember(LntRuns *runs, char **first, const char *text, gsize line)
-{
-    if (!*first) {
-        g_autofree char *place = g_strdup_printf("'%s' on line %zu", text, line);
-        *first = g_string_chunk_insert(runs->text, place);
-    }
-}
-
-/* Parses a date, and remembers what it says about the order of day and month. */
-static LntDate read_date(LntRuns *runs, const char *text, gsize line)
-{
-    LntDate date = lnt_date_parse(text);
-    for (int order = 0; order < LNT_DATE_ORDERS && is_date(date); order++) {
-        if (date.time[order] == LNT_NO_TIME)
-            remember(runs, &runs->against[order], text, line);
-    }
-    if (date.time[LNT_DAY_FIRST] != date.time[LNT_MONTH_FIRST])
-        remember(runs, &runs->ambiguous, text, line);
-    return date;
-}
-
-/* A time that is only a number: 20240131, or seconds or milliseconds since 1970. */
-static gint64 read_count(const char *text)
-{
-    double count = 0;
-    if (!lnt_parse_number(text, &count) || count < 1e7)
-        return LNT_NO_TIME;
-    if (count >= 1e8)
-        return lnt_date_from_seconds(count < 1e11 ? count : count / 1000);
-    g_autofree char *iso = g_strconcat(text, "T000000", NULL);
-    return lnt_date_time(iso);
+    const char *label = lnt_table_cell(table, runs->columns.revision);
+    label = *label ? label : lnt_table_cell(table, runs->columns.time);
+    /* An export, which has batches, means what it says. */
+    if (!g_ascii_isalpha(*label) || runs->columns.batch >= 0 ||
+        (runs->last && strcmp(label, runs->last->key[REVISION]) == 0) ||
+        !lnt_word_rank(label, SUMMARY_NAMES))
+        return false;
+    lnt_reading_note(runs->reading, "line %zu: '%s' sums up other rows, and is left out",
+                     table->line, label);
+    return true;
 }
 
 static bool add_time(LntRuns *runs, Batch *batch, const char *text, gsize line)
 {
     g_free(batch->last_time);
     batch->last_time = g_strdup(text);
-    LntDate date = read_date(runs, text, line);
-    if (!is_date(date))
-        date.time[LNT_DAY_FIRST] = date.time[LNT_MONTH_FIRST] = read_count(text);
-    if (!is_date(date))
-        return lnt_reading_fail(runs->reading,
-                                "time '%s' is not a date" LNT_HINT
-                                "write it as 2024-01-31 or 2024-01-31T22:00:00+01:00",
-                                text);
+    LntDate date = lnt_calendar_time(&runs->calendar, text, line);
+    if (!lnt_date_is_valid(date))
+        return lnt_reading_fail(
+            runs->reading,
+            "time '%s' is not a date" LNT_HINT
+            "write it as 2024-01-31 or 2024-01-31T22:00:00+01:00, or remove the row",
+            text);
     for (int order = 0; order < LNT_DATE_ORDERS; order++) {
         if (batch->earliest.time[order] == LNT_NO_TIME ||
             date.time[order] < batch->earliest.time[order])
@@ -172,10 +148,6 @@ static bool check_key(const LntRuns *runs, const char *const *key, guint64 *numb
         return lnt_reading_fail(runs->reading,
                                 "the row has no %s" LNT_HINT "fill it in, or remove the row",
                                 runs->columns.revision >= 0 ? "revision" : "time");
-    if (lnt_word_rank(key[REVISION], "total totals grand_total sum average mean median"))
-        return lnt_reading_fail(
-            runs->reading, "'%s' sums up other rows, and is no revision" LNT_HINT "remove the row",
-            key[REVISION]);
     if (!g_ascii_string_to_unsigned(key[BATCH], 10, 0, G_MAXUINT64, number, NULL))
         *number = 0;
     return true;
@@ -213,8 +185,8 @@ static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
     g_hash_table_add(runs->by_key, batch);
     if (!check_machine(runs, batch->key[MACHINE]))
         return NULL;
-    batch->revision_date = read_date(runs, key[REVISION], line);
-    runs->has_other_revision |= *key[REVISION] && !is_date(batch->revision_date);
+    batch->revision_date = lnt_calendar_date(&runs->calendar, key[REVISION], line);
+    runs->has_other_revision |= *key[REVISION] && !lnt_date_is_valid(batch->revision_date);
     batch->submission = lnt_submission_new(runs->reading, lnt_formula_unguard(key[MACHINE]), NULL);
     return batch->submission ? batch : NULL;
 }
@@ -233,7 +205,7 @@ static Batch *find_batch(LntRuns *runs, const char *const *key, gsize line)
 static const char *time_cell(const LntRuns *runs, const LntTable *table)
 {
     const char *date = lnt_table_cell(table, runs->columns.time),
-               *clock = lnt_table_cell(table, runs->clock);
+               *clock = lnt_table_cell(table, runs->columns.clock);
     const char *colon = *clock ? strchr(clock, ':') : NULL;
     if (!colon || strchr(date, ':'))
         return date;
@@ -264,34 +236,24 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-/* A revision that is a date is spelt the ISO way: 31.01.2024 would sort as a version. */
-static char *spell_revision(const char *revision, gint64 date)
+/* Without a revision the time is one, so that a corrected sheet adds to the runs of the first. A
+ * revision that is a date is spelt the ISO way: 31.01.2024 would sort as a version. */
+static char *name_run(const LntRuns *runs, const Batch *batch, int order)
 {
+    const char *revision = batch->key[REVISION];
+    gint64 date = *revision ? batch->revision_date.time[order] : batch->earliest.time[order];
     bool is_iso = strspn(revision, "0123456789") >= strlen("2024") && !strchr(revision, '/');
-    return date == LNT_NO_TIME || is_iso ? g_strdup(lnt_formula_unguard(revision))
-                                         : lnt_date_name(date);
+    bool is_kept = date == LNT_NO_TIME || is_iso || (*revision && runs->has_other_revision);
+    return is_kept ? g_strdup(lnt_formula_unguard(revision)) : lnt_date_name(date);
 }
 
 void lnt_runs_finish(LntRuns *runs)
 {
-    const char *not_day = runs->against[LNT_DAY_FIRST], *not_month = runs->against[LNT_MONTH_FIRST];
-    if (not_day && not_month)
-        lnt_reading_fail(runs->reading,
-                         "%s has the day first, but %s the month" LNT_HINT
-                         "write dates as 2024-01-31",
-                         not_month, not_day);
-    else if (runs->ambiguous && !not_day && !not_month)
-        lnt_reading_fail(runs->reading,
-                         "%s may have the day or the month first" LNT_HINT
-                         "write dates as 2024-01-31",
-                         runs->ambiguous);
-    int order = not_day ? LNT_MONTH_FIRST : LNT_DAY_FIRST;
+    int order = lnt_calendar_order(&runs->calendar, runs->reading);
     g_ptr_array_sort(runs->batches, compare_numbers);
     for (guint i = 0; i < runs->batches->len && !runs->reading->error; i++) {
         Batch *batch = runs->batches->pdata[i];
-        g_autofree char *revision = spell_revision(
-            batch->key[REVISION],
-            runs->has_other_revision ? LNT_NO_TIME : batch->revision_date.time[order]);
+        g_autofree char *revision = name_run(runs, batch, order);
         lnt_submission_finish(batch->submission, revision, batch->earliest.time[order]);
         g_clear_pointer(&batch->submission, lnt_submission_free);
     }

@@ -11,17 +11,22 @@
 #define LNT_TIME_NAMES "time timestamp datetime date"
 #define LNT_TEST_NAMES "test test_name benchmark benchmark_name name"
 
+/* Each is -1 where there is no such column. */
 typedef struct {
-    int machine, revision, time, batch; /* -1 where there is no such column */
+    int machine, revision, time, batch;
+    int clock; /* the time of day, beside a date */
 } LntRunColumns;
+
+/* By their headings alone, and without the weak names. `batch` is left to the caller. */
+LntRunColumns lnt_run_columns_find(LntTable *table);
 
 typedef struct LntRuns LntRuns;
 
-/* Finds the columns. `weak_names` is LNT_WEAK_REVISION_NAMES, or more. */
-LntRuns *lnt_runs_new(LntTable *table, const char *weak_names);
+LntRuns *lnt_runs_new(LntReading *reading, LntRunColumns columns);
 void lnt_runs_free(LntRuns *runs);
 
-LntRunColumns lnt_runs_columns(const LntRuns *runs);
+/* Whether the current row, such as "Average", sums up the others. The user is told. */
+bool lnt_runs_is_summary(const LntRuns *runs, const LntTable *table);
 
 /* Where the table's current row belongs. NULL after a fault. */
 LntSubmission *lnt_runs_find(LntRuns *runs, const LntTable *table);

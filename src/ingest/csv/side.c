@@ -11,11 +11,11 @@ typedef struct {
     gpointer data;
 } Side;
 
-static bool is_header(char **cells, gconstpointer data)
+static bool is_header(const LntCandidate *candidate)
 {
-    const Side *side = data;
+    const Side *side = candidate->data;
     for (guint i = 0; i < side->n_required; i++) {
-        if (lnt_header_find(cells, side->names[i]) < 0)
+        if (lnt_header_find(candidate->cells, side->names[i]) < 0)
             return false;
     }
     return true;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ingest/bounds.h"
-#include "ingest/lines.h"
 #include "ingest/words.h"
 
 #define SEPARATORS ",;\t"
@@ -14,6 +13,7 @@ enum { TITLE_LINES = 100 };
 
 typedef struct {
     gsize offset, line; /* of the header */
+    const char *rest;
     char separator;
 } Layout;
 
@@ -90,40 +90,75 @@ static char **copy_cells(const Splitter *splitter)
     return cells;
 }
 
-static char **split_line(const char *line, size_t length, char separator)
+static char **split_line(const char *line, char separator)
 {
     Splitter splitter = {0};
     splitter_init(&splitter, separator);
-    csv_parse(&splitter.parser, line, length, end_cell, end_row, &splitter);
+    csv_parse(&splitter.parser, line, strcspn(line, "\r\n"), end_cell, end_row, &splitter);
     csv_fini(&splitter.parser, end_cell, end_row, &splitter);
     char **cells = copy_cells(&splitter);
     splitter_clear(&splitter);
     return cells;
 }
 
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\r\n");
+    return line + (strncmp(line, "\r\n", 2) == 0 ? 2 : *line != '\0');
+}
+
+/* The first line from `line` on that holds more than separators, or the end of the text. */
+static const char *skip_blank_lines(const char *line)
+{
+    while (*line && strchr("\r\n", line[strspn(line, SEPARATORS " ")]))
+        line = next_line(line);
+    return line;
+}
+
 static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer data,
                         Layout *layout)
 {
     const char *line = head;
-    for (gsize number = 1; *line && number <= TITLE_LINES; number++) {
-        size_t length = strcspn(line, "\r\n");
+    for (gsize number = 1; *line && number <= TITLE_LINES; number++, line = next_line(line)) {
+        if (strchr("\r\n", *line))
+            continue;
+        const char *rest = skip_blank_lines(next_line(line));
         for (const char *separator = SEPARATORS; *separator; separator++) {
-            g_auto(GStrv) cells = split_line(line, length, *separator);
-            if (is_header(cells, data)) {
-                *layout = (Layout){(gsize)(line - head), number, *separator};
+            g_auto(GStrv) cells = split_line(line, *separator);
+            g_auto(GStrv) below = split_line(rest, *separator);
+            if (is_header(&(LntCandidate){cells, below, data})) {
+                *layout = (Layout){(gsize)(line - head), number, rest, *separator};
                 return true;
             }
         }
-        line += length;
-        line += strncmp(line, "\r\n", 2) == 0 ? 2 : *line != '\0';
     }
     return false;
 }
 
-bool lnt_table_has_header(const LntReading *reading, LntHeaderTest is_header, gconstpointer data)
+bool lnt_table_has_header(const LntReading *reading, LntHeaderTest is_header)
 {
     Layout layout;
-    return find_header(lnt_reading_head(reading), is_header, data, &layout);
+    return find_header(lnt_reading_head(reading), is_header, NULL, &layout);
+}
+
+GPtrArray *lnt_table_preview(const LntTable *table, guint most)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (const char *line = table->rest; *line && rows->len < most;
+         line = skip_blank_lines(next_line(line))) {
+        g_autofree char **cells = split_line(line, table->marks.separator);
+        GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
+        for (char **cell = cells; *cell; cell++)
+            g_ptr_array_add(row, *cell);
+        g_ptr_array_add(rows, row);
+    }
+    return rows;
+}
+
+const char *lnt_preview_cell(const GPtrArray *rows, guint row, int column)
+{
+    const GPtrArray *cells = rows->pdata[row];
+    return column < (int)cells->len ? cells->pdata[column] : "";
 }
 
 static void take_header(Stream *stream)
@@ -212,8 +247,9 @@ static void parse_piece(Stream *stream, const char *text, const char *end, char 
                              "the row is longer than the limit of %d MiB" LNT_HINT
                              "look for a quote that is never closed",
                              LNT_MAX_ROW_MIB);
-        else
-            csv_parse(&stream->splitter.parser, text, length, end_cell, end_row, stream);
+        else if (csv_parse(&stream->splitter.parser, text, length, end_cell, end_row, stream) <
+                 length)
+            lnt_reading_fail(reading, "%s", csv_strerror(csv_error(&stream->splitter.parser)));
         stream->line += stop != NULL;
         text += length;
     }
@@ -226,6 +262,7 @@ static void parse_file(Stream *stream, gsize offset)
     char line_end = !strchr(piece->str, '\n') && strchr(piece->str, '\r') ? '\r' : '\n';
     for (; piece->len > 0 && !reading->error; offset = 0) {
         parse_piece(stream, piece->str + offset, piece->str + piece->len, line_end);
+        stream->table.rest = "";
         if (!reading->error)
             lnt_input_advance(reading->input, &reading->error);
     }
@@ -242,11 +279,12 @@ bool lnt_table_read(LntReading *reading, const LntTableReader *reader, gpointer 
     Layout layout;
     if (!find_header(lnt_reading_head(reading), reader->is_header, data, &layout))
         return lnt_reading_fail(reading, "there is no header with %s", reader->header_wanted);
-    Stream stream = {.splitter.take_row = take_row,
-                     .table = {.reading = reading, .marks.separator = layout.separator},
-                     .reader = reader,
-                     .data = data,
-                     .line = layout.line};
+    Stream stream = {
+        .splitter.take_row = take_row,
+        .table = {.reading = reading, .rest = layout.rest, .marks.separator = layout.separator},
+        .reader = reader,
+        .data = data,
+        .line = layout.line};
     splitter_init(&stream.splitter, layout.separator);
     parse_file(&stream, layout.offset);
     if (!reading->error)
@@ -281,31 +319,4 @@ int lnt_table_column(LntTable *table, const char *names)
                          "two columns are called '%s'" LNT_HINT "rename or remove one",
                          table->header[column]);
     return column;
-}
-
-static bool is_known_unit(const char *text)
-{
-    const char *base = lnt_unit_parse(text).base;
-    return base && (lnt_word_rank(base, "s b") || g_str_has_suffix(base, "/" LNT_UNIT_SECONDS));
-}
-
-bool lnt_table_value(LntTable *table, const char *text, double *value, const char **unit)
-{
-    if (lnt_marks_read(&table->marks, text, table->line, value))
-        return true;
-    size_t length = strspn(text, "0123456789.,+- ");
-    g_autofree char *number = g_strndup(text, length);
-    if (!strpbrk(number, "0123456789") || !is_known_unit(text + length))
-        return false;
-    *unit = text + length;
-    return lnt_marks_read(&table->marks, number, table->line, value);
-}
-
-char *lnt_heading_split(const char *heading, char **unit)
-{
-    /* In round, square or full-width brackets. */
-    static LntPattern bracketed = {"^(.*\\S) +(?:\\(|\\[|（)(.{1,24}?)(?:\\)|\\]|）)$", NULL};
-    g_auto(GStrv) match = strchr(heading, ' ') ? lnt_pattern_match(&bracketed, heading) : NULL;
-    *unit = match && is_known_unit(match[2]) ? g_strdup(match[2]) : NULL;
-    return g_strdup(*unit ? match[1] : heading);
 }

@@ -9,14 +9,21 @@ typedef struct {
     LntReading *reading;
     char **header; /* without spaces around the names; ends with NULL */
     guint n_columns;
+    const char *rest;   /* the head of the file after the header; only for the reader's `header` */
     const char **cells; /* one for each column, "" past the end of a short row */
     guint n_cells;      /* how many the row really has */
     gsize line;
     LntMarks marks;
 } LntTable;
 
-/* Whether these cells, which end with NULL, are the header that is looked for. */
-typedef bool (*LntHeaderTest)(char **cells, gconstpointer data);
+/* A line that may be the header. Both lists end with NULL. */
+typedef struct {
+    char **cells;
+    char **below;       /* those of the next line that is not blank */
+    gconstpointer data; /* the reader's */
+} LntCandidate;
+
+typedef bool (*LntHeaderTest)(const LntCandidate *candidate);
 
 typedef struct {
     LntHeaderTest is_header;
@@ -26,7 +33,7 @@ typedef struct {
 } LntTableReader;
 
 /* Whether one of the file's first lines passes the test. */
-bool lnt_table_has_header(const LntReading *reading, LntHeaderTest is_header, gconstpointer data);
+bool lnt_table_has_header(const LntReading *reading, LntHeaderTest is_header);
 
 /* Hands over the header and each row, up to the first fault, which gets its line number. */
 bool lnt_table_read(LntReading *reading, const LntTableReader *reader, gpointer data);
@@ -43,10 +50,9 @@ static inline const char *lnt_table_cell(const LntTable *table, int column)
     return column < 0 ? "" : table->cells[column];
 }
 
-/* Reads a measurement as lnt_marks_read does. If it ends with a unit of time, size or rate, as
- * "12.5 ms" does, `unit` is pointed at that. */
-bool lnt_table_value(LntTable *table, const char *text, double *value, const char **unit);
+/* For the reader's `header`: up to `most` rows from the head of the file, for lnt_preview_cell. A
+ * row with several lines counts as several. */
+GPtrArray *lnt_table_preview(const LntTable *table, guint most);
 
-/* Splits a heading such as "sort (ms)" that ends with a unit of time, size or rate. Returns the
- * name, and sets `unit` to the unit or NULL. */
-char *lnt_heading_split(const char *heading, char **unit);
+/* "" past the end of a short row. */
+const char *lnt_preview_cell(const GPtrArray *rows, guint row, int column);

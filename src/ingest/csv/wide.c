@@ -1,12 +1,13 @@
 /* A wide table: one row a run, one column a test. */
 #include <math.h>
 
-#include "ingest/csv/runs.h"
+#include "ingest/csv/cells.h"
+#include "ingest/csv/roles.h"
 #include "ingest/readers.h"
 #include "ingest/words.h"
 
-#define WEAK_NAMES LNT_WEAK_REVISION_NAMES " run"
-#define RUN_NAMES LNT_REVISION_NAMES " " WEAK_NAMES
+/* Years of nights, which is enough to tell what a column holds. */
+enum { PREVIEW_ROWS = 5000, PREVIEW_CELLS = 1000000 };
 
 typedef struct {
     char *test; /* NULL for a column that says which run the row is */
@@ -14,6 +15,12 @@ typedef struct {
     bool has_number;
     char *fault; /* about its first cell of text; a column of nothing but text is a remark */
 } Column;
+
+typedef struct {
+    double value;
+    const char *unit;
+    LntStatus status;
+} Cell;
 
 typedef struct {
     LntRuns *runs;
@@ -29,59 +36,75 @@ static void clear_column(gpointer data)
     g_free(column->fault);
 }
 
-static bool is_header(char **cells, G_GNUC_UNUSED gconstpointer data)
+/* Looks at a test's cells before they are read, since a later one may settle an earlier one. */
+static void foresee(LntTable *table, const GPtrArray *rows, int index, Column *column)
 {
-    return g_strv_length(cells) > 1 && lnt_header_find(cells, RUN_NAMES " " LNT_TIME_NAMES) >= 0 &&
-           lnt_header_find(cells, LNT_TEST_NAMES " value") < 0;
+    LntMarks marks = {.separator = table->marks.separator};
+    for (guint row = 0; row < rows->len; row++) {
+        double value = NAN;
+        const char *unit = NULL;
+        lnt_cell_value(&marks, lnt_preview_cell(rows, row, index), row + 1, &value, &unit);
+        column->has_number |= !isnan(value);
+    }
+    lnt_marks_foresee(&table->marks, &marks);
 }
 
 static void read_header(LntTable *table, gpointer data)
 {
     Wide *wide = data;
-    wide->runs = lnt_runs_new(table, WEAK_NAMES);
-    wide->metric = lnt_table_column(table, "metric");
-    wide->unit = lnt_table_column(table, "unit units");
-    LntRunColumns keys = lnt_runs_columns(wide->runs);
+    g_autoptr(GPtrArray) rows =
+        lnt_table_preview(table, MIN(PREVIEW_ROWS, PREVIEW_CELLS / table->n_columns));
+    LntRoles roles = lnt_roles_find(table, rows);
+    wide->runs = lnt_runs_new(table->reading, roles.run);
+    wide->metric = roles.metric;
+    wide->unit = roles.unit;
     for (int i = 0; table->header[i]; i++) {
         Column column = {0};
-        bool is_key =
-            i == keys.machine || i == keys.revision || i == keys.time || i == keys.batch ||
-            i == wide->metric || i == wide->unit ||
-            lnt_word_rank(table->header[i], "revision rev commit sha hash run night version");
-        if (!is_key && *table->header[i])
+        if (roles.is_test[i]) {
             column.test = lnt_heading_split(table->header[i], &column.unit);
+            foresee(table, rows, i, &column);
+        }
         g_array_append_val(wide->columns, column);
     }
+    g_free(roles.is_test);
 }
 
-/* NAN where there is no number. */
-static double read_cell(LntTable *table, Column *column, const char *text, const char **unit)
+/* Whether the cell holds a number or, among numbers, a word such as "failed". */
+static bool read_cell(LntTable *table, Column *column, const char *text, Cell *cell)
 {
-    double value = NAN;
-    if (lnt_table_value(table, text, &value, unit))
-        column->has_number |= !isnan(value);
-    else if (!column->fault)
+    if (lnt_cell_value(&table->marks, text, table->line, &cell->value, &cell->unit)) {
+        column->has_number |= !isnan(cell->value);
+        return !isnan(cell->value);
+    }
+    if (column->has_number && lnt_parse_status(text, &cell->status) &&
+        cell->status != LNT_STATUS_PASS)
+        return true;
+    if (!column->fault)
         column->fault = g_strdup_printf("line %zu: value '%s' of test '%s' is not a number",
                                         table->line, text, column->test);
-    return value;
+    return false;
 }
 
+/* A row with no results, such as one for a night to come, is no run. */
 static void read_row(LntTable *table, gpointer data)
 {
     Wide *wide = data;
-    LntSubmission *submission = lnt_runs_find(wide->runs, table);
+    if (lnt_runs_is_summary(wide->runs, table))
+        return;
+    LntSubmission *submission = NULL;
     const char *metric = lnt_table_cell(table, wide->metric);
-    for (guint i = 0; submission && i < table->n_columns; i++) {
+    for (guint i = 0; i < table->n_columns; i++) {
         Column *column = &g_array_index(wide->columns, Column, i);
-        LntQuantity quantity = {.metric = *metric ? metric : LNT_DEFAULT_METRIC,
-                                .unit = column->unit ? column->unit
-                                                     : lnt_table_cell(table, wide->unit)};
-        double value =
-            column->test ? read_cell(table, column, table->cells[i], &quantity.unit) : NAN;
-        if (isnan(value))
+        Cell cell = {NAN, column->unit ? column->unit : lnt_table_cell(table, wide->unit),
+                     LNT_STATUS_PASS};
+        if (!column->test || !read_cell(table, column, table->cells[i], &cell))
             continue;
-        lnt_submission_test(submission, column->test, LNT_STATUS_PASS, NULL, NULL);
-        lnt_submission_sample(submission, &quantity, value);
+        submission = submission ? submission : lnt_runs_find(wide->runs, table);
+        if (!submission)
+            return;
+        LntQuantity quantity = {.metric = *metric ? metric : LNT_DEFAULT_METRIC, .unit = cell.unit};
+        lnt_submission_test(submission, column->test, cell.status, NULL, NULL);
+        lnt_submission_sample(submission, &quantity, cell.value);
     }
 }
 
@@ -104,13 +127,14 @@ static bool check_columns(LntReading *reading, const GArray *columns)
 
 static bool recognises(const LntReading *reading)
 {
-    return lnt_table_has_header(reading, is_header, NULL);
+    return lnt_table_has_header(reading, lnt_roles_is_header);
 }
 
 static void read_file(LntReading *reading)
 {
-    static const LntTableReader reader = {
-        is_header, "a column 'revision' or 'date' and one for each test", read_header, read_row};
+    static const LntTableReader reader = {lnt_roles_is_header,
+                                          "a column 'revision' or 'date' and one for each test",
+                                          read_header, read_row};
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
     g_array_set_clear_func(columns, clear_column);
     Wide wide = {.columns = columns};

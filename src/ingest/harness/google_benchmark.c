@@ -117,15 +117,16 @@ static void read_json(LntReading *reading)
               lnt_date_time(lnt_tree_get_text(context, "date")));
 }
 
-static bool is_header(char **cells, G_GNUC_UNUSED gconstpointer data)
+static bool is_header(const LntCandidate *candidate)
 {
-    return lnt_header_find(cells, "name") == 0 && lnt_header_find(cells, "iterations") >= 0 &&
-           lnt_header_find(cells, "cpu_time") >= 0;
+    return lnt_header_find(candidate->cells, "name") == 0 &&
+           lnt_header_find(candidate->cells, "iterations") >= 0 &&
+           lnt_header_find(candidate->cells, "cpu_time") >= 0;
 }
 
 static bool recognises_csv(const LntReading *reading)
 {
-    return lnt_table_has_header(reading, is_header, NULL);
+    return lnt_table_has_header(reading, is_header);
 }
 
 static void read_csv(LntReading *reading)

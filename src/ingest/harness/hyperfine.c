@@ -90,15 +90,16 @@ static void read_json(LntReading *reading)
     read_results(reading, lnt_tree_get(reading->tree, "results"));
 }
 
-static bool is_header(char **cells, G_GNUC_UNUSED gconstpointer data)
+static bool is_header(const LntCandidate *candidate)
 {
-    return lnt_header_find(cells, "command") == 0 && lnt_header_find(cells, "median") >= 0 &&
-           lnt_header_find(cells, "stddev") >= 0;
+    return lnt_header_find(candidate->cells, "command") == 0 &&
+           lnt_header_find(candidate->cells, "median") >= 0 &&
+           lnt_header_find(candidate->cells, "stddev") >= 0;
 }
 
 static bool recognises_csv(const LntReading *reading)
 {
-    return lnt_table_has_header(reading, is_header, NULL);
+    return lnt_table_has_header(reading, is_header);
 }
 
 static void read_csv(LntReading *reading)
