@@ -28,7 +28,7 @@ def test_every_column_is_read(lnt):
     "\ufeff" + CLEAN.replace("\n", "\r\n"),
     CLEAN.replace("\n", "\r"),
     CLEAN.rstrip(),
-    gzip.compress(CLEAN.encode()),
+    gzip.compress(CLEAN.encode(), mtime=0),
     "sep=;\nRevision ; TEST;Value\n9;a;1.250,5\n;;\n9;a;0,25\n10;a;2;\n",
     "Nightly, by test\n\nvalue\ttest\tRev\n1\u00a0250,5\ta\t9\n0,25\ta\t9\n \n2\ta\t10\n",
     '"revision","test","value",note\n9, a, "1,250.5"\n10,a,2e0,x\n9,a,.25,\n9,a,NaN\n9,b,n/a\n',
@@ -68,7 +68,7 @@ def test_saved_another_way_gives_the_same(lnt, content):
     (b"test,value\nna\xefve,1\n", "not UTF-8"),
     (b"test,value\na,1\n\0\0\0", "line 3: there is a NUL"),
     (CLEAN.encode("utf-16"), "UTF-16"),
-    (gzip.compress(CLEAN.encode())[:-9], "gzip data is cut off"),
+    (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip data is cut off"),
     ("", "it is empty"),
 ], ids=lambda value: repr(value)[:40])
 def test_bad_or_ambiguous_input_is_refused(lnt, content, message):
