@@ -1,12 +1,10 @@
-/* Apple's property lists, in which LNT wrote its first reports. */
-#include <plist/plist.h>
-#include <stdlib.h>
+/* Apple's property lists as XML, in which LNT wrote its first reports. */
 #include <string.h>
 
 #include "ingest/tree.h"
 #include "ingest/words.h"
 
-/* XML goes through GMarkup rather than libplist, for line numbers and for the limit on nesting. */
+/* It goes through GMarkup rather than libplist, for line numbers and for the limit on nesting. */
 typedef struct {
     LntGrower grower;
     GString *text; /* of the element that began last */
@@ -62,7 +60,7 @@ static void add_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *tex
     g_string_append_len(((Plist *)data)->text, text, (gssize)length);
 }
 
-static json_object *parse_xml(const char *bytes, size_t length, GError **error)
+json_object *lnt_plist_parse(const char *bytes, size_t length, GError **error)
 {
     static const GMarkupParser parser = {
         .start_element = begin, .end_element = end, .text = add_text};
@@ -75,22 +73,5 @@ static json_object *parse_xml(const char *bytes, size_t length, GError **error)
               (plist.grower.root || lnt_fail(error, "the plist is empty"));
     json_object *tree = ok ? g_steal_pointer(&plist.grower.root) : NULL;
     lnt_grower_clear(&plist.grower);
-    return tree;
-}
-
-json_object *lnt_plist_parse(const char *bytes, size_t length, GError **error)
-{
-    if (!plist_is_binary(bytes, (uint32_t)length))
-        return parse_xml(bytes, length, error);
-    plist_t root = NULL;
-    plist_from_bin(bytes, (uint32_t)length, &root);
-    if (!root)
-        return lnt_fail_null(error, "the binary plist is damaged or cut off");
-    char *xml = NULL;
-    uint32_t xml_length = 0;
-    plist_to_xml(root, &xml, &xml_length);
-    plist_free(root);
-    json_object *tree = parse_xml(xml, xml_length, error);
-    free(xml);
     return tree;
 }

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "ingest/bounds.h"
-#include "ingest/csv/runs.h"
+#include "ingest/foreign.h"
 #include "ingest/tree.h"
-#include "ingest/words.h"
 
 #define SPACES " \t\r\n"
+#define BINARY_PLIST "bplist00"
 
 /* The first that recognises a file reads it, so the least particular come last. */
 static const LntReader *const READERS[] = {
@@ -24,6 +24,7 @@ static const LntReader *const READERS[] = {
     &lnt_reader_google_csv,
     &lnt_reader_hyperfine_csv,
     &lnt_reader_lnt_schema,
+    &lnt_reader_go_json,
     &lnt_reader_go,
     &lnt_reader_cargo,
     &lnt_reader_perf_stat,
@@ -68,10 +69,18 @@ static bool is_json(const char *head)
     return *head == '{' && strchr("\"}'/", head[1 + strspn(head + 1, SPACES)]);
 }
 
+/* An object on each line is a text format, and no document. */
+static bool is_json_lines(const LntReading *reading)
+{
+    const char *head = lnt_reading_head(reading);
+    return g_str_has_prefix(head, "{\"") &&
+           (lnt_reader_go_json.recognises(reading) || lnt_reader_perf_stat.recognises(reading));
+}
+
 static bool is_plist(const char *head)
 {
     head += strspn(head, SPACES);
-    return g_str_has_prefix(head, "bplist00") || (*head == '<' && strstr(head, "<plist"));
+    return g_str_has_prefix(head, BINARY_PLIST) || (*head == '<' && strstr(head, "<plist"));
 }
 
 /* Sets the reading's tree if the file is JSON or a plist. Returns whether more text follows it. */
@@ -81,9 +90,11 @@ static bool parse_tree(LntReading *reading)
     if (is_plist(head)) {
         const GString *bytes =
             lnt_input_whole(reading->input, LNT_MAX_DOCUMENT_MIB, &reading->error);
-        reading->tree = bytes ? lnt_plist_parse(bytes->str, bytes->len, &reading->error) : NULL;
-    } else if (is_json(head) &&
-               !(g_str_has_prefix(head, "{\"") && lnt_reader_perf_stat.recognises(reading))) {
+        if (bytes && g_str_has_prefix(bytes->str, BINARY_PLIST))
+            reading->tree = lnt_bplist_parse(bytes->str, bytes->len, &reading->error);
+        else if (bytes)
+            reading->tree = lnt_plist_parse(bytes->str, bytes->len, &reading->error);
+    } else if (is_json(head) && !is_json_lines(reading)) {
         const GString *text = lnt_reading_text(reading, LNT_MAX_DOCUMENT_MIB);
         reading->tree = text ? lnt_json_parse(text->str, text->len, &rest, &reading->error) : NULL;
     }
@@ -112,67 +123,9 @@ static const LntReader *choose(const LntReading *reading, bool in_folder)
     return forced;
 }
 
-static bool lacks_value(const LntCandidate *candidate)
-{
-    return g_strv_length(candidate->cells) > 1 &&
-           lnt_header_find(candidate->cells, LNT_TEST_NAMES) >= 0;
-}
-
-static bool lacks_test(const LntCandidate *candidate)
-{
-    return g_strv_length(candidate->cells) > 1 && lnt_header_find(candidate->cells, "value") >= 0;
-}
-
-/* Why no reader wants the file. */
-static const char *explain(const LntReading *reading)
-{
-    const GString *head = lnt_input_bytes(reading->input);
-    if (reading->call->options->from)
-        return "it is not in the format that --from names";
-    if (reading->tree)
-        return is_plist(head->str) ? "it is a plist, but not an LNT report"
-                                   : "it is JSON, but of no known format";
-    if (strspn(head->str, SPACES) == head->len)
-        return "it is empty";
-    if (g_str_has_prefix(head->str, "\xFF\xFE") || g_str_has_prefix(head->str, "\xFE\xFF"))
-        return "it is UTF-16 text" LNT_HINT "save it as UTF-8";
-    if (g_str_has_prefix(head->str, "PK\3\4"))
-        return "it is a workbook or a zip archive" LNT_HINT "save it as CSV, or unpack it";
-    if (g_str_has_prefix(head->str, "PERFILE2") || head->str[0] == '\2' ||
-        g_str_has_prefix(head->str, "\x78\x9C"))
-        return "it looks like a profile, not like results" LNT_HINT
-               "'lnt-analyze profile diff' compares profiles";
-    if (strstr(head->str, "\n{"))
-        return "it seems to hold JSON, but other text comes before it" LNT_HINT "remove that text";
-    if (strstr(head->str, "\nBenchmark  ") && strstr(head->str, " Iterations"))
-        return "it is Google Benchmark's table for the console, whose figures are rounded" LNT_HINT
-               "run it with --benchmark_out=FILE --benchmark_repetitions=10, and give that file";
-    if (strstr(head->str, "CREATE TABLE"))
-        return "it looks like an SQL dump" LNT_HINT
-               "load it with 'sqlite3 lnt.db < FILE', and give lnt.db";
-    if (lnt_table_has_header(reading, lacks_value))
-        return "the table has no column 'value'" LNT_HINT
-               "give that name to the column of measurements";
-    if (lnt_table_has_header(reading, lacks_test))
-        return "the table has no column 'test'" LNT_HINT
-               "give that name to the column of test names";
-
-    return "it is of no known format" LNT_HINT "a CSV file needs a header with 'test' and 'value', "
-           "or with 'revision' or 'date' and a column for each test";
-}
-
-/* Prose and scripts quote results, which their content alone does not give away. */
-static bool is_about_results(const char *path)
-{
-    g_autofree char *name = g_path_get_basename(path);
-    const char *extension = strrchr(name, '.');
-    return g_ascii_strncasecmp(name, "README", strlen("README")) == 0 ||
-           (extension && lnt_word_rank(extension, ".md .rst .html .py .sh"));
-}
-
 void lnt_readers_read(LntReading *reading, bool in_folder)
 {
-    if (in_folder && is_about_results(reading->path)) {
+    if (in_folder && lnt_foreign_is_prose(reading->path)) {
         reading->foreign = "it is a document or a script";
         return;
     }
@@ -184,7 +137,7 @@ void lnt_readers_read(LntReading *reading, bool in_folder)
     else if (reader)
         reader->read(reading);
     else if (!reading->error)
-        reading->foreign = explain(reading);
+        reading->foreign = lnt_foreign_explain(reading);
     if (reader && reader != &lnt_reader_lnt_schema && !reading->has_results && !reading->error &&
         !reading->foreign)
         lnt_reading_note(reading, "it holds no measurement");

@@ -20,7 +20,7 @@ extern const LntReader lnt_reader_lnt_report, lnt_reader_lnt_report_v1, lnt_read
     lnt_reader_lnt_schema, lnt_reader_lnt_instance, lnt_reader_lit;
 extern const LntReader lnt_reader_google_json, lnt_reader_google_csv, lnt_reader_hyperfine_json,
     lnt_reader_hyperfine_csv, lnt_reader_pytest, lnt_reader_jmh, lnt_reader_asv, lnt_reader_go,
-    lnt_reader_cargo, lnt_reader_perf_stat;
+    lnt_reader_go_json, lnt_reader_cargo, lnt_reader_perf_stat;
 
 /* Fails unless `name` is NULL or that of a format. */
 bool lnt_readers_check_name(const char *name, GError **error);

@@ -179,6 +179,11 @@ void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantit
     const LntUnit *unit = find_unit(submission, quantity->unit);
     if (reading->error || !within(reading, ++reading->call->n_samples, LNT_MAX_SAMPLES, "samples"))
         return;
+    LntUnit kept;
+    if (quantity->keeps_scale && unit->multiplier != unit->divisor) {
+        kept = (LntUnit){g_intern_string(quantity->unit), 1, 1};
+        unit = &kept;
+    }
     LntDeclared declared = {unit->base, quantity->better, quantity->cover};
     if (!lnt_catalog_declare(submission->history->catalog, submission->series, declared,
                              &reading->error))

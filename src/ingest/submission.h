@@ -12,6 +12,7 @@ typedef struct {
     LntBetter better;
     LntCover cover;
     bool multiplexed;
+    bool keeps_scale; /* values in "ms" stay in it, and are not turned into seconds */
 } LntQuantity;
 
 /* UTF-8 text in the form in which names are kept: with accents composed, which macOS splits off,

@@ -7,8 +7,10 @@
 #include "ingest/date.h"
 #include "ingest/words.h"
 
-static bool check_counts(size_t n_objects, size_t n_values, GError **error)
+bool lnt_tree_check_size(guint depth, size_t n_objects, size_t n_values, GError **error)
 {
+    if (depth > LNT_MAX_NESTING)
+        return lnt_fail(error, "it is nested deeper than the limit of %d levels", LNT_MAX_NESTING);
     if (n_objects > LNT_MAX_OBJECTS)
         return lnt_fail(error, "there are more than the limit of %d objects and lists",
                         LNT_MAX_OBJECTS);
@@ -27,8 +29,8 @@ static size_t count_byte(const char *text, size_t length, char byte)
 json_object *lnt_json_parse(const char *text, size_t length, const char **rest, GError **error)
 {
     if (length > LNT_MAX_OBJECTS &&
-        !check_counts(count_byte(text, length, '{') + count_byte(text, length, '['),
-                      count_byte(text, length, ','), error))
+        !lnt_tree_check_size(0, count_byte(text, length, '{') + count_byte(text, length, '['),
+                             count_byte(text, length, ','), error))
         return NULL;
     json_tokener *tokener = json_tokener_new_ex(LNT_MAX_NESTING + 1);
     json_object *tree = json_tokener_parse_ex(tokener, text, (int)length);
@@ -86,11 +88,9 @@ bool lnt_grower_add(LntGrower *grower, json_object *value, GError **error)
         grower->open = grower->open ? grower->open : g_ptr_array_new();
         g_ptr_array_add(grower->open, value);
         grower->n_objects++;
-        if (grower->open->len > LNT_MAX_NESTING)
-            return lnt_fail(error, "it is nested deeper than the limit of %d levels",
-                            LNT_MAX_NESTING);
     }
-    return check_counts(grower->n_objects, ++grower->n_values, error);
+    return lnt_tree_check_size(grower->open ? grower->open->len : 0, grower->n_objects,
+                               ++grower->n_values, error);
 }
 
 void lnt_grower_close(LntGrower *grower)

@@ -11,11 +11,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 /* Parses the JSON value at the start of `text`. `rest` is set to what follows it and its spaces. */
 json_object *lnt_json_parse(const char *text, size_t length, const char **rest, GError **error);
 
-/* Parses an XML or binary property list. */
+/* Parse an XML and a binary property list. */
 json_object *lnt_plist_parse(const char *bytes, size_t length, GError **error);
+json_object *lnt_bplist_parse(const char *bytes, size_t length, GError **error);
 
 /* Parses YAML, whose scalars all become strings. */
 json_object *lnt_yaml_parse(const char *text, size_t length, GError **error);
+
+/* Fails if a tree with so many levels, containers and values is past a limit. */
+bool lnt_tree_check_size(guint depth, size_t n_objects, size_t n_values, GError **error);
 
 /* Builds a tree from a parser's events. */
 typedef struct {

@@ -40,7 +40,10 @@ json_object *lnt_yaml_parse(const char *text, size_t length, GError **error)
         bool parsed = yaml_parser_parse(&parser, &event);
         ok = parsed ? take_event(&grower, &event, error)
                     : lnt_fail(error, "not valid YAML: %s", parser.problem);
-        if (!ok)
+        /* For a bad byte, libyaml has only an offset. */
+        if (parser.error == YAML_READER_ERROR)
+            g_prefix_error(error, "byte %zu: ", parser.problem_offset + 1);
+        else if (!ok)
             g_prefix_error(
                 error, "line %zu: ", (parsed ? event.start_mark : parser.problem_mark).line + 1);
         done = event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT;

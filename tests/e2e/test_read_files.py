@@ -79,6 +79,9 @@ def test_hashes_and_tags_are_ordered_by_ancestry(lnt):
     lnt("import", lnt.write_rows("a.csv", [
         dict(revision=names[i], test="a", value=i) for i in (3, 0, 4, 2, 1)]))
     assert [row["revision"] for row in lnt.rows("export", "--repo", ".")] == names
+    in_hook = lnt.rows("export", "--repo", ".", env={"GIT_DIR": "elsewhere"})
+    assert [row["revision"] for row in in_hook] == names
+    assert "package git" in lnt.error("report", "--repo", ".", env={"PATH": ""})
     assert "no-such-folder" in lnt.error("report", "--repo", "no-such-folder")
 
 

@@ -110,6 +110,16 @@ def test_go(lnt):
     assert got.tests(status="fail") == {"example.org/a.BenchmarkPut/big-8"}
 
 
+def test_go_with_json_gives_the_same(lnt):
+    text = (RESULTS / "go/packages.txt").read_text()
+    events = "".join(json.dumps({"Time": "2024-03-01T01:00:00Z", "Action": "output",
+                                 "Output": text[start:start + 37]}, separators=",:") + "\n"
+                     for start in range(0, len(text), 37))
+    expected = Read(lnt, RESULTS / "go/packages.txt", "--revision", "1").text
+    assert Read(lnt, lnt.write("out", events), "--revision", "1").text == expected
+    assert "cut off" in lnt.error("import", lnt.write("out", events[:-9]))
+
+
 def test_go_splits_a_file_into_runs(lnt):
     a, b = "BenchmarkA 1 5 ns/op\n", "BenchmarkB 1 6 ns/op\n"
     commits = Read(lnt, lnt.write("1.txt", f"commit: 7\n{a}commit: 8\n{b}"))

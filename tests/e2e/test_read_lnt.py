@@ -50,7 +50,7 @@ def test_an_instance_gives_the_same_and_is_left_alone(lnt, instance):
     before = instance.read_bytes()
     got = Read(lnt, instance)
     assert got.select(machine="box") == Read(lnt, RESULTS / "lnt/v2.json").rows
-    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="s") == [0.0125]
+    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="ms") == [12.5]
     assert got.column("better", metric="served") == ["higher"]
     assert instance.read_bytes() == before
     assert Read(lnt, lnt.write("lnt.db.gz", gzip.compress(before))).text == got.text
@@ -81,7 +81,7 @@ def test_a_schema_applies_wherever_it_stands(lnt, schema_first):
     paths = [lnt.write("r.json", report(tests, {"minor": 10, "major": "2"})),
              RESULTS / "lnt/v2.json", SCHEMA]
     got = Read(lnt, *(paths[::-1] if schema_first else paths))
-    assert got.values("login", "delay", machine="box/web", revision="2.10") == [0.0125]
+    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="ms") == [12.5]
     assert got.column("better", metric="served") == ["higher"]
     assert got.tests(machine="box/web", status="fail") == {"pay"}
     assert got.values("apps/zip", machine="box") == [0.83, 0.84]
@@ -99,14 +99,38 @@ def test_a_schema_says_which_metrics_a_hash_covers(lnt):
     assert {row["metric"] for row in findings if row["verdict"] == "regressed"} == {"served"}
 
 
-def test_milliseconds_never_join_seconds_for_want_of_the_schema(lnt, instance):
+@pytest.mark.parametrize("names", [{"schema": "web"}, {}], ids=["suite named", "not named"])
+def test_a_report_without_its_schema_continues_the_history(lnt, instance, names):
     lnt("import", instance)
-    tonight = lnt.write("r.json", report([{"name": "login", "delay": 12.5}],
-                                         {"major": 2, "minor": 11}, schema="web"))
-    assert "its schema is not among the files" in lnt.error("import", tonight)
-    lnt("import", tonight, SCHEMA)
-    delays = [row["value"] for row in lnt.rows("export") if row["metric"] == "delay"]
-    assert delays == ["0.0125", "0.0125"]
+    tonight = lnt.write("r.json", report([{"name": "login", "delay": 12.5}], **names))
+    lnt("import", tonight, "--machine", "box/web", "--revision", "2.11")
+    assert [(row["value"], row["unit"]) for row in lnt.rows("export")
+            if row["metric"] == "delay"] == [("12.5", "ms")] * 2
+
+
+def test_a_packed_instance_that_had_a_write_ahead_log(lnt, instance):
+    expected = Read(lnt, instance).text
+    db = sqlite3.connect(instance)
+    db.execute("PRAGMA journal_mode = WAL")
+    db.close()
+    assert Read(lnt, lnt.write("lnt.db.gz", gzip.compress(instance.read_bytes()))).text == expected
+
+
+def test_a_binary_plist_keeps_every_digit_and_obeys_the_limits(lnt):
+    def binary(tree):
+        return lnt.write("binary", plistlib.dumps(tree, fmt=plistlib.FMT_BINARY))
+    tree = plistlib.loads((RESULTS / "lnt/v0.plist").read_bytes())
+    tree["Tests"] = [{"Name": "nts.a.exec", "Info": {}, "Data": [1 / 3, 2e-9]}]
+    assert Read(lnt, binary(tree)).values("a") == [1 / 3, 2e-9]
+    assert "cut off" in lnt.error("import", lnt.write("cut", binary(tree).read_bytes()[:-9]))
+    nested, shared = [], []
+    for _ in range(100):
+        nested = [nested]
+    for _ in range(40):
+        shared = [shared, shared]
+    assert "limit of 64 levels" in lnt.error("import", binary(nested))
+    assert "limit of 2000000 objects" in lnt.error("import", binary(shared))
+    assert "limit of 256 MiB" in lnt.error("import", binary(["a" * 100000] * 3000))
 
 
 def test_a_version_1_profile_is_left_out_with_a_note(lnt):
@@ -129,7 +153,9 @@ def test_text(lnt):
 def test_lit(lnt):
     got = Read(lnt, RESULTS / "lit/results.json")
     assert {row["metric"]: float(row["value"]) for row in got.select(test="apps/zip")} == {
-        "execution_time": 0.83, "link_time": 0.25, "size": 9000, "code_size": 803}
+        "execution_time": 0.83, "link_time": 0.25, "size": 9000, "code_size": 803,
+        "bss_size": 16, "cache.misses": 7}
+    assert "statistics, PASS.Counter, are left out" in got.messages
     assert got.values("micro/loops.test:BM_Sum<int>/8", hash="bb22", unit="unstated") == [84.5]
     assert got.tests(status="fail") == {"apps/sat", "apps/slow"}
     assert got.tests(status="skipped", hash="cc33") == {"apps/same"}
@@ -154,6 +180,7 @@ V1 = (RESULTS / "lnt/v1.json").read_text()
     ("<plist><dict>\n<key>Run</key>", "line 2"),
     ("a.score 1\nb.score\n", "line 2: the line is not of the form"),
     (SCHEMA.read_text().replace("Real", "Integer"), "metric 'served' is 'Integer'"),
+    (SCHEMA.read_text().replace("web", "w\x01b"), "byte 28: not valid YAML"),
     (SCHEMA.read_text(), "give a schema together with its reports"),
 ], ids=lambda value: value[-30:])
 def test_bad_input_is_refused(lnt, content, message):

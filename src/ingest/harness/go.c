@@ -1,10 +1,10 @@
-/* The output of `go test -bench`, after Go's "Benchmark Data Format". */
+/* The output of `go test -bench`, after Go's "Benchmark Data Format", also with -json. */
 #include <string.h>
 
 #include "ingest/date.h"
 #include "ingest/lines.h"
 #include "ingest/readers.h"
-#include "ingest/submission.h"
+#include "ingest/tree.h"
 #include "ingest/words.h"
 
 #define DIGITS "0123456789"
@@ -14,8 +14,9 @@ typedef struct {
     GHashTable *config;  /* the lines "key: value" in force, but for the package */
     GHashTable *betters; /* unit -> LntBetter, from the lines "Unit" */
     char *package;
-    char *waiting; /* a benchmark whose own output has pushed its figures to a later line */
-    guint changes; /* how often the configuration has changed */
+    char *waiting;    /* a benchmark whose own output has pushed its figures to a later line */
+    GString *printed; /* with -json: what the events have given of the current line */
+    guint changes;    /* how often the configuration has changed */
 
     /* The run that is being read; a file may hold several. */
     LntSubmission *submission;
@@ -206,6 +207,32 @@ static void read_line(char *line, gpointer data)
     }
 }
 
+/* With -json, the same text comes in pieces, which need not be lines. */
+static void read_event(char *line, gpointer data)
+{
+    Go *go = data;
+    if (*line != '{')
+        return;
+    const char *rest = NULL;
+    g_autoptr(json_object) event = lnt_json_parse(line, strlen(line), &rest, NULL);
+    if (!event)
+        lnt_reading_fail(go->reading, "the line is garbled or cut off");
+    const char *output = lnt_tree_get_text(event, "Output");
+    for (const char *end; output && (end = strchr(output, '\n')); output = end + 1) {
+        read_line(g_string_append_len(go->printed, output, end - output)->str, go);
+        g_string_truncate(go->printed, 0);
+    }
+    g_string_append(go->printed, output ? output : "");
+}
+
+static bool recognises_json(const LntReading *reading)
+{
+    static LntPattern event = {"^\\{(?:\"(?:Time|ImportPath)\":\"[^\"]*\",)?\"Action\":\"", NULL};
+    const char *head = lnt_reading_head(reading);
+    g_autofree char *start = g_strndup(head, MIN(strcspn(head, "\n"), 1000));
+    return *head == '{' && lnt_pattern_test(&event, start) && strstr(head, "Benchmark");
+}
+
 static bool is_result(char *line)
 {
     if (!strstr(line, "Benchmark") && !strstr(line, " ns/op"))
@@ -225,18 +252,22 @@ static int compare_names(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
     return strcmp(a, b);
 }
 
-static void read_file(LntReading *reading)
+static void read_with(LntReading *reading, LntLineFunc take)
 {
+    g_autoptr(GString) printed = g_string_new(NULL);
     g_autoptr(GHashTable) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) betters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) measured = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GTree) verdicts = g_tree_new_full(compare_names, NULL, g_free, NULL);
     Go go = {.reading = reading,
+             .printed = printed,
              .config = config,
              .betters = betters,
              .measured = measured,
              .verdicts = verdicts};
-    if (lnt_lines_read(reading, read_line, &go) && go.waiting)
+    if (lnt_lines_read(reading, take, &go))
+        read_line(printed->str, &go);
+    if (go.waiting)
         lnt_reading_fail(reading, "'%s' has no result, as if the file were cut off", go.waiting);
     end_run(&go);
     g_free(go.package);
@@ -244,4 +275,15 @@ static void read_file(LntReading *reading)
     g_free(go.processors);
 }
 
-const LntReader lnt_reader_go = {"go", LNT_FORM_TEXT, recognises, read_file};
+static void read_text(LntReading *reading)
+{
+    read_with(reading, read_line);
+}
+
+static void read_json(LntReading *reading)
+{
+    read_with(reading, read_event);
+}
+
+const LntReader lnt_reader_go = {"go", LNT_FORM_TEXT, recognises, read_text};
+const LntReader lnt_reader_go_json = {"go", LNT_FORM_TEXT, recognises_json, read_json};

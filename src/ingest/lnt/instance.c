@@ -12,6 +12,9 @@
 /* A server may be writing to it. */
 enum { BUSY_MILLISECONDS = 30000 };
 
+/* Places in the file's header. */
+enum { WRITE_VERSION = 18, READ_VERSION = 19, APPLICATION_ID = 68 };
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
@@ -201,6 +204,10 @@ static sqlite3 *open_database(LntReading *reading)
     g_autofree char *name = path ? g_canonicalize_filename(path, NULL) : g_strdup(":memory:");
     g_autoptr(sqlite3) db = NULL;
     int code = sqlite3_open_v2(name, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    /* SQLite cannot read a database from memory if its header says that it has a write-ahead log.
+     */
+    if (bytes && bytes->len > READ_VERSION)
+        bytes->str[WRITE_VERSION] = bytes->str[READ_VERSION] = 1;
     if (code == SQLITE_OK && bytes)
         code =
             sqlite3_deserialize(db, "main", (unsigned char *)bytes->str, (sqlite3_int64)bytes->len,
@@ -218,8 +225,7 @@ static sqlite3 *open_database(LntReading *reading)
 /* By the header's application_id, since opening it could mean waiting for an import. */
 static bool is_our_store(const GString *head)
 {
-    const size_t offset = 68;
-    return head->len > offset && g_str_has_prefix(head->str + offset, "LNTA");
+    return head->len > APPLICATION_ID && g_str_has_prefix(head->str + APPLICATION_ID, "LNTA");
 }
 
 static bool recognises(const LntReading *reading)

@@ -186,9 +186,10 @@ static void send_values(const Sender *sender, const LntRecord *record, bool is_m
         LntField field = lnt_schema_field(sender->run->schema, lh_entry_k(member));
         if (field.type != LNT_FIELD_REAL)
             continue;
-        if (sender->lacks_schema ||
-            (is_micro && strcmp(field.quantity.metric, LNT_DEFAULT_METRIC) == 0))
+        if (is_micro && strcmp(field.quantity.metric, LNT_DEFAULT_METRIC) == 0)
             field.quantity.unit = LNT_UNIT_UNSTATED;
+        else if (sender->lacks_schema)
+            field.quantity = (LntQuantity){.metric = field.quantity.metric};
         json_object *values = lh_entry_v(member);
         lnt_tree_samples(sender->reading, sender->submission, record->name, &field.quantity,
                          row == G_MAXSIZE ? values : lnt_tree_item(values, row));
@@ -232,13 +233,13 @@ void lnt_suite_run_submit(LntReading *reading, const LntSuiteRun *run)
     if (!submission)
         return;
     Sender sender = {.reading = reading, .run = run, .submission = submission};
-    /* Its schema may give a metric in ms, which is stored in seconds. Values that come without the
-     * schema must not join those. */
+    /* Then even execution_time may be in ms, so what the history knows of each metric stands. */
     sender.lacks_schema = suite && !run->schema && strcmp(suite, "compile") != 0;
     if (sender.lacks_schema && g_hash_table_add(reading->call->unknown_suites, g_strdup(suite)))
-        lnt_reading_note(
-            reading,
-            "the units of suite '%s' are unstated, since its schema is not among the files", suite);
+        lnt_reading_note(reading,
+                         "the schema of suite '%s', which gives its order, units and directions, "
+                         "is not among the files",
+                         suite);
     bool has_total = false;
     for (guint i = 0; i < run->records->len && !reading->error; i++) {
         const LntRecord *record = &g_array_index(run->records, LntRecord, i);

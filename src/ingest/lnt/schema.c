@@ -8,15 +8,15 @@
 
 /* The measured metrics of the suites nts and compile. */
 static const LntQuantity STOCK[] = {
-    {"execution_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_BINARY, false},
-    {"compile_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_NONE, false},
-    {"code_size", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE, false},
-    {"mem_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE, false},
-    {"score", NULL, LNT_BETTER_HIGHER, LNT_COVER_BINARY, false},
-    {"user_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN, false},
-    {"sys_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN, false},
-    {"wall_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN, false},
-    {"size_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN, false},
+    {.metric = "execution_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_BINARY},
+    {.metric = "compile_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_NONE},
+    {.metric = "code_size", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
+    {.metric = "mem_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
+    {.metric = "score", NULL, LNT_BETTER_HIGHER, LNT_COVER_BINARY},
+    {.metric = "user_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.metric = "sys_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.metric = "wall_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.metric = "size_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
 };
 
 LntSchema *lnt_schema_new(const char *name)
@@ -71,13 +71,18 @@ LntField lnt_schema_field(const LntSchema *schema, const char *key)
                  : (LntField){type_by_name(key), {.metric = key}};
 }
 
-/* A schema has two labels for a unit. The one that can be converted is the more useful. */
+static bool is_known_unit(const char *unit)
+{
+    return unit && *unit && strcmp(lnt_unit_parse(unit).base, unit) != 0;
+}
+
+/* A schema has two labels for a unit. The brief one is better, unless only the other is known. */
 static const char *choose_unit(const json_object *metric)
 {
     const char *unit = lnt_tree_get_text(metric, "unit"),
                *brief = lnt_tree_get_text(metric, "unit_abbrev");
-    bool is_known = unit && *unit && strcmp(lnt_unit_parse(unit).base, unit) != 0;
-    const char *chosen = is_known || !brief || !*brief ? unit : brief;
+    bool takes_brief = brief && *brief && (is_known_unit(brief) || !is_known_unit(unit));
+    const char *chosen = takes_brief ? brief : unit;
     return chosen && *chosen ? g_intern_string(chosen) : NULL;
 }
 
@@ -113,7 +118,10 @@ bool lnt_schema_declare(LntSchema *schema, const json_object *metric, GError **e
         !read_flag(metric, "ignore_same_hash", &covered, error))
         return false;
     const char *unit = choose_unit(metric);
+    /* Reports have bare numbers. If these were converted, one that came without its schema would
+     * join them a thousand times too large. */
     *quantity = (LntQuantity){.metric = name,
+                              .keeps_scale = true,
                               .unit = unit ? unit : quantity->unit,
                               .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
                               .cover = covered ? LNT_COVER_BINARY : LNT_COVER_NONE};

@@ -12,7 +12,7 @@ INSERT INTO TestSuiteOrderFields VALUES
     (1, 1, 'llvm_project_revision', 0), (2, 2, 'minor', 1), (3, 2, 'major', 0);
 CREATE TABLE TestSuiteJSONSchemas (TestSuiteName, JSONSchema BLOB);
 INSERT INTO TestSuiteJSONSchemas VALUES
-    ('web', CAST('{"name": "web", "metrics": [{"name": "delay", "unit": "milliseconds"}]}' AS BLOB));
+    ('web', CAST('{"name": "web", "metrics": [{"name": "delay", "unit": "milliseconds", "unit_abbrev": "ms"}]}' AS BLOB));
 
 CREATE TABLE NT_Machine (ID INTEGER PRIMARY KEY, Name);
 INSERT INTO NT_Machine VALUES (1, 'box');
