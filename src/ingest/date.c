@@ -53,7 +53,7 @@ static gint64 with_clock(struct tm fields, const char *rest)
     if (!after && rest[strspn(rest, " ")])
         return LNT_NO_TIME;
     rest = after ? after : rest + strlen(rest);
-    int fraction = *rest == '.' || *rest == ',' ? 1 + (int)strspn(rest + 1, "0123456789") : 0;
+    int fraction = *rest == '.' || *rest == ',' ? 1 + (int)strspn(rest + 1, G_CSET_DIGITS) : 0;
     const char *zone = rest + fraction + strspn(rest + fraction, " ");
     if (g_str_has_prefix(zone, "UTC") || g_str_has_prefix(zone, "GMT"))
         zone += strlen("UTC");

@@ -93,6 +93,8 @@ def test_the_whole_file_settles_commas_and_the_order_of_day_and_month(lnt):
 def test_a_version_that_looks_like_a_date_stays_a_version(lnt):
     got = read(lnt, "revision,test,value\n1.2.2024,a,1\n1.2.9000,a,1\n")
     assert got.column("revision") == ["1.2.2024", "1.2.9000"]
+    got = read(lnt, "revision,test,value\n1.2.24,a,1\n1.100,a,1\n")
+    assert got.column("revision") == ["1.2.24", "1.100"]
 
 
 def test_a_date_and_a_time_of_day_name_a_run_together(lnt):
@@ -150,3 +152,10 @@ def test_days_may_stand_under_any_heading_and_blank_rows_are_no_runs(lnt):
     assert got.column("revision") == ["2024-01-30", "2024-01-31"]
     assert got.values("a") == [83, 2]
     assert "2 new runs" in lnt("--db", "other.db", "import", "in.csv")
+
+
+@pytest.mark.parametrize("mark", [",", ".", " ", "\u00a0"], ids=repr)
+def test_a_revision_may_have_its_digits_grouped(lnt, mark):
+    got = read(lnt, f"machine;revision;test;value\nm;1{mark}041;a;2\nm;999;a;1\nTotal;;;3\n")
+    assert got.column("revision") == ["999", "1041"]
+    assert "line 4: 'Total' sums up other rows" in got.messages

@@ -165,6 +165,18 @@ def test_perf_stat(lnt, name, test, combine):
     assert not got.select(metric="cycles")
 
 
+def test_perf_stat_counts_neither_a_summary_nor_an_event_named_twice_again(lnt):
+    count = '"counter-value" : "%d", "unit" : "", "event" : "faults"}\n'
+    lines = '{"interval" : 0.1, ' + count % 3 + '{"interval" : 0.2, ' + count % 4 + "{" + count % 7
+    assert Read(lnt, lnt.write("out", lines)).values("perf stat", "faults") == [7]
+    title = " Performance counter stats for 'x':\n"
+    intervals = "#  time  counts unit events\n 0.100000000  3  faults\n 0.200000000  4  faults\n"
+    got = Read(lnt, lnt.write("out", (intervals + title + "  7  faults\n") * 2))
+    assert (got.tests(), got.values("x", "faults")) == ({"x"}, [7, 7])
+    twice = title + "  7  faults\n  7  faults\n"
+    assert Read(lnt, lnt.write("out", twice * 2)).values("x", "faults") == [7, 7]
+
+
 def test_perf_stat_in_another_locale_and_multiplexed(lnt):
     got = Read(lnt, RESULTS / "perf-stat/german.txt")
     assert {row["metric"]: (float(row["value"]), row["multiplexed"]) for row in got.rows} == {

@@ -5,8 +5,6 @@
 
 #include "ingest/words.h"
 
-#define DIGITS "0123456789"
-
 enum { GROUP = 3, LONGEST_NUMBER = 64 };
 
 static void witness(LntWitness *first, const char *text, gsize line)
@@ -24,12 +22,12 @@ static bool read_with(const char *text, char mark, double *value)
     size_t length = 0;
     if (*text == '-' || *text == '+')
         plain[length++] = *text++;
-    size_t leading = strspn(text, DIGITS);
+    size_t leading = strspn(text, G_CSET_DIGITS);
     bool may_group = leading >= 1 && leading <= GROUP && *text != '0';
     for (; *text && *text != mark; text++) {
         if (!strchr(".,' ", *text))
             plain[length++] = *text;
-        else if (!may_group || strspn(text + 1, DIGITS) != GROUP)
+        else if (!may_group || strspn(text + 1, G_CSET_DIGITS) != GROUP)
             return false;
     }
     g_strlcpy(plain + length, text, sizeof plain - length);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ingest/csv/calendar.h"
+#include "ingest/lines.h"
 #include "ingest/words.h"
 #include "model/formula.h"
 
@@ -29,6 +30,7 @@ struct LntRuns {
     GString *joined;
     Batch *last;
     bool has_other_revision; /* one that is no date, so that 1.2.2024 is a version too */
+    bool has_hundreds;       /* a revision of three digits */
     LntCalendar calendar;
 };
 
@@ -111,6 +113,8 @@ bool lnt_runs_is_summary(const LntRuns *runs, const LntTable *table)
 {
     const char *label = lnt_table_cell(table, runs->columns.revision);
     label = *label ? label : lnt_table_cell(table, runs->columns.time);
+    if (!*label && (runs->columns.revision >= 0 || runs->columns.time >= 0))
+        label = table->cells[0];
     /* An export, which has batches, means what it says. */
     if (!g_ascii_isalpha(*label) || runs->columns.batch >= 0 ||
         (runs->last && strcmp(label, runs->last->key[REVISION]) == 0) ||
@@ -187,6 +191,7 @@ static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
         return NULL;
     batch->revision_date = lnt_calendar_date(&runs->calendar, key[REVISION], line);
     runs->has_other_revision |= *key[REVISION] && !lnt_date_is_valid(batch->revision_date);
+    runs->has_hundreds |= strlen(key[REVISION]) == 3 && strspn(key[REVISION], G_CSET_DIGITS) == 3;
     batch->submission = lnt_submission_new(runs->reading, lnt_formula_unguard(key[MACHINE]), NULL);
     return batch->submission ? batch : NULL;
 }
@@ -236,15 +241,34 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
+/* A spreadsheet may group the digits of revision 1041 as it does any number's. */
+static char *ungroup(const LntRuns *runs, const char *revision)
+{
+    static LntPattern grouped = {
+        "^[1-9]\\d{0,2}(?:(?:([.,' ])|\\xC2\\xA0|\\xE2\\x80\\xAF)\\d{3})+$", NULL};
+    bool may_be = runs->columns.batch < 0 && g_ascii_isdigit(*revision) &&
+                  revision[strspn(revision, G_CSET_DIGITS)];
+    g_auto(GStrv) match = may_be ? lnt_pattern_match(&grouped, revision) : NULL;
+    /* 1.041 is a version, unless it follows the likes of 999. */
+    if (!match || (*match[1] == '.' && !runs->has_hundreds))
+        return g_strdup(lnt_formula_unguard(revision));
+    GString *digits = g_string_new(NULL);
+    for (; *revision; revision++) {
+        if (g_ascii_isdigit(*revision))
+            g_string_append_c(digits, *revision);
+    }
+    return g_string_free(digits, FALSE);
+}
+
 /* Without a revision the time is one, so that a corrected sheet adds to the runs of the first. A
  * revision that is a date is spelt the ISO way: 31.01.2024 would sort as a version. */
 static char *name_run(const LntRuns *runs, const Batch *batch, int order)
 {
     const char *revision = batch->key[REVISION];
     gint64 date = *revision ? batch->revision_date.time[order] : batch->earliest.time[order];
-    bool is_iso = strspn(revision, "0123456789") >= strlen("2024") && !strchr(revision, '/');
+    bool is_iso = strspn(revision, G_CSET_DIGITS) >= strlen("2024") && !strchr(revision, '/');
     bool is_kept = date == LNT_NO_TIME || is_iso || (*revision && runs->has_other_revision);
-    return is_kept ? g_strdup(lnt_formula_unguard(revision)) : lnt_date_name(date);
+    return is_kept ? ungroup(runs, revision) : lnt_date_name(date);
 }
 
 void lnt_runs_finish(LntRuns *runs)

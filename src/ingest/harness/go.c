@@ -7,8 +7,6 @@
 #include "ingest/tree.h"
 #include "ingest/words.h"
 
-#define DIGITS "0123456789"
-
 typedef struct {
     LntReading *reading;
     GHashTable *config;  /* the lines "key: value" in force, but for the package */
@@ -31,7 +29,7 @@ typedef struct {
 static const char *processors_of(const char *name)
 {
     const char *dash = strrchr(name, '-');
-    return dash && dash[1] && !dash[1 + strspn(dash + 1, DIGITS)] ? dash : "";
+    return dash && dash[1] && !dash[1 + strspn(dash + 1, G_CSET_DIGITS)] ? dash : "";
 }
 
 static char *test_name(const Go *go, const char *name)

@@ -46,6 +46,7 @@ typedef struct {
     const char *part; /* which interval and processor; "" for the whole */
     double value;     /* NAN if it was not counted */
     double running_percent;
+    bool is_interval;
 } Count;
 
 typedef struct {
@@ -60,7 +61,9 @@ typedef struct {
     LntSubmission *submission;
     char *test;
     bool in_report; /* of plain output, which the program's own may surround */
+    bool has_title; /* which parts the runs of plain output; an event may come twice in one */
     bool has_counts;
+    bool has_intervals; /* in the current run, so that any other count is their --summary */
     gint64 time;
     GPtrArray *sums; /* of the current run of the program */
     GHashTable *by_event;
@@ -87,16 +90,21 @@ static void end_measurement(Perf *perf)
     }
     g_hash_table_remove_all(perf->by_event);
     g_ptr_array_set_size(perf->sums, 0);
+    perf->has_intervals = perf->has_title = false;
 }
 
 static void add_count(Perf *perf, Count count)
 {
     perf->has_counts = true;
     Sum *sum = g_hash_table_lookup(perf->by_event, count.event);
-    if (sum && strcmp(sum->first_part, count.part) == 0) {
+    bool is_again = sum && strcmp(sum->first_part, count.part) == 0;
+    if ((is_again && perf->has_title) || (sum && perf->has_intervals && !count.is_interval))
+        return;
+    if (is_again) {
         end_measurement(perf);
         sum = NULL;
     }
+    perf->has_intervals |= count.is_interval;
     if (!sum) {
         sum = g_new(Sum, 1);
         *sum = (Sum){g_strdup(count.event), g_strdup(count.unit), g_strdup(count.part), NAN, false};
@@ -134,7 +142,7 @@ static void add_match(Perf *perf, char **match, bool may_group)
     const char *unit = strstr(match[0], " (msec)") ? "msec" : match[GROUP_UNIT];
     add_count(perf,
               (Count){match[GROUP_EVENT], unit, part, parse_figure(match[GROUP_VALUE], may_group),
-                      parse_figure(match[GROUP_RUNNING], false)});
+                      parse_figure(match[GROUP_RUNNING], false), *match[GROUP_INTERVAL]});
 }
 
 static void read_object(Perf *perf, const char *line)
@@ -160,7 +168,8 @@ static void read_object(Perf *perf, const char *line)
     }
     add_count(perf, (Count){event, lnt_tree_get_text(object, "unit"), part->str,
                             lnt_tree_get_number(object, "counter-value"),
-                            lnt_tree_get_number(object, "pcnt-running")});
+                            lnt_tree_get_number(object, "pcnt-running"),
+                            lnt_tree_get(object, "interval")});
 }
 
 static bool is_object(const char *line)
@@ -175,7 +184,8 @@ static void add_seconds(Perf *perf, char **match)
                                               : "sys_time";
     /* The events of those names have measured it already. */
     if (!g_hash_table_contains(perf->by_event, metric))
-        add_count(perf, (Count){metric, LNT_UNIT_SECONDS, "", parse_figure(match[1], false), NAN});
+        add_count(perf,
+                  (Count){metric, LNT_UNIT_SECONDS, "", parse_figure(match[1], false), NAN, false});
     perf->in_report = false;
 }
 
@@ -189,10 +199,11 @@ static void read_line(char *line, gpointer data)
     } else if (is_object(line)) {
         read_object(perf, line);
     } else if ((match = lnt_pattern_match(&title, line))) {
-        end_measurement(perf);
+        if (!perf->has_intervals || perf->has_title)
+            end_measurement(perf);
         g_free(perf->test);
         perf->test = g_strdup(*match[1] ? match[1] : match[2]);
-        perf->in_report = true;
+        perf->in_report = perf->has_title = true;
     } else if ((match = lnt_pattern_match(&seconds, line))) {
         add_seconds(perf, match);
     } else if (perf->in_report && (match = lnt_pattern_match(&plain, line))) {
@@ -200,6 +211,8 @@ static void read_line(char *line, gpointer data)
     } else if ((match = lnt_pattern_match(&separated, line))) {
         add_match(perf, match, false);
     } else if (lnt_pattern_test(&interval_title, line)) {
+        if (perf->has_title)
+            end_measurement(perf);
         perf->in_report = true;
     } else if (perf->has_counts && lnt_pattern_test(&begun, line)) {
         lnt_reading_fail(perf->reading, GARBLED);
