@@ -77,6 +77,11 @@ static const LntCommand *take_command(char **words, GError **error)
         return lnt_fail_null(error,
                              "'%s' needs a second word" LNT_HINT "see 'lnt-analyze %s --help'",
                              words[0], words[0]);
+    if (!command && g_file_test(name, G_FILE_TEST_EXISTS))
+        return lnt_fail_null(error,
+                             "'%s' is a path, not a command" LNT_HINT
+                             "put 'report' before it for its newest run, or 'replay' for all",
+                             name);
     if (!command)
         return lnt_fail_null(error, "there is no command '%s'" LNT_HINT "see 'lnt-analyze --help'",
                              name);

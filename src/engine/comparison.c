@@ -2,11 +2,70 @@
 
 #include "analysis/compare.h"
 #include "analysis/totals.h"
+#include "engine/excerpt.h"
 #include "engine/review.h"
 #include "engine/walk.h"
 #include "model/builder.h"
 
-static bool add_side(LntHistory *pair, LntSide side, GError **error)
+/* The outcomes of the skipped tests that `known` has measured at some time. */
+static GPtrArray *skipped_tests(const LntResults *results, const LntHistory *known)
+{
+    GPtrArray *skipped = g_ptr_array_new();
+    for (size_t i = 0; i < results->n_outcomes; i++) {
+        LntOutcome *outcome = &results->outcomes[i];
+        if (outcome->status == LNT_STATUS_SKIPPED &&
+            outcome->test < lnt_catalog_n_tests(known->catalog) &&
+            lnt_catalog_series_of(known->catalog, outcome->test) != LNT_NO_ID)
+            g_ptr_array_add(skipped, outcome);
+    }
+    return skipped;
+}
+
+/* Takes out of `skipped` the tests whose binary `earlier` ran, and returns its results for them. */
+static LntResults *take_same_binaries(GPtrArray *skipped, const LntResults *earlier,
+                                      const LntCatalog *catalog)
+{
+    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
+    for (guint i = skipped->len; i-- > 0;) {
+        const LntOutcome *outcome = skipped->pdata[i];
+        const LntOutcome *ran = lnt_results_outcome(earlier, outcome->test);
+        if (ran && ran->status != LNT_STATUS_SKIPPED &&
+            lnt_identity_compare(outcome->identity, ran->identity) != LNT_BINARY_CHANGED) {
+            g_array_append_val(tests, outcome->test);
+            g_ptr_array_remove_index_fast(skipped, i);
+        }
+    }
+    g_autoptr(GArray) series = tests->len ? lnt_excerpt_series(catalog, tests, NULL) : NULL;
+    return series ? lnt_excerpt_results(earlier, catalog, series) : NULL;
+}
+
+/* `results`, in which each skipped test has the samples of its binary's last run before `end`. */
+static LntResults *fill_skipped(LntResults *results, const LntHistory *known, LntPosition end,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) skipped = skipped_tests(results, known);
+    g_autoptr(GPtrArray) parts = lnt_results_array_new();
+    for (LntPosition position = end; skipped->len > 0 && position-- > 0;) {
+        g_autoptr(LntResults) earlier = lnt_history_load(known, position, error);
+        if (!earlier)
+            return NULL;
+        LntResults *part = take_same_binaries(skipped, earlier, known->catalog);
+        if (part)
+            g_ptr_array_add(parts, part);
+    }
+    g_ptr_array_add(parts, lnt_results_ref(results));
+    return lnt_results_merge(parts, NULL);
+}
+
+/* How many of the runs of `known` come before a side. A file comes after all of them. */
+static LntPosition runs_before(LntSide side, const LntHistory *known)
+{
+    if (!g_str_equal(side.history->machine, known->machine))
+        return 0;
+    return MIN(side.history->load ? side.first : LNT_NO_POSITION, known->runs->len);
+}
+
+static bool add_side(LntHistory *pair, LntSide side, const LntHistory *known, GError **error)
 {
     g_autoptr(LntIdMap) map = lnt_catalog_merge(pair->catalog, side.history->catalog, NULL, error);
     if (!map)
@@ -18,10 +77,14 @@ static bool add_side(LntHistory *pair, LntSide side, GError **error)
             return false;
         g_ptr_array_add(repeats, results);
     }
-    lnt_history_append(pair, side.name,
-                       (LntBatch){.time = lnt_run_time(lnt_history_run(side.history, side.first)),
-                                  .results = lnt_results_merge(repeats, map)});
-    return true;
+    g_autoptr(LntResults) pooled = lnt_results_merge(repeats, map);
+    LntBatch batch = {.time = lnt_run_time(lnt_history_run(side.history, side.first)),
+                      .results = known
+                                     ? fill_skipped(pooled, known, runs_before(side, known), error)
+                                     : lnt_results_ref(pooled)};
+    if (batch.results)
+        lnt_history_append(pair, side.name, batch);
+    return batch.results;
 }
 
 /* A history of the two runs alone. Its ids extend those of `known`, as the detector needs. */
@@ -30,8 +93,9 @@ static LntHistory *pair_new(LntSide before, LntSide after, const LntHistory *kno
     g_autoptr(LntHistory) pair = lnt_history_new((known ? known : after.history)->machine);
     if (known)
         lnt_id_map_free(lnt_catalog_merge(pair->catalog, known->catalog, NULL, NULL));
-    return add_side(pair, before, error) && add_side(pair, after, error) ? g_steal_pointer(&pair)
-                                                                         : NULL;
+    return add_side(pair, before, known, error) && add_side(pair, after, known, error)
+               ? g_steal_pointer(&pair)
+               : NULL;
 }
 
 static LntCoverage coverage_of(const LntResults *before, const LntResults *after)

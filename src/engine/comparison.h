@@ -10,7 +10,7 @@ typedef struct {
     const char *name;
 } LntSide;
 
-/* `known`, which may be NULL, is the machine's stored history, whose noise is used. The section
- * belongs to `report`. */
+/* `known`, which may be NULL, is the machine's stored history, whose noise is used, and
+ * which lends samples to the tests that a side has skipped. The section belongs to `report`. */
 LntSection *lnt_comparison_build(const LntEngine *engine, LntReport *report, LntSide before,
                                  LntSide after, LntHistory *known, GError **error);

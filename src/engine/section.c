@@ -40,9 +40,10 @@ static void add_open(LntSection *section, const LntReview *review, const LntDete
     lnt_detector_open(detector, findings);
     for (guint i = 0; i < findings->len; i++) {
         const LntFinding *finding = &g_array_index(findings, LntFinding, i);
+        LntEntry entry = lnt_review_entry(review, finding);
+        section->n_standing += !entry.triage && entry.finding.verdict != LNT_VERDICT_SUSPECT;
         if (finding->raised >= section->first)
             continue;
-        LntEntry entry = lnt_review_entry(review, finding);
         if (all || finding->verdict == LNT_VERDICT_FAILED ||
             section->last - finding->raised < LNT_RECENT_RUNS)
             g_array_append_val(entry.triage ? section->triaged : section->open, entry);

@@ -31,10 +31,11 @@ typedef struct {
 
     bool news_only; /* what has been mailed before is left out */
 
-    GArray *entries; /* LntEntry raised on those runs; in a replay, run by run */
-    GArray *open;    /* LntEntry raised earlier: regressions, failures and suspects that stand */
-    guint n_older;   /* open ones that are too old to be listed without --all */
-    GArray *triaged; /* LntEntry of either kind that are accepted or muted */
+    GArray *entries;  /* LntEntry raised on those runs; in a replay, run by run */
+    GArray *open;     /* LntEntry raised earlier: regressions, failures and suspects that stand */
+    guint n_older;    /* open ones that are too old to be listed without --all */
+    guint n_standing; /* regressions and failures, of any run, that stand and are not triaged */
+    GArray *triaged;  /* LntEntry of either kind that are accepted or muted */
 
     GArray *totals; /* LntTotal of `last` against the run before it, by the metric's name */
     LntCoverage coverage;

@@ -101,3 +101,9 @@ def test_a_mistake_beside_a_store_gets_its_cause(stored, arguments, message):
 def test_a_word_after_two_dashes_is_no_option(lnt):
     lnt("import", "--", lnt.write("--help", "test,value\nt,1\n").name)
     assert len(lnt.rows("export")) == 1
+
+
+def test_a_path_in_the_place_of_a_command_or_a_test_gets_a_hint(lnt):
+    lnt.write("runs.csv", "test,value\nt,1\n")
+    assert "put 'report' before it" in lnt.error("runs.csv")
+    assert "takes a test first" in lnt.error("history", "runs.csv")

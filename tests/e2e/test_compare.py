@@ -103,3 +103,19 @@ def test_sides_that_do_not_go_together_are_refused(lnt):
     lnt.write_rows("old.csv", run(dict(t=[1]), machine="c", unit="s"))
     lnt.write_rows("new.csv", run(dict(t=[1]), machine="c", unit="B"))
     assert "cannot be converted" in lnt.error("compare", "old.csv", "new.csv")
+
+
+def test_a_skipped_test_has_the_samples_of_its_binary(lnt):
+    def night(revision, binary, level=None):
+        values = dict(t=spread(level) if level else [""])
+        return (run(values, revision=revision, hash=binary, status="" if level else "skipped") +
+                run(dict(other=spread(3)), revision=revision))
+    lnt("import", lnt.write_rows("runs.csv", night(1, "a", 1) + night(2, "a") + night(3, "b", 1.5) +
+                                 night(4, "b") + night(5, "a") + night(6, "unknown")))
+    row = lnt.rows("compare", 2, 4, "--check", status=1)[0]
+    assert (row["test"], row["verdict"], row["n_before"]) == ("t", "regressed", "10")
+    assert float(row["change"]) == pytest.approx(0.5)
+    assert verdicts(lnt.rows("compare", 4, 5))["t"] == "improved"
+    assert verdicts(lnt.rows("compare", 4, 6))["t"] == "unchanged"
+    lnt.write_rows("patch.csv", night(7, "b"))
+    assert verdicts(lnt.rows("compare", 1, "patch.csv"))["t"] == "regressed"

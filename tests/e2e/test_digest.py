@@ -289,3 +289,13 @@ def test_nightly_mails_add_up_to_the_replay(lnt):
         count = mail and re.search(r"(\d+) regression", mail.subject)
         mailed += int(count[1]) if count else 0
     assert mailed == sum(row["verdict"] == "regressed" for row in lnt.rows("replay")) > 100
+
+
+def test_a_mail_counts_what_is_still_open(lnt):
+    rows = history(nights=31, steps={("t1", 20): 1.2, ("t2", 31): 1.2})
+    load(lnt, rows, range(1, 31))
+    mail = send(lnt, "--always")
+    assert "Still open in all: 1 finding," in mail.text and "Still open in all" in mail.html
+    load(lnt, rows, (31,))
+    lnt("triage", "accept", "t1")
+    assert "Still open" not in send(lnt).text

@@ -159,3 +159,18 @@ def test_a_damaged_profile_is_not_taken_for_none(lnt):
     stores.query(lnt, "UPDATE profiles SET bytes = x'00' WHERE run = 30")
     message = lnt.error("report")
     assert "the profile of 't1' at 30" in message and "damaged" in message
+
+
+@pytest.mark.parametrize("damage", ["DELETE FROM samples WHERE batch = 29",
+                                    "UPDATE tests SET name = 'x' WHERE id = 3",
+                                    "UPDATE triage SET test = 't*'"])
+def test_no_command_reads_past_damage(lnt, damage):
+    rows = history(steps={("t1", 30): 1.5})
+    lnt("import", lnt.write_rows("runs.csv", rows))
+    lnt("triage", "mute", "t2")
+    lnt.write_rows("patch.csv", rows[-36:])
+    stores.query(lnt, damage)
+    for command in ("report", "report patch.csv", "replay", "compare 29 30", "compare 1 2", "trend",
+                    "history t1", "digest", "export", "export --format lnt --output out",
+                    "triage accept t1", "store check"):
+        assert "damaged" in lnt.error(*command.split()), command

@@ -63,6 +63,8 @@ static bool tell_news(LntCli *cli, const LntEngine *engine, const char *to, GErr
     if (!news || (options.send && !lnt_store_record_delivery(engine->store, news->start, error)))
         return false;
     bool wanted = options.always || lnt_digest_has_news(news->digest);
+    if (!wanted && !options.send && cli->out.columns)
+        lnt_cli_note("nothing new to mail; 'lnt-analyze report' lists what is still open");
     if (wanted && !print_or_deliver(cli, news->digest, to, error))
         return false;
     if (!options.send || lnt_store_record_delivery(engine->store, news->delivered, error))

@@ -36,6 +36,11 @@ static bool add_machines(const LntEngine *engine, LntReport *report, const GPtrA
 static bool run(LntCli *cli, GError **error)
 {
     const char *const *paths = cli->args + 1;
+    if (!*paths && !lnt_cli_has_store(cli) && g_file_test(cli->args[0], G_FILE_TEST_EXISTS))
+        return lnt_fail(error,
+                        "'%s' is a path, and 'history' takes a test first" LNT_HINT
+                        "put a test's name before it, or '*' for all of them",
+                        cli->args[0]);
     g_autoptr(LntEngine) engine =
         *paths ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
     g_autoptr(GPtrArray) histories = engine ? lnt_cli_histories(cli, engine, paths, error) : NULL;

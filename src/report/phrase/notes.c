@@ -37,10 +37,24 @@ static char *describe_triage(const LntTriage *triage)
     }
 }
 
+/* A mail names no finding twice, but must not read as if all were well. */
+static void note_old_news(GStrvBuilder *notes, const LntSection *section)
+{
+    guint named = lnt_entries_count(section->entries, LNT_VERDICT_REGRESSED) +
+                  lnt_entries_count(section->entries, LNT_VERDICT_FAILED);
+    if (!section->news_only || section->n_standing <= named)
+        return;
+    g_autofree char *count = lnt_phrase_count(section->n_standing, "finding", "findings");
+    g_autofree char *line =
+        g_strdup_printf("Still open in all: %s, which 'lnt-analyze report --all' lists.", count);
+    g_strv_builder_add(notes, line);
+}
+
 GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section)
 {
     enum { NEWEST_DECISIONS = 5 };
     g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+    note_old_news(notes, section);
     note_directions(notes, report, section);
 
     const LntHistory *history = section->history;
