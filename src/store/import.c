@@ -30,6 +30,18 @@ static bool run_holds(const Import *import, gint64 run, gint64 digest)
     "WHERE machine = ?1 AND named_by <> 'input' AND id IN"                                         \
     " (SELECT run FROM batches INDEXED BY batches_by_digest WHERE machine = ?1 AND " batch ")"
 
+/* Whether it is one run of sizes alone, which come back exactly when a change is undone. */
+static bool may_be_a_return(const LntHistory *history)
+{
+    bool sizes = history->runs->len == 1 && !lnt_history_batches(history);
+    for (LntId id = 0; sizes && id < lnt_catalog_n_series(history->catalog); id++) {
+        const LntSeries *series = lnt_catalog_series(history->catalog, id);
+        const char *unit = series->declared.unit;
+        sizes = g_strcmp0(unit ? unit : lnt_metric_unit(series->metric), LNT_UNIT_BYTES) == 0;
+    }
+    return sizes;
+}
+
 /* The stored run that a run with no revision of its own repeats, or 0. Equal results at another
  * time are a new run: sizes and counts are often the same for nights on end. */
 static gint64 find_repeated(const Import *import, const LntRun *run, gint64 digest)
@@ -39,6 +51,8 @@ static gint64 find_repeated(const Import *import, const LntRun *run, gint64 dige
         return namesake;
     gint64 time = g_array_index(run->batches, LntBatch, 0).time;
     bool timed = run->naming == LNT_NAMED_BY_TIME;
+    if (!timed && may_be_a_return(import->history))
+        return run_holds(import, import->machine->n_runs, digest) ? import->machine->n_runs : 0;
     g_auto(LntQuery) rows = lnt_sql_rows(
         import->store, "runs",
         timed ? UNNAMED_RUN_WITH("digest = ?2 AND time = ?3") : UNNAMED_RUN_WITH("digest = ?2"),

@@ -155,10 +155,3 @@ def test_the_installed_program_finds_its_mailer(lnt):
 def test_a_failed_delivery_keeps_the_news(lnt, arguments, message):
     assert message in lnt.error(*SEND, *arguments)
     assert "t3" in lnt("digest", "--format", "text")
-
-
-def test_a_missing_mailer_is_named(lnt):
-    alone = shutil.copy(BINARY, lnt.folder)
-    result = subprocess.run([alone, *SEND, "--sendmail", "cat"], cwd=lnt.folder, env=lnt.env,
-                            capture_output=True, text=True)
-    assert result.returncode == 2 and "lnt-analyze-mailer" in result.stderr

@@ -174,3 +174,11 @@ def test_no_command_reads_past_damage(lnt, damage):
                     "history t1", "digest", "export", "export --format lnt --output out",
                     "triage accept t1", "store check"):
         assert "damaged" in lnt.error(*command.split()), command
+
+
+@pytest.mark.parametrize("metric, values", [("code_size", ["100", "200", "100"]),
+                                            ("execution_time", ["100", "200"])])
+def test_sizes_that_come_back_are_a_new_run_and_timings_a_repeat(lnt, metric, values):
+    for value in 100, 200, 100, 100:
+        lnt("import", lnt.write("night.csv", f"test,metric,value\nt,{metric},{value}\n"))
+    assert [row["value"] for row in lnt.rows("export")] == values
