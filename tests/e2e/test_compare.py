@@ -116,6 +116,6 @@ def test_a_skipped_test_has_the_samples_of_its_binary(lnt):
     assert (row["test"], row["verdict"], row["n_before"]) == ("t", "regressed", "10")
     assert float(row["change"]) == pytest.approx(0.5)
     assert verdicts(lnt.rows("compare", 4, 5))["t"] == "improved"
-    assert verdicts(lnt.rows("compare", 4, 6))["t"] == "unchanged"
+    assert verdicts(lnt.rows("compare", 4, 6))["t"] == "suspect"  # its binary never ran
     lnt.write_rows("patch.csv", night(7, "b"))
     assert verdicts(lnt.rows("compare", 1, "patch.csv"))["t"] == "regressed"
