@@ -10,13 +10,13 @@ enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 64 };
 
 /* Lists of strptime's formats, which end with NULL. */
 typedef struct {
-    const char *plain[11];
+    const char *plain[12];
     const char *ordered[LNT_DATE_ORDERS][3];
 } Spellings;
 
 static const Spellings FULL_YEAR = {{"%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
                                      "%b %d %Y", "%b %d, %Y", "%d. %b %Y", "%a, %d %b %Y",
-                                     "%Y%m%dT%H%M"},
+                                     "%a, %b %d, %Y", "%Y%m%dT%H%M"},
                                     {{"%d/%m/%Y", "%d-%m-%Y"}, {"%m/%d/%Y", "%m-%d-%Y"}}};
 static const Spellings SHORT_YEAR = {{"%d.%m.%y", "%d %b %y", "%d-%b-%y"},
                                      {{"%d/%m/%y", "%d-%m-%y"}, {"%m/%d/%y", "%m-%d-%y"}}};

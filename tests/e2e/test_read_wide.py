@@ -34,6 +34,8 @@ SAME = {
     "no heading": ",a\n5-Jan-26,980\n13-Jan-26,1190\n",
     "dated title": "Date,2026-01-14\nRun date,a\n1/5/26,980\n1/13/26,1190\n",
     "durations": "Day,a\n2026-01-05,16:20\n2026-01-13,0:19:50.0\n",
+    "lettered": 'Weekday,On,#,a\nMon,"Monday, January 5, 2026",1,16m20.0s\n'
+                "Tue,2026-01-13,2,19m 50s\nWed,2026-01-14,3,–\n",
     "more rows": "Date,a\n2026-01-05,980\n2026-01-13,1190\n2026-01-14,\nAverage,#DIV/0!\n",
 }
 
@@ -57,6 +59,7 @@ def test_a_job_may_have_the_name_of_a_key(lnt):
     got = read(lnt, sheet("Date,Build,Test,Order,Run,Batch,Time", *[times] * 6))
     assert got.tests() == {"Build", "Test", "Order", "Run", "Batch", "Time"}
     assert got.column("revision")[0] == "2026-03-01"
+    assert read(lnt, sheet("Date,Commit,Host", [1.5], [2.5])).tests() == {"Commit", "Host"}
     assert read(lnt, "revision,time\n1,2.5\n").values("time") == [2.5]
     assert read(lnt, sheet("Date,Time", ["1:23"])).values("Time") == [83]
 
@@ -77,6 +80,10 @@ def test_a_word_among_numbers_is_a_status(lnt):
     assert got.tests() == {"a"}
 
 
+def test_a_column_with_no_heading_gets_a_note(lnt):
+    assert "column 3 has no heading" in read(lnt, sheet("Date,a,", [1], [2])).messages
+
+
 def test_a_corrected_sheet_makes_no_second_run(lnt):
     lnt("import", lnt.write("1.csv", sheet("Date,a", [1, 20])))
     lnt("import", lnt.write("2.csv", sheet("Date,a", [1, 2])))
@@ -90,6 +97,9 @@ def test_a_corrected_sheet_makes_no_second_run(lnt):
     ("Date;a;b\n13.01.2026;980;1.190\n", "line 2: the point in '1.190' may be"),
     ("Date,a\n26/01/05,1\n26/01/06,1\n", "'26/01/06' on line 3 may have the year first"),
     ("Date,a\n1/5/26,1\n", "'1/5/26' on line 2 may have the day or the month first"),
+    ("Date,a,a\n2026-01-05,1,200\n", "two columns are called 'a'"),
+    ("Date,Job,Took\n2026-01-05,a,1\n2026-01-06,a,1\n2026-01-05,b,200\n",
+     "line 4: column 'Job' has both 'a' and 'b' for one run"),
     ("time,a\n1.5,1\n", "no column says which run a row is"),
     ("Date,a\n2026-01-05,1\nsoon,1\n", "line 3: time 'soon' is not a date"),
 ], ids=lambda value: repr(value)[-30:])

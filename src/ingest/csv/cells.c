@@ -16,7 +16,9 @@ static bool read_duration(const char *text, double *seconds)
 {
     static LntPattern clock = {
         "^(?:(\\d{1,4}):(?=[0-5]\\d:))?(\\d{1,4}):([0-5]\\d)(?:[.,](\\d+))?$", NULL};
-    g_auto(GStrv) match = lnt_pattern_match(&clock, text);
+    static LntPattern lettered = {"^(?:(\\d{1,4})h ?)?(\\d{1,4})m ?(\\d\\d?)(?:[.,](\\d+))?s$",
+                                  NULL};
+    g_auto(GStrv) match = lnt_pattern_match(strchr(text, ':') ? &clock : &lettered, text);
     if (!match)
         return false;
     guint64 whole = 0;
@@ -30,14 +32,14 @@ bool lnt_cell_value(LntMarks *marks, const char *text, gsize line, double *value
 {
     if (lnt_marks_read(marks, text, line, value))
         return true;
-    if (strchr(text, ':')) {
+    size_t length = strspn(text, "0123456789.,+- ");
+    g_autofree char *number = g_strndup(text, length);
+    if (!strpbrk(number, G_CSET_DIGITS))
+        return false;
+    if (!is_known_unit(text + length)) {
         *unit = LNT_UNIT_SECONDS;
         return read_duration(text, value);
     }
-    size_t length = strspn(text, "0123456789.,+- ");
-    g_autofree char *number = g_strndup(text, length);
-    if (!strpbrk(number, "0123456789") || !is_known_unit(text + length))
-        return false;
     *unit = text + length;
     return lnt_marks_read(marks, number, line, value);
 }

@@ -4,7 +4,7 @@
 #include "ingest/csv/marks.h"
 
 /* Reads a measurement as lnt_marks_read does. If it ends with a unit of time, size or rate, as
- * "12.5 ms" does, or is a duration, as "1:23" and "0:01:23" are, `unit` is set. */
+ * "12.5 ms" does, or is a duration, as "1:23", "0:01:23" and "1m23s" are, `unit` is set. */
 bool lnt_cell_value(LntMarks *marks, const char *text, gsize line, double *value,
                     const char **unit);
 

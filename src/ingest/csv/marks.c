@@ -88,7 +88,7 @@ bool lnt_marks_read(LntMarks *marks, const char *text, gsize line, double *value
     if (lnt_parse_number(text, value))
         return marks->point.line || read_plain(marks, text, line, value);
     *value = NAN;
-    if (!text[strspn(text, " \t")] || lnt_word_rank(text, "nan -nan n/a #n/a na null none -"))
+    if (!text[strspn(text, " \t")] || lnt_word_rank(text, "nan -nan n/a #n/a na null none - – —"))
         return true;
     /* This turns no-break and thin spaces, and full-width digits, into plain ones. */
     g_autofree char *plain = g_utf8_validate(text, -1, NULL) && strlen(text) <= LONGEST_NUMBER

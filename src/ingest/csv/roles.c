@@ -8,11 +8,15 @@
 
 #define RUN_NAMES LNT_REVISION_NAMES " " LNT_WEAK_REVISION_NAMES " run"
 /* Beside a date, these may name a job as well as number the runs. */
-#define DOUBTFUL_NAMES "order build release nightly run batch"
+#define DOUBTFUL_NAMES "order build release nightly run batch index"
+#define COUNTER_NAMES "# no no. nr nr. id week"
 #define CLOCK_NAMES "start started start_time end ended end_time finish finished"
 
 /* Fewer measurements than this often rise by chance. */
 enum { ROWS_OF_A_COUNT = 5 };
+
+/* Dates under an unknown heading are looked for in so many columns. */
+enum { DATE_COLUMNS = 3 };
 
 typedef enum { HOLDS_MEASUREMENTS, HOLDS_LABELS, HOLDS_EITHER } Content;
 
@@ -36,8 +40,11 @@ bool lnt_roles_is_header(const LntCandidate *candidate)
         return false;
     if (lnt_header_find(cells, RUN_NAMES " " LNT_TIME_NAMES) >= 0)
         return !is_written_date(cells[1]); /* as in a title "Date,2024-01-31" */
-    return *cells[1] && g_strv_length(candidate->below) > 1 &&
-           is_written_date(candidate->below[0]) && !is_written_date(cells[0]);
+    bool has_date = false;
+    for (char **cell = candidate->below; *cell && cell < candidate->below + DATE_COLUMNS; cell++)
+        has_date |= is_written_date(*cell);
+    return has_date && *cells[1] && !is_written_date(cells[0]) && !is_written_date(cells[1]) &&
+           !lnt_cell_is_value(cells[1]);
 }
 
 /* The first cell of the column that is not empty, or "". */
@@ -98,11 +105,22 @@ static void find_time(const LntTable *table, const GPtrArray *rows, LntRunColumn
         run->clock = run->time;
         run->time = -1;
     }
-    if (run->time < 0 && run->revision != 0 && is_written_date(first_cell(rows, 0)))
-        run->time = 0;
+    for (int i = 0; run->time < 0 && i < DATE_COLUMNS && table->header[i]; i++) {
+        if (i != run->revision && !lnt_word_rank(table->header[i], RUN_NAMES) &&
+            is_written_date(first_cell(rows, i)))
+            run->time = i;
+    }
     /* With nothing else in the table, a time beside a date is what was measured. */
     if (run->time < 0 || !strchr(first_cell(rows, run->clock), ':') || table->n_columns == 2)
         run->clock = -1;
+}
+
+/* No commit and no host is called 12.5. */
+static bool is_job(const LntTable *table, const GPtrArray *rows, int column)
+{
+    const char *cell = first_cell(rows, column);
+    return column >= 0 && lnt_word_rank(table->header[column], "commit host") &&
+           strpbrk(cell, ".,:") && lnt_cell_is_value(cell);
 }
 
 /* Beside dates, a column is the revision only if its content fits. */
@@ -131,12 +149,14 @@ static bool is_test(const LntTable *table, const GPtrArray *rows, int column, in
                               : lnt_word_rank(name, "run batch") != 0;
     else if (lnt_word_rank(name, CLOCK_NAMES))
         is_label = strchr(first_cell(rows, column), ':') != NULL;
-    else if (!*name || lnt_word_rank(name, RUN_NAMES " hash"))
-        return false;
+    else if (lnt_word_rank(name, RUN_NAMES " hash " COUNTER_NAMES))
+        return dates >= 0 && is_job(table, rows, column);
+    if (!*name && *first_cell(rows, column))
+        lnt_reading_note(table->reading, "column %d has no heading, and is left out", column + 1);
     if (is_label)
         lnt_reading_note(table->reading, "column '%s' tells runs apart, and is not read as a test",
                          name);
-    return !is_label;
+    return *name && !is_label;
 }
 
 LntRoles lnt_roles_find(LntTable *table, const GPtrArray *rows)
@@ -152,6 +172,10 @@ LntRoles lnt_roles_find(LntTable *table, const GPtrArray *rows)
     if (run->revision < 0 && run->time < 0)
         lnt_reading_fail(table->reading, "no column says which run a row is" LNT_HINT
                                          "add a column 'revision' or 'date'");
+    if (run->time >= 0 && is_job(table, rows, run->revision))
+        run->revision = -1;
+    if (is_job(table, rows, run->machine))
+        run->machine = -1;
     check_revision(table, rows, run);
     for (int i = 0; table->header[i]; i++) {
         bool has_role = i == run->machine || i == run->revision || i == run->time ||

@@ -124,8 +124,12 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
             continue;
         const char *rest = skip_blank_lines(next_line(line));
         for (const char *separator = SEPARATORS; *separator; separator++) {
+            /* A line with no separator is one cell, which needs only one look. */
+            bool is_split = memchr(line, *separator, strcspn(line, "\r\n"));
+            if (!is_split && *separator != SEPARATORS[0])
+                continue;
             g_auto(GStrv) cells = split_line(line, *separator);
-            g_auto(GStrv) below = split_line(rest, *separator);
+            g_auto(GStrv) below = is_split ? split_line(rest, *separator) : g_new0(char *, 1);
             if (is_header(&(LntCandidate){cells, below, data})) {
                 *layout = (Layout){(gsize)(line - head), number, rest, *separator};
                 return true;

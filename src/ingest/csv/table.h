@@ -19,7 +19,7 @@ typedef struct {
 /* A line that may be the header. Both lists end with NULL. */
 typedef struct {
     char **cells;
-    char **below;       /* those of the next line that is not blank */
+    char **below;       /* those of the next line that is not blank; none for a line of one cell */
     gconstpointer data; /* the reader's */
 } LntCandidate;
 

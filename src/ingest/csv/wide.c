@@ -1,19 +1,22 @@
 /* A wide table: one row a run, one column a test. */
 #include <math.h>
+#include <string.h>
 
+#include "ingest/bounds.h"
 #include "ingest/csv/cells.h"
 #include "ingest/csv/roles.h"
 #include "ingest/readers.h"
 #include "ingest/words.h"
 
-/* Years of nights, which is enough to tell what a column holds. */
-enum { PREVIEW_ROWS = 5000, PREVIEW_CELLS = 1000000 };
+/* Years of nights, which is enough to tell what a column holds; and at least one row. */
+enum { PREVIEW_ROWS = 5000, PREVIEW_CELLS = LNT_MAX_COLUMNS };
 
 typedef struct {
     char *test; /* NULL for a column that says which run the row is */
     char *unit;
     bool has_number;
     char *fault; /* about its first cell of text; a column of nothing but text is a remark */
+    GHashTable *remarks; /* LntSubmission -> its text in such a column; NULL before any */
 } Column;
 
 typedef struct {
@@ -34,6 +37,7 @@ static void clear_column(gpointer data)
     g_free(column->test);
     g_free(column->unit);
     g_free(column->fault);
+    g_clear_pointer(&column->remarks, g_hash_table_unref);
 }
 
 /* Looks at a test's cells before they are read, since a later one may settle an earlier one. */
@@ -58,11 +62,17 @@ static void read_header(LntTable *table, gpointer data)
     wide->runs = lnt_runs_new(table->reading, roles.run);
     wide->metric = roles.metric;
     wide->unit = roles.unit;
+    g_autoptr(GHashTable) tests = g_hash_table_new(g_str_hash, g_str_equal);
     for (int i = 0; table->header[i]; i++) {
         Column column = {0};
         if (roles.is_test[i]) {
             column.test = lnt_heading_split(table->header[i], &column.unit);
             foresee(table, rows, i, &column);
+            if (column.has_number && !g_hash_table_add(tests, column.test))
+                lnt_reading_fail(table->reading,
+                                 "two columns are called '%s'" LNT_HINT
+                                 "rename one or, for further samples, use further rows",
+                                 column.test);
         }
         g_array_append_val(wide->columns, column);
     }
@@ -83,6 +93,28 @@ static bool read_cell(LntTable *table, Column *column, const char *text, Cell *c
         column->fault = g_strdup_printf("line %zu: value '%s' of test '%s' is not a number",
                                         table->line, text, column->test);
     return false;
+}
+
+/* Text that differs between the rows of one run is no remark, but names what each row measures. */
+static void check_remarks(LntTable *table, GArray *columns, LntSubmission *submission)
+{
+    for (guint i = 0; i < columns->len; i++) {
+        Column *column = &g_array_index(columns, Column, i);
+        const char *text = table->cells[i];
+        if (!column->fault || column->has_number || !*text)
+            continue;
+        if (!column->remarks)
+            column->remarks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        const char *other = g_hash_table_lookup(column->remarks, submission);
+        if (!other)
+            g_hash_table_insert(column->remarks, submission, g_strdup(text));
+        else if (strcmp(other, text) != 0)
+            lnt_reading_fail(table->reading,
+                             "column '%s' has both '%s' and '%s' for one run" LNT_HINT
+                             "if these are tests, call it 'test', and the measurements 'value'; "
+                             "else remove it",
+                             column->test, other, text);
+    }
 }
 
 /* A row with no results, such as one for a night to come, is no run. */
@@ -106,6 +138,8 @@ static void read_row(LntTable *table, gpointer data)
         lnt_submission_test(submission, column->test, cell.status, NULL, NULL);
         lnt_submission_sample(submission, &quantity, cell.value);
     }
+    if (submission && !*metric)
+        check_remarks(table, wide->columns, submission);
 }
 
 static bool check_columns(LntReading *reading, const GArray *columns)
