@@ -143,6 +143,18 @@ static bool is_same_build(const LntDso *dso, const LntDso *other)
     return dso && other && dso->build_id && g_strcmp0(dso->build_id, other->build_id) == 0;
 }
 
+void lnt_function_share_code(LntFunction *function, const LntFunction *other)
+{
+    if (function->code->len > 0 || !is_same_build(function->dso, other->dso) ||
+        function->alignment != other->alignment || !g_str_equal(function->symbol, other->symbol) ||
+        !function->dso->file)
+        return;
+    for (guint i = 0; i < other->code->len; i++) {
+        const LntInstruction *instruction = &g_array_index(other->code, LntInstruction, i);
+        lnt_function_add_instruction(function, instruction->address, instruction->text);
+    }
+}
+
 /* Adds the binary's functions whose stems are `wanted`, and takes those off that set. */
 static void add_from_symbols(LntProfile *profile, LntDso *dso, GHashTable *wanted)
 {

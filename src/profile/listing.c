@@ -61,6 +61,9 @@ static bool disassemble(LntListing *listing, int side, GError **error)
 {
     const GPtrArray *functions = listing->pair->functions[side];
     for (guint i = 0; i < functions->len; i++) {
+        const GPtrArray *old = listing->pair->functions[LNT_OLD];
+        for (guint j = 0; side == LNT_NEW && j < old->len; j++)
+            lnt_function_share_code(functions->pdata[i], old->pdata[j]);
         g_autofree char *problem = NULL;
         g_autoptr(GError) failure = NULL;
         if (!lnt_function_disassemble(functions->pdata[i], &problem, &failure)) {

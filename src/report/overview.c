@@ -4,14 +4,9 @@
 
 char *lnt_overview_headline(const LntReport *report)
 {
-    guint counts[LNT_VERDICTS] = {0};
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
-        for (int verdict = 0; verdict < LNT_VERDICTS; verdict++)
-            counts[verdict] += lnt_entries_count(section->entries, (LntVerdict)verdict);
-    }
-    char *headline = report->sections->len == 1 ? lnt_phrase_headline(report->sections->pdata[0])
-                                                : lnt_phrase_counts(counts);
+    const GPtrArray *sections = report->sections;
+    char *headline =
+        lnt_phrase_headline_of((const LntSection *const *)sections->pdata, sections->len);
     headline[0] = g_ascii_toupper(headline[0]);
     return headline;
 }

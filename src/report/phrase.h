@@ -85,8 +85,10 @@ const char *lnt_phrase_heading(LntVerdict verdict);
 /* "1 failure, 3 regressions, 2 suspects" from counts by verdict, or "nothing changed". */
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS]);
 
-/* The same for a section. With no entries, it says why, and whether tests still fail. */
+/* The same for one section or several. It says so where suspects lack samples, and why a single
+ * section has no entries. */
 char *lnt_phrase_headline(const LntSection *section);
+char *lnt_phrase_headline_of(const LntSection *const *sections, guint count);
 
 /* "x86 at 1041", "x86, 50 runs from 1 to 50" or "before.json → after.json". */
 char *lnt_phrase_title(const LntReport *report, const LntSection *section);

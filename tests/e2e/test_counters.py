@@ -1,4 +1,5 @@
 """counters check, and the workloads that it trusts."""
+import errno
 import pathlib
 import platform
 import re
@@ -46,6 +47,16 @@ def test_hardware_events_are_unavailable_without_a_pmu(lnt):
     rows = check(lnt, "instructions", "branches", "branch-misses", "cache-misses")
     assert [(row["verdict"], row["measured"]) for row in rows.values()] == [("unavailable", "")] * 4
     assert "no PMU" in lnt("counters", "check", "instructions")
+
+
+@pytest.mark.parametrize("cause, event, reason", [
+    (errno.EACCES, "cs", "perf_event_paranoid is .* needs 1 or less|not permitted"),
+    (errno.EPERM, "faults", "perf_event_paranoid is .* needs 2 or less|not permitted"),
+    (errno.EMFILE, "branches", "perf_event_open failed"),
+])
+def test_a_counter_that_will_not_open_is_unavailable_with_the_cause(lnt, cause, event, reason):
+    [row] = lnt.rows("counters", "check", event, env=dict(broken_pmu(), PMU_ERRNO=str(cause)))
+    assert row["verdict"] == "unavailable" and re.search(reason, row["reason"])
 
 
 def test_an_unknown_event_is_refused(lnt):

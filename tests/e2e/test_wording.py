@@ -2,6 +2,7 @@
 import os
 import pty
 import re
+import shlex
 import termios
 
 import pytest
@@ -50,7 +51,8 @@ def test_a_trend_follows_the_sum_where_the_mean_has_lost_its_tests_to_zero(lnt):
 def test_a_night_is_not_called_quiet_while_tests_still_fail(lnt):
     rows = [dict(revision=night, test=test, value="", status="fail")
             for night in [1, 2] for test in "ab"]
-    assert "nothing changed, 2 tests still fail" in lnt("report", lnt.write_rows("h.csv", rows))
+    assert "nothing was measured, 2 tests still fail" in lnt(
+        "report", lnt.write_rows("h.csv", rows))
 
 
 def test_a_sparkline_does_not_blow_up_noise(lnt):
@@ -114,3 +116,35 @@ def test_a_totals_sparkline_stays_level_where_a_benchmark_was_edited(lnt):
     lines = lnt("report").splitlines()
     [total] = [i for i, line in enumerate(lines) if line.endswith("(total)")]
     assert "▁" * 15 + "█" in lines[total + 1]
+
+
+def test_the_next_step_runs_as_shown_and_is_offered_only_with_a_store(lnt):
+    path = lnt.write_rows("h.csv", history(["-it's $a", "b", "c"], steps={("-it's $a", 30): 1.2}))
+    assert "next:" not in lnt("report", path)
+    lnt("import", path)
+    [command] = re.findall("next: lnt-analyze (.*)", lnt("report"))
+    assert "-it's $a, execution_time" in lnt(*shlex.split(command))
+
+
+def test_a_replay_counts_the_tests_that_came_and_went_but_does_not_list_them(lnt):
+    rows = [row for row in history(steps={("t1", 20): 1.2})
+            if row["test"] != "t0" or row["revision"] < 9]
+    path = lnt.write_rows("h.csv", rows)
+    assert "t0" not in lnt("replay", path) and "missing or new (--all" in lnt("replay", path)
+    assert "t0" in lnt("replay", path, "--all")
+
+
+@pytest.mark.parametrize("samples, headline, note", [
+    (3, "too few samples to decide, 1 suspect", "repeat both runs"),
+    (9, "1 regression", "drift of the machine"),
+])
+def test_a_comparison_says_what_its_verdict_rests_on(lnt, samples, headline, note):
+    paths = [lnt.write_rows(f"{level}.csv", [dict(test="a", value=level + i / 100)
+                                             for i in range(samples)]) for level in [1, 3]]
+    first, *_, last = lnt("compare", *paths).splitlines()
+    assert first.endswith(headline) and note in last
+
+
+def test_a_comparison_explains_a_regression_beside_a_large_q(lnt):
+    lnt("import", lnt.write_rows("h.csv", history(steps={("t1", 30): 1.5})))
+    assert "far beyond the noise of the stored history" in lnt("compare", 29, 30)

@@ -1,4 +1,6 @@
 /* What a report assumed, and the triage in force. */
+#include <math.h>
+
 #include "model/order.h"
 #include "report/phrase.h"
 
@@ -18,6 +20,32 @@ static void note_directions(GStrvBuilder *notes, const LntReport *report, const 
     g_string_append(assumed, "; if it is not, set 'better = higher' under '[metric NAME]' in "
                              "lnt-analyze.ini, or add a 'better' column.");
     g_strv_builder_add(notes, assumed->str);
+}
+
+/* What a reader of a comparison needs to weigh its verdicts. */
+static void note_comparison(GStrvBuilder *notes, const GArray *entries)
+{
+    const double significance = 0.05;
+    bool undecided = false, by_history = false, by_samples = false;
+    for (guint i = 0; i < entries->len; i++) {
+        const LntFinding *finding = &g_array_index(entries, LntEntry, i).finding;
+        bool changed =
+            finding->verdict == LNT_VERDICT_REGRESSED || finding->verdict == LNT_VERDICT_IMPROVED;
+        bool estimated = finding->figures.change_low < finding->figures.change_high;
+        undecided |= finding->n_needed > 0;
+        by_history |= changed && estimated && finding->q_value >= significance;
+        by_samples |=
+            finding->verdict == LNT_VERDICT_REGRESSED && isnan(finding->figures.confidence);
+    }
+    if (undecided)
+        g_strv_builder_add(notes, "To settle the suspects, repeat both runs more often, as with "
+                                  "Google Benchmark's --benchmark_repetitions.");
+    if (by_history)
+        g_strv_builder_add(notes, "A change with a large q has too few samples for the rank test, "
+                                  "but is far beyond the noise of the stored history.");
+    if (by_samples)
+        g_strv_builder_add(notes, "Two runs alone cannot tell a drift of the machine from a change "
+                                  "of the code; 'min_change' in lnt-analyze.ini raises the bar.");
 }
 
 static char *describe_triage(const LntTriage *triage)
@@ -56,6 +84,8 @@ GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section)
     g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
     note_old_news(notes, section);
     note_directions(notes, report, section);
+    if (report->kind == LNT_REPORT_COMPARE)
+        note_comparison(notes, section->entries);
 
     const LntHistory *history = section->history;
     bool ordered = report->kind != LNT_REPORT_COMPARE && history->runs->len > 1;

@@ -20,7 +20,10 @@ const char *lnt_phrase_heading(LntVerdict verdict)
     return VERDICTS[verdict].heading;
 }
 
-char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
+#define NO_REGRESSIONS "no regressions, "
+
+/* `lead` comes first where nothing has failed or regressed. */
+static char *list_counts(const guint counts[LNT_VERDICTS], const char *lead)
 {
     GString *text = g_string_new(NULL);
     for (int verdict = 0; verdict < LNT_VERDICT_UNCHANGED; verdict++) {
@@ -32,8 +35,13 @@ char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
     if (text->len == 0)
         g_string_append(text, "nothing changed");
     else if (counts[LNT_VERDICT_FAILED] + counts[LNT_VERDICT_REGRESSED] == 0)
-        g_string_prepend(text, "no regressions, ");
+        g_string_prepend(text, lead);
     return g_string_free(text, FALSE);
+}
+
+char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
+{
+    return list_counts(counts, NO_REGRESSIONS);
 }
 
 char *lnt_phrase_title(const LntReport *report, const LntSection *section)
@@ -52,26 +60,46 @@ char *lnt_phrase_title(const LntReport *report, const LntSection *section)
                            last);
 }
 
-char *lnt_phrase_headline(const LntSection *section)
+/* The headline of a section that has no entries. */
+static char *describe_silence(const LntSection *section)
 {
-    if (section->entries->len == 0 && section->history->runs->len > 0 && section->last == 0 &&
-        section->coverage.compared == 0)
+    const LntCoverage *coverage = &section->coverage;
+    if (section->history->runs->len > 0 && section->last == 0 && coverage->compared == 0)
         return g_strdup("first run, nothing to compare against");
-    if (section->entries->len == 0 && section->news_only)
+    if (section->news_only)
         return g_strdup("nothing new");
-    for (guint i = 0; section->entries->len == 0 && i < section->triaged->len; i++) {
+    for (guint i = 0; i < section->triaged->len; i++) {
         if (g_array_index(section->triaged, LntEntry, i).finding.raised >= section->first)
             return g_strdup("nothing changed but what is accepted or muted");
     }
+    bool idle = section->first == section->last && coverage->measured + coverage->skipped == 0;
     guint failing = lnt_entries_count(section->open, LNT_VERDICT_FAILED);
-    if (section->entries->len == 0 && failing > 0) {
-        g_autofree char *tests = lnt_phrase_count(failing, "test still fails", "tests still fail");
-        return g_strconcat("nothing changed, ", tests, NULL);
+    GString *text = g_string_new(idle ? "nothing was measured" : "nothing changed");
+    if (failing > 0)
+        lnt_phrase_append(text, ", ",
+                          lnt_phrase_count(failing, "test still fails", "tests still fail"));
+    return g_string_free(text, FALSE);
+}
+
+char *lnt_phrase_headline_of(const LntSection *const *sections, guint count)
+{
+    if (count == 1 && sections[0]->entries->len == 0)
+        return describe_silence(sections[0]);
+    guint counts[LNT_VERDICTS] = {0};
+    bool undecided = false;
+    for (guint i = 0; i < count; i++) {
+        for (guint j = 0; j < sections[i]->entries->len; j++) {
+            const LntFinding *finding = &g_array_index(sections[i]->entries, LntEntry, j).finding;
+            counts[finding->verdict]++;
+            undecided |= finding->n_needed > 0;
+        }
     }
-    guint counts[LNT_VERDICTS];
-    for (int verdict = 0; verdict < LNT_VERDICTS; verdict++)
-        counts[verdict] = lnt_entries_count(section->entries, (LntVerdict)verdict);
-    return lnt_phrase_counts(counts);
+    return list_counts(counts, undecided ? "too few samples to decide, " : NO_REGRESSIONS);
+}
+
+char *lnt_phrase_headline(const LntSection *section)
+{
+    return lnt_phrase_headline_of(&section, 1);
 }
 
 char *lnt_phrase_coverage(const LntCoverage *coverage)

@@ -101,6 +101,15 @@ static void write_heading(const char *heading, LntOutput *out)
     lnt_output_line(out, LNT_STYLE_STRONG, "%s", heading);
 }
 
+/* What to run next for a regression. */
+static void write_next_steps(const LntEntry *entry, LntOutput *out)
+{
+    g_autofree char *test = g_shell_quote(entry->test);
+    lnt_output_line(out, LNT_STYLE_FAINT, INDENT "next: lnt-analyze report --explain %s", test);
+    lnt_output_line(out, LNT_STYLE_FAINT,
+                    INDENT "then 'bisect' finds its commit, or 'triage accept' closes it");
+}
+
 static void write_verdict(const LntReport *report, const LntSection *section, LntVerdict verdict,
                           LntOutput *out)
 {
@@ -112,6 +121,10 @@ static void write_verdict(const LntReport *report, const LntSection *section, Ln
     for (guint i = 0; i < outline.groups->len; i++)
         write_group(section, &g_array_index(outline.groups, LntGroup, i), out);
     write_rest(outline.rest, "", out);
+    const LntEntry *worst = g_array_index(outline.groups, LntGroup, 0).entries;
+    if (verdict == LNT_VERDICT_REGRESSED && worst->finding.test != LNT_NO_ID &&
+        !section->news_only && lnt_overview_is_current(section))
+        write_next_steps(worst, out);
     if (verdict == LNT_VERDICT_SUSPECT)
         lnt_output_line(out, LNT_STYLE_FAINT, INDENT "the next runs will tell%s",
                         lnt_overview_is_current(section) ? ", or 'lnt-analyze rerun' now" : "");
@@ -133,7 +146,8 @@ static void write_brief_list(const LntReport *report, const LntSection *section,
         write_entry(section, entry, true, out);
     }
     if (listed > 0)
-        write_rest(entries->len + older - listed, "", out);
+        write_rest(entries->len + older - listed,
+                   listed == entries->len ? ", raised longer ago" : "", out);
 }
 
 void lnt_text_findings(const LntReport *report, const LntSection *section, LntOutput *out)

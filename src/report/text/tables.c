@@ -33,7 +33,10 @@ void lnt_text_replay(const LntReport *report, const LntSection *section, LntOutp
     g_autoptr(LntTable) table = lnt_table_new("findings", columns);
     for (guint i = 0; i < section->entries->len; i++) {
         const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
-        if (entry->finding.verdict == LNT_VERDICT_SUSPECT && !report->all)
+        LntVerdict verdict = entry->finding.verdict;
+        bool minor = verdict == LNT_VERDICT_SUSPECT || verdict == LNT_VERDICT_MISSING ||
+                     verdict == LNT_VERDICT_NEW;
+        if (minor && !report->all)
             continue;
         lnt_table_take(table, lnt_phrase_revision(entry->revision));
         add_change(table, entry);
@@ -42,8 +45,10 @@ void lnt_text_replay(const LntReport *report, const LntSection *section, LntOutp
         add_name(table, entry);
     }
     write_table(table, out);
-    if (lnt_table_rows(table) < section->entries->len)
-        lnt_output_line(out, LNT_STYLE_FAINT, "--all lists the suspects too");
+    g_autofree char *rest = lnt_phrase_rest(section->entries->len - lnt_table_rows(table), NULL);
+    if (rest)
+        lnt_output_line(out, LNT_STYLE_FAINT,
+                        "%s that are suspect, missing or new (--all lists them)", rest);
 }
 
 void lnt_text_comparison(const LntSection *section, LntOutput *out)

@@ -1,7 +1,10 @@
-/* Preloaded, this gives the machine a PMU whose every counter opens and then counts nothing. */
+/* Preloaded, this gives the machine a PMU whose every counter opens and then counts nothing.
+ * With PMU_ERRNO in the environment, opening fails with that number. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 
 enum { MOST_ARGUMENTS = 6 };
@@ -15,6 +18,11 @@ long syscall(long number, ...)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
 
+    const char *refusal = getenv("PMU_ERRNO");
+    if (number == SYS_perf_event_open && refusal) {
+        errno = (int)strtol(refusal, NULL, 10);
+        return -1;
+    }
     struct perf_event_attr *event = (struct perf_event_attr *)words[0];
     if (number == SYS_perf_event_open && event->type == PERF_TYPE_HARDWARE) {
         event->type = PERF_TYPE_SOFTWARE;
