@@ -225,7 +225,8 @@ static bool decide_rename(const Deciding *deciding, GError **error)
 
     /* Tried out first: once stored, a clash of units would stop every report. */
     LntEngine trial = *deciding->engine;
-    g_autoptr(GPtrArray) renames = trial.renames = g_ptr_array_new();
+    g_autoptr(GPtrArray) renames = g_ptr_array_new();
+    trial.renames = renames;
     g_ptr_array_extend(renames, deciding->engine->renames, NULL, NULL);
     g_ptr_array_extend(renames, deciding->decided, NULL, NULL);
     g_autoptr(GPtrArray) renamed = lnt_engine_histories(&trial, deciding->wish->machine, error);
@@ -292,7 +293,8 @@ GPtrArray *lnt_drops_of(const LntEngine *engine, const char *machine, const char
 {
     /* Only a history that still has the run can tell what an abbreviation means. */
     LntEngine untriaged = *engine;
-    g_autoptr(GPtrArray) none = untriaged.triage = g_ptr_array_new();
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    untriaged.triage = none;
     g_autoptr(GPtrArray) histories = lnt_engine_histories(&untriaged, machine, error);
     if (!histories)
         return NULL;
