@@ -31,7 +31,7 @@ static const float SUSPECT_IF_SKIPPING = 0.006F;
 static const float EVENTFUL = 0.03F;
 static const float SUSPECT_LATER = 0.35F;
 /* The faintest are worth a rerun only if a change this large is within a standard error. */
-static const float SIZEABLE = 0.07F;
+static const float SIZEABLE = 0.08F;
 /* A reported change whose probability falls below this was an outlier. */
 static const float WITHDRAWN_BELOW = 0.3F;
 /* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
