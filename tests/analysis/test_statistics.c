@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "analysis/detector/robust.h"
 #include "analysis/ranks.h"
-#include "analysis/robust.h"
 #include "analysis/statistics.h"
 #include "support/check.h"
 

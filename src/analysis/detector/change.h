@@ -1,0 +1,32 @@
+/* A change of one series, with its figures, on its way to becoming a finding. */
+#pragma once
+
+#include "analysis/detector/past.h"
+
+typedef struct {
+    guint slot;
+    LntFinding finding;
+    float level;       /* the new one, as a cost */
+    float size, error; /* in costs: the change, and its standard error */
+} LntChange;
+
+/* A regression or an improvement, by the sign of `size`, that has no figures yet. */
+LntChange lnt_change_new(const LntModel *model, const LntTrack *track, guint slot, float size);
+
+/* The step at a point, between the levels that the marks around it bound. */
+LntChange lnt_change_at(const LntModel *model, const LntTrack *track, guint slot,
+                        const LntPast *past, int index);
+
+/* The figures of a move of `size` from the value `before`, with a 95% interval. */
+void lnt_change_set_figures(LntChange *change, const LntTrack *track, double before);
+
+/* Compares the kept samples of the points from `first` to `split` with those from `split` to `end`,
+ * with the machine taken out, and sets the finding's p-value and its counts of samples. */
+void lnt_change_test_samples(LntChange *change, const LntTrack *track, int first, int split,
+                             int end);
+
+/* The median of the points from `first` to `end`, as they were measured. */
+double lnt_change_median(const LntTrack *track, int first, int end);
+
+/* Whether the binary changed at a point. */
+LntBinary lnt_change_binary(const LntTrack *track, const LntPast *past, int index);

@@ -1,0 +1,185 @@
+#include "analysis/detector/drift.h"
+
+#include <gsl/gsl_fit.h>
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+
+#include "analysis/detector/density.h"
+#include "analysis/detector/robust.h"
+
+/* The runs whose median is the anchor, and the present level. */
+enum { END_RUNS = 12 };
+
+/* A drift is reported at this many smallest changes, and this many deviations of one run, which
+ * is about five standard errors of the two medians. */
+static const float DRIFT_CHANGES = 2.0F;
+static const float DRIFT_DEVIATIONS = 2.5F;
+/* A slope shows if this share of the pairs of an old and a new run agree with it. Without that, a
+ * drift must be this many times as large. */
+static const float RISING_PAIRS = 0.95F;
+static const float FAR_DRIFT = 3.0F;
+/* The newest run's share in the running mean that screens for it. */
+static const float MEMORY = 0.15F;
+/* A step of up to this many smallest changes is a slope if a line leaves this share of its error.
+ */
+static const float SLOPE_CHANGES = 3.0F;
+static const double SLOPE_ERROR = 0.8;
+
+void lnt_drift_restart(LntTrack *track)
+{
+    track->anchor_runs = 0;
+    track->could_drift = false;
+}
+
+/* The squared errors that a line, and a step at its best place, leave in some points. */
+typedef struct {
+    double line, step;
+    int index; /* of the step */
+} Fits;
+
+/* The step is tried at each point from `lowest` to `highest`. */
+static Fits fit_both(const LntPast *past, int first, int lowest, int highest)
+{
+    double runs[LNT_WINDOW], values[LNT_WINDOW], intercept, slope, covariance[3];
+    size_t count = (size_t)(past->count - first);
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = (double)i;
+        values[i] = past->value[(size_t)first + i];
+    }
+    Fits fits = {.step = INFINITY};
+    gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0], &covariance[1],
+                   &covariance[2], &fits.line);
+    for (int index = lowest; index <= highest; index++) {
+        size_t before = (size_t)(index - first);
+        double error =
+            gsl_stats_tss(values, 1, before) + gsl_stats_tss(values + before, 1, count - before);
+        fits.index = error < fits.step ? index : fits.index;
+        fits.step = fmin(fits.step, error);
+    }
+    return fits;
+}
+
+bool lnt_drift_explains(const LntTrack *track, const LntPast *past, int index, float size)
+{
+    int first = MAX(0, past->count - LNT_HORIZON - 2);
+    if (fabsf(size) > SLOPE_CHANGES * track->min_change || index <= first)
+        return false;
+    Fits fits = fit_both(past, first, index, index);
+    return fits.line < SLOPE_ERROR * fits.step;
+}
+
+static float least_drift(const LntTrack *track)
+{
+    return lnt_max(DRIFT_CHANGES * track->min_change, DRIFT_DEVIATIONS * track->noise);
+}
+
+/* The first point after the last stretch that was still near the anchor; 0 if none is left. */
+static int find_start(const LntTrack *track, const LntPast *past, float size)
+{
+    const int stretch = 5;
+    int oldest = MAX(0, past->count - (int)track->anchor_runs);
+    for (int end = past->count - END_RUNS / 2; end - stretch >= oldest; end--) {
+        if ((lnt_middle(past->value + end - stretch, stretch) - track->anchor) / size < 0.2F)
+            return end - stretch / 2;
+    }
+    return oldest;
+}
+
+/* The anchor may lie off by chance, in a second mode, or by what calibration has since moved. So
+ * unless the level is far from it, the remembered runs must show the slope themselves. */
+static bool has_left(const LntTrack *track, const LntPast *past, float size)
+{
+    int away = 0, rises = 0;
+    const float *newest = past->value + past->count - END_RUNS;
+    const float *oldest = past->value + MAX(0, past->count - (int)track->anchor_runs);
+    for (int i = 0; i < END_RUNS; i++) {
+        away += (newest[i] - track->anchor) / size > 0.4F;
+        for (int j = 0; j < END_RUNS; j++)
+            rises += (newest[i] - oldest[j]) * size > 0;
+    }
+    float needed = (float)rises >= RISING_PAIRS * END_RUNS * END_RUNS ? 1 : FAR_DRIFT;
+    return fabsf(size) >= needed * least_drift(track) && away >= END_RUNS - 1 &&
+           fabsf(size) > 1.5F * lnt_flips_of(past).size;
+}
+
+/* The point of a single step that makes up most of the move, or 0. One that was too small to be
+ * sure of within the horizon comes to light here. */
+static int find_step(const LntTrack *track, const LntPast *past, float size)
+{
+    int oldest = MAX(0, past->count - (int)track->anchor_runs);
+    Fits fits = fit_both(past, oldest, oldest + 1, past->count - END_RUNS / 2);
+    float step = lnt_past_level(past, fits.index, past->count).cost -
+                 lnt_past_level(past, oldest, fits.index).cost;
+    return fits.step < SLOPE_ERROR * fits.line && step / size > 0.75F ? fits.index : 0;
+}
+
+static LntChange describe(const LntSuite *suite, guint slot, const LntPast *past, float size)
+{
+    const LntTrack *track = lnt_suite_track(suite, slot);
+    int newest = past->count - END_RUNS, step = find_step(track, past, size);
+    int start = step ? step : find_start(track, past, size);
+    LntChange change = lnt_change_new(&suite->model, track, slot, size);
+    change.error = track->noise * sqrtf((float)G_PI / END_RUNS);
+    change.level = track->anchor + size;
+    LntFinding *finding = &change.finding;
+    finding->flags = step ? 0 : LNT_FLAG_DRIFT;
+    finding->since = start > 0 ? past->run[start] : track->anchor_run + 1;
+    finding->last_good = start > 0 ? past->run[start - 1] : track->anchor_run;
+    if (track->binary != LNT_BINARY_UNKNOWN)
+        finding->binary =
+            track->calm_runs < past->count - start ? LNT_BINARY_CHANGED : LNT_BINARY_SAME;
+    if (!track->could_drift ||
+        (track->follows_hash && step && track->calm_runs > past->count - step + 1))
+        finding->verdict = LNT_VERDICT_ENVIRONMENT;
+    double after = lnt_change_median(track, newest, past->count);
+    lnt_change_set_figures(&change, track,
+                           lnt_track_value(track, lnt_track_cost(track, after) - size));
+    lnt_change_test_samples(&change, track, 0, step ? step : MAX(start, newest), past->count);
+    finding->figures.confidence = erff(fabsf(size) / change.error / 2);
+    return change;
+}
+
+static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    int newest = past->count - END_RUNS;
+    float size = lnt_middle(past->value + newest, END_RUNS) - track->anchor;
+    if (!has_left(track, past, size))
+        return;
+    LntChange change = describe(suite, slot, past, size);
+    if (change.finding.figures.confidence < track->confidence)
+        return;
+    g_array_append_val(changes, change);
+
+    /* The level that was reported is the next anchor, so that no part of the drift is lost. */
+    bool drifted = change.finding.flags & LNT_FLAG_DRIFT;
+    lnt_past_mark(past, track, drifted ? newest : lnt_past_find(past, change.finding.since),
+                  LNT_MARK_SETTLED);
+    lnt_past_relevel(past, track);
+    track->anchor += size;
+    track->anchor_run = past->run[newest];
+    track->anchor_runs = END_RUNS;
+    track->could_drift = false;
+}
+
+void lnt_drift_follow(LntSuite *suite, guint slot, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    const LntPoint *point = lnt_track_point(track, 0);
+    float value = lnt_point_summary(point, suite->model.lean) - point->machine;
+    track->recent += MEMORY * lnt_clip(value - track->recent, 2 * least_drift(track));
+    track->could_drift |= lnt_cause_is_open(point->cause);
+    track->anchor_runs++;
+    bool suspicious = track->anchor_runs >= 2 * END_RUNS &&
+                      fabsf(track->recent - track->anchor) > least_drift(track);
+    if ((track->anchor_runs != END_RUNS && !suspicious) || track->n_points < END_RUNS)
+        return;
+    LntPast past;
+    lnt_past_read(&past, &suite->model, track);
+    if (suspicious) {
+        look_closer(suite, slot, &past, changes);
+    } else {
+        track->anchor = track->recent = lnt_middle(past.value + past.count - END_RUNS, END_RUNS);
+        track->anchor_run = past.run[past.count - END_RUNS / 2];
+    }
+}

@@ -1,0 +1,285 @@
+#include "analysis/detector/evidence.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/detector/density.h"
+#include "analysis/detector/rates.h"
+#include "analysis/detector/robust.h"
+
+/* The sizes of steps are spread evenly in the logarithm between these two, and thin out beyond. */
+static const float SMALL_STEP = 0.025F;
+static const float LARGE_STEP = 0.55F;
+/* The lattice has two levels a deviation, and reaches this many levels around each value. */
+enum { REACH = 3, LANES = 4 };
+/* The part of a level's variance, over one run's, that no number of runs removes. */
+static const float LEVEL_WANDER = 0.015F;
+/* The chance that an unchanged binary jumps, which is weighed only for a value this far off. */
+static const float ENVIRONMENT_CHANCE = 1e-4F;
+static const float ENVIRONMENT_DEVIATIONS = 4.0F;
+/* The chance of a jump that a returning binary's old level explains, and that level's spread. */
+static const float RETURN_SHARE = 0.8F;
+static const float RETURN_SPREAD = 0.7F;
+/* Weighing again is worth it above this probability, and this change of the prior. */
+static const float WORTH_REWEIGHING = 0.01F;
+static const float MOVED_PRIOR = 1.3F;
+/* Probabilities are held above this, since subnormal numbers are slow. */
+static const float TINY = 1e-15F;
+static const float MOST_ODDS = 1e4F;
+
+typedef float Levels[LNT_MOST_LEVELS];
+
+typedef struct {
+    int count;    /* of levels: a multiple of LANES */
+    int n_points; /* that are weighed */
+    float spacing;
+    Levels level;
+    Levels start;                            /* the probability of each before the first point */
+    Levels density[LNT_HORIZON];             /* of each point */
+    Levels jump[LNT_JUMPS][LNT_MOST_LEVELS]; /* [kind][to][from] */
+    Levels any_jump[LNT_MOST_LEVELS];
+    int returned; /* the point at which a binary returned, or -1 */
+    float returned_level;
+    Levels return_to;
+} Chain;
+
+float lnt_evidence_share_below(float size)
+{
+    const float always_hidden = 0.05F; /* a step that outliers happened to mask */
+    float span = 2 * logf(LARGE_STEP / SMALL_STEP);
+    return lnt_min(1, always_hidden + log1pf(lnt_square(size / SMALL_STEP)) / span);
+}
+
+/* Levels around the reference and around each value; those far from all of them are left out. */
+static void lay_lattice(Chain *chain, const LntWeighing *weighing, float reference)
+{
+    int centres[LNT_HORIZON + 1] = {0};
+    for (int j = 0; j < chain->n_points; j++) {
+        float off = weighing->past.value[weighing->first + j] - reference;
+        int centre = (int)lrintf(off / chain->spacing), place = j + 1;
+        for (; place > 0 && centres[place - 1] > centre; place--)
+            centres[place] = centres[place - 1];
+        centres[place] = centre;
+    }
+    int next = centres[0] - REACH;
+    chain->count = 0;
+    for (int j = 0; j <= chain->n_points; j++) {
+        for (next = MAX(next, centres[j] - REACH); next <= centres[j] + REACH; next++)
+            chain->level[chain->count++] = reference + (float)next * chain->spacing;
+    }
+    while (chain->count % LANES)
+        chain->level[chain->count++] = reference + (float)next++ * chain->spacing;
+}
+
+/* Student's t around the reference, with a heavier tail where that rests on few runs. */
+static void set_start(Chain *chain, LntLevel reference, int n_runs, float noise)
+{
+    int power = MIN(n_runs + 1, 5);
+    float variance = noise * noise * (1 / reference.weight + LEVEL_WANDER);
+    variance *= (float)(2 * power - 1);
+    for (int k = 0; k < chain->count; k++) {
+        float base = variance / (variance + lnt_square(chain->level[k] - reference.cost));
+        chain->start[k] = 1;
+        for (int i = 0; i < power; i++)
+            chain->start[k] = lnt_max(chain->start[k] * base, TINY);
+    }
+}
+
+static void set_jumps(Chain *chain, float min_change)
+{
+    /* Smaller steps are expected where they matter, and larger ones where the noise is large. */
+    float small = lnt_min(SMALL_STEP, 2.5F * lnt_max(min_change, chain->spacing));
+    float large = lnt_max(LARGE_STEP, 20 * chain->spacing);
+    float scale = chain->spacing / (2 * logf(large / small)) * large * large;
+    float least = log1pf(min_change), quarter = chain->spacing / 4;
+    for (int to = 0; to < chain->count; to++) {
+#pragma omp simd
+        for (int from = 0; from < chain->count; from++) {
+            float step = chain->level[to] - chain->level[from];
+            float size = lnt_max(fabsf(step), quarter), square = size * size;
+            float chance = scale * size / ((square + small * small) * (square + large * large));
+            float worse = step > least ? chance : 0, better = step < -least ? chance : 0;
+            chain->jump[LNT_JUMP_WORSE][to][from] = worse;
+            chain->jump[LNT_JUMP_BETTER][to][from] = better;
+            chain->jump[LNT_JUMP_OTHER][to][from] = chance - worse - better;
+            chain->any_jump[to][from] = chance;
+        }
+    }
+}
+
+static void set_return(Chain *chain, const LntWeighing *weighing, const LntTrack *track)
+{
+    chain->returned = -1;
+    for (int j = 0; j < chain->n_points; j++) {
+        if (weighing->past.cause[weighing->first + j] == LNT_CAUSE_RETURNED)
+            chain->returned = j;
+    }
+    chain->returned_level = track->returned_level;
+    float spread = RETURN_SPREAD * 2 * chain->spacing;
+    for (int k = 0; chain->returned >= 0 && k < chain->count; k++) {
+        float z = lnt_clip((chain->level[k] - track->returned_level) / spread, 6);
+        chain->return_to[k] = expf(-z * z / 2) * chain->spacing / (spread * sqrtf(2 * (float)G_PI));
+    }
+}
+
+static void build_chain(Chain *chain, const LntWeighing *weighing, const LntModel *model,
+                        const LntTrack *track)
+{
+    const LntPast *past = &weighing->past;
+    LntDensity noise;
+    lnt_density_init(&noise, model, track, past, weighing->first);
+    int start = lnt_past_start(past, weighing->first - 1);
+    LntLevel reference = lnt_past_level_near(past, start, weighing->first, past->level[start]);
+    chain->n_points = past->count - weighing->first;
+    chain->spacing = noise.scale / 2;
+    lay_lattice(chain, weighing, reference.cost);
+    if (start + 1 == weighing->first) /* one run, which may itself be an outlier */
+        lnt_density_at(&noise, start, chain->level, chain->count, chain->start);
+    else
+        set_start(chain, reference, weighing->first - start, noise.scale);
+    for (int j = 0; j < chain->n_points; j++)
+        lnt_density_at(&noise, weighing->first + j, chain->level, chain->count, chain->density[j]);
+    set_jumps(chain, track->min_change);
+    set_return(chain, weighing, track);
+}
+
+static float dot(const Chain *chain, const float *a, const float *b)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int k = 0; k < chain->count; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
+/* product = the sum of the matrix's rows, each times its weight. */
+static void combine(const Chain *chain, const Levels *matrix, const float *weights, float *product)
+{
+    for (int k = 0; k < chain->count; k += LANES) {
+        float sum[LANES] = {0};
+        for (int row = 0; row < chain->count; row++) {
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++)
+                sum[lane] += weights[row] * matrix[row][k + lane];
+        }
+        memcpy(product + k, sum, sizeof sum);
+    }
+}
+
+/* Multiplies by a point's densities, and scales the result to a sum of 1. */
+static void take_in(const Chain *chain, int point, float *probabilities)
+{
+    float scale = 1 / lnt_max(dot(chain, probabilities, chain->density[point]), TINY * TINY);
+    for (int k = 0; k < chain->count; k++)
+        probabilities[k] = lnt_max(probabilities[k] * chain->density[point][k] * scale, TINY);
+}
+
+/* before[j] is the probability of each level before point j, given the earlier points. */
+static void run_forward(const Chain *chain, const float *chances, Levels *before)
+{
+    memcpy(before[0], chain->start, sizeof(Levels));
+    for (int j = 0; j + 1 < chain->n_points; j++) {
+        float *next = before[j + 1], chance = chances[j], total = 0;
+        memcpy(next, before[j], sizeof(Levels));
+        if (chance > 0) {
+            Levels jumped;
+            combine(chain, chain->any_jump, before[j], jumped);
+            for (int k = 0; j == chain->returned && k < chain->count; k++)
+                total += before[j][k];
+            for (int k = 0; j == chain->returned && k < chain->count; k++)
+                jumped[k] += RETURN_SHARE * (total * chain->return_to[k] - jumped[k]);
+            for (int k = 0; k < chain->count; k++)
+                next[k] = (1 - chance) * next[k] + chance * jumped[k];
+        }
+        take_in(chain, j, next);
+    }
+}
+
+/* For each kind of jump at a point, how well it explains the later points from each level. */
+static void explain_by_jumps(const Chain *chain, int point, const float *later, Levels *explained)
+{
+    for (int kind = 0; kind < LNT_JUMPS; kind++)
+        combine(chain, chain->jump[kind], later, explained[kind]);
+    if (point != chain->returned)
+        return;
+    float by_return = RETURN_SHARE * dot(chain, chain->return_to, later);
+    for (int k = 0; k < chain->count; k++) {
+        for (int kind = 0; kind < LNT_JUMPS; kind++)
+            explained[kind][k] *= 1 - RETURN_SHARE;
+        explained[chain->returned_level > chain->level[k] ? LNT_JUMP_WORSE : LNT_JUMP_BETTER][k] +=
+            by_return;
+    }
+}
+
+static void run_backward(const Chain *chain, const Levels *before, LntWeighing *weighing)
+{
+    Levels later, explained[LNT_JUMPS];
+    for (int k = 0; k < LNT_MOST_LEVELS; k++)
+        later[k] = 1;
+    memset(weighing->jump, 0, sizeof weighing->jump);
+    for (int j = chain->n_points - 1; j >= 0; j--) {
+        take_in(chain, j, later);
+        float chance = weighing->chance[j], by_kind[LNT_JUMPS], moving = 0;
+        weighing->odds[j] = 1;
+        if (chance == 0)
+            continue;
+        explain_by_jumps(chain, j, later, explained);
+        for (int kind = 0; kind < LNT_JUMPS; kind++)
+            moving += by_kind[kind] = dot(chain, before[j], explained[kind]);
+        float staying = dot(chain, before[j], later);
+        float total = lnt_max(chance * moving + (1 - chance) * staying, TINY * TINY);
+        weighing->odds[j] = CLAMP(moving / staying, 1 / MOST_ODDS, MOST_ODDS);
+        bool by_code = lnt_cause_is_open(weighing->past.cause[weighing->first + j]);
+        for (int kind = 0; kind < LNT_JUMPS; kind++)
+            weighing->jump[by_code ? kind : LNT_JUMP_OTHER][j] += chance * by_kind[kind] / total;
+        for (int k = 0; k < chain->count; k++)
+            later[k] = (1 - chance) * later[k] +
+                       chance * (explained[0][k] + explained[1][k] + explained[2][k]);
+    }
+}
+
+static void run_chain(LntWeighing *weighing, const LntModel *model, const LntTrack *track)
+{
+    Chain chain;
+    Levels before[LNT_HORIZON];
+    build_chain(&chain, weighing, model, track);
+    run_forward(&chain, weighing->chance, before);
+    run_backward(&chain, before, weighing);
+}
+
+static float chance_of(const LntWeighing *weighing, const LntModel *model, int j, float odds)
+{
+    const LntPast *past = &weighing->past;
+    int i = weighing->first + j;
+    if (past->mark[i] == LNT_MARK_SETTLED)
+        return 1;
+    if (lnt_cause_is_open(past->cause[i]))
+        return lnt_rates_chance(model, past->run[i], past->cause[i], odds);
+    bool far = fabsf(past->value[i] - past->level[i - 1]) > ENVIRONMENT_DEVIATIONS * past->noise;
+    return far ? ENVIRONMENT_CHANCE : 0;
+}
+
+void lnt_evidence_weigh(LntWeighing *weighing, const LntModel *model, const LntTrack *track)
+{
+    LntPast *past = &weighing->past;
+    lnt_past_read(past, model, track);
+    lnt_past_fit(past);
+    g_assert(past->count > 1);
+    weighing->first = MAX(1, past->count - LNT_HORIZON);
+    for (int j = 0; weighing->first + j < past->count; j++)
+        weighing->chance[j] = chance_of(weighing, model, j, 1);
+    run_chain(weighing, model, track);
+}
+
+void lnt_evidence_reweigh(LntWeighing *weighing, const LntModel *model, const LntTrack *track)
+{
+    bool matters = false;
+    for (int j = 0; weighing->first + j < weighing->past.count; j++) {
+        float old = weighing->chance[j], odds = weighing->odds[j];
+        float chance = weighing->chance[j] = chance_of(weighing, model, j, odds);
+        matters |= lnt_max(old, chance) * odds > WORTH_REWEIGHING &&
+                   lnt_max(old, chance) > MOVED_PRIOR * lnt_min(old, chance);
+    }
+    if (matters)
+        run_chain(weighing, model, track);
+}

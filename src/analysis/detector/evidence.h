@@ -1,0 +1,33 @@
+/* How probable it is that a series' level jumped, at each of its newest runs.
+ *
+ * The level is the hidden state of a Markov chain on a lattice: at each run it stays or, with the
+ * run's prior probability, jumps. The forward-backward algorithm (Rabiner, 1989) sums over every
+ * sequence of jumps, so steps that lie close together, and outliers among them, need no rules. */
+#pragma once
+
+#include "analysis/detector/past.h"
+
+typedef enum {
+    LNT_JUMP_BETTER,
+    LNT_JUMP_WORSE,
+    LNT_JUMP_OTHER, /* too small to matter, or of an unchanged binary */
+    LNT_JUMPS,
+} LntJump;
+
+typedef struct {
+    guint slot;
+    LntPast past;
+    int first;                 /* the first point that was weighed. The arrays below begin there */
+    float chance[LNT_HORIZON]; /* of a jump, before the values are looked at */
+    float odds[LNT_HORIZON];   /* the factor by which the values raise its odds */
+    float jump[LNT_JUMPS][LNT_HORIZON]; /* the probability of each kind, afterwards */
+} LntWeighing;
+
+/* The track must have two points or more. */
+void lnt_evidence_weigh(LntWeighing *weighing, const LntModel *model, const LntTrack *track);
+
+/* Weighs again if the rates of change have moved enough to matter. */
+void lnt_evidence_reweigh(LntWeighing *weighing, const LntModel *model, const LntTrack *track);
+
+/* The prior probability that a step is smaller than `size`. */
+float lnt_evidence_share_below(float size);

@@ -1,0 +1,289 @@
+#include "analysis/detector/machine.h"
+
+#include <gsl/gsl_linalg.h>
+#include <math.h>
+
+#include "analysis/detector/robust.h"
+
+enum {
+    PANEL = 160, /* more series than this add time, not precision */
+    TERMS = LNT_FACTORS + 1,
+    ROUNDS = 4, /* of reweighting */
+};
+
+/* Standard errors by which controls must differ from the rest to be trusted alone. */
+static const float SPLIT = 4.0F;
+/* Without controls: the share of series that, by staying put through a move of FAR deviations,
+ * show that the move was not the machine's. */
+static const float STAYERS = 0.25F;
+static const float FAR = 6.0F;
+static const float NEAR = 2.5F;
+/* This share of the typical variance is added to each series', so that no quiet one rules. */
+static const float NOISE_FLOOR = 0.5F;
+/* The precision of the prior on a factor, whose variance has been 1. */
+static const float FACTOR_PRIOR = 0.5F;
+/* A night's width is drawn toward 1 as if by this many series. */
+static const float WIDTH_PRIOR = 10.0F;
+/* The width is at most this many times what the controls alone give. */
+static const float CONTROL_MARGIN = 1.5F;
+/* What counts as an outlier, their usual share, and the count by which wildness is drawn to 1. */
+static const float OUTLIER = 3.5F;
+
+static const float USUAL_OUTLIERS = 0.025F;
+static const float WILDNESS_PRIOR = 2.0F;
+
+/* The readings that the fit rests on, a column for each figure. */
+typedef struct {
+    int count, n_terms;
+    bool unused[TERMS];
+    int reading[PANEL];
+    float move[PANEL], noise[PANEL], terms[TERMS][PANEL];
+    float residual[PANEL], weight[PANEL];
+    double inverse[TERMS][TERMS]; /* of the weighted normal equations */
+} Panel;
+
+static void keep_only(Panel *panel, const bool *keep)
+{
+    int count = 0;
+    for (int i = 0; i < panel->count; i++) {
+        panel->reading[count] = panel->reading[i];
+        count += keep[i];
+    }
+    panel->count = count;
+}
+
+/* Whether the kept series moved apart from the others. */
+static bool stand_apart(const Panel *panel, const LntReading *readings, const bool *keep,
+                        float typical_noise)
+{
+    float moves[2][PANEL], off[PANEL];
+    int counts[2] = {0, 0};
+    for (int i = 0; i < panel->count; i++)
+        moves[keep[i]][counts[keep[i]]++] = readings[panel->reading[i]].move;
+    if (counts[true] < LNT_LEAST_CONTROLS || counts[false] * 4 < counts[true])
+        return false;
+    float middle = lnt_middle(moves[true], counts[true]);
+    for (int i = 0; i < counts[true]; i++)
+        off[i] = moves[true][i] - middle;
+    float spread = lnt_max(lnt_spread(off, counts[true]), typical_noise);
+    float error = spread * sqrtf((float)G_PI_2 * (1 / (float)counts[0] + 1 / (float)counts[1]));
+    return fabsf(lnt_middle(moves[false], counts[false]) - middle) > SPLIT * error;
+}
+
+/* A robust fit follows the majority, which is wrong when most of the suite really changed. Then
+ * the panel is cut down to the series that did not. */
+static void drop_a_changed_majority(Panel *panel, const LntModel *model, const LntReading *readings,
+                                    float last_common)
+{
+    bool keep[PANEL];
+    int n_kept = 0;
+    for (LntTrust trust = LNT_TRUST_SETTLED; trust > LNT_TRUST_NONE; trust--) {
+        n_kept = 0;
+        for (int i = 0; i < panel->count; i++)
+            n_kept += keep[i] = readings[panel->reading[i]].trust >= trust;
+        if (stand_apart(panel, readings, keep, model->typical_noise)) {
+            keep_only(panel, keep);
+            return;
+        }
+    }
+    if (n_kept >= LNT_LEAST_CONTROLS || model->usual_move == 0)
+        return;
+    float moves[PANEL];
+    for (int i = 0; i < panel->count; i++)
+        moves[i] = readings[panel->reading[i]].move - last_common;
+    float move = fabsf(lnt_middle(moves, panel->count));
+    n_kept = 0;
+    for (int i = 0; i < panel->count; i++) {
+        float noise = hypotf(readings[panel->reading[i]].noise, model->usual_move);
+        n_kept += keep[i] = fabsf(moves[i]) < NEAR * noise && move > FAR * noise;
+    }
+    if (n_kept >= LNT_LEAST_CONTROLS && (float)n_kept >= STAYERS * (float)panel->count)
+        keep_only(panel, keep);
+}
+
+static void fill_columns(Panel *panel, const LntReading *readings)
+{
+    for (int i = 0; i < panel->count; i++) {
+        const LntReading *reading = &readings[panel->reading[i]];
+        panel->move[i] = reading->move;
+        panel->noise[i] = reading->noise;
+        panel->terms[0][i] = 1;
+        for (int k = 1; k < panel->n_terms; k++)
+            panel->terms[k][i] = panel->unused[k] ? 0 : reading->loadings[k - 1];
+    }
+}
+
+static void find_residuals(Panel *panel, const float *fit)
+{
+    for (int i = 0; i < panel->count; i++)
+        panel->residual[i] = panel->move[i] - fit[0];
+    for (int k = 1; k < panel->n_terms; k++) {
+        for (int i = 0; i < panel->count; i++)
+            panel->residual[i] -= fit[k] * panel->terms[k][i];
+    }
+}
+
+static float width_of(const Panel *panel)
+{
+    float z[PANEL];
+    for (int i = 0; i < panel->count; i++)
+        z[i] = panel->residual[i] / panel->noise[i];
+    return lnt_spread(z, panel->count);
+}
+
+static float weighted_product(const Panel *panel, const float *a, const float *b)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < panel->count; i++)
+        sum += panel->weight[i] * a[i] * b[i];
+    return sum;
+}
+
+/* One round of least squares, with the weights of Student's t with 4 degrees of freedom. */
+static void refit(Panel *panel, float typical_noise, float *fit)
+{
+    float width = lnt_max(width_of(panel), LNT_LEAST_WIDTH / 2);
+    float floor = NOISE_FLOOR * lnt_square(typical_noise);
+    for (int i = 0; i < panel->count; i++) {
+        float variance = (lnt_square(panel->noise[i]) + floor) * width * width;
+        panel->weight[i] = 5 / (4 * variance + lnt_square(panel->residual[i]));
+    }
+    int n = panel->n_terms;
+    double pull[TERMS];
+    for (int k = 0; k < n; k++) {
+        for (int l = 0; l <= k; l++)
+            panel->inverse[k][l] = weighted_product(panel, panel->terms[k], panel->terms[l]);
+        /* The small extra keeps the matrix positive definite in spite of rounding. */
+        panel->inverse[k][k] = panel->inverse[k][k] * 1.0001 + (k > 0 ? FACTOR_PRIOR : 0);
+        pull[k] = weighted_product(panel, panel->terms[k], panel->move);
+    }
+    gsl_matrix_view matrix =
+        gsl_matrix_view_array_with_tda(panel->inverse[0], (size_t)n, (size_t)n, TERMS);
+    gsl_linalg_cholesky_decomp1(&matrix.matrix);
+    gsl_linalg_cholesky_invert(&matrix.matrix);
+    for (int k = 0; k < n; k++) {
+        double sum = 0;
+        for (int l = 0; l < n; l++)
+            sum += panel->inverse[k][l] * pull[l];
+        fit[k] = (float)sum;
+    }
+    find_residuals(panel, fit);
+}
+
+static void solve(Panel *panel, const LntModel *model, const LntReading *readings, float *fit)
+{
+    fill_columns(panel, readings);
+    memset(fit, 0, TERMS * sizeof *fit);
+    fit[0] = lnt_middle(panel->move, panel->count);
+    find_residuals(panel, fit);
+    for (int round = 0; round < ROUNDS; round++)
+        refit(panel, model->typical_noise, fit);
+}
+
+/* Tests that share their noise often share their code too, so a factor that goes further than ever
+ * may be their regression. Then it is fitted on the controls, or if there are none, not at all. */
+static bool doubt_far_factors(Panel *panel, const LntModel *model, const LntReading *readings,
+                              const float *fit)
+{
+    bool is_control[PANEL], doubted = false;
+    int n_controls = 0;
+    for (int i = 0; i < panel->count; i++)
+        n_controls += is_control[i] = readings[panel->reading[i]].trust > LNT_TRUST_NONE;
+    for (int k = 1; k < panel->n_terms; k++) {
+        bool is_far = fabsf(fit[k]) > model->reach[k - 1];
+        panel->unused[k] = is_far && n_controls < LNT_LEAST_TESTS;
+        doubted |= is_far;
+    }
+    if (doubted && n_controls >= LNT_LEAST_TESTS)
+        keep_only(panel, is_control);
+    return doubted;
+}
+
+/* Turns each residual into that of a fit without its own series, which could otherwise explain its
+ * own change away (the PRESS residual: Allen, 1974). */
+static void leave_each_out(Panel *panel)
+{
+    float leverage[PANEL] = {0};
+    for (int k = 0; k < panel->n_terms; k++) {
+        for (int l = 0; l <= k; l++) {
+            float entry = (float)panel->inverse[k][l] * (l < k ? 2.0F : 1.0F);
+            for (int i = 0; i < panel->count; i++)
+                leverage[i] += entry * panel->terms[k][i] * panel->terms[l][i];
+        }
+    }
+    for (int i = 0; i < panel->count; i++)
+        panel->residual[i] /= lnt_max(1 - leverage[i] * panel->weight[i], 0.1F);
+}
+
+static void describe_noise(LntNight *night, const Panel *panel, const LntReading *readings,
+                           int count)
+{
+    /* Where most rebuilt series really moved, each its own way, the controls know better. */
+    float controls[PANEL], width = width_of(panel), n = (float)panel->count;
+    int n_controls = 0;
+    for (int i = 0; width > CONTROL_MARGIN && i < panel->count; i++) {
+        controls[n_controls] = panel->residual[i] / panel->noise[i];
+        n_controls += readings[panel->reading[i]].trust > LNT_TRUST_NONE;
+    }
+    if (n_controls >= LNT_LEAST_TESTS)
+        width = lnt_min(width, CONTROL_MARGIN * lnt_spread(controls, n_controls));
+    float variance = (n * width * width + WIDTH_PRIOR) / (n + WIDTH_PRIOR);
+    night->width = lnt_max(LNT_LEAST_WIDTH, sqrtf(variance));
+    /* A burst of real changes is no wild night, so the controls decide if there are enough. */
+    int outliers[2] = {0, 0}, counts[2] = {0, 0};
+    for (const LntReading *reading = readings; reading < readings + count; reading++) {
+        bool control = reading->trust > LNT_TRUST_NONE;
+        outliers[control] +=
+            fabsf(reading->move - reading->machine) > OUTLIER * night->width * reading->noise;
+        counts[control]++;
+    }
+    int others = counts[true] < LNT_LEAST_TESTS;
+    night->wildness =
+        ((float)(outliers[true] + others * outliers[false]) + WILDNESS_PRIOR) /
+        (USUAL_OUTLIERS * (float)(counts[true] + others * counts[false]) + WILDNESS_PRIOR);
+}
+
+void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int count)
+{
+    LntNight *night = &model->nights[run % LNT_WINDOW];
+    bool has_last = run > 0 && lnt_model_remembers(model, run - 1);
+    float fit[TERMS] = {has_last ? lnt_model_night(model, run - 1)->common : night->common};
+    Panel panel;
+    panel.count = 0;
+    memset(panel.unused, 0, sizeof panel.unused);
+    panel.n_terms = model->n_factors + 1;
+    int n_controls = 0;
+    for (int i = 0, stride = lnt_stride(count, PANEL); i < count; i += stride) {
+        panel.reading[panel.count++] = i;
+        n_controls += readings[i].trust > LNT_TRUST_NONE;
+    }
+    if (count >= LNT_LEAST_TESTS) {
+        drop_a_changed_majority(&panel, model, readings, fit[0]);
+    } else {
+        bool is_control[LNT_LEAST_TESTS];
+        for (int i = 0; i < count; i++)
+            is_control[i] = n_controls >= LNT_LEAST_CONTROLS && readings[i].trust > LNT_TRUST_NONE;
+        keep_only(&panel, is_control);
+    }
+    if (panel.count > 0) {
+        solve(&panel, model, readings, fit);
+        if (doubt_far_factors(&panel, model, readings, fit))
+            solve(&panel, model, readings, fit);
+        leave_each_out(&panel);
+    }
+
+    night->common = fit[0];
+    for (int k = 0; k < LNT_FACTORS; k++)
+        night->factors[k] = fit[k + 1];
+    for (int i = 0; i < count; i++) {
+        readings[i].machine = fit[0];
+        for (int k = 0; k < LNT_FACTORS; k++)
+            readings[i].machine += fit[k + 1] * readings[i].loadings[k];
+    }
+    for (int i = 0; i < panel.count; i++)
+        readings[panel.reading[i]].machine = panel.move[i] - panel.residual[i];
+    night->width = night->wildness = 1;
+    if (panel.count > 0)
+        describe_noise(night, &panel, readings, count);
+}

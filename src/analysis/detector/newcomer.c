@@ -1,0 +1,90 @@
+#include "analysis/detector/newcomer.h"
+
+#include <math.h>
+
+#include "analysis/detector/decision.h"
+#include "analysis/detector/drift.h"
+#include "analysis/detector/noise.h"
+#include "analysis/detector/robust.h"
+
+enum { MOST_RUNS = 5 };
+
+/* A move is visible at this many times the known scatter; in a large suite at more, as its largest
+ * outlier grows with the cube root of its size. It is beyond doubt at this many times the scatter
+ * and this size, if Mann-Whitney agrees in spite of the number of series. */
+static const float VISIBLE = 4.0F;
+static const float CLEAR = 8.0F;
+static const float CLEAR_SIZE = 0.18F;
+static const double SIGNIFICANCE = 0.05;
+/* The scatter that is assumed where there is one sample a run and no move to go by. */
+static const float UNKNOWN_SCATTER = 0.02F;
+
+/* The widest of: the gap within runs, earlier moves, and the noise of the other series. */
+static float scatter_of(const LntSuite *suite, const LntTrack *track, const LntPast *past)
+{
+    const LntModel *model = &suite->model;
+    bool has_company = lnt_model_night(model, model->now)->n_measured >= LNT_LEAST_TESTS;
+    float scatter = lnt_max(track->usual_gap, track->tick);
+    if (has_company)
+        scatter =
+            lnt_max(scatter, model->typical_noise * lnt_model_night(model, model->now)->width);
+    for (int i = 1; i + 1 < past->count; i++) {
+        if (past->mark[i] != LNT_MARK_SETTLED)
+            scatter = lnt_max(scatter, fabsf(past->value[i] - past->value[i - 1]));
+    }
+    return scatter > 0 ? scatter : UNKNOWN_SCATTER;
+}
+
+/* The series' change of this run, or NULL. */
+static LntChange *find_change(GArray *changes, guint slot)
+{
+    for (guint i = changes->len; i-- > 0;) {
+        if (g_array_index(changes, LntChange, i).slot == slot)
+            return &g_array_index(changes, LntChange, i);
+    }
+    return NULL;
+}
+
+void lnt_newcomer_look(LntSuite *suite, guint slot, GArray *changes)
+{
+    LntTrack *track = lnt_suite_track(suite, slot);
+    const LntPoint *point = lnt_track_point(track, 0);
+    if (track->n_runs > MOST_RUNS || track->n_points < 2 || suite->model.is_overall ||
+        !lnt_cause_is_open(point->cause) || point->mark > LNT_MARK_LIKELY)
+        return;
+    LntPast past;
+    lnt_past_read(&past, &suite->model, track);
+    int newest = past.count - 1;
+    float scatter = scatter_of(suite, track, &past);
+    float move = fabsf(past.value[newest] - past.value[newest - 1]);
+    float crowd = lnt_max(1, cbrtf((float)suite->tracks->len / LNT_LEAST_TESTS));
+    if (move < lnt_max(VISIBLE * crowd * scatter, track->min_change))
+        return;
+    past.noise = scatter;
+    LntChange change = lnt_change_at(&suite->model, track, slot, &past, newest);
+    LntChange *usual = find_change(changes, slot);
+    if (fabsf(change.size) < move / 2 || (usual && usual->finding.verdict != LNT_VERDICT_SUSPECT))
+        return;
+
+    double p = change.finding.figures.p_value * suite->tracks->len;
+    bool clear = move >= lnt_max(CLEAR * scatter, CLEAR_SIZE) && p < SIGNIFICANCE;
+    /* A series that has not done so in n runs does so by chance once in n + 2. */
+    double sure = 1 - 1.0 / (newest + 2);
+    change.finding.figures.confidence = clear ? sure : sure / 2;
+    if (clear && sure >= track->confidence) {
+        lnt_past_mark(&past, track, newest, LNT_MARK_SETTLED);
+        lnt_noise_refresh(&suite->model, track);
+        lnt_drift_restart(track);
+        lnt_decision_count(suite, change.finding.since, change.size, 1);
+    } else if (!usual) {
+        change.finding.verdict = LNT_VERDICT_SUSPECT;
+        track->suspected_run = suite->model.now;
+        track->watched = true;
+    } else {
+        return;
+    }
+    if (usual)
+        *usual = change;
+    else
+        g_array_append_val(changes, change);
+}

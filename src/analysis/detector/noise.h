@@ -1,0 +1,34 @@
+/* Each series' noise between runs: its scale, drawn toward the suite's, and the suite's outliers.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "analysis/detector/past.h"
+
+/* A value is an outlier beyond this many deviations. */
+#define LNT_OUTLIER 3.0F
+
+enum { LNT_FIRST_OCTAVE = -12 };
+
+/* The class, from 0 to LNT_OCTAVES - 1, of an outlier's size: its binary exponent. */
+static inline int lnt_octave_of(float size)
+{
+    guint32 bits;
+    memcpy(&bits, &size, sizeof bits);
+    int octave = (int)(bits >> 23 & 0xff) - 127 - LNT_FIRST_OCTAVE;
+    return CLAMP(octave, 0, LNT_OCTAVES - 1);
+}
+
+/* What is assumed of a suite that has not been measured twice. */
+void lnt_noise_assume(LntModel *model);
+
+/* Learns the noise of every series, and what they have in common. Sets their levels too. */
+void lnt_noise_learn(LntSuite *suite);
+
+/* The same for one series, leaving the suite's figures alone. */
+void lnt_noise_refresh(const LntModel *model, LntTrack *track);
+
+/* The moves to points with up to this LntCause show noise. Where most runs have the binary of the
+ * run before, only those do. */
+int lnt_noise_highest_cause(const LntPast *past);

@@ -1,0 +1,66 @@
+#include "analysis/detector/robust.h"
+
+#include <glib.h>
+#include <math.h>
+
+/* For Gaussian noise: the deviation over the median absolute value, and over the root mean square
+ * of what lies within CUT deviations. */
+static const float PER_MEDIAN = 1.483F, PER_CUT_SQUARE = 1.02F;
+static const float CUT = 3.0F;
+
+/* Ranks are counted, not sorted for: on so few values, branches cost more than comparisons. Each
+ * count narrows the range in which the answer lies, and values outside it are passed over. */
+float lnt_kth(const float *values, int count, int k)
+{
+    float low = -INFINITY, high = INFINITY;
+    for (int i = 0; i < count; i++) {
+        float candidate = values[i];
+        if ((candidate <= low) | (candidate >= high))
+            continue;
+        int below = 0, equal = 0;
+        for (int j = 0; j < count; j++) {
+            below += values[j] < candidate;
+            equal += values[j] == candidate;
+        }
+        if (below <= k && k < below + equal)
+            return candidate;
+        low = below <= k ? candidate : low;
+        high = below <= k ? high : candidate;
+    }
+    return values[0];
+}
+
+float lnt_middle(const float *values, int count)
+{
+    g_assert(count > 0);
+    float upper = lnt_kth(values, count, count / 2), lower = -INFINITY;
+    if (count % 2)
+        return upper;
+    int below = 0;
+#pragma omp simd reduction(+ : below) reduction(max : lower)
+    for (int i = 0; i < count; i++) {
+        below += values[i] < upper;
+        lower = lnt_max(lower, values[i] < upper ? values[i] : -INFINITY);
+    }
+    return below == count / 2 ? (lower + upper) / 2 : upper;
+}
+
+float lnt_spread(const float *residuals, int count)
+{
+    g_assert(count > 0 && count <= LNT_ROBUST_MOST);
+    float sizes[LNT_ROBUST_MOST];
+    for (int i = 0; i < count; i++)
+        sizes[i] = fabsf(residuals[i]);
+    float spread = PER_MEDIAN * lnt_kth(sizes, count, count / 2);
+    for (int round = 0; round < 2; round++) {
+        float squares = 0, inside = 0, limit = CUT * spread;
+#pragma omp simd reduction(+ : squares, inside)
+        for (int i = 0; i < count; i++) {
+            float counts = sizes[i] <= limit ? 1.0F : 0.0F;
+            squares += counts * sizes[i] * sizes[i];
+            inside += counts;
+        }
+        spread = PER_CUT_SQUARE * sqrtf(squares / inside);
+    }
+    return spread;
+}
