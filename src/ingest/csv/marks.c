@@ -41,7 +41,9 @@ static char choose_mark(const LntMarks *marks, char written)
 {
     if (marks->point.line || marks->comma.line)
         return marks->point.line ? '.' : ',';
-    return marks->separator == ',' ? '.' : written;
+    if (marks->separator == ',')
+        return '.';
+    return written;
 }
 
 /* The slow way, which learns what `text` shows. */
