@@ -1,43 +1,11 @@
 #include "ingest/ancestry.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "ingest/git.h"
 
 /* What a hash or a tag is made of. Anything else could mean something to git, as ":/text" does. */
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/+-"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
-static void read_from(gpointer descriptor)
-{
-    dup2(GPOINTER_TO_INT(descriptor), STDIN_FILENO);
-}
-
-/* Returns the lines that git prints when given `input`. */
-static char **run_git(const char *const *words, const GString *input, GError **error)
-{
-    g_autofree char *program = g_find_program_in_path(words[0]);
-    if (!program)
-        return lnt_fail_null(error,
-                             "'git' is not installed" LNT_HINT "it is in Debian's package git");
-    g_autoptr(FILE) file = tmpfile();
-    if (!file || fputs(input->str, file) < 0 || fseek(file, 0, SEEK_SET) != 0)
-        return lnt_fail_null(error, "cannot write a temporary file: %s", g_strerror(errno));
-    /* A partial clone would ask its remote about every hash that it lacks. */
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GIT_NO_LAZY_FETCH", "1", TRUE);
-    /* In a hook, this names the hook's repository, and would overrule -C. */
-    environment = g_environ_unsetenv(environment, "GIT_DIR");
-    g_autofree char *output = NULL, *complaint = NULL;
-    int status = 0;
-    if (!g_spawn_sync(NULL, (char **)words, environment, G_SPAWN_SEARCH_PATH, read_from,
-                      GINT_TO_POINTER(fileno(file)), &output, &complaint, &status, error))
-        return NULL;
-    if (status != 0)
-        return lnt_fail_null(error, "git says: %s", g_strchomp(complaint));
-    return g_strsplit(output, "\n", -1);
-}
 
 /* A line for each run: the full hash of its commit, or a remark, which has a space in it. */
 static char **find_commits(const char *repository, const LntHistory *history, GError **error)
@@ -53,7 +21,7 @@ static char **find_commits(const char *repository, const LntHistory *history, GE
     }
     const char *words[] = {"git", "-C", repository, "cat-file", "--batch-check=%(objectname)",
                            NULL};
-    return run_git(words, questions, error);
+    return lnt_git_run(words, questions->str, error);
 }
 
 /* Parents before children, which on a branch's first-parent line is that line's order. */
@@ -68,7 +36,7 @@ static char **list_ancestors(const char *repository, char **commits, GError **er
         return g_new0(char *, 1);
     const char *words[] = {"git",          "-C",        repository, "rev-list",
                            "--topo-order", "--reverse", "--stdin",  NULL};
-    return run_git(words, tips, error);
+    return lnt_git_run(words, tips->str, error);
 }
 
 GHashTable *lnt_ancestry_ranks(const char *repository, const LntHistory *history, GError **error)

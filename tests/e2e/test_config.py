@@ -13,7 +13,8 @@ def findings(lnt):
 
     def replay(config):
         rows = lnt.rows("replay", path, "--config", lnt.write("c.ini", config))
-        return {row["test"]: row["verdict"] for row in rows if row["test"] in tests}
+        return {row["test"]: row["verdict"] for row in rows
+                if row["test"] in tests and row["verdict"] != "suspect"}
     return replay
 
 

@@ -69,6 +69,7 @@ def test_saved_another_way_gives_the_same(lnt, content):
     (b"test,value\na,1\n\0\0\0", "line 3: there is a NUL"),
     (CLEAN.encode("utf-16"), "UTF-16"),
     (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip data is cut off"),
+    (b"PK\3\4", "save it as CSV"),
     ("", "it is empty"),
 ], ids=lambda value: repr(value)[:40])
 def test_bad_or_ambiguous_input_is_refused(lnt, content, message):

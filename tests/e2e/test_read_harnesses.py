@@ -98,6 +98,15 @@ def test_asv(lnt):
     assert got.column("time") == ["2024-03-01T01:00:00Z"]
 
 
+def test_asv_before_its_columns(lnt):
+    results = {"time_a": 0.5, "track_b": {"result": [1, 2], "params": [["1", "2"]]}}
+    got = Read(lnt, lnt.write("r.json", json.dumps({"commit_hash": "ab", "results": results})))
+    assert (got.values("time_a"), got.values("track_b(2)", "value")) == ([0.5], [2])
+    results["track_b"]["result"].pop()
+    assert "1 results for 2 combinations" in lnt.error(
+        "import", lnt.write("r.json", json.dumps({"commit_hash": "ab", "results": results})))
+
+
 def test_go(lnt):
     got = Read(lnt, RESULTS / "go/packages.txt")
     get = "example.org/a.BenchmarkGet-8"
