@@ -75,6 +75,15 @@ def test_a_tick_that_was_taken_for_an_exact_change_does_not_stay_open(lnt):
     assert lnt.rows("report", path) == []
 
 
+def test_a_finding_that_proves_an_outlier_is_withdrawn_and_no_improvement(lnt):
+    story = Story(0)
+    story.crowd(level=step(20, 1.1, 21), rebuilt=lambda night: night == 20)
+    path = lnt.write_rows("history.csv", story.rows)
+    assert [(row["revision"], row["verdict"]) for row in lnt.rows("replay", path)] == [
+        ("20", "regressed")]
+    assert lnt.rows("report", path, "--revision", 22) == []
+
+
 def test_a_drift_is_told_again_only_when_it_has_doubled(lnt):
     rows = replay_kind(lnt, "drift")
     changes = [float(row["change"]) for row in rows if "drift" in row["remarks"]]

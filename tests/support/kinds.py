@@ -465,6 +465,17 @@ def whole_seconds(story):
     return []
 
 
+@kind
+def pool_of_processors(story):
+    story.nights = 80
+    processors = [story.rng.randrange(3) for _ in range(story.nights + 1)]
+    for i in range(30):
+        speeds = [math.exp(story.rng.gauss(0.1 * number, 0.1)) for number in range(3)]
+        change = step(70, 1.05 if i == 0 else 1)
+        story.add(f"t{i}", lambda night: speeds[processors[night]] * change(night), None)
+    return [Expect("t0", "regressed", 70, 73), allow("*", "*", 20)]
+
+
 def family_slows(story, hashes):
     story.nights = 50
     moods = [math.exp(story.rng.gauss(0, 0.01)) for _ in range(story.nights + 1)]

@@ -172,14 +172,20 @@ void lnt_drift_follow(LntSuite *suite, guint slot, GArray *changes)
     track->anchor_runs++;
     bool suspicious = track->anchor_runs >= 2 * END_RUNS &&
                       fabsf(track->recent - track->anchor) > least_drift(track);
-    if ((track->anchor_runs != END_RUNS && !suspicious) || track->n_points < END_RUNS)
+    bool last_chance = track->anchor_runs == LNT_WINDOW;
+    if ((track->anchor_runs != END_RUNS && !last_chance && !suspicious) ||
+        track->n_points < END_RUNS)
         return;
     LntPast past;
     lnt_past_read(&past, &suite->model, track);
-    if (suspicious) {
-        look_closer(suite, slot, &past, changes);
-    } else {
-        track->anchor = track->recent = lnt_middle(past.value + past.count - END_RUNS, END_RUNS);
-        track->anchor_run = past.run[past.count - END_RUNS / 2];
+    /* While its runs are remembered, the anchor follows what calibration makes of them. */
+    int oldest = past.count - (int)track->anchor_runs;
+    if (oldest >= 0) {
+        track->anchor = lnt_middle(past.value + oldest, END_RUNS);
+        track->anchor_run = past.run[oldest + END_RUNS / 2];
     }
+    if (track->anchor_runs == END_RUNS)
+        track->recent = track->anchor;
+    if (suspicious)
+        look_closer(suite, slot, &past, changes);
 }

@@ -28,9 +28,6 @@ static const float SHARE_IF_GIVEN = 0.06F;
 static const float BEYOND_SEEN = 1.5F;
 static const float LEAST_REACH = 3.5F;
 
-/* A factor whose neighbouring runs are correlated by more than this is not kept. */
-static const float LASTING = 0.5F;
-
 typedef float Vector[LNT_WINDOW];
 
 /* How each run counts. A run that is left out has a weight of 0. */
@@ -174,29 +171,17 @@ static bool accept(Covariance *covariance, float runs, int n_factors, bool given
     return true;
 }
 
-/* A machine's moods come and go. What stays may be a small change of several tests, and taking it
- * out would hide that for good. */
-static bool lasts(const float *direction)
-{
-    float with_next = 0;
-    for (int t = 0; t < LNT_WINDOW; t++)
-        with_next += direction[t] * direction[(t + 1) % LNT_WINDOW];
-    return with_next > LASTING * dot(direction, direction);
-}
-
 /* The first direction that is tried is the common move itself, which some tests feel more. */
 static int find_directions(Covariance *covariance, const Columns *columns, Vector *directions)
 {
     memcpy(directions[0], columns->common, sizeof(Vector));
     centre(directions[0], columns);
     int count = accept(covariance, columns->count, 0, true, directions[0]);
-    for (int found = count;
-         count < LNT_FACTORS && (float)found < lnt_min(columns->count - 2, 2 * LNT_FACTORS);
-         found++) {
+    while (count < LNT_FACTORS && columns->count - 2 > (float)count) {
         find_strongest(covariance, directions[count]);
-        if (!accept(covariance, columns->count, found, false, directions[count]))
+        if (!accept(covariance, columns->count, count, false, directions[count]))
             break;
-        count += !lasts(directions[count]);
+        count++;
     }
     return count;
 }

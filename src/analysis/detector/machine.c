@@ -149,13 +149,15 @@ static void refit(Panel *panel, float typical_noise, float *fit)
         float variance = (lnt_square(panel->noise[i]) + floor) * width * width;
         panel->weight[i] = 5 / (4 * variance + lnt_square(panel->residual[i]));
     }
+    /* Factors were learned from runs scaled by their width, so on a wide run they go further. */
+    float prior = FACTOR_PRIOR / lnt_max(1, width * width);
     int n = panel->n_terms;
     double pull[TERMS];
     for (int k = 0; k < n; k++) {
         for (int l = 0; l <= k; l++)
             panel->inverse[k][l] = weighted_product(panel, panel->terms[k], panel->terms[l]);
         /* The small extra keeps the matrix positive definite in spite of rounding. */
-        panel->inverse[k][k] = panel->inverse[k][k] * 1.0001 + (k > 0 ? FACTOR_PRIOR : 0);
+        panel->inverse[k][k] = panel->inverse[k][k] * 1.0001 + (k > 0 ? prior : 0);
         pull[k] = weighted_product(panel, panel->terms[k], panel->move);
     }
     gsl_matrix_view matrix =
