@@ -277,6 +277,7 @@ LntBisection *lnt_bisect(const LntEngine *engine, LntHistory *history, LntBuilds
                      .result = result,
                      .suspicion = {1, 1 + worse, traits.min_change, NAN},
                      .sides = sides};
+    meter->only_test = builds->test;
     if (!build_ends(builds, meter, error) || !search_revisions(&search, error))
         return NULL;
     result->in_blocks = search.arena.in_blocks;

@@ -42,7 +42,6 @@ static bool add_doubt(Search *search, const LntEntry *entry, GError **error)
         return true;
     const LntEvidence *evidence = lnt_standing_evidence(standing, finding->series);
     LntDoubt doubt = {.entry = *entry,
-
                       .is_main =
                           search->metric || search->main_series[finding->test] == finding->series,
                       .old_hash = old ? lnt_outcome_hash(old) : NULL,

@@ -82,7 +82,6 @@ bool lnt_duel(LntArena *arena, LntExperiment *experiment, guint old, guint new,
     LntTrial trial = {.experiment = experiment,
                       .quantity = arena->quantity,
                       .suspicion = suspicion,
-
                       .subject = lnt_builds_subject(builds, new),
                       .baselines = &baseline,
                       .n_baselines = 1,

@@ -30,3 +30,11 @@ guint lnt_experiment_samples(const LntExperiment *experiment, const char *revisi
     const LntArm *arm = lnt_experiment_arm_at(experiment, revision);
     return arm ? arm->samples->len : 0;
 }
+
+guint lnt_experiment_total(const LntExperiment *experiment)
+{
+    guint count = 0;
+    for (guint i = 0; i < experiment->arms->len; i++)
+        count += ((const LntArm *)experiment->arms->pdata[i])->samples->len;
+    return count;
+}

@@ -12,3 +12,6 @@ const LntArm *lnt_experiment_arm_at(const LntExperiment *experiment, const char 
 
 /* How many samples that arm has. */
 guint lnt_experiment_samples(const LntExperiment *experiment, const char *revision);
+
+/* How many samples all its arms have. */
+guint lnt_experiment_total(const LntExperiment *experiment);

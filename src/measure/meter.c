@@ -27,6 +27,8 @@ LntMeter *lnt_meter_new(const LntMeterOptions *options, GError **error)
         !lnt_duration_parse(options->timeout, "--timeout", &meter->timeout_seconds, error) ||
         !lnt_duration_parse(options->budget, "--budget", &budget, error))
         return NULL;
+    meter->is_told_test =
+        lnt_command_has(meter->words, "{test}") || lnt_command_has(meter->words, "{hash}");
     meter->deadline = budget - seconds_left(meter);
     return g_steal_pointer(&meter);
 }
@@ -61,10 +63,10 @@ static double read_numbers(const char *text, const char *unit)
 }
 
 /* A harness such as hyperfine names its only result as it likes. */
-static LntId find_test(const LntCatalog *printed, const char *name, const LntCatalog *known)
+static LntId find_nameless(const LntCatalog *printed, const LntCatalog *known)
 {
-    LntId test = lnt_catalog_find_test(printed, name), only = LNT_NO_ID;
-    for (LntId id = 0; test == LNT_NO_ID && id < lnt_catalog_n_tests(printed); id++) {
+    LntId only = LNT_NO_ID;
+    for (LntId id = 0; id < lnt_catalog_n_tests(printed); id++) {
         if (lnt_test_is_total(printed, id))
             continue;
         if (only != LNT_NO_ID ||
@@ -72,11 +74,11 @@ static LntId find_test(const LntCatalog *printed, const char *name, const LntCat
             return LNT_NO_ID;
         only = id;
     }
-    return test == LNT_NO_ID ? only : test;
+    return only;
 }
 
-static bool read_report(const GString *output, const char *name, const LntQuantity *quantity,
-                        double *value, GError **error)
+static bool read_report(const GString *output, const char *name, bool takes_nameless,
+                        const LntQuantity *quantity, double *value, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new_static(output->str, output->len);
     LntIngestOptions options = {.machine = LNT_DEFAULT_MACHINE, .revision = "0"};
@@ -90,7 +92,9 @@ static bool read_report(const GString *output, const char *name, const LntQuanti
                                 "print only the result, as a number or in a format that 'import' "
                                 "reads: give Google Benchmark --benchmark_format=json",
                                 (int)strcspn(cause->message, "\n"), cause->message);
-    LntId test = find_test(history->catalog, name, quantity->catalog);
+    LntId test = lnt_catalog_find_test(history->catalog, name);
+    if (test == LNT_NO_ID && takes_nameless)
+        test = find_nameless(history->catalog, quantity->catalog);
     const LntOutcome *outcome = lnt_results_outcome(results, test);
     if (!outcome || outcome->status != LNT_STATUS_PASS)
         return lnt_measure_fail(error, LNT_MEASURE_FAILED,
@@ -124,21 +128,31 @@ static bool execute(LntMeter *meter, const LntSubject *subject, GString *output,
     return false;
 }
 
+static bool fail_nameless(GError **error)
+{
+    return lnt_measure_fail(error, LNT_MEASURE_FAILED,
+                            "one number cannot stand for several tests" LNT_HINT
+                            "put {test} into the command, or let it print the tests' names");
+}
+
 bool lnt_meter_take(LntMeter *meter, const LntSubject *subject, const LntQuantity *quantity,
                     double *value, GError **error)
 {
+    bool takes_nameless = meter->is_told_test || g_strcmp0(subject->test, meter->only_test) == 0;
     if (meter->timed) {
         if (!quantity->is_main || g_strcmp0(quantity->unit, LNT_UNIT_SECONDS) != 0)
             return lnt_measure_fail(error, LNT_MEASURE_OTHER_METRIC, "--time does not measure '%s'",
                                     quantity->metric);
-        return execute(meter, subject, NULL, value, error);
+        return takes_nameless ? execute(meter, subject, NULL, value, error) : fail_nameless(error);
     }
     g_autoptr(GString) output = g_string_new(NULL);
     if (!execute(meter, subject, output, NULL, error))
         return false;
     *value = read_numbers(output->str, quantity->unit);
     if (isnan(*value))
-        return read_report(output, subject->test, quantity, value, error);
+        return read_report(output, subject->test, takes_nameless, quantity, value, error);
+    if (!takes_nameless)
+        return fail_nameless(error);
     return quantity->is_main ||
            lnt_measure_fail(error, LNT_MEASURE_OTHER_METRIC,
                             "a bare number is taken for '%s' only with --metric", quantity->metric);

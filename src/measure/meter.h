@@ -16,6 +16,10 @@ typedef struct {
     double timeout_seconds;
     double deadline; /* in seconds of the monotonic clock */
     guint executions;
+    /* A command with neither {test} nor {hash} does the same for every test. A result of it that
+     * has no name then counts only for `only_test`, which is borrowed and may be NULL. */
+    bool is_told_test;
+    const char *only_test;
 } LntMeter;
 
 /* The budget runs from now. */

@@ -2,33 +2,30 @@
 
 #include <math.h>
 
+#include "analysis/controlled.h"
 #include "analysis/series.h"
 #include "analysis/statistics.h"
 #include "measure/process.h"
 #include "measure/scale.h"
 
 enum {
-    CONTROLS = 3,       /* enough for their median to survive an odd one */
-    CONTROLS_TRIED = 6, /* before the command is taken to run no other tests */
+    MOST_FAILURES = 3, /* of controls, before the command is taken to run no other tests */
     REFERENCE_RUNS = 20,
     SAMPLES_PER_RUN = 10, /* so that no run's mood outweighs the others */
 };
 
-/* A test may also have a mood of its own, which no control shows. A change must be this many
- * deviations of its noise between runs. */
-static const double OWN_MOOD = 2;
-
 typedef struct {
     LntId series;
     const LntOutcome *outcome;
+    bool rebuilt;
     double distance; /* of its level from the test's */
 } Candidate;
 
 typedef struct {
     GArray *samples;             /* the test's, from before the change */
     double noise, machine_noise; /* between runs: the test's own, and with the machine's */
-    LntSubject controls[CONTROLS];
-    double levels[CONTROLS];
+    LntSubject subjects[LNT_MOST_CONTROLS];
+    LntControl controls[LNT_MOST_CONTROLS]; /* without their fresh samples */
 } Reference;
 
 /* Appends a series' samples from the runs up to `last`, back to `first`. */
@@ -58,14 +55,16 @@ static GArray *pool_level(LntStanding *standing, LntId series, LntPosition last,
     return pool(standing, series, first, last, samples, error) ? g_steal_pointer(&samples) : NULL;
 }
 
-static int nearest_first(gconstpointer a, gconstpointer b)
+static int best_first(gconstpointer a, gconstpointer b)
 {
-    double left = ((const Candidate *)a)->distance, right = ((const Candidate *)b)->distance;
-    return (left > right) - (left < right);
+    const Candidate *left = a, *right = b;
+    if (left->rebuilt != right->rebuilt)
+        return left->rebuilt ? 1 : -1;
+    return (left->distance > right->distance) - (left->distance < right->distance);
 }
 
-/* A Candidate for each test whose binary is not known to have changed since `before`, and whose
- * level has not. One of about the test's length costs, and feels the machine, about as much. */
+/* A Candidate for each test whose level has not changed since `before`. The best have kept their
+ * binary too, and are of about the test's length: those cost, and feel the machine, as much. */
 static GArray *find_candidates(LntStanding *standing, const LntDoubt *doubt,
                                const LntResults *before, const LntResults *newest)
 {
@@ -78,18 +77,19 @@ static GArray *find_candidates(LntStanding *standing, const LntDoubt *doubt,
         const LntOutcome *then = lnt_results_outcome(before, now->test);
         LntId series = lnt_catalog_find_series(catalog, now->test, doubt->entry.metric);
         if (!then || now->test == finding->test || now->status == LNT_STATUS_FAIL ||
-            series == LNT_NO_ID || lnt_test_is_total(catalog, now->test) ||
-            lnt_identity_compare(then->identity, now->identity) == LNT_BINARY_CHANGED)
+            series == LNT_NO_ID || lnt_test_is_total(catalog, now->test))
             continue;
         const LntEvidence *evidence = lnt_standing_evidence(standing, series);
         if (!evidence || evidence->figures.confidence > quiet ||
             evidence->reference_first > finding->last_good)
             continue;
-        Candidate candidate = {series, now, fabs(log(evidence->level / finding->figures.before))};
+        Candidate candidate = {
+            series, now, lnt_identity_compare(then->identity, now->identity) == LNT_BINARY_CHANGED,
+            fabs(log(evidence->level / finding->figures.before))};
         if (isfinite(candidate.distance))
             g_array_append_val(candidates, candidate);
     }
-    g_array_sort(candidates, nearest_first);
+    g_array_sort(candidates, best_first);
     return candidates;
 }
 
@@ -98,38 +98,24 @@ static bool choose_controls(LntStanding *standing, const LntDoubt *doubt, const 
 {
     Reference *reference = trial->data;
     trial->n_baselines = 0;
-    for (guint i = 0; i < MIN(candidates->len, CONTROLS_TRIED) && trial->n_baselines < CONTROLS;
-         i++) {
+    for (guint i = 0; i < candidates->len && trial->n_baselines < LNT_MOST_CONTROLS; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         const char *test = lnt_catalog_test(standing->history->catalog, candidate->outcome->test);
+        if (g_hash_table_contains(broken, test))
+            continue;
         g_autoptr(GArray) samples =
             pool_level(standing, candidate->series, doubt->entry.finding.last_good, error);
         if (!samples)
             return false;
         double level = lnt_median((const double *)samples->data, samples->len);
-        if (g_hash_table_contains(broken, test) || !isnormal(level))
+        if (!isnormal(level))
             continue;
-        reference->levels[trial->n_baselines] = level;
-        reference->controls[trial->n_baselines++] =
+        reference->controls[trial->n_baselines] = (LntControl){
+            .level = level, .noise = lnt_standing_evidence(standing, candidate->series)->noise};
+        reference->subjects[trial->n_baselines++] =
             (LntSubject){test, trial->subject.revision, lnt_outcome_hash(candidate->outcome), NULL};
     }
     return true;
-}
-
-/* What the test would measure now if it had moved as each sample of a control did. */
-static size_t expect_from_controls(const LntTrial *trial, double level, guint rounds,
-                                   double *expected)
-{
-    const Reference *reference = trial->data;
-    size_t count = 0;
-    for (guint turn = 0; trial->n_baselines && turn < rounds; turn++) {
-        guint control = turn % trial->n_baselines, index = turn / trial->n_baselines;
-        const GArray *samples = lnt_trial_samples(trial, &trial->baselines[control]);
-        if (index < samples->len)
-            expected[count++] =
-                level * g_array_index(samples, double, index) / reference->levels[control];
-    }
-    return count;
 }
 
 static bool check_scale(const LntTrial *trial, double value, GError **error)
@@ -145,33 +131,32 @@ static bool check_scale(const LntTrial *trial, double value, GError **error)
 static bool judge(const LntTrial *trial, guint rounds, GError **error)
 {
     const Reference *reference = trial->data;
-    const double *stored = (const double *)reference->samples->data;
-    const double *fresh = (const double *)lnt_trial_samples(trial, &trial->subject)->data;
-    double level = lnt_median(stored, reference->samples->len);
-    double expected[LNT_MOST_ROUNDS], corrected[LNT_MOST_ROUNDS];
-    size_t n_expected = expect_from_controls(trial, level, rounds, expected);
-    double mood = lnt_median(expected, n_expected) / level;
-    for (guint i = 0; i < rounds; i++)
-        corrected[i] = isnormal(mood) ? fresh[i] / mood : fresh[i];
-
+    LntControl controls[LNT_MOST_CONTROLS];
+    for (guint i = 0; i < trial->n_baselines; i++) {
+        const GArray *samples = lnt_trial_samples(trial, &trial->baselines[i]);
+        controls[i] = reference->controls[i];
+        controls[i].samples = (const double *)samples->data;
+        controls[i].count = samples->len;
+    }
+    LntControlled samples = {
+        .stored = (const double *)reference->samples->data,
+        .fresh = (const double *)lnt_trial_samples(trial, &trial->subject)->data,
+        .n_stored = reference->samples->len,
+        .rounds = rounds,
+        .controls = controls,
+        .n_controls = trial->n_baselines,
+        .noise = trial->n_baselines ? reference->noise : reference->machine_noise};
     LntExperiment *experiment = trial->experiment;
-    LntFigures *figures = &experiment->figures, unused;
-    LntConclusion past = lnt_sequential_confirm(
-        trial->suspicion, (LntSides){stored, corrected, reference->samples->len, rounds, false},
-        figures);
-    LntConclusion others =
-        n_expected ? lnt_sequential_confirm(trial->suspicion,
-                                            (LntSides){expected, fresh, n_expected, rounds, false},
-                                            &unused)
-                   : past;
-    double noise = n_expected ? reference->noise : reference->machine_noise;
-    bool within_mood = fabs(figures->change) < OWN_MOOD * noise;
-    if (past == LNT_CONCLUSION_UNCHANGED || others == LNT_CONCLUSION_UNCHANGED)
-        experiment->conclusion = LNT_CONCLUSION_UNCHANGED;
-    else if (past == others && !within_mood)
-        experiment->conclusion = past;
+    experiment->conclusion =
+        lnt_controlled_confirm(trial->suspicion, samples, &experiment->figures);
     return lnt_scale_check_timing(trial, rounds, error) &&
-           check_scale(trial, lnt_median(corrected, rounds), error);
+           check_scale(trial, experiment->figures.after, error);
+}
+
+static bool has_control_samples(const LntExperiment *experiment)
+{
+    return lnt_experiment_total(experiment) >
+           lnt_experiment_samples(experiment, experiment->revision);
 }
 
 bool lnt_reference_trial(const LntLab *lab, LntStanding *standing, const LntDoubt *doubt,
@@ -186,19 +171,16 @@ bool lnt_reference_trial(const LntLab *lab, LntStanding *standing, const LntDoub
         return false;
     if (samples->len == 0)
         return lnt_measure_fail(error, LNT_MEASURE_FAILED, "there are no samples to compare with");
-    /* Without {test}, the command measures the same thing whatever the control. */
-    g_autoptr(GArray) candidates = lnt_command_has(lab->meter->words, "{test}")
-                                       ? find_candidates(standing, doubt, before, newest)
-                                       : g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_autoptr(GArray) candidates = find_candidates(standing, doubt, before, newest);
     Reference reference = {
         .samples = samples,
         .noise = doubt->noise,
         .machine_noise = lnt_detector_noise(lnt_walk_detector(standing->walk), finding->series)};
     LntTrial own = *trial;
-    own.baselines = reference.controls;
+    own.baselines = reference.subjects;
     own.judge = judge;
     own.data = &reference;
-    for (;;) {
+    for (guint failures = 1;; failures++) {
         g_autoptr(GError) cause = NULL;
         if (choose_controls(standing, doubt, candidates, broken, &own, &cause) &&
             lnt_trial_run(lab, &own, &cause))
@@ -208,5 +190,9 @@ bool lnt_reference_trial(const LntLab *lab, LntStanding *standing, const LntDoub
             return false;
         }
         g_hash_table_add(broken, (char *)own.failed->test);
+        /* A command that is not told the test would fail for the next control as well. */
+        if (!lab->meter->is_told_test ||
+            (failures >= MOST_FAILURES && !has_control_samples(own.experiment)))
+            g_array_set_size(candidates, 0);
     }
 }

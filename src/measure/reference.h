@@ -1,8 +1,5 @@
-/* Settles a doubt where the old binary cannot be run: fresh samples are compared with stored ones.
- *
- * Fresh samples share the machine's present mood, which the stored ones do not. So controls, whose
- * binaries have not changed, are measured alongside, and the test must have moved against them as
- * well as against its past. */
+/* Settles a doubt where the old binary cannot be run: gathers the stored samples and chooses the
+ * controls that analysis/controlled.h judges by. */
 #pragma once
 
 #include "measure/doubts.h"

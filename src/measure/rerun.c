@@ -28,14 +28,6 @@ static GHashTable *index_open(const LntHistory *history)
     return open;
 }
 
-static guint count_samples(const LntExperiment *experiment)
-{
-    guint count = 0;
-    for (guint i = 0; i < experiment->arms->len; i++)
-        count += ((const LntArm *)experiment->arms->pdata[i])->samples->len;
-    return count;
-}
-
 /* One on this doubt that was interrupted tonight, or that used most of its rounds on any night: to
  * try until it works would undo the bound on errors. */
 static LntExperiment *find_earlier(const Session *session, const LntEntry *entry,
@@ -77,7 +69,6 @@ static bool run_trial(Session *session, const LntDoubt *doubt, LntExperiment *ex
                                    session->standing->history->catalog},
                       .suspicion = {suspected->before, suspected->after, entry->traits.min_change,
                                     suspected->confidence},
-
                       .timed = session->lab.meter->timed,
                       .subject = {entry->test, experiment->revision, doubt->new_hash, NULL}};
     if (!session->interleaved)
@@ -102,8 +93,8 @@ static LntRerun settle(Session *session, const LntDoubt *doubt)
     GError *failure = NULL;
     if (g_strcmp0(experiment->revision, newest) == 0)
         run_trial(session, doubt, experiment, &failure);
-    return (LntRerun){doubt, experiment->conclusion, experiment->figures, count_samples(experiment),
-                      failure};
+    return (LntRerun){doubt, experiment->conclusion, experiment->figures,
+                      lnt_experiment_total(experiment), failure};
 }
 
 static void clear_rerun(gpointer rerun)
@@ -111,10 +102,22 @@ static void clear_rerun(gpointer rerun)
     g_clear_error(&((LntRerun *)rerun)->failure);
 }
 
+/* NULL if the doubts are about several. */
+static const char *only_test(const GArray *doubts)
+{
+    const LntDoubt *all = (const LntDoubt *)doubts->data;
+    for (guint i = 1; i < doubts->len; i++) {
+        if (all[i].entry.finding.test != all[0].entry.finding.test)
+            return NULL;
+    }
+    return doubts->len > 0 ? all[0].entry.test : NULL;
+}
+
 GArray *lnt_rerun(LntStanding *standing, const GArray *doubts, LntMeter *meter, GError **error)
 {
     g_autoptr(GHashTable) open = index_open(standing->history);
     g_autoptr(GHashTable) broken = g_hash_table_new(g_str_hash, g_str_equal);
+    meter->only_test = only_test(doubts);
     Session session = {.lab = {standing->engine, standing->history->machine, meter},
                        .standing = standing,
                        .interleaved = lnt_command_has(meter->words, "{revision}") ||

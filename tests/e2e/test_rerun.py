@@ -156,6 +156,62 @@ def test_controls_that_cannot_be_run_are_done_without(lnt):
     assert outcomes(lnt.rows("rerun", *ALONE)) == [("t2", "confirmed")]
 
 
+def test_rebuilt_tests_are_the_controls_where_no_binary_is_unchanged(lnt):
+    prepare(lnt, real=1, mood=1.2)
+    rows = history(nights=NIGHTS, steps={("t2", NIGHTS): 1.2})
+    lnt.write_rows("h.csv", [{**row, "hash": f"{row['test']}@{row['revision']}"} for row in rows])
+    lnt("--db", "rebuilt.db", "import", "h.csv")
+    assert outcomes(lnt.rows("--db", "rebuilt.db", "rerun", *ALONE)) == [("t2", "retracted")]
+
+
+def test_controls_that_run_out_are_replaced(lnt):
+    prepare(lnt, real=1, mood=1.2)
+    lnt.write("hook", 'case $1 in t[013-6]) [ "$(wc -l <calls)" -le 2 ] || exit 1; esac')
+    assert outcomes(lnt.rows("rerun", *ALONE)) == [("t2", "retracted")]
+
+
+@pytest.mark.parametrize("real, outcome", [(1, "retracted"), (1.2, "confirmed")])
+def test_a_command_that_runs_the_whole_suite_brings_its_own_controls(lnt, real, outcome):
+    prepare(lnt, real=real, mood=1.2)
+    lnt.write("hook", r"printf 'test\tvalue\n'; cat levels; exit")
+    assert outcomes(lnt.rows("rerun", "--exec", "./bench")) == [("t2", outcome)]
+
+
+def test_a_command_that_is_told_nothing_measures_the_one_test_in_doubt(lnt):
+    prepare(lnt)
+    assert outcomes(lnt.rows("rerun", "--exec", "./bench t2")) == [("t2", "confirmed")]
+
+
+@pytest.mark.parametrize("command", [["echo 2"], ["echo {revision}"], ["true", "--time"]])
+def test_one_number_is_not_taken_for_several_tests(lnt, command):
+    lnt("import", lnt.write_rows("h.csv", history(steps={("t2", 30): 1.2, ("t3", 30): 1.2})))
+    assert "put {test} into the command" in lnt.error("rerun", "--exec", *command)
+    assert len(lnt.rows("rerun")) == 2
+
+
+# Serves a test's next sample from its table, and fails when there is none.
+TABLE = r"""#!/bin/sh
+read -r value rest <"table/$1"
+[ -n "$value" ] && echo "$rest" >"table/$1" && echo "$value"
+"""
+
+
+@pytest.mark.full
+def test_flukes_are_not_confirmed_on_a_machine_in_another_mood(lnt):
+    """Of 132 tests, 40 had a fluke tonight and 4 a real change. Each has a mood of its own."""
+    steps = {(f"t{3 * i}", NIGHTS): 1.2 for i in range(44)}
+    real = {f"t{3 * i}" for i in range(0, 44, 11)}
+    lnt("import", lnt.write_rows("h.csv", history(132, NIGHTS, steps=steps, noise=0.01)))
+    rng = random.Random(2)
+    for i in range(132):
+        level = (1 + i / 4) * 1.25 * rng.gauss(1, 0.01) * (1.2 if f"t{i}" in real else 1)
+        lnt.write(f"table/t{i}", " ".join(f"{level * rng.gauss(1, 0.01):.5g}" for _ in range(60)))
+    lnt.write("serve", TABLE).chmod(0o755)
+    found = outcomes(lnt.rows("rerun", "--exec", "./serve {test}"))
+    confirmed = {test for test, outcome in found if outcome == "confirmed"}
+    assert len(found) >= 44 and real <= confirmed and len(confirmed - real) <= 1
+
+
 def test_another_unit_is_not_taken_for_a_change(lnt):
     prepare(lnt)
     assert "print the unit" in lnt.error("rerun", "--exec", "echo 1500")
@@ -168,7 +224,7 @@ def test_interleaved_samples_in_another_unit_give_only_their_ratio(lnt):
     assert (float(row["before"]), float(row["after"])) == pytest.approx((1.5, 1.8), rel=0.02)
 
 
-@pytest.mark.parametrize("command", ["true {revision}", "true {test}"])
+@pytest.mark.parametrize("command", ["true {test} {revision}", "true {test}"])
 def test_timing_a_whole_process_says_nothing_of_a_microbenchmark(lnt, command):
     rows = history(steps={("t2", 30): 2, ("t3", 30): 2})
     lnt("import", lnt.write_rows("h.csv", [{**row, "unit": "ns"} for row in rows]))
