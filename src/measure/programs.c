@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "ingest/ingest.h"
 #include "measure/hash.h"
-
-enum { HASH_DIGITS = 64 };
+#include "measure/hash_list.h"
 
 static void free_program(gpointer data)
 {
@@ -85,17 +83,17 @@ static bool add_folder(GHashTable *programs, GHashTable *stems, const char *fold
     return true;
 }
 
-static bool add_file(GHashTable *programs, GHashTable *stems, const char *path, const char *hash,
-                     GError **error)
+static bool add_file(GHashTable *programs, GHashTable *stems, const char *path, const char *binary,
+                     const char *hash, GError **error)
 {
     const GPtrArray *tests = g_hash_table_lookup(stems, path);
     for (const char *slash = path; !tests && (slash = strchr(slash, '/'));)
         tests = g_hash_table_lookup(stems, ++slash);
     if (!tests)
-        return lnt_programs_add(programs, path + (g_str_has_prefix(path, "./") ? 2 : 0), path, hash,
-                                error);
+        return lnt_programs_add(programs, path + (g_str_has_prefix(path, "./") ? 2 : 0), binary,
+                                hash, error);
     for (guint i = 0; i < tests->len; i++) {
-        if (!lnt_programs_add(programs, tests->pdata[i], path, hash, error))
+        if (!lnt_programs_add(programs, tests->pdata[i], binary, hash, error))
             return false;
     }
     return true;
@@ -109,45 +107,34 @@ bool lnt_programs_add_paths(GHashTable *programs, const char *const *paths, cons
     for (; added && *paths; paths++) {
         if (map || g_file_test(*paths, G_FILE_TEST_IS_DIR))
             added = add_folder(programs, stems, *paths, map, catalog, error);
+        else if (lnt_hash_list_is_named(*paths))
+            added = lnt_programs_add_list(programs, *paths, catalog, error);
         else if (g_file_test(*paths, G_FILE_TEST_EXISTS))
-            added = add_file(programs, stems, *paths, NULL, error);
+            added = add_file(programs, stems, *paths, *paths, NULL, error);
         else
             added = lnt_fail(error, "there is no binary '%s'", *paths);
     }
     return added;
 }
 
-static bool add_row(const char *const *cells, gpointer programs, GError **error)
-{
-    return *cells[0] ? lnt_programs_add(programs, cells[0], NULL, cells[1], error)
-                     : lnt_fail(error, "the test has no name");
-}
+typedef struct {
+    GHashTable *programs, *stems;
+} Listing;
 
-static bool is_hash_line(const char *line)
+static bool add_listed(const LntListed *listed, gpointer data, GError **error)
 {
-    return strspn(line, "0123456789abcdef") == HASH_DIGITS &&
-           g_str_has_prefix(line + HASH_DIGITS, "  ");
+    const Listing *listing = data;
+    return listed->is_path
+               ? add_file(listing->programs, listing->stems, listed->name,
+                          listed->is_ours ? listed->name : NULL, listed->hash, error)
+               : lnt_programs_add(listing->programs, listed->name, NULL, listed->hash, error);
 }
 
 bool lnt_programs_add_list(GHashTable *programs, const char *path, const LntCatalog *catalog,
                            GError **error)
 {
-    /* A pipe can be read only once, and is taken to hold a table. */
-    g_autofree char *text = NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &text, NULL, NULL) || !is_hash_line(text))
-        return lnt_ingest_table(path, (const char *[]){"test", "hash", NULL}, 2, add_row, programs,
-                                error);
     g_autoptr(GHashTable) stems = index_stems(catalog);
-    char *rest = text;
-    for (char *line; (line = strtok_r(rest, "\r\n", &rest));) {
-        if (!is_hash_line(line))
-            return lnt_fail(error, "cannot read '%s': '%s' is not a hash and a path", path, line);
-        line[HASH_DIGITS] = '\0';
-        if (!add_file(programs, stems, line + HASH_DIGITS + 2, line, error))
-            return false;
-    }
-    return true;
+    return lnt_hash_list_read(path, add_listed, &(Listing){programs, stems}, error);
 }
 
 void lnt_programs_hash(GHashTable *programs)

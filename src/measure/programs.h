@@ -24,11 +24,11 @@ bool lnt_programs_add_known(GHashTable *programs, const LntLayout *layout,
 
 /* Adds the programs at `paths`, which ends with NULL, as the catalog's tests or else as new ones.
  * A folder is a layout. A file belongs to the tests whose name is the longest end of its path.
- * `map` is a mapping file, or NULL. */
+ * A file that is named like a list of hashes is read as one. `map` is a mapping file, or NULL. */
 bool lnt_programs_add_paths(GHashTable *programs, const char *const *paths, const char *map,
                             const LntCatalog *catalog, GError **error);
 
-/* Adds the rows of a table with the columns test and hash, or the lines that `hash` printed. */
+/* Adds the tests of a list of hashes. */
 bool lnt_programs_add_list(GHashTable *programs, const char *path, const LntCatalog *catalog,
                            GError **error);
 

@@ -105,6 +105,21 @@ def test_our_hashes_stand_beside_those_of_the_results(lnt):
     assert reasons(lnt, "--hashes", same) == {}
 
 
+@pytest.mark.parametrize("header, line", [
+    ("", "{test},{hash}"), ("", "{test} {hash}"), ("", "{test}\t{hash}\r"), ("", '"{test}";{hash}'),
+    ("", "{hash}  bin/{test}"), ("", "{hash} *{test}"), ("test hash\n", "{test}  {hash}"),
+    ("Hash,size,Test\n", '{hash},1,"{test}"'),
+])
+def test_a_list_of_hashes_in_any_plain_layout(lnt, header, line):
+    names = ["dir/a", "f<int, 2> b", "c"]
+    submit(lnt, 1, names, hash="a" * 32)
+    text = header + "".join(line.format(test=test, hash=digit * 32) + "\n"
+                            for test, digit in zip(names, "aba")) + "\n"
+    lnt.write("list.txt", text)
+    for source in (["--hashes", "list.txt"], ["list.txt"], ["--hashes", "-"], ["-"]):
+        assert lnt("plan", *source, "--controls", 0, stdin=text) == "f<int, 2> b\n"
+
+
 def test_lit_names_and_its_filter(lnt):
     names = [f"test-suite :: {test}.test" for test in [*TESTS, "dir/t1+x"]]
     for test in [*TESTS, "dir/t1+x"]:
@@ -148,6 +163,7 @@ def test_mistakes_are_named_and_store_nothing(lnt):
     assert "no binary 'absent'" in lnt.error("plan", "absent")
     assert "lit or google-benchmark" in lnt.error("plan", "bin", "--filter", "x")
     assert "two hashes" in lnt.error("plan", "--hashes", lnt.write("h", "test,hash\na,1\na,2\n"))
+    assert "line 2" in lnt.error("plan", "--hashes", lnt.write("h", "a 1\nb\n"))
     lnt.write_rows("many.csv", history(nights=2))
     assert "describe one run" in lnt.error("import", "many.csv", "--binaries", "bin")
     lnt.write("one.csv", "test,value\na,1\n")

@@ -50,7 +50,7 @@ static bool run(LntCli *cli, GError **error)
 
 static const GOptionEntry options[] = {
     {"hashes", 0, 0, G_OPTION_ARG_FILENAME, &hashes,
-     "a table of test and hash, or the output of 'hash'", "FILE"},
+     "a list of test and hash, or the output of 'hash'", "FILE"},
     {"map", 0, 0, G_OPTION_ARG_FILENAME, &map, "a table of test and binary", "FILE"},
     {"filter", 0, 0, G_OPTION_ARG_FILENAME, &filter, "print a filter for lit or google-benchmark",
      "NAME"},
