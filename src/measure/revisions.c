@@ -1,30 +1,40 @@
 #include "measure/revisions.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "measure/process.h"
+#include "ingest/git.h"
 
 enum { MOST_NUMBERS = 1000000, SHORTEST_GIT_HASH = 7 };
 
-/* What git prints, less the last newline. `words` ends with NULL. */
-static char *git(const char *repository, const char *const *words, GError **error)
+/* The lines that git prints, and an empty one. `words` ends with NULL. */
+static GStrv git(const char *repository, const char *const *words, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "git", "-C", repository ? repository : ".", NULL);
     g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_autoptr(GString) output = g_string_new(NULL);
-    return lnt_process_run(command, INFINITY, output, NULL, error)
-               ? g_strchomp(g_strdup(output->str))
-               : NULL;
+    return lnt_git_run((const char *const *)command, "", error);
 }
 
-static char *find_commit(const char *repository, const char *name)
+static char *git_line(const char *repository, const char *const *words, GError **error)
+{
+    g_auto(GStrv) lines = git(repository, words, error);
+    return lines ? g_strdup(lines[0]) : NULL;
+}
+
+static char *find_commit(const char *repository, const char *name, GError **error)
 {
     g_autofree char *commit = g_strconcat(name, "^{commit}", NULL);
-    return git(repository,
-               (const char *[]){"rev-parse", "--verify", "--end-of-options", commit, NULL}, NULL);
+    g_autoptr(GError) cause = NULL;
+    char *found = git_line(
+        repository, (const char *[]){"rev-parse", "--verify", "--end-of-options", commit, NULL},
+        &cause);
+    if (cause)
+        (void)lnt_fail(
+            error, "cannot find revision '%s' in '%s': %s%s", name, repository ? repository : ".",
+            cause->message,
+            strstr(cause->message, LNT_HINT) ? "" : LNT_HINT "give the repository with --repo");
+    return found;
 }
 
 static bool fail_order(const char *good, const char *bad, GError **error)
@@ -35,12 +45,13 @@ static bool fail_order(const char *good, const char *bad, GError **error)
 static GStrv list_commits(const char *repository, const char *good, const char *bad, GError **error)
 {
     g_autofree char *range = g_strconcat(good, "..", bad, NULL);
-    g_autofree char *base = git(repository, (const char *[]){"merge-base", good, bad, NULL}, NULL);
+    g_autofree char *base =
+        git_line(repository, (const char *[]){"merge-base", good, bad, NULL}, NULL);
     if (g_strcmp0(base, good) != 0 || g_str_equal(good, bad)) {
         fail_order(good, bad, error);
         return NULL;
     }
-    g_autofree char *later = git(
+    g_auto(GStrv) later = git(
         repository,
         (const char *[]){"rev-list", "--first-parent", "--ancestry-path", "--reverse", range, NULL},
         error);
@@ -51,8 +62,11 @@ static GStrv list_commits(const char *repository, const char *good, const char *
                              "--good '%s' is on a branch that was merged" LNT_HINT
                              "give a commit of the main line, or one of that branch as --bad",
                              good);
-    g_autofree char *all = g_strconcat(good, "\n", later, NULL);
-    return g_strsplit(all, "\n", -1);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_add(all, good);
+    for (char **commit = later; **commit; commit++)
+        g_strv_builder_add(all, *commit);
+    return g_strv_builder_end(all);
 }
 
 static bool read_number(const char *name, guint64 *number)
@@ -77,14 +91,11 @@ GStrv lnt_revisions_between(const char *repository, const char *good, const char
     bool numbered = read_number(good, &first) && read_number(bad, &last);
     /* git would take 1040 for the start of some commit's hash. */
     if (!numbered || MIN(strlen(good), strlen(bad)) >= SHORTEST_GIT_HASH) {
-        g_autofree char *from = find_commit(repository, good), *to = find_commit(repository, bad);
-        if (from && to)
-            return list_commits(repository, from, to, error);
-        if (!numbered)
-            return lnt_fail_null(error,
-                                 "git knows no revision '%s' in '%s'" LNT_HINT
-                                 "give the repository with --repo",
-                                 from ? bad : good, repository ? repository : ".");
+        GError **why = numbered ? NULL : error;
+        g_autofree char *from = find_commit(repository, good, why);
+        g_autofree char *to = from ? find_commit(repository, bad, why) : NULL;
+        if (to || !numbered)
+            return to ? list_commits(repository, from, to, error) : NULL;
     }
     if (first >= last)
         fail_order(good, bad, error);
@@ -100,8 +111,8 @@ char *lnt_revision_describe(const char *repository, const char *revision)
 {
     if (strlen(revision) < SHORTEST_GIT_HASH)
         return NULL;
-    return git(repository,
-               (const char *[]){"log", "-1", "--no-show-signature", "--format=%an: %s",
-                                "--end-of-options", revision, "--", NULL},
-               NULL);
+    return git_line(repository,
+                    (const char *[]){"log", "-1", "--no-show-signature", "--format=%an: %s",
+                                     "--end-of-options", revision, "--", NULL},
+                    NULL);
 }

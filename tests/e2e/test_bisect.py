@@ -142,7 +142,31 @@ def test_without_exec_it_lists_where_the_hash_changed(lnt):
 @pytest.mark.parametrize("options, message", [
     (["--build", "make"], "no {revision}"), (["--build", "false {revision}"], "exit with 125"),
     (["--build", "echo {revision}"], "is no file"), (["--exec", "true"], "needs --build"),
-    ([*ONE_PATH, "--bad", "nonsense"], "git knows no revision"),
+    ([*ONE_PATH, "--bad", "nonsense"], "cannot find revision"),
 ])
 def test_mistakes_are_named(lnt, options, message):
     assert message in lnt.error(*numbered(lnt, [(1, "a"), (2, "b")]), *options)
+
+
+def test_a_missing_git_or_repository_is_named(lnt):
+    bisect = [*numbered(lnt, [(1, "a"), (2, "b")]), "--bad", "main", *ONE_PATH]
+    assert "package git" in lnt.error(*bisect, env={"PATH": "/nonexistent"})
+    assert "not a git repository" in lnt.error(
+        *bisect, env={"GIT_CEILING_DIRECTORIES": str(lnt.folder.parent), "LC_ALL": "C"})
+
+
+def test_repo_overrules_the_repository_of_a_hook(lnt):
+    commits = git_repository(lnt, [], 0)
+    assert commits[-2] in lnt.error("bisect", "t", "--repo", ".", "--good", "main~1",
+                                    "--bad", "main", "--build", "false {revision}",
+                                    env={"GIT_DIR": "elsewhere"})
+
+
+def test_a_good_end_on_a_merged_branch_is_refused(lnt):
+    git = ["git", "-C", lnt.folder, "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for words in ("init -b main", "commit --allow-empty -m root", "switch -c side",
+                  "commit --allow-empty -m one", "commit --allow-empty -m two", "switch main",
+                  "merge --no-ff side -m merge"):
+        subprocess.run([*git, *words.split(), "-q"], check=True)
+    assert "branch that was merged" in lnt.error("bisect", "t", "--good", "side~", "--bad", "main",
+                                                 "--build", "false {revision}")
