@@ -24,6 +24,8 @@ TOOLCHAINS = [
     pytest.param(["gcc", "-static", '-D__TIME__=""', '-D__TIMESTAMP__=""', "-w"], marks=full,
                  id="static"),
     pytest.param(["gcc", "-fuse-ld=gold"], marks=full),
+    # lld orders strings by their content, so only stamps that are not merged can be passed over.
+    pytest.param(["gcc", "-fuse-ld=lld", "-Wl,-O0"], marks=full),
     pytest.param(["aarch64-linux-gnu-gcc"], marks=full),
 ]
 
@@ -72,6 +74,33 @@ def test_other_word_sizes_and_byte_orders(lnt, target):
         build(lnt, "b.so", "int f(void) { return 1; }", *cc, "-g"),
         build(lnt, "c.so", "int f(void) { return 2; }", *cc))
     assert plain == debug != other
+
+
+CXX_PROGRAM = r"""
+#include <iostream>
+#include <stdexcept>
+struct Shape { virtual int sides() const { throw std::range_error("none"); } };
+struct Square : Shape { int sides() const override { return 4; } };
+thread_local int calls = 7;
+int main(int argc, char **) {
+    Shape *shape = argc > 1 ? new Square : new Shape;
+    try { return shape->sides() + calls++; }
+    catch (const std::range_error &) { std::cout << __DATE__ " " __TIME__; }
+}
+"""
+
+
+@full
+@pytest.mark.parametrize("cxx", [["g++", "-O2"], ["clang++", "-O2", "-fuse-ld=lld", "-Wl,-O0"]],
+                         ids=" ".join)
+def test_what_only_tables_say_of_a_cxx_program_counts(lnt, cxx):
+    def program(path, old="", new="", **options):
+        return build(lnt, path, CXX_PROGRAM.replace(old, new), *cxx, "-w", **options)
+    first, later, *others = hashes(
+        lnt, program("a/p"), program("b/c/p", epoch=1_712_345_678),
+        program("catch/p", "const std::range_error", "const std::logic_error"),
+        program("thread/p", "= 7", "= 8"))
+    assert first == later and len({first, *others}) == 3
 
 
 def test_build_id_is_ignored(lnt):
