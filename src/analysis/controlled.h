@@ -7,8 +7,8 @@
 
 #include "analysis/sequential.h"
 
-/* Six rounds are the fewest that can confirm anything, and each then has a control of its own. */
-enum { LNT_MOST_CONTROLS = 6 };
+/* Enough to tell how much tests differ, and few enough to find among those of about one length. */
+enum { LNT_MOST_CONTROLS = 12 };
 
 typedef struct {
     const double *samples; /* fresh ones; the controls take turns, round by round */

@@ -75,7 +75,7 @@ class Actions:
             self.lnt("triage", "undo", self.rng.choice(decisions)["id"])
 
     def rerun(self):
-        self.lnt("rerun", "--exec", "echo 1.{revision}")
+        self.lnt("rerun", "--exec", "printf 1.%s%.0s {revision} {test}")
         self.nights()
 
 

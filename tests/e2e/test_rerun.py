@@ -166,7 +166,7 @@ def test_rebuilt_tests_are_the_controls_where_no_binary_is_unchanged(lnt):
 
 def test_controls_that_run_out_are_replaced(lnt):
     prepare(lnt, real=1, mood=1.2)
-    lnt.write("hook", 'case $1 in t[013-6]) [ "$(wc -l <calls)" -le 2 ] || exit 1; esac')
+    lnt.write("hook", 'case $1 in t[013-8]) [ "$(wc -l <calls)" -le 2 ] || exit 1; esac')
     assert outcomes(lnt.rows("rerun", *ALONE)) == [("t2", "retracted")]
 
 

@@ -106,10 +106,10 @@ def test_rerun(lnt, exported):
     killer, start = Killer(lnt), stores.content(lnt)
     for _ in killer:
         lnt.write(stores.NAME, start)
-        done = killer.run("rerun", "--exec", "echo {revision}")
+        done = killer.run("rerun", "--exec", "printf %s%.0s {revision} {test}")
         after = lnt("export")
         assert after.startswith(exported)
         if done:
             assert stores.query(lnt, "SELECT conclusion FROM experiments") == [("changed",)] * 3
-    lnt("rerun", "--exec", "echo {revision}")
+    lnt("rerun", "--exec", "printf %s%.0s {revision} {test}")
     assert ("open",) not in stores.query(lnt, "SELECT conclusion FROM experiments")
