@@ -55,7 +55,9 @@ static bool take_rounds(const LntLab *lab, LntTrial *trial, guint rounds, GError
         guint of_baselines = trial->n_baselines ? 0 : rounds;
         for (guint i = 0; i < trial->n_baselines; i++)
             of_baselines += samples_of(trial, &trial->baselines[i])->len;
-        if (MIN(of_subject, of_baselines) >= rounds)
+        /* Samples of baselines that have been replaced count towards the limit too. */
+        if (MIN(of_subject, of_baselines) >= rounds ||
+            lnt_experiment_total(trial->experiment) >= 2 * LNT_MOST_ROUNDS)
             return true;
         bool subject = of_subject == of_baselines ? g_random_boolean() : of_subject < of_baselines;
         if (!take(lab, trial,
@@ -102,6 +104,8 @@ bool lnt_trial_run(const LntLab *lab, LntTrial *trial, GError **error)
                                     : take_rounds(lab, trial, rounds, error);
         if (!taken)
             return false;
+        if (samples_of(trial, &trial->subject)->len < rounds)
+            break;
         if (!trial->judge(trial, rounds, error)) {
             drop_samples(lab, trial);
             return false;

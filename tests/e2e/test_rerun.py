@@ -150,6 +150,14 @@ def test_a_case_too_noisy_to_decide_stops_at_60_for_good(lnt):
     assert [test for test, _ in verdicts(lnt)] == ["t2"]
 
 
+def test_replaced_controls_count_towards_the_60(lnt):
+    prepare(lnt, shown=1.05)
+    lnt.write("hook", 'n=$(grep -cx "$1" calls); [ "$1$n" != t13 ] || exit 1\n'
+                      '[ "$1" != t2 ] || { echo "$((1 + n % 2)).0$n"; exit; }')
+    [row] = lnt.rows("rerun", *ALONE)
+    assert (row["outcome"], row["executions"], len(calls(lnt))) == ("undecided", "60", 61)
+
+
 def test_controls_that_cannot_be_run_are_done_without(lnt):
     prepare(lnt)
     lnt.write("hook", '[ "$1" = t2 ] || exit 1')
