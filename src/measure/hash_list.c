@@ -41,25 +41,32 @@ static bool read_piped_table(const GString *text, Reader *reader, GError **error
     return done;
 }
 
-/* A test's name may have spaces and commas in it, and a hash has none. */
+/* A hash and a path, or a test and its hash. A test's name may have spaces in it, and commas within
+ * quotes or brackets; any other comma makes a third column, which could be the hash as well. */
+static const char LINE[] = "^(?:([[:xdigit:]]{12,})(?:[ \\t][ *]?|[,;])(.+)"
+                           "|(?|\"(.+)\"|([^,;\\t]+?|[^,;\\t<(]*[<(].*[>)][^,;\\t]*?))"
+                           "(?:\\s*[,;]\\s*|\\s+)\"?([^\\s,;\"]*)\"?)$";
+enum { SUM = 1, PATH, TEST, HASH }; /* its groups */
+
 static bool read_lines(const char *text, const Reader *reader, GError **error)
 {
-    g_autoptr(GRegex) form = g_regex_new("^(?:([[:xdigit:]]{32,})[ \\t][ *]?(.+)"
-                                         "|\"?(.+?)\"?(?:\\s*[,;]\\s*|\\s+)\"?([^\\s,;\"]*)\"?)$",
-                                         G_REGEX_RAW, 0, NULL);
-    enum { SUM = 1, PATH, TEST, HASH };
+    g_autoptr(GRegex) form = g_regex_new(LINE, G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (guint i = 0; lines[i]; i++) {
+    bool has_header = g_regex_match_simple("\\A.*[\\s,;\"](hash|md5|sha\\d*|checksum)\"?\\r?\\n",
+                                           text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    for (guint i = has_header; lines[i]; i++) {
         if (!*g_strstrip(lines[i]))
             continue;
         g_auto(GStrv) parts = g_regex_split(form, lines[i], 0);
-        if (g_strv_length(parts) <= PATH)
-            return lnt_fail(error, "line %u: '%.200s' is not a test and its hash", i + 1, lines[i]);
+        if (!parts || g_strv_length(parts) <= PATH)
+            return lnt_fail(error,
+                            "line %u: '%.200s' is not a test and its hash" LNT_HINT
+                            "give two columns, or a header that names 'test' and 'hash'",
+                            i + 1, lines[i]);
         LntListed listed = *parts[SUM] ? (LntListed){parts[PATH], parts[SUM], true,
                                                      strlen(parts[SUM]) == OUR_DIGITS}
                                        : (LntListed){parts[TEST], parts[HASH], false, false};
-        bool is_header = g_ascii_strcasecmp(listed.hash, "hash") == 0;
-        if (!is_header && !reader->found(&listed, reader->data, error))
+        if (!reader->found(&listed, reader->data, error))
             return false;
     }
     return true;

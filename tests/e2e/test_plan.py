@@ -108,6 +108,7 @@ def test_our_hashes_stand_beside_those_of_the_results(lnt):
 @pytest.mark.parametrize("header, line", [
     ("", "{test},{hash}"), ("", "{test} {hash}"), ("", "{test}\t{hash}\r"), ("", '"{test}";{hash}'),
     ("", "{hash}  bin/{test}"), ("", "{hash} *{test}"), ("test hash\n", "{test}  {hash}"),
+    ("", "{hash},{test}"), ("name,md5\n", "{test},{hash}"),
     ("Hash,size,Test\n", '{hash},1,"{test}"'),
 ])
 def test_a_list_of_hashes_in_any_plain_layout(lnt, header, line):
@@ -164,6 +165,7 @@ def test_mistakes_are_named_and_store_nothing(lnt):
     assert "lit or google-benchmark" in lnt.error("plan", "bin", "--filter", "x")
     assert "two hashes" in lnt.error("plan", "--hashes", lnt.write("h", "test,hash\na,1\na,2\n"))
     assert "line 2" in lnt.error("plan", "--hashes", lnt.write("h", "a 1\nb\n"))
+    assert "two columns" in lnt.error("plan", "--hashes", lnt.write("h", "a,ff,3\n"))
     lnt.write_rows("many.csv", history(nights=2))
     assert "describe one run" in lnt.error("import", "many.csv", "--binaries", "bin")
     lnt.write("one.csv", "test,value\na,1\n")
