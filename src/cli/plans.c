@@ -69,12 +69,11 @@ void lnt_plan_announce(const GArray *plan)
             g_string_append_printf(reasons, "%s%s %u", reasons->len ? ", " : ": ",
                                    lnt_reason_name(reason), tally.counts[reason]);
     }
-    g_autofree char *tests = lnt_phrase_count(plan->len, "test", "tests");
-    lnt_cli_note("measure %u of %s%s", plan->len - tally.counts[LNT_REASON_UNCHANGED], tests,
-                 reasons->str);
+    guint skipped = tally.counts[LNT_REASON_UNCHANGED];
+    lnt_cli_note("measure %u of %u %s%s", plan->len - skipped, plan->len,
+                 plan->len == 1 ? "test" : "tests", reasons->str);
     g_autofree char *saved = lnt_phrase_value(tally.saved_seconds, LNT_UNIT_SECONDS);
     g_autofree char *full = lnt_phrase_value(tally.full_seconds, LNT_UNIT_SECONDS);
-    guint skipped = tally.counts[LNT_REASON_UNCHANGED];
     /* No process is this quick: these are times of one iteration, which say nothing of the cost. */
     const double shortest_run_seconds = 0.001;
     if (skipped > 0 && tally.saved_seconds < skipped * shortest_run_seconds)

@@ -142,6 +142,8 @@ def test_without_exec_it_lists_where_the_hash_changed(lnt):
 @pytest.mark.parametrize("options, message", [
     (["--build", "make"], "no {revision}"), (["--build", "false {revision}"], "exit with 125"),
     (["--build", "echo {revision}"], "is no file"), (["--exec", "true"], "needs --build"),
+    ([*ONE_PATH, "--good", 2], "does not come before"),
+    (["--build", "sh -c 'exit 125' {revision}", "--exec", "true"], "both ends must build"),
     ([*ONE_PATH, "--bad", "nonsense"], "cannot find revision"),
 ])
 def test_mistakes_are_named(lnt, options, message):

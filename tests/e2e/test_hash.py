@@ -133,6 +133,16 @@ def test_libraries_are_covered_wherever_the_loader_finds_them(lnt):
     assert overridden[0] != runpath and overridden[1] == rpath
 
 
+def test_preloads_and_builds_for_a_processor_are_covered(lnt):
+    library(lnt, "lib/libfoo.so", 1)
+    library(lnt, "first.so", 2)
+    program = build(lnt, "p", USER, "gcc", "-Llib", "-lfoo", "-Wl,-rpath,$ORIGIN/lib")
+    seen = hashes(lnt, program) + hashes(lnt, program, env={
+        "LD_PRELOAD": "./first.so", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    library(lnt, "lib/glibc-hwcaps/x86-64-v3/libfoo.so", 3)
+    assert len({*seen, *hashes(lnt, program)}) == 3
+
+
 def test_a_library_of_a_library_is_covered_and_the_build_folder_is_not(lnt):
     def tree(name, value):
         link = ["-L.", f"-Wl,-rpath,{lnt.folder / name}"]

@@ -172,3 +172,16 @@ def test_mistakes_are_named_and_store_nothing(lnt):
     lnt.write("cut.json", json.dumps(lnt.json("plan", "bin"))[:-9])
     assert "not the whole JSON" in lnt.error("import", "one.csv", "--plan", "cut.json")
     assert not (lnt.folder / "lnt-analyze.db").exists()
+
+
+@pytest.mark.parametrize("rows, message", [("a,x\na,y\n", "two binaries"), ("a,\n", "needs both")])
+def test_mistakes_in_a_mapping_file_are_named(lnt, rows, message):
+    assert message in lnt.error("plan", "--map", lnt.write("map.csv", f"test,binary\n{rows}"))
+
+
+def test_each_machine_has_its_own_plan(lnt):
+    build(lnt)
+    for machine, tests in ("a", TESTS), ("b", TESTS[1:]):
+        submit(lnt, 1, tests, "--binaries", "bin", "--machine", machine)
+    assert "--machine" in lnt.error("plan", "bin")
+    assert [len(reasons(lnt, "bin", "--machine", machine)) for machine in "abc"] == [0, 1, 10]

@@ -116,6 +116,8 @@ def test_it_can_time_the_command(lnt):
     ("echo fast; exit", [], 2, "no bare number"),
     ("exit 125", [], 0, "exited with 125"),
     pytest.param("sleep 60", ["--timeout", "2s"], 2, "timed out", marks=pytest.mark.full),
+    pytest.param("trap '' TERM; sleep 60", ["--timeout", "2s"], 2, "timed out",
+                 marks=pytest.mark.full),
     pytest.param("sleep 60", ["--budget", "3s"], 0, "budget is spent", marks=pytest.mark.full),
 ])
 def test_trouble_loses_no_sample(lnt, trouble, options, status, message):
