@@ -1,0 +1,98 @@
+"""The manual's examples run, and its links lead somewhere. test_nightly.py runs nightly.sh."""
+import json
+import random
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from program import BINARY, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")),
+         ROOT / "datasets/llvm-nightly/README.md"]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def bash(lnt, script, **variables):
+    env = {**lnt.env, "PATH": f"{BINARY.parent}:{lnt.env['PATH']}", **variables}
+    return subprocess.run(["bash", "-e", "-c", script], cwd=lnt.folder, env=env,
+                          capture_output=True, text=True)
+
+
+def calls(page):
+    """The words of each call of the program in a page's examples."""
+    text = page.read_text().replace("\\\n", " ")
+    for line in re.findall(r"^ *(?:\$ )?(lnt-analyze [a-z-].*)$", text, re.M):
+        words = shlex.shlex(line, posix=True, punctuation_chars=True)
+        words.whitespace_split = True
+        call = []
+        for word in [*words, ";"]:
+            if not set(word) <= set("&|;<>()") or not word:
+                call.append(word)
+                continue
+            if call[:1] == ["lnt-analyze"] and not {"--help", "--version", "--"} & set(call):
+                yield call[1:]
+            call = []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_examples_use_commands_and_options_that_exist(lnt, page):
+    for words in calls(page):
+        # The parser stops at the first word that it does not know, so nothing is carried out.
+        assert "unknown option --the-end" in lnt.error(*words, "--the-end"), words
+
+
+def test_the_examples_on_the_shipped_dataset_run(lnt):
+    (lnt.folder / "datasets").symlink_to(ROOT / "datasets")
+    scripts = [script for page in PAGES for script in blocks(page, "sh")
+               if "datasets/" in script and "./dev" not in script]
+    assert len(scripts) >= 3
+    for script in scripts:
+        result = bash(lnt, script)
+        assert result.returncode == 0, script + result.stderr
+
+
+def test_the_readme_shows_what_its_first_command_prints(lnt):
+    command = blocks(ROOT / "README.md", "sh")[0].splitlines()[0]
+    (lnt.folder / "datasets").symlink_to(ROOT / "datasets")
+    printed = lnt(*shlex.split(command, comments=True)[2:]).splitlines()
+    for line in blocks(ROOT / "README.md", "text")[0].splitlines():
+        assert line in printed or line == "..."
+
+
+def test_the_workflow_for_github_stores_runs_and_judges_a_pull_request(lnt):
+    workflow, = blocks(ROOT / "docs/ci.md", "yaml")
+    *store, judge = re.findall(r"(?:run: |^ +)(lnt-analyze .*)", workflow, re.M)
+    rng = random.Random(1)
+
+    def measure(day, slowdown=1):
+        rows = [dict(name=name, run_name=name, run_type="iteration", iterations=1, time_unit="ns",
+                     real_time=time, cpu_time=time)
+                for name, level in (("BM_Sort", 100 * slowdown), ("BM_Find", 30))
+                for time in (level * rng.gauss(1, 0.005) for _ in range(10))]
+        context = dict(date=f"2026-03-{day:02}T01:00:00+00:00", host_name=f"runner-{day}")
+        lnt.write("results.json", json.dumps(dict(context=context, benchmarks=rows)))
+
+    for day in range(1, 16):
+        measure(day)
+        result = bash(lnt, "\n".join(store), GITHUB_SHA=f"{rng.getrandbits(160):040x}",
+                      GITHUB_STEP_SUMMARY="summary.md")
+        assert result.returncode == 0, result.stderr
+    measure(16)
+    assert bash(lnt, judge).returncode == 0
+    measure(16, slowdown=1.5)
+    assert bash(lnt, judge).returncode == 1
+    assert "BM\\_Sort" in (lnt.folder / "comment.md").read_text()
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    readme = (ROOT / "README.md").read_text()
+    for page in (ROOT / "docs").glob("*.md"):
+        assert f"(docs/{page.name})" in readme
