@@ -17,7 +17,8 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70)
 # Fused multiply-add would make the last digit of a figure depend on the processor.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off -fno-math-errno)
 add_link_options(LINKER:--as-needed)
