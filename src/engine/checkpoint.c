@@ -53,6 +53,18 @@ static guint64 first_key(const LntEngine *engine, const char *machine)
     return key;
 }
 
+/* A schema that comes late changes what the earlier samples mean. */
+static guint64 mix_conversions(guint64 key, const LntHistory *history)
+{
+    const LntUnit *conversions = history->renamed ? history->renamed->conversions : NULL;
+    for (LntId id = 0; conversions && id < lnt_catalog_n_series(history->submitted); id++) {
+        const double factor[] = {id, conversions[id].multiplier / conversions[id].divisor};
+        if (factor[1] != 1)
+            MIX(key, factor);
+    }
+    return key;
+}
+
 static guint64 next_key(guint64 key, const LntRun *run, LntStep step)
 {
     const size_t counts[] = {run->batches->len, step.n_restarts, step.n_settlements};
@@ -91,7 +103,7 @@ LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *h
         return NULL;
     LntCheckpoints *checkpoints = g_new(LntCheckpoints, 1);
     guint64 *keys = g_new(guint64, history->runs->len + 1);
-    keys[0] = first_key(engine, history->machine);
+    keys[0] = mix_conversions(first_key(engine, history->machine), history);
     LntPosition count = 0;
     for (; count < history->runs->len; count++) {
         const LntRun *run = lnt_history_run(history, count);

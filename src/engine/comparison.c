@@ -87,13 +87,33 @@ static bool add_side(LntHistory *pair, LntSide side, const LntHistory *known, GE
     return batch.results;
 }
 
-/* A history of the two runs alone. Its ids extend those of `known`, as the detector needs. */
-static LntHistory *pair_new(LntSide before, LntSide after, const LntHistory *known, GError **error)
+/* A schema on either side gives the unit of all bare numbers, so it is heard before any is read.
+ * Unsets `known` if that changes the scale of its samples. */
+static bool settle_units(LntCatalog *catalog, LntSide before, LntSide after, LntHistory **known,
+                         GError **error)
 {
-    g_autoptr(LntHistory) pair = lnt_history_new((known ? known : after.history)->machine);
-    if (known)
-        lnt_id_map_free(lnt_catalog_merge(pair->catalog, known->catalog, NULL, NULL));
-    return add_side(pair, before, known, error) && add_side(pair, after, known, error)
+    const LntCatalog *old = before.history->catalog, *new = after.history->catalog;
+    if (!lnt_catalog_has_scales(old) && !lnt_catalog_has_scales(new))
+        return true;
+    g_autoptr(LntIdMap) first = lnt_catalog_merge(catalog, old, NULL, error);
+    g_autoptr(LntIdMap) second = first ? lnt_catalog_merge(catalog, new, NULL, error) : NULL;
+    g_autoptr(LntIdMap) stored =
+        *known ? lnt_catalog_merge(catalog, (*known)->catalog, NULL, NULL) : NULL;
+    if (!stored || stored->conversions)
+        *known = NULL;
+    return second;
+}
+
+/* A history of the two runs alone. Its ids extend those of `known`, as the detector needs. */
+static LntHistory *pair_new(LntSide before, LntSide after, LntHistory **known, GError **error)
+{
+    g_autoptr(LntHistory) pair = lnt_history_new((*known ? *known : after.history)->machine);
+    lnt_catalog_free(pair->catalog);
+    pair->catalog = lnt_catalog_new_in_base_units();
+    if (*known)
+        lnt_id_map_free(lnt_catalog_merge(pair->catalog, (*known)->catalog, NULL, NULL));
+    return settle_units(pair->catalog, before, after, known, error) &&
+                   add_side(pair, before, *known, error) && add_side(pair, after, *known, error)
                ? g_steal_pointer(&pair)
                : NULL;
 }
@@ -113,7 +133,7 @@ static LntCoverage coverage_of(const LntResults *before, const LntResults *after
 LntSection *lnt_comparison_build(const LntEngine *engine, LntReport *report, LntSide before,
                                  LntSide after, LntHistory *known, GError **error)
 {
-    g_autoptr(LntHistory) pair = pair_new(before, after, known, error);
+    g_autoptr(LntHistory) pair = pair_new(before, after, &known, error);
     if (!pair)
         return NULL;
     LntSection *section = lnt_report_add_section(report, pair);

@@ -36,7 +36,7 @@ GStrv lnt_engine_machines(const LntEngine *engine, GError **error)
     return engine->store ? lnt_store_machines(engine->store, error) : g_new0(char *, 1);
 }
 
-bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error)
+static bool sort_runs(const LntEngine *engine, LntHistory *history, GError **error)
 {
     g_autoptr(GHashTable) ranks = NULL;
     if (engine->settings->repository && !lnt_history_is_numbered(history)) {
@@ -46,6 +46,17 @@ bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **erro
     }
     lnt_history_sort(history, ranks);
     return true;
+}
+
+static bool use_base_units(LntHistory *history, GError **error)
+{
+    return history->submitted || !lnt_catalog_has_scales(history->catalog) ||
+           lnt_history_rename(history, NULL, error);
+}
+
+bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error)
+{
+    return sort_runs(engine, history, error) && use_base_units(history, error);
 }
 
 const char *lnt_engine_current_name(const LntEngine *engine, const char *machine, const char *test)
@@ -68,8 +79,10 @@ bool lnt_engine_rename(const LntEngine *engine, LntHistory *history, GError **er
                 renames, triage->test,
                 (char *)lnt_engine_current_name(engine, history->machine, triage->test));
     }
+    if (g_hash_table_size(renames) == 0)
+        return use_base_units(history, error);
     g_autoptr(GError) clash = NULL;
-    if (g_hash_table_size(renames) == 0 || lnt_history_rename(history, renames, &clash))
+    if (lnt_history_rename(history, renames, &clash))
         return true;
     return lnt_fail(error,
                     "a rename joins tests that cannot be one on machine '%s': %.*s" LNT_HINT
@@ -77,7 +90,7 @@ bool lnt_engine_rename(const LntEngine *engine, LntHistory *history, GError **er
                     history->machine, (int)strcspn(clash->message, "\n"), clash->message);
 }
 
-/* Sorted and without dropped runs, but with the names as they were submitted. */
+/* Sorted and without dropped runs, but with names and units as they were submitted. */
 static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GError **error)
 {
     g_autoptr(LntHistory) history = lnt_store_history(engine->store, machine, error);
@@ -91,11 +104,11 @@ static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GEr
     }
     if (g_hash_table_size(dropped) > 0) {
         /* It is sorted again below, since a dropped run's odd name may have changed the order. */
-        if (!lnt_engine_sort(engine, history, error))
+        if (!sort_runs(engine, history, error))
             return NULL;
         lnt_history_drop(history, dropped);
     }
-    return lnt_engine_sort(engine, history, error) ? g_steal_pointer(&history) : NULL;
+    return sort_runs(engine, history, error) ? g_steal_pointer(&history) : NULL;
 }
 
 LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error)

@@ -27,13 +27,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntEngine, lnt_engine_free)
 /* The names of the stored machines that have runs, sorted. Without a store there are none. */
 GStrv lnt_engine_machines(const LntEngine *engine, GError **error);
 
-/* Sorts a history, with git's help where a repository is configured. */
+/* Sorts a history, with git's help where a repository is configured, and gives it base units. */
 bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error);
 
 /* Gives the tests of a history, which has not been renamed yet, their current names. */
 bool lnt_engine_rename(const LntEngine *engine, LntHistory *history, GError **error);
 
-/* A stored machine's LntHistory: sorted, without dropped runs, and with tests renamed. */
+/* A stored machine's LntHistory: sorted, in base units, without dropped runs, tests renamed. */
 LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error);
 
 /* The same for all machines that have runs, by name, or for the one named, which must exist. */

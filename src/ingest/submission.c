@@ -169,6 +169,13 @@ static const LntUnit *find_unit(LntSubmission *submission, const char *text)
     return submission->unit;
 }
 
+static guint numbers_of(const LntQuantity *quantity, const LntUnit *unit)
+{
+    if (!unit->base || (quantity->is_stock && !quantity->keeps_scale))
+        return LNT_NUMBERS_BARE;
+    return LNT_NUMBERS_STATED | (quantity->is_stock ? LNT_NUMBERS_STOCK : 0);
+}
+
 void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantity, double value)
 {
     LntReading *reading = submission->reading;
@@ -184,11 +191,17 @@ void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantit
         kept = (LntUnit){g_intern_string(quantity->unit), 1, 1};
         unit = &kept;
     }
-    LntDeclared declared = {unit->base, quantity->better, quantity->cover};
-    if (!lnt_catalog_declare(submission->history->catalog, submission->series, declared,
-                             &reading->error))
+    LntCatalog *catalog = submission->history->catalog;
+    LntDeclared declared = {unit->base, quantity->better, quantity->cover,
+                            quantity->keeps_scale ? unit->base : NULL, numbers_of(quantity, unit)};
+    if (!lnt_catalog_declare(catalog, submission->series, declared, &reading->error))
         return;
     double converted = lnt_unit_convert(unit, value);
+    if (lnt_catalog_has_scales(catalog)) {
+        LntUnit joining =
+            lnt_series_conversion(lnt_catalog_series(catalog, submission->series), declared);
+        converted = lnt_unit_convert(&joining, converted);
+    }
     if (isfinite(converted))
         lnt_builder_samples(submission->builder, submission->series, &converted, 1,
                             quantity->multiplexed);

@@ -12,7 +12,8 @@ typedef struct {
     LntBetter better;
     LntCover cover;
     bool multiplexed;
-    bool keeps_scale; /* values in "ms" stay in it, and are not turned into seconds */
+    bool keeps_scale; /* the unit is a schema's: values in "ms" are stored in it */
+    bool is_stock;    /* of LNT's own suites, whose unit is assumed unless a schema gives one */
 } LntQuantity;
 
 /* UTF-8 text in the form in which names are kept: with accents composed, which macOS splits off,

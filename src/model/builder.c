@@ -286,6 +286,16 @@ static bool is_superseded(const GPtrArray *batches, const LntIdMap *map, LntId t
     return false;
 }
 
+static void convert(double *samples, const LntResults *batch, const LntUnit *conversions)
+{
+    for (const LntCell *cell = batch->cells; cell < batch->cells + batch->n_cells; cell++) {
+        for (size_t i = cell->first; i < cell->first + cell->count; i++) {
+            double value = lnt_unit_convert(&conversions[cell->series], samples[i]);
+            samples[i] = CLAMP(value, -G_MAXDOUBLE, G_MAXDOUBLE);
+        }
+    }
+}
+
 static void add_batch(LntBuilder *builder, const GPtrArray *batches, guint index,
                       const LntIdMap *map)
 {
@@ -313,6 +323,8 @@ static void add_batch(LntBuilder *builder, const GPtrArray *batches, guint index
                                  builder->n_samples + batch->n_samples, sizeof(double));
     for (size_t i = 0; i < batch->n_samples; i++)
         builder->samples[builder->n_samples++] = batch->samples[i];
+    if (map && map->conversions && batch->n_cells > 0)
+        convert(builder->samples + builder->n_samples - batch->n_samples, batch, map->conversions);
 }
 
 LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map)

@@ -25,9 +25,9 @@ GPtrArray *lnt_builder_finish(LntBuilder *builder);
 
 /* One run from its batches (LntResults, oldest first). Each test takes its status and hash from
  * its newest batch, and its samples from all in which that binary passed. Being skipped does not
- * undo a result of the same binary. `map`, which may be NULL, renumbers the ids. Where
+ * undo a result of the same binary. `map`, which may be NULL, renumbers and converts. Where
  * it joins two tests that the run both has, the one that kept its name stands alone. */
 LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map);
 
-/* The same results in the ids of another catalog. */
+/* The same results in the ids and units of another catalog. */
 LntResults *lnt_results_renumber(LntResults *results, const LntIdMap *map);

@@ -7,6 +7,7 @@ struct LntCatalog {
     GArray *newest_series;  /* LntId by test */
     GPtrArray *series;      /* LntSeries by id */
     GHashTable *series_set; /* the same LntSeries, by test and metric */
+    bool in_base_units, has_scales;
 };
 
 static guint series_hash(gconstpointer key)
@@ -32,6 +33,13 @@ LntCatalog *lnt_catalog_new(void)
         .series = g_ptr_array_new_with_free_func(g_free),
         .series_set = g_hash_table_new(series_hash, series_equal),
     };
+    return catalog;
+}
+
+LntCatalog *lnt_catalog_new_in_base_units(void)
+{
+    LntCatalog *catalog = lnt_catalog_new();
+    catalog->in_base_units = true;
     return catalog;
 }
 
@@ -115,24 +123,119 @@ LntId lnt_catalog_series_of(const LntCatalog *catalog, LntId test)
     return g_array_index(catalog->newest_series, LntId, test);
 }
 
-bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared, GError **error)
+bool lnt_catalog_has_scales(const LntCatalog *catalog)
 {
-    LntSeries *target = catalog->series->pdata[series];
-    LntDeclared *known = &target->declared;
-    if (declared.unit && known->unit && declared.unit != known->unit)
+    return catalog->has_scales;
+}
+
+static bool is_bare(LntDeclared declared)
+{
+    return !declared.unit || (!declared.schema_unit && declared.numbers == LNT_NUMBERS_BARE);
+}
+
+LntUnit lnt_series_conversion(const LntSeries *series, LntDeclared declared)
+{
+    const char *unit = is_bare(declared) ? series->declared.schema_unit : declared.unit;
+    if (!unit || unit == series->declared.unit)
+        return (LntUnit){series->declared.unit, 1, 1};
+    LntUnit from = lnt_unit_of(unit), to = lnt_unit_of(series->declared.unit);
+    return (LntUnit){series->declared.unit, from.multiplier * to.divisor,
+                     from.divisor * to.multiplier};
+}
+
+/* Whether one side has numbers whose unit was assumed, wrongly by the other's schema, and which
+ * cannot be told from its others. */
+static bool is_in_doubt(LntDeclared known, LntDeclared declared)
+{
+    if (lnt_unit_is_scaled(known.schema_unit) && !declared.schema_unit)
+        return declared.numbers == (LNT_NUMBERS_BARE | LNT_NUMBERS_STATED);
+    return lnt_unit_is_scaled(declared.schema_unit) && !known.schema_unit &&
+           ((declared.numbers & LNT_NUMBERS_STOCK) || (known.numbers & LNT_NUMBERS_BARE));
+}
+
+static bool check_unit(const LntCatalog *catalog, const LntSeries *series, LntDeclared declared,
+                       GError **error)
+{
+    LntDeclared known = series->declared;
+    const char *test = lnt_catalog_test(catalog, series->test);
+    if (lnt_unit_of(declared.unit).base != lnt_unit_of(known.unit).base)
         return lnt_fail(error,
                         "metric '%s' of test '%s' is in '%s' here but in '%s' before, and one "
                         "cannot be converted to the other" LNT_HINT
                         "give the other quantity a metric name of its own",
-                        target->metric, lnt_catalog_test(catalog, target->test), declared.unit,
-                        known->unit);
-    if (declared.unit)
-        known->unit = declared.unit;
+                        series->metric, test, declared.unit, known.unit);
+    if (!is_in_doubt(known, declared))
+        return true;
+    return lnt_fail(error,
+                    "metric '%s' of test '%s' is in '%s' by its schema, but numbers that came "
+                    "without the schema may have been taken for '%s'" LNT_HINT
+                    "give the schema in the same call as those files",
+                    series->metric, test,
+                    known.schema_unit ? known.schema_unit : declared.schema_unit,
+                    lnt_unit_of(known.unit).base);
+}
+
+/* For a series that has no unit yet, and so only bare numbers. */
+static void take_unit(LntCatalog *catalog, LntDeclared *known, const char *unit)
+{
+    catalog->has_scales |= lnt_unit_is_scaled(unit);
+    known->unit = catalog->in_base_units ? lnt_unit_of(unit).base : unit;
+}
+
+bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared, GError **error)
+{
+    LntSeries *target = catalog->series->pdata[series];
+    LntDeclared *known = &target->declared;
+    bool differs = declared.unit != known->unit || declared.schema_unit != known->schema_unit;
+    if (differs && declared.unit) {
+        if (known->unit && !check_unit(catalog, target, declared, error))
+            return false;
+        bool follows_schema = declared.schema_unit && (known->numbers & LNT_NUMBERS_BARE);
+        if (!known->unit)
+            take_unit(catalog, known, follows_schema ? declared.schema_unit : declared.unit);
+        if (declared.schema_unit)
+            known->schema_unit = declared.schema_unit;
+        catalog->has_scales |= lnt_unit_is_scaled(declared.schema_unit);
+    }
+    known->numbers |= declared.numbers;
     if (declared.better != LNT_BETTER_UNKNOWN)
         known->better = declared.better;
     if (declared.cover != LNT_COVER_UNKNOWN)
         known->cover = declared.cover;
     return true;
+}
+
+/* A schema speaks of a metric in every test, also in one that has only come without it. */
+static void spread_schema_units(LntCatalog *catalog)
+{
+    g_autoptr(GHashTable) units = g_hash_table_new(NULL, NULL);
+    for (LntId id = 0; id < catalog->series->len; id++) {
+        const LntSeries *series = catalog->series->pdata[id];
+        if (lnt_unit_is_scaled(series->declared.schema_unit))
+            g_hash_table_insert(units, (char *)series->metric,
+                                (char *)series->declared.schema_unit);
+    }
+    for (LntId id = 0; id < catalog->series->len; id++) {
+        LntSeries *series = catalog->series->pdata[id];
+        const char *unit = g_hash_table_lookup(units, series->metric);
+        if (unit && is_bare(series->declared)) {
+            take_unit(catalog, &series->declared, unit);
+            series->declared.schema_unit = unit;
+        }
+    }
+}
+
+static void find_conversions(LntIdMap *map, const LntCatalog *catalog, const LntCatalog *from)
+{
+    g_autofree LntUnit *conversions = g_new(LntUnit, from->series->len);
+    bool needed = false;
+    for (LntId id = 0; id < from->series->len; id++) {
+        conversions[id] = lnt_series_conversion(lnt_catalog_series(catalog, map->series[id]),
+                                                lnt_catalog_series(from, id)->declared);
+        needed |= conversions[id].multiplier != conversions[id].divisor;
+    }
+    map->conversions = needed ? g_steal_pointer(&conversions) : NULL;
+    map->is_identity &= !needed;
 }
 
 LntIdMap *lnt_catalog_merge(LntCatalog *catalog, const LntCatalog *from, GHashTable *renames,
@@ -160,6 +263,10 @@ LntIdMap *lnt_catalog_merge(LntCatalog *catalog, const LntCatalog *from, GHashTa
         if (!lnt_catalog_declare(catalog, map->series[id], series->declared, error))
             return NULL;
     }
+    if (catalog->has_scales) {
+        spread_schema_units(catalog);
+        find_conversions(map, catalog, from);
+    }
     return g_steal_pointer(&map);
 }
 
@@ -170,5 +277,6 @@ void lnt_id_map_free(LntIdMap *map)
     g_free(map->tests);
     g_free(map->series);
     g_free(map->successors);
+    g_free(map->conversions);
     g_free(map);
 }

@@ -16,11 +16,22 @@ typedef enum {
     LNT_COVER_NONE,
 } LntCover;
 
+/* Flags for how a series' numbers came. */
+enum {
+    LNT_NUMBERS_BARE = 1,   /* without a unit; any that is declared is only assumed */
+    LNT_NUMBERS_STATED = 2, /* with their unit */
+    LNT_NUMBERS_STOCK = 4,  /* by a schema, for a metric whose unit is assumed without it */
+};
+
 /* What the input says of a series. lnt_series_traits fills in the rest. */
 typedef struct {
-    const char *unit; /* interned base unit, or NULL */
+    /* Of its samples; interned, or NULL. A base unit, except that a series which came with an LNT
+     * schema is read and stored in the schema's unit. */
+    const char *unit;
     LntBetter better;
     LntCover cover;
+    const char *schema_unit; /* interned, or NULL. Bare numbers that join the series are in it. */
+    guint numbers;
 } LntDeclared;
 
 typedef struct {
@@ -33,6 +44,8 @@ typedef struct {
 typedef struct LntCatalog LntCatalog;
 
 LntCatalog *lnt_catalog_new(void);
+/* One that turns every unit which is declared into its base unit. */
+LntCatalog *lnt_catalog_new_in_base_units(void);
 void lnt_catalog_free(LntCatalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCatalog, lnt_catalog_free)
 
@@ -51,7 +64,14 @@ const LntSeries *lnt_catalog_series(const LntCatalog *catalog, LntId series);
 /* The test's newest series, from which `sibling` leads to its others. LNT_NO_ID if it has none. */
 LntId lnt_catalog_series_of(const LntCatalog *catalog, LntId test);
 
-/* Records the known parts of `declared`. Fails, naming both, if the series has another unit. */
+/* Whether a series was ever declared in a unit such as "ms". */
+bool lnt_catalog_has_scales(const LntCatalog *catalog);
+
+/* What turns numbers that came as `declared` into the unit of a series that they have joined. */
+LntUnit lnt_series_conversion(const LntSeries *series, LntDeclared declared);
+
+/* Records the known parts of `declared`. A series keeps the unit that it has. Fails, naming both,
+ * if the declared one cannot be converted to it. */
 bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared, GError **error);
 
 /* The ids of one catalog in another. */
@@ -61,6 +81,7 @@ typedef struct {
     /* For each test, the one in its own catalog whose name it takes, or LNT_NO_ID. NULL unless the
      * map was made with renames. */
     LntId *successors;
+    LntUnit *conversions; /* of each series' samples; NULL if none needs one */
 } LntIdMap;
 
 /* Adds all of `from` to `catalog`. `renames`, which may be NULL, maps old to new test names.

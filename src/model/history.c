@@ -124,9 +124,12 @@ void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes)
 
 bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error)
 {
-    g_assert(!history->submitted);
-    history->submitted = history->catalog;
-    history->catalog = lnt_catalog_new();
+    if (history->submitted)
+        lnt_catalog_free(history->catalog);
+    else
+        history->submitted = history->catalog;
+    lnt_id_map_free(history->renamed);
+    history->catalog = lnt_catalog_new_in_base_units();
     history->renamed = lnt_catalog_merge(history->catalog, history->submitted, renames, error);
     return history->renamed;
 }

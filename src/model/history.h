@@ -60,7 +60,7 @@ typedef struct {
     LntLoader load; /* NULL unless some batches are only in a store */
     gpointer source;
     GDestroyNotify free_source;
-    /* Once tests are renamed: the catalog whose ids the batches use, and the map to `catalog`. */
+    /* Once tests are renamed or units converted: the batches' catalog, and the map to `catalog`. */
     LntCatalog *submitted;
     LntIdMap *renamed;
 
@@ -86,7 +86,8 @@ void lnt_history_append(LntHistory *history, const char *revision, LntBatch batc
 /* Attaches a profile to a run. */
 void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes);
 
-/* Gives tests their new names (`renames`: old -> new), joining those that now share one. */
+/* Gives tests their new names (`renames`: old -> new), joining those that now share one, and
+ * series their base units. `renames` may be NULL. It replaces any earlier renames. */
 bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error);
 
 /* Removes the runs, of a sorted history, whose revisions are in the set. */

@@ -13,7 +13,7 @@ typedef struct {
     const char *hash[LNT_HASH_KINDS]; /* NULL where there is none */
 } LntOutcome;
 
-/* The samples of one series: finite, in base units, in the order of the input. A failed test may
+/* The samples of one series: finite, in its unit, in the order of the input. A failed test may
  * have cells, which are kept and exported but never compared. */
 typedef struct {
     LntId series;

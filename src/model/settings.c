@@ -62,9 +62,10 @@ static LntDeclared complete(const char *metric, LntDeclared declared)
         implied->better = lnt_metric_better(metric, implied->unit);
         implied->cover = lnt_metric_follows_hash(metric) ? LNT_COVER_BINARY : LNT_COVER_NONE;
     }
-    return (LntDeclared){implied->unit,
-                         declared.better == LNT_BETTER_UNKNOWN ? implied->better : declared.better,
-                         declared.cover == LNT_COVER_UNKNOWN ? implied->cover : declared.cover};
+    declared.unit = implied->unit;
+    declared.better = declared.better == LNT_BETTER_UNKNOWN ? implied->better : declared.better;
+    declared.cover = declared.cover == LNT_COVER_UNKNOWN ? implied->cover : declared.cover;
+    return declared;
 }
 
 LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSettings *settings)

@@ -98,6 +98,27 @@ LntUnit lnt_unit_parse(const char *text)
                      unit.divisor * below.multiplier};
 }
 
+LntUnit lnt_unit_of(const char *interned)
+{
+    enum { REMEMBERED = 31 };
+    static _Thread_local struct {
+        const char *text;
+        LntUnit unit;
+    } memos[REMEMBERED];
+    size_t slot = GPOINTER_TO_SIZE(interned) % REMEMBERED;
+    if (!interned || memos[slot].text != interned) {
+        memos[slot].text = interned;
+        memos[slot].unit = lnt_unit_parse(interned);
+    }
+    return memos[slot].unit;
+}
+
+bool lnt_unit_is_scaled(const char *interned)
+{
+    LntUnit unit = interned ? lnt_unit_of(interned) : (LntUnit){NULL, 1, 1};
+    return unit.multiplier != unit.divisor;
+}
+
 double lnt_unit_convert(const LntUnit *unit, double value)
 {
     if (unit->multiplier == unit->divisor)

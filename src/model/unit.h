@@ -25,6 +25,12 @@ LntUnit lnt_unit_parse(const char *text);
 /* `value` in the base unit. 1.3 ms gives exactly what 0.0013 s does. */
 double lnt_unit_convert(const LntUnit *unit, double value);
 
+/* lnt_unit_parse for interned text, and quick. */
+LntUnit lnt_unit_of(const char *interned);
+
+/* Whether an interned unit, which may be NULL, is a multiple of its base unit, as "ms" is. */
+bool lnt_unit_is_scaled(const char *interned);
+
 /* The interned base unit that a metric's name implies, or NULL. */
 const char *lnt_metric_unit(const char *metric);
 

@@ -10,6 +10,7 @@ typedef struct {
     const LntHistory *history;
     const LntIdMap *map; /* from the history's ids to the stored ones */
     const LntDigester *digester;
+    const LntIdMap *stored_to_base, *given_to_base; /* NULL unless `map` converts */
     LntMachine *machine;
     LntBatches *batches;
     LntDestination destination;
@@ -26,6 +27,29 @@ static bool run_holds(const Import *import, gint64 run, gint64 digest)
         LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(digest), lnt_sql_int(run)));
 }
 
+/* Whether `given` is an export of a batch that the run holds. Its digest need not show that: a
+ * number of 17 digits may lose its last on the way from ms to seconds and back. */
+static bool run_exports(const Import *import, gint64 run, LntResults *given)
+{
+    if (!import->given_to_base)
+        return false;
+    g_autoptr(LntResults) converted = lnt_results_renumber(given, import->given_to_base);
+    gint64 digest = lnt_digest(import->digester, converted);
+
+    g_autoptr(LntBatches) reader = lnt_batches_new(import->store, import->machine);
+    g_auto(LntQuery) rows =
+        lnt_sql_rows(import->store, "batches", "WHERE machine = ? AND run = ?",
+                     LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(run)));
+    while (lnt_query_next(&rows)) {
+        g_autoptr(LntResults) stored = lnt_batches_read(reader, rows.column[1].integer);
+        g_autoptr(LntResults) exported =
+            stored ? lnt_results_renumber(stored, import->stored_to_base) : NULL;
+        if (exported && lnt_digest(import->digester, exported) == digest)
+            return true;
+    }
+    return false;
+}
+
 #define UNNAMED_RUN_WITH(batch)                                                                    \
     "WHERE machine = ?1 AND named_by <> 'input' AND id IN"                                         \
     " (SELECT run FROM batches INDEXED BY batches_by_digest WHERE machine = ?1 AND " batch ")"
@@ -36,7 +60,7 @@ static bool may_be_a_return(const LntHistory *history)
     bool sizes = history->runs->len == 1 && !lnt_history_batches(history);
     for (LntId id = 0; sizes && id < lnt_catalog_n_series(history->catalog); id++) {
         const LntSeries *series = lnt_catalog_series(history->catalog, id);
-        const char *unit = series->declared.unit;
+        const char *unit = lnt_unit_of(series->declared.unit).base;
         sizes = g_strcmp0(unit ? unit : lnt_metric_unit(series->metric), LNT_UNIT_BYTES) == 0;
     }
     return sizes;
@@ -78,14 +102,13 @@ static gint64 add_run(const Import *import, const LntRun *run)
 }
 
 static void add_batch(const Import *import, gint64 run, gint64 time, gint64 digest,
-                      LntResults *results)
+                      const LntResults *results)
 {
-    g_autoptr(LntResults) renumbered = lnt_results_renumber(results, import->map);
     gint64 id = ++import->machine->n_batches;
     lnt_sql_insert(import->store, "batches",
                    LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(id), lnt_sql_int(run),
                               lnt_sql_time(time), lnt_sql_time(import->now), lnt_sql_int(digest)));
-    lnt_batches_append(import->batches, id, renumbered);
+    lnt_batches_append(import->batches, id, results);
     import->counts->samples += results->n_samples;
 }
 
@@ -93,17 +116,18 @@ static void add_batch(const Import *import, gint64 run, gint64 time, gint64 dige
 static gint64 import_batch(const Import *import, const LntRun *run, const LntBatch *batch,
                            gint64 id)
 {
-    g_autoptr(LntResults) results =
+    g_autoptr(LntResults) given =
         lnt_history_load_batch(import->history, batch, &import->store->failure);
-    if (!results)
+    if (!given)
         return 0;
+    g_autoptr(LntResults) results = lnt_results_renumber(given, import->map);
     gint64 digest = lnt_digest(import->digester, results);
     if (!id && run->naming == LNT_NAMED_BY_INPUT)
         id = lnt_machine_find_run(import->store, import->machine, run->revision);
     else if (!id)
         id = find_repeated(import, run, digest);
 
-    if (id && run_holds(import, id, digest)) {
+    if (id && (run_holds(import, id, digest) || run_exports(import, id, given))) {
         import->counts->repeats++;
         return id;
     }
@@ -144,16 +168,24 @@ static void import_history(LntStore *store, const LntHistory *history, LntImport
     const LntMachine before = lnt_machine_find_or_add(store, history->machine);
     LntMachine machine = before;
     counts->new_machine = machine.n_runs == 0 && history->runs->len > 0;
-    g_autoptr(LntIdMap) map = lnt_machine_extend_catalog(store, &machine, history->catalog);
+    g_autoptr(LntCatalog) catalog = lnt_catalog_new();
+    g_autoptr(LntIdMap) map =
+        lnt_machine_extend_catalog(store, &machine, history->catalog, catalog);
     if (!map)
         return;
-    g_autoptr(LntDigester) digester = lnt_digester_new(history->catalog);
+    g_autoptr(LntDigester) digester = lnt_digester_new(catalog);
+    g_autoptr(LntCatalog) base = map->conversions ? lnt_catalog_new_in_base_units() : NULL;
+    g_autoptr(LntIdMap) stored_to_base = base ? lnt_catalog_merge(base, catalog, NULL, NULL) : NULL;
+    g_autoptr(LntIdMap) given_to_base =
+        base ? lnt_catalog_merge(base, history->catalog, NULL, NULL) : NULL;
     g_autoptr(LntBatches) batches = lnt_batches_new(store, &machine);
     g_autoptr(GHashTable) revisions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     const Import import = {.store = store,
                            .history = history,
                            .map = map,
                            .digester = digester,
+                           .stored_to_base = stored_to_base,
+                           .given_to_base = given_to_base,
                            .machine = &machine,
                            .batches = batches,
                            .destination = {&machine, revisions},

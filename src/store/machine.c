@@ -95,6 +95,37 @@ static const char *intern(const char *text, const char **last)
     return *last;
 }
 
+/* The column `unit` has that of the samples, as in "ms". A schema's follows only where it is
+ * another: "s, schema: ms". Interned. */
+#define BEFORE_SCHEMA_UNIT ", schema: "
+
+static const char *unit_text(LntDeclared declared)
+{
+    if (!declared.schema_unit || declared.schema_unit == declared.unit)
+        return declared.unit;
+    g_autofree char *text =
+        g_strconcat(declared.unit, BEFORE_SCHEMA_UNIT, declared.schema_unit, NULL);
+    return g_intern_string(text);
+}
+
+static LntDeclared units_from(const char *text)
+{
+    const char *mark = text ? strstr(text, BEFORE_SCHEMA_UNIT) : NULL;
+    LntDeclared declared = {.unit = text,
+                            .schema_unit = lnt_unit_is_scaled(text) ? text : NULL,
+                            .numbers = text ? LNT_NUMBERS_STATED : LNT_NUMBERS_BARE};
+    if (!mark)
+        return declared;
+    g_autofree char *start = g_strndup(text, (gsize)(mark - text));
+    const char *unit = g_intern_string(start);
+    const char *schema_unit = g_intern_string(mark + strlen(BEFORE_SCHEMA_UNIT));
+    if (*unit && lnt_unit_of(unit).base == lnt_unit_of(schema_unit).base) {
+        declared.unit = unit;
+        declared.schema_unit = schema_unit;
+    }
+    return declared;
+}
+
 void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCatalog *catalog)
 {
     g_auto(LntQuery) tests = rows_of(store, machine, "tests");
@@ -105,9 +136,9 @@ void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCat
     const LntValue *column = series.column;
     const char *unit = NULL;
     for (LntId id = 0; id < machine->n_series && next_row(&series, machine, id); id++) {
-        LntDeclared declared = {intern(column[4].text, &unit),
-                                lnt_value_choice(column[5], DIRECTIONS, G_N_ELEMENTS(DIRECTIONS)),
-                                lnt_value_choice(column[6], COVERS, G_N_ELEMENTS(COVERS))};
+        LntDeclared declared = units_from(intern(column[4].text, &unit));
+        declared.better = lnt_value_choice(column[5], DIRECTIONS, G_N_ELEMENTS(DIRECTIONS));
+        declared.cover = lnt_value_choice(column[6], COVERS, G_N_ELEMENTS(COVERS));
         LntId added = lnt_catalog_add_series(catalog, (LntId)column[2].integer, column[3].text);
         lnt_catalog_declare(catalog, added, declared, NULL);
     }
@@ -118,19 +149,19 @@ static void save_series(LntStore *store, const LntMachine *machine, const LntSer
     lnt_sql_replace(store, "series",
                     LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(series->id),
                                lnt_sql_int(series->test), lnt_sql_text(series->metric),
-                               lnt_sql_text(series->declared.unit),
+                               lnt_sql_text(unit_text(series->declared)),
                                lnt_sql_text(DIRECTIONS[series->declared.better]),
                                lnt_sql_text(COVERS[series->declared.cover])));
 }
 
 static bool same_declaration(LntDeclared a, LntDeclared b)
 {
-    return a.unit == b.unit && a.better == b.better && a.cover == b.cover;
+    return unit_text(a) == unit_text(b) && a.better == b.better && a.cover == b.cover;
 }
 
-LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from)
+LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from,
+                                     LntCatalog *catalog)
 {
-    g_autoptr(LntCatalog) catalog = lnt_catalog_new();
     lnt_machine_read_catalog(store, machine, catalog);
     if (store->failure)
         return NULL;

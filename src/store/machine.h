@@ -22,8 +22,10 @@ void lnt_machine_save(LntStore *store, const LntMachine *machine);
 /* Fills an empty catalog. */
 void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCatalog *catalog);
 
-/* Adds `from` to the stored catalog. NULL if the transaction has failed. */
-LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from);
+/* Adds `from` to the stored catalog, and fills the empty `catalog` with the result. NULL if the
+ * transaction has failed. */
+LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from,
+                                     LntCatalog *catalog);
 
 /* Each returns the run's id; `find` returns 0 where there is none. */
 gint64 lnt_machine_find_run(LntStore *store, const LntMachine *machine, const char *revision);

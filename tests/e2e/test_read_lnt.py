@@ -50,7 +50,7 @@ def test_an_instance_gives_the_same_and_is_left_alone(lnt, instance):
     before = instance.read_bytes()
     got = Read(lnt, instance)
     assert got.select(machine="box") == Read(lnt, RESULTS / "lnt/v2.json").rows
-    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="ms") == [12.5]
+    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="s") == [0.0125]
     assert got.column("better", metric="served") == ["higher"]
     assert instance.read_bytes() == before
     assert Read(lnt, lnt.write("lnt.db.gz", gzip.compress(before))).text == got.text
@@ -81,7 +81,7 @@ def test_a_schema_applies_wherever_it_stands(lnt, schema_first):
     paths = [lnt.write("r.json", report(tests, {"minor": 10, "major": "2"})),
              RESULTS / "lnt/v2.json", SCHEMA]
     got = Read(lnt, *(paths[::-1] if schema_first else paths))
-    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="ms") == [12.5]
+    assert got.values("login", "delay", machine="box/web", revision="2.10", unit="s") == [0.0125]
     assert got.column("better", metric="served") == ["higher"]
     assert got.tests(machine="box/web", status="fail") == {"pay"}
     assert got.values("apps/zip", machine="box") == [0.83, 0.84]
@@ -105,7 +105,7 @@ def test_a_report_without_its_schema_continues_the_history(lnt, instance, names)
     tonight = lnt.write("r.json", report([{"name": "login", "delay": 12.5}], **names))
     lnt("import", tonight, "--machine", "box/web", "--revision", "2.11")
     assert [(row["value"], row["unit"]) for row in lnt.rows("export")
-            if row["metric"] == "delay"] == [("12.5", "ms")] * 2
+            if row["metric"] == "delay"] == [("0.0125", "s")] * 2
 
 
 def test_a_packed_instance_that_had_a_write_ahead_log(lnt, instance):

@@ -97,7 +97,7 @@ static void import_with_clash(LntStore *store)
     for (int i = 0; i < 2; i++) {
         LntHistory *history = pair("ab", i, "9", LNT_NAMED_BY_INPUT, 0);
         lnt_catalog_declare(history->catalog, 0,
-                            (LntDeclared){g_intern_string(i ? "B" : "s"), 0, 0}, NULL);
+                            (LntDeclared){.unit = g_intern_string(i ? "B" : "s")}, NULL);
         g_ptr_array_add(histories, history);
     }
     g_autoptr(GArray) imported = g_array_new(FALSE, FALSE, sizeof(LntImported));

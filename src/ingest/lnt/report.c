@@ -49,6 +49,7 @@ static void read_file(LntReading *reading)
     run.suite = lnt_tree_get_text(reading->tree, "schema");
     run.schema = lnt_schema_choose(reading->call, run.suite, tests);
     run.suite = run.schema ? run.schema->name : run.suite;
+    run.units = lnt_tree_get(fields, "metric_units");
     g_autoptr(GString) revision = g_string_new(NULL);
     find_revision(fields, run.schema, revision);
     run.revision = revision->str;

@@ -186,10 +186,16 @@ static void send_values(const Sender *sender, const LntRecord *record, bool is_m
         LntField field = lnt_schema_field(sender->run->schema, lh_entry_k(member));
         if (field.type != LNT_FIELD_REAL)
             continue;
+        const json_object *units = sender->run->units;
+        const char *unit = units ? lnt_tree_get_text(units, lh_entry_k(member)) : NULL;
         if (is_micro && strcmp(field.quantity.metric, LNT_DEFAULT_METRIC) == 0)
-            field.quantity.unit = LNT_UNIT_UNSTATED;
-        else if (sender->lacks_schema)
+            unit = LNT_UNIT_UNSTATED;
+        if (unit) {
+            field.quantity.unit = unit;
+            field.quantity.keeps_scale = field.quantity.is_stock = false;
+        } else if (sender->lacks_schema) {
             field.quantity = (LntQuantity){.metric = field.quantity.metric};
+        }
         json_object *values = lh_entry_v(member);
         lnt_tree_samples(sender->reading, sender->submission, record->name, &field.quantity,
                          row == G_MAXSIZE ? values : lnt_tree_item(values, row));

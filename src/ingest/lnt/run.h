@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const char *machine, *suite, *revision; /* each may be NULL */
     const LntSchema *schema;                /* may be NULL */
+    const json_object *units;               /* by metric, in our own exports; may be NULL */
     gint64 time;
     double wall_seconds; /* NAN if unknown */
     GArray *records;     /* LntRecord; a test may have several */

@@ -67,8 +67,11 @@ LntField lnt_schema_field(const LntSchema *schema, const char *key)
     if (declared)
         return *declared;
     const LntQuantity *stock = find_stock(key);
-    return stock ? (LntField){LNT_FIELD_REAL, *stock}
-                 : (LntField){type_by_name(key), {.metric = key}};
+    if (!stock)
+        return (LntField){type_by_name(key), {.metric = key}};
+    LntField field = {LNT_FIELD_REAL, *stock};
+    field.quantity.is_stock = true;
+    return field;
 }
 
 static bool is_known_unit(const char *unit)
@@ -118,10 +121,11 @@ bool lnt_schema_declare(LntSchema *schema, const json_object *metric, GError **e
         !read_flag(metric, "ignore_same_hash", &covered, error))
         return false;
     const char *unit = choose_unit(metric);
-    /* Reports have bare numbers. If these were converted, one that came without its schema would
-     * join them a thousand times too large. */
+    /* Reports have bare numbers, so the series must remember the unit for one that comes without
+     * its schema. */
     *quantity = (LntQuantity){.metric = name,
-                              .keeps_scale = true,
+                              .keeps_scale = unit || quantity->keeps_scale,
+                              .is_stock = quantity->is_stock,
                               .unit = unit ? unit : quantity->unit,
                               .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
                               .cover = covered ? LNT_COVER_BINARY : LNT_COVER_NONE};

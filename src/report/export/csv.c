@@ -1,6 +1,7 @@
 /* Rows are joined from cells that are escaped once, not once a sample. */
 #include <string.h>
 
+#include "model/builder.h"
 #include "model/number.h"
 #include "report/escape.h"
 #include "report/export/export.h"
@@ -57,7 +58,7 @@ static int compare_subjects(gconstpointer a, gconstpointer b)
 
 LntCsvExport *lnt_csv_export_new(const LntHistory *history)
 {
-    g_assert(!history->renamed);
+    g_assert(!history->renamed || !history->renamed->successors);
     const LntCatalog *catalog = history->catalog;
     LntCsvExport *export = g_new(LntCsvExport, 1);
     *export = (LntCsvExport){history, g_array_new(FALSE, FALSE, sizeof(Subject)),
@@ -181,9 +182,10 @@ bool lnt_csv_export_run(const LntCsvExport *export, LntPosition position, GStrin
     const LntRun *run = lnt_history_run(export->history, position);
     for (guint i = 0; i < run->batches->len; i++) {
         const LntBatch *batch = &g_array_index(run->batches, LntBatch, i);
-        g_autoptr(LntResults) results = lnt_history_load_batch(export->history, batch, error);
-        if (!results)
+        g_autoptr(LntResults) stored = lnt_history_load_batch(export->history, batch, error);
+        if (!stored)
             return false;
+        g_autoptr(LntResults) results = lnt_results_renumber(stored, export->history->renamed);
         g_autofree char *time = lnt_time_format(batch->time);
         g_autofree char *number = g_strdup_printf("%u", i + 1);
         g_auto(Rows) rows = rows_at(export->history->machine, run->revision, time, number, "");

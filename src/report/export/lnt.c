@@ -77,6 +77,21 @@ static gint64 duration_of(const LntCatalog *catalog, const LntResults *results)
                 : 0;
 }
 
+/* Names the unit of each metric whose bare numbers `import` would take for a schema's "ms". */
+static void put_units(const LntCatalog *catalog, json_object *run)
+{
+    if (!lnt_catalog_has_scales(catalog))
+        return;
+    json_object *units = json_object_new_object();
+    for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
+        const LntSeries *series = lnt_catalog_series(catalog, id);
+        if (lnt_unit_is_scaled(series->declared.schema_unit))
+            json_object_object_add(units, key_of(series->metric),
+                                   lnt_json_text(series->declared.unit));
+    }
+    lnt_json_set(run, "metric_units", units);
+}
+
 bool lnt_export_report(const LntHistory *history, LntPosition position, GString *out,
                        GError **error)
 {
@@ -98,6 +113,7 @@ bool lnt_export_report(const LntHistory *history, LntPosition position, GString 
     json_object *totals = put_tests(history->catalog, results, tests);
     if (totals)
         lnt_json_set(run, "totals", totals);
+    put_units(history->catalog, run);
 
     g_autoptr(json_object) report = json_object_new_object();
     lnt_json_set(report, "format_version", lnt_json_text("2"));
