@@ -7,8 +7,8 @@ import pytest
 SCHEMA = """format_version: '2'
 name: web
 metrics:
-- {name: %s, unit: %s}
-- {name: heap, unit: KiB}
+- {name: %s, unit: %s, ignore_same_hash: true}
+- {name: heap_size, unit: KiB, ignore_same_hash: true}
 run_fields:
 - {name: llvm_project_revision, order: true}
 """
@@ -20,7 +20,7 @@ def schema(lnt, metric="delay", unit="ms", name="web.yaml"):
 
 def report(lnt, revision, value=12.5, metric="delay", test="login", folder="runs", suite="web"):
     tree = {"machine": {"name": "box"}, "run": {"llvm_project_revision": str(revision)},
-            "tests": [{"name": test, metric: value, "heap": 2}]}
+            "tests": [{"name": test, metric: value, "heap_size": 2}]}
     named = {"schema": suite} if suite else {}
     return lnt.write(f"{folder}/{revision}.json", json.dumps({**tree, **named}))
 
@@ -65,7 +65,7 @@ def test_every_order_of_arrival_gives_one_level(lnt, order):
     for revision, call in enumerate(order.split(), 1):
         lnt("import", *calls[call](revision))
     assert exported(lnt) == [("0.0125", "s")] * 4
-    assert set(exported(lnt, "heap")) == {("2048", "B")}
+    assert set(exported(lnt, "heap_size")) == {("2048", "B")}
     lnt("store", "check")
 
 
@@ -162,7 +162,7 @@ def test_an_export_adds_nothing_to_its_store(lnt, metric):
     lnt("export", "--format", "lnt", "--output", "out")
     lnt("export", "--format", "lnt", "--revision", "2", "--output", "one.json")
     one = json.loads((lnt.folder / "one.json").read_text())["tests"][0]
-    assert one["heap"] == [2048] and max(one[metric]) < 0.1
+    assert one["heap_size"] == [2048] and max(one[metric]) < 0.1
     for source in lnt.write("all.csv", before), "out", "one.json", "runs":
         lnt("import", source)
         assert lnt("export") == before
