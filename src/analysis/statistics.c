@@ -20,7 +20,10 @@ double lnt_median(const double *values, size_t count)
     if (count == 0)
         return NAN;
     g_autofree double *copy = g_memdup2(values, count * sizeof *values);
-    return gsl_stats_median(copy, 1, count);
+    /* Each middle value is halved first, as their sum may overflow. */
+    double upper = gsl_stats_select(copy, 1, count, count / 2);
+    double lower = count % 2 ? upper : gsl_stats_select(copy, 1, count, count / 2 - 1);
+    return lower == upper ? upper : lower / 2 + upper / 2;
 }
 
 double lnt_rank_sum_p(const double *before, size_t n_before, const double *after, size_t n_after)

@@ -111,6 +111,18 @@ static void test_figures_that_cannot_be_computed_are_nan(void **state)
     assert_true(isnan(lnt_median(NULL, 0)));
 }
 
+static void test_values_near_the_largest_double_do_not_overflow(void **state)
+{
+    (void)state;
+    const double before[] = {1.00e308, 1.01e308, 1.02e308, 1.03e308};
+    const double after[] = {1.50e308, 1.52e308, 1.525e308, 1.53e308};
+    for (size_t count = 2; count <= 4; count++) {
+        LntFigures figures = lnt_two_samples(before, count, after, count, 0.95);
+        assert_near(figures.change, 0.5, 0.01);
+        assert_true(figures.change_low > 0.3 && figures.change_high < 0.7);
+    }
+}
+
 static void test_q_values_match_a_worked_example(void **state)
 {
     (void)state;
@@ -145,6 +157,7 @@ int main(void)
         cmocka_unit_test(test_interval_of_four_against_four_spans_the_extreme_ratios),
         cmocka_unit_test(test_intervals_hold_the_true_change_as_often_as_they_say),
         cmocka_unit_test(test_figures_that_cannot_be_computed_are_nan),
+        cmocka_unit_test(test_values_near_the_largest_double_do_not_overflow),
         cmocka_unit_test(test_q_values_match_a_worked_example),
         cmocka_unit_test(test_the_fast_median_equals_the_plain_one),
     };
