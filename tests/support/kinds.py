@@ -476,6 +476,87 @@ def pool_of_processors(story):
     return [Expect("t0", "regressed", 70, 73), allow("*", "*", 20)]
 
 
+def busy_suite(story, level, rebuilt, busy=lambda night: None):
+    """60 tests on a machine that is slower on one night in ten, or by what `busy` gives, which
+    each test feels in its own measure. Its quiet nights repeat to 0.2%."""
+    story.nights = 60
+    rng = story.rng
+
+    def slowdown(night):
+        by_chance = rng.expovariate(1 / 0.06) if rng.random() < 0.1 else 0
+        return by_chance if busy(night) is None else busy(night)
+
+    nights = [(slowdown(night), rng.gauss(0, 0.002)) for night in range(story.nights + 1)]
+    for i in range(60):
+        feels = rng.uniform(0.3, 1.7)
+        story.add(f"t{i}", lambda night: level(night) * math.exp(
+            nights[night][0] * feels * rng.gauss(1, 0.3) + nights[night][1]),
+            rebuilt, noise=0.01, samples=2)
+
+
+def rebuilt_at(story, at):
+    return lambda night: night == at or story.now_and_then(night)
+
+
+@kind
+def busy_nights(story):
+    busy_suite(story, lambda night: 1, None)
+    return []
+
+
+@kind
+def busy_spell(story):
+    busy_suite(story, lambda night: 1, None, {30: 0.04, 31: 0.15, 32: 0.08, 33: 0.11}.get)
+    return []
+
+
+@kind
+def one_percent_on_everything_among_busy_nights(story):
+    busy_suite(story, step(35, 1.01), lambda night: True)
+    return [Expect(TOTAL, "regressed", None, 50)]
+
+
+@kind
+def two_percent_on_everything_among_busy_nights(story):
+    busy_suite(story, step(35, 1.02), None)
+    return [Expect(TOTAL, "regressed", None, 41)]
+
+
+@kind
+def two_percent_when_every_fourth_night_is_busy(story):
+    busy_suite(story, step(35, 1.02), None,
+               lambda night: (night % 4 == 0) * (0.03 + night % 7 / 50))
+    return [Expect(TOTAL, "regressed", 35, 39)]
+
+
+@kind
+def machine_slows_among_busy_nights(story):
+    busy_suite(story, step(35, 1.02), story.now_and_then)
+    return [Expect(TOTAL, "environment", None, 41)]
+
+
+@kind
+def suite_slows_on_a_busy_night(story):
+    busy_suite(story, step(35, 1.02), rebuilt_at(story, 35), {34: 0, 35: 0.1, 36: 0}.get)
+    return [Expect(TOTAL, "regressed", None, 41)]
+
+
+@kind
+def suite_slows_after_a_busy_night_of_the_same_height(story):
+    busy_suite(story, step(35, 1.02), rebuilt_at(story, 35),
+               {20: 0.05, 33: 0, 34: 0.02, 35: 0}.get)
+    return [Expect(TOTAL, "regressed", 35, 41)]
+
+
+@kind
+def step_of_the_suite_that_takes_weeks_to_show(story):
+    story.nights = 64
+    moods = [math.exp(story.rng.gauss(0, 0.004)) for _ in range(story.nights + 1)]
+    story.machine = moods.__getitem__
+    story.crowd(level=step(30, 1.01), rebuilt=None)
+    return [Expect(TOTAL, "regressed", None, 64)]
+
+
 def family_slows(story, hashes):
     story.nights = 50
     moods = [math.exp(story.rng.gauss(0, 0.01)) for _ in range(story.nights + 1)]

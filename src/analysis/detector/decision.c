@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/detector/drift.h"
+#include "analysis/detector/lasting.h"
 #include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
 #include "analysis/ranks.h"
@@ -11,8 +12,10 @@
 enum { NEIGHBOURS = 3 };
 /* An older finding is not reviewed: the runs before it are about to leave the horizon. */
 enum { OLDEST_REVIEWED = LNT_HORIZON - 3 };
-/* The runs that a shift must outlast if it is of the whole suite, or is otherwise unusual. */
-enum { OVERALL_PATIENCE = 2, PATIENCE = 3 };
+/* The runs that an unusual shift must outlast. */
+enum { PATIENCE = 3 };
+/* The runs that must stand at a new level of the whole suite, for a suspect and for a finding. */
+enum { OVERALL_SUSPECT_RUNS = 2, OVERALL_RUNS = 3 };
 
 /* The probability that a change needs, by its age in runs. While waiting is cheap it must be
  * nearly sure; at its fourth run it is decided; and old news must again be surer. */
@@ -48,8 +51,6 @@ static const float LIKELY = 0.5F;
 static const float WORTH_WATCHING = 0.03F;
 /* The shift of an unchanged binary that is worth a note, in smallest changes. */
 static const float ENVIRONMENT_SIZE = 3.0F;
-/* A level is familiar if more than this share of the earlier runs came near it. */
-static const float FAMILIAR = 0.08F;
 /* The suite has shifted if the machine's part moved by this many of its usual moves. */
 static const float SUITE_SHIFT = 4.0F;
 
@@ -164,22 +165,18 @@ static int age_of(const Case *self, LntCandidate candidate)
     return self->past->count - 1 - candidate.index;
 }
 
-/* Whether the series has often been at the new level before, as a suite is on a pool of machines.
- */
-static bool is_familiar(const LntPast *past, int index)
-{
-    int first = lnt_past_start(past, index - 1), visits = 0;
-    float old = lnt_past_level(past, first, index).cost;
-    float size = lnt_past_level(past, index, past->count).cost - old;
-    for (int i = first; i < index; i++)
-        visits += (past->value[i] - old) / size > 0.6F;
-    return visits > 1 && (float)visits > FAMILIAR * (float)(index - first);
-}
-
 float lnt_decision_needed(const LntTrack *track, int age)
 {
     const float by_age[] = {NEEDED_AT_ONCE, NEEDED_AFTER_ONE, NEEDED_AFTER_TWO, 0, NEEDED_LATE};
     return lnt_max(by_age[MIN(age, (int)G_N_ELEMENTS(by_age) - 1)], track->confidence);
+}
+
+/* A level of the whole suite that was assumed during a busy spell would make its end a change. */
+static bool is_likely(const Case *self, LntCandidate candidate)
+{
+    return candidate.probability > LIKELY &&
+           (!self->suite->model.is_overall ||
+            lnt_lasting_holds(self->past, candidate.index, OVERALL_RUNS));
 }
 
 static bool is_sure(const Case *self, LntCandidate candidate)
@@ -187,9 +184,8 @@ static bool is_sure(const Case *self, LntCandidate candidate)
     int age = age_of(self, candidate);
     float needed = lnt_decision_needed(self->track, age);
     if (self->suite->model.is_overall)
-        return age >= OVERALL_PATIENCE &&
-               candidate.probability >= lnt_max(needed, NEEDED_IF_UNUSUAL) &&
-               !is_familiar(self->past, candidate.index);
+        return candidate.probability >= lnt_max(needed, NEEDED_IF_UNUSUAL) &&
+               lnt_lasting_holds(self->past, candidate.index, OVERALL_RUNS);
     /* The very first run may have been the odd one, with cold caches. */
     return candidate.probability >= needed &&
            (self->track->n_runs - (guint32)age > 2 || age >= PATIENCE);
@@ -277,7 +273,8 @@ static bool try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
     float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
     /* The own night of a whole suite is left to overall.c. */
     if (candidate.probability < needed ||
-        (self->suite->model.is_overall && (is_new || is_familiar(self->past, candidate.index))))
+        (self->suite->model.is_overall &&
+         !lnt_lasting_holds(self->past, candidate.index, OVERALL_SUSPECT_RUNS)))
         return false;
     LntChange change = change_of(self, candidate);
     if (!matters(self, &change, kind))
@@ -324,7 +321,7 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
         candidates[kind] = lnt_decision_candidate(weighing, kind);
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
         undecided += candidates[kind].probability;
-        if (candidates[kind].probability > LIKELY)
+        if (is_likely(&self, candidates[kind]))
             lnt_past_mark(self.past, self.track, candidates[kind].index, LNT_MARK_LIKELY);
     }
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {

@@ -24,6 +24,8 @@ static const float MEMORY = 0.15F;
  */
 static const float SLOPE_CHANGES = 3.0F;
 static const double SLOPE_ERROR = 0.8;
+/* A line that misses the runs by more than this many deviations only leans toward an outlier. */
+static const float SLOPE_DEVIATIONS = 2.0F;
 
 void lnt_drift_restart(LntTrack *track)
 {
@@ -65,7 +67,8 @@ bool lnt_drift_explains(const LntTrack *track, const LntPast *past, int index, f
     if (fabsf(size) > SLOPE_CHANGES * track->min_change || index <= first)
         return false;
     Fits fits = fit_both(past, first, index, index);
-    return fits.line < SLOPE_ERROR * fits.step;
+    float usual = (float)(past->count - first) * lnt_square(SLOPE_DEVIATIONS * past->noise);
+    return fits.line < SLOPE_ERROR * fits.step && fits.line < usual;
 }
 
 static float least_drift(const LntTrack *track)

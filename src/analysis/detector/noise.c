@@ -17,6 +17,11 @@ static const float LEAST_NOISE = 0.001F;
 static const float SPREAD_VARIANCE = 1.8F;
 /* The noise is at least this share of what the moves give, however well the levels fit. */
 static const float LEAST_OF_MOVES = 0.7F;
+/* The noise of a whole suite is at most this many times that of its quiet runs, if they are this
+ * share of enough runs. Busy ones would otherwise spoil two moves each. */
+static const float CORE_MARGIN = 1.25F;
+static const float QUIET_SHARE = 0.6F;
+enum { LEAST_FOR_CORE = 16 };
 /* The least noise between runs that is expected for a given gap within them. */
 static const float GAP_SHARE = 0.2F;
 /* The suite lowers a series' own estimate by at most this many of its standard errors. */
@@ -77,6 +82,18 @@ static float find_residuals(Estimate *own, const LntPast *past)
     return freedom;
 }
 
+/* The spread of the quiet runs, or INFINITY unless they are most. On a pool of processors, no one
+ * of which has most runs, the distance between them is the noise. */
+static float quiet_spread(const Estimate *own)
+{
+    if (own->count < LEAST_FOR_CORE)
+        return INFINITY;
+    float spread = lnt_core_spread(own->residuals, own->count), quiet = 0;
+    for (int i = 0; i < own->count; i++)
+        quiet += fabsf(own->residuals[i]) <= LNT_OUTLIER * spread ? 1.0F : 0.0F;
+    return quiet >= QUIET_SHARE * (float)own->count ? spread : INFINITY;
+}
+
 /* Residuals are the more precise; moves are not widened by a step that has not been found. */
 static void estimate(Estimate *own, const LntModel *model, LntTrack *track)
 {
@@ -94,6 +111,8 @@ static void estimate(Estimate *own, const LntModel *model, LntTrack *track)
         spread = lnt_max(sqrtf(spread * by_moves), LEAST_OF_MOVES * by_moves);
         freedom = lnt_max(freedom, (float)n_moves / 2);
     }
+    if (model->is_overall)
+        spread = lnt_min(spread, CORE_MARGIN * quiet_spread(own));
     own->logarithm = logf(lnt_max(spread, LEAST_NOISE));
     float used = lnt_track_feels_machine(track) ? (float)model->n_factors : 0;
     own->variance = freedom > 0 ? SPREAD_VARIANCE / lnt_max(freedom - used, 0.5F) : INFINITY;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/detector/drift.h"
+#include "analysis/detector/lasting.h"
 #include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
 
@@ -98,26 +99,29 @@ static void report(const Jury *jury, LntChange change, bool by_machine, float si
                       : LNT_VERDICT_IMPROVED);
 }
 
-/* The code's part in a change, from the runs with controls; false if most of them had none. */
+/* The code's part in a change, from the runs with controls. False if a step may have begun at a run
+ * that had none, or if most runs of a drift had none. */
 static bool find_code_part(const LntModel *model, const LntFinding *finding, float *size,
                            float *error)
 {
-    LntPosition last = finding->flags & LNT_FLAG_DRIFT ? model->now : finding->since;
+    bool drifts = finding->flags & LNT_FLAG_DRIFT;
+    LntPosition first = drifts ? finding->since : finding->last_good + 1;
+    LntPosition last = drifts ? model->now : finding->since;
     float runs = 0, controlled = 0, variance = 0;
     *size = 0;
-    for (LntPosition run = finding->since; run <= last; run++) {
+    for (LntPosition run = first; run <= last; run++) {
         if (!lnt_model_remembers(model, run))
             continue;
         const LntNight *night = lnt_model_night(model, run);
-        runs++;
+        runs += drifts || night->n_measured >= LEAST_SERIES ? 1.0F : 0.0F;
         controlled += night->n_controls > 0 ? 1.0F : 0.0F;
         *size += night->code_move;
         variance += lnt_square(night->code_error);
     }
-    float scale = (float)(last - finding->since + 1) / lnt_max(controlled, 1);
+    float scale = drifts ? (float)(last - first + 1) / lnt_max(controlled, 1) : 1;
     *size *= scale;
     *error = sqrtf(variance) * scale;
-    return controlled * 2 > runs;
+    return drifts ? controlled * 2 > runs : controlled >= lnt_max(runs, 1);
 }
 
 static bool was_witnessed(const Jury *jury, const LntChange *change)
@@ -127,10 +131,38 @@ static bool was_witnessed(const Jury *jury, const LntChange *change)
            other->machine_shift / change->size > 0.5F;
 }
 
+/* Whether the binaries that a run rebuilt could account for most of a shift. */
+static bool could_explain(const LntModel *model, LntPosition run, float size)
+{
+    if (!lnt_model_remembers(model, run))
+        return false;
+    const LntNight *night = lnt_model_night(model, run);
+    return night->n_measured >= LEAST_SERIES &&
+           (night->n_controls == 0 || night->code_move / size > 0.5F);
+}
+
+/* Finds the runs at which a shift may have begun. A busy night just before a rebuild must not clear
+ * the code of it. */
+static void place(const Jury *jury, LntChange *change)
+{
+    const LntModel *model = &jury->suite->model;
+    LntFinding *finding = &change->finding;
+    /* A few runs can look like a slope by chance, but not begin at the one rebuild by chance. */
+    if (model->now - finding->since < LNT_HORIZON &&
+        could_explain(model, finding->since, change->size) &&
+        !could_explain(model, finding->since + 1, change->size))
+        finding->flags &= ~(unsigned)LNT_FLAG_DRIFT;
+    if (lnt_lasting_bracket(jury->overall, change) &&
+        !could_explain(model, finding->since, change->size) &&
+        could_explain(model, finding->since + 1, change->size))
+        finding->since++;
+}
+
 /* Shares a shift of the overall series out between the machine and the code. */
 static void attribute(const Jury *jury, LntChange change)
 {
     float code, code_error, least = lnt_suite_track(jury->overall, 0)->min_change;
+    place(jury, &change);
     bool controlled = find_code_part(&jury->suite->model, &change.finding, &code, &code_error);
     if (change.finding.verdict == LNT_VERDICT_SUSPECT) {
         if (!controlled)
@@ -276,6 +308,8 @@ void lnt_overall_judge(LntSuite *overall, const LntSuite *suite, const LntSuite 
     lnt_suite_judge(overall, shifts);
     if (track->unit == 0)
         track->unit = 1;
+    if (shifts->len == 0)
+        lnt_lasting_look(overall, shifts);
     for (guint i = 0; i < shifts->len; i++)
         attribute(&jury, g_array_index(shifts, LntChange, i));
     try_contrast(&jury);

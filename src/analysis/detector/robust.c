@@ -45,14 +45,15 @@ float lnt_middle(const float *values, int count)
     return below == count / 2 ? (lower + upper) / 2 : upper;
 }
 
-float lnt_spread(const float *residuals, int count)
+/* Starts from the size of the given rank, times `per_size`. */
+static float spread_from(const float *residuals, int count, int rank, float per_size, int rounds)
 {
     g_assert(count > 0 && count <= LNT_ROBUST_MOST);
     float sizes[LNT_ROBUST_MOST];
     for (int i = 0; i < count; i++)
         sizes[i] = fabsf(residuals[i]);
-    float spread = PER_MEDIAN * lnt_kth(sizes, count, count / 2);
-    for (int round = 0; round < 2; round++) {
+    float spread = per_size * lnt_kth(sizes, count, rank);
+    for (int round = 0; round < rounds; round++) {
         float squares = 0, inside = 0, limit = CUT * spread;
 #pragma omp simd reduction(+ : squares, inside)
         for (int i = 0; i < count; i++) {
@@ -63,4 +64,15 @@ float lnt_spread(const float *residuals, int count)
         spread = PER_CUT_SQUARE * sqrtf(squares / inside);
     }
     return spread;
+}
+
+float lnt_spread(const float *residuals, int count)
+{
+    return spread_from(residuals, count, count / 2, PER_MEDIAN, 2);
+}
+
+float lnt_core_spread(const float *residuals, int count)
+{
+    const float per_quartile = 3.138F; /* a quarter of normal values lie within 0.319 deviations */
+    return spread_from(residuals, count, count / 4, per_quartile, 4);
 }

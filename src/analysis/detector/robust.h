@@ -15,6 +15,10 @@ float lnt_middle(const float *values, int count);
  * of those within three deviations, starting from the median absolute one. */
 float lnt_spread(const float *residuals, int count);
 
+/* The same for the core of `residuals`, of which up to half may lie far out: it starts from the
+ * lowest quarter of them, and so needs more of them. */
+float lnt_core_spread(const float *residuals, int count);
+
 /* The distance between the entries that are taken from `count`, so that at most `most` are. */
 static inline int lnt_stride(int count, int most)
 {
