@@ -343,6 +343,13 @@ def whole_suite_drifts(story):
 
 
 @kind
+def whole_suite_slows_every_night(story):
+    story.nights = 26
+    story.crowd(level=lambda night: 1.03 ** max(0, night - 20), rebuilt=None)
+    return [Expect(TOTAL, "regressed", None, 26, range(1, 4))]
+
+
+@kind
 def machine_drifts(story):
     story.nights = 80
     story.machine = lambda night: 1.001 ** night

@@ -8,7 +8,7 @@
 enum {
     LEAST_SIDE = LNT_HORIZON, /* runs to either side of a step that is found late */
     RETURN_COST = 2,          /* runs at the new level that one back at the old cancels */
-    MOST_HIDDEN = 2,          /* busy nights to either side of a step that may hide its start */
+    MOST_HIDDEN = 3, /* runs at neither level, to either side of a step, that may hide it */
 };
 
 /* A run is near a level within this many deviations, or this share of the step that led there. */
@@ -65,10 +65,34 @@ static bool is_near_neither(Step step, float value)
     return lnt_min(fabsf(value - step.old), fabsf(value - step.new)) > step.reach;
 }
 
+static bool is_rare(int visits, int runs)
+{
+    return visits <= 1 || (float)visits <= FAMILIAR * (float)runs;
+}
+
+/* The runs of a climb through `index`: they never fall back, and go where earlier ones rarely went.
+ * 0 if there is none. */
+static int count_climb(const LntPast *past, int first, int index, Step step)
+{
+    float sign = step.new > step.old ? 1 : -1, least = NEAR_DEVIATIONS * past->noise;
+    while (index > first + 1 && sign * (past->value[index - 1] - step.old) > least)
+        index--;
+    for (int i = index + 1; i < past->count; i++) {
+        if (sign * (past->value[i - 1] - past->value[i]) > least)
+            return 0;
+    }
+    int visits = 0;
+    for (int i = first; i < index; i++)
+        visits += has_left_old(step, past->value[i]);
+    return is_rare(visits, index - first) ? past->count - index : 0;
+}
+
 bool lnt_lasting_holds(const LntPast *past, int index, int runs)
 {
     int first = lnt_past_start(past, index - 1), visits = 0, stays = 0, standing = 0;
     Step step = step_at(past, first, index);
+    if (count_climb(past, first, index, step) > runs)
+        return true;
     bool was_there = false;
     for (int i = first; i < index; i++) {
         bool is_there = stands_at_new(step, past->value[i]);
@@ -81,7 +105,7 @@ bool lnt_lasting_holds(const LntPast *past, int index, int runs)
             stands_at_new(step, past->value[i]) - RETURN_COST * is_back(step, past->value[i]);
     if (standing < runs)
         return false;
-    if (visits <= 1 || (float)visits <= FAMILIAR * (float)(index - first))
+    if (is_rare(visits, index - first))
         return true;
     /* The chance of coming there, taken a standard error high, and of staying so long, which is
      * higher if visits come in spells. */

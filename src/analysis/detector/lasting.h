@@ -8,7 +8,8 @@
 #include "analysis/detector/change.h"
 
 /* Whether at least `runs` runs stand at a level that begins at the point `index`, and as many more
- * as it takes to rule out a visit, if the series has come and gone there before. */
+ * as it takes to rule out a visit, if the series has come and gone there before. A climb, which
+ * stands nowhere, needs one run more. */
 bool lnt_lasting_holds(const LntPast *past, int index, int runs);
 
 /* Looks for a step of the overall series that was too small or too hidden to be sure of within the

@@ -73,7 +73,7 @@ static float find_residuals(Estimate *own, const LntPast *past)
     for (int i = 0; i < past->count; i++)
         scaled[i] = (past->value[i] - past->level[i]) /
                     (past->width[i] * sqrtf(lnt_max(past->freedom[i], 0.5F)));
-    own->count = 0;
+    *own = (Estimate){.count = 0};
     for (int i = 0; i < past->count; i++) {
         own->residuals[own->count] = scaled[i];
         own->count += past->freedom[i] > 0;
