@@ -104,7 +104,8 @@ def test_what_only_tables_say_of_a_cxx_program_counts(lnt, cxx):
 
 
 def test_build_id_is_ignored(lnt):
-    built = [build(lnt, name, PROGRAM, "gcc", f"-Wl,--build-id={name}") for name in ("md5", "sha1")]
+    # Both have 16 bytes. With newer linkers, a longer one moves what is loaded after it.
+    built = [build(lnt, name, PROGRAM, "gcc", f"-Wl,--build-id={name}") for name in ("md5", "uuid")]
     assert len(set(hashes(lnt, *built))) == 1
 
 
