@@ -63,7 +63,7 @@ static double paired_p(LntSides sides, double sign, double shift)
 {
     if (!sides.paired)
         return 1;
-    double differences[LNT_MOST_ROUNDS];
+    double differences[LNT_MOST_ROUNDS] = {0};
     for (size_t i = 0; i < sides.n_after; i++) {
         double size = fabs(sides.before[i]) + fabs(sides.after[i] - shift);
         differences[i] = size > 0 ? sign * (sides.after[i] - shift - sides.before[i]) / size : 0;
