@@ -3,36 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "ingest/program.h"
 
 #define MAILER "lnt-analyze-mailer"
 
 /* SQLite locks the 512 bytes from 2^30 on. A lock on a byte after them holds up no import, works
  * on NFS, leaves no file behind and ends with its process. */
 enum { TURN_BYTE = (1 << 30) + 1024 };
-
-static void become_input(gpointer descriptor)
-{
-    dup2(GPOINTER_TO_INT(descriptor), STDIN_FILENO);
-}
-
-/* As g_spawn_sync, with `input` on standard input. It is a file in memory: a pipe could fill up. */
-static bool run_on(GBytes *input, const char *const *argv, char **out, char **err, int *status,
-                   GError **error)
-{
-    gsize size = 0;
-    const void *bytes = g_bytes_get_data(input, &size);
-    int file = memfd_create("letter", MFD_CLOEXEC);
-    bool ran = file >= 0 && pwrite(file, bytes, size, 0) == (ssize_t)size
-                   ? g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, become_input,
-                                  GINT_TO_POINTER(file), out, err, status, error)
-                   : lnt_fail(error, "cannot hold the message: %s", g_strerror(errno));
-    if (file >= 0)
-        close(file);
-    return ran;
-}
 
 /* Beside this program in a build folder, and under libexec once installed. */
 static char *find_mailer(GError **error)
@@ -59,8 +39,8 @@ static char *run_mailer(const LntLetter *letter, GError **error)
     g_autoptr(GBytes) packed = lnt_letter_pack(letter);
     g_autofree char *out = NULL, *complaint = NULL;
     int status = 0;
-    if (!mailer ||
-        !run_on(packed, (const char *[]){mailer, NULL}, &out, &complaint, &status, error))
+    if (!mailer || !lnt_program_run((const char *[]){mailer, NULL}, NULL, packed, &out, &complaint,
+                                    &status, error))
         return NULL;
     if (status != 0)
         return lnt_fail_null(error, "%s",
@@ -89,7 +69,7 @@ bool lnt_post_deliver(const LntLetter *letter, const char *sendmail, GError **er
     const char *argv[] = {"/bin/sh", "-c", sendmail ? sendmail : default_sendmail(), NULL};
     g_autoptr(GBytes) input = g_bytes_new_static(message, strlen(message));
     int status = 0;
-    if (!run_on(input, argv, NULL, NULL, &status, error))
+    if (!lnt_program_run(argv, NULL, input, NULL, NULL, &status, error))
         return false;
     /* The command is not quoted back, since it may hold a secret. */
     return status == 0 ||

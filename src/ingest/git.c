@@ -1,15 +1,8 @@
 #include "ingest/git.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
+#include <string.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
-static void read_from(gpointer descriptor)
-{
-    dup2(GPOINTER_TO_INT(descriptor), STDIN_FILENO);
-}
+#include "ingest/program.h"
 
 char **lnt_git_run(const char *const *words, const char *input, GError **error)
 {
@@ -17,17 +10,14 @@ char **lnt_git_run(const char *const *words, const char *input, GError **error)
     if (!program)
         return lnt_fail_null(error,
                              "'git' is not installed" LNT_HINT "it is in Debian's package git");
-    g_autoptr(FILE) file = tmpfile();
-    if (!file || fputs(input, file) < 0 || fseek(file, 0, SEEK_SET) != 0)
-        return lnt_fail_null(error, "cannot write a temporary file: %s", g_strerror(errno));
+    g_autoptr(GBytes) bytes = g_bytes_new_static(input, strlen(input));
     /* A partial clone would ask its remote about every hash that it lacks. */
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GIT_NO_LAZY_FETCH", "1", TRUE);
     /* In a hook, this names the hook's repository, and would overrule -C. */
     environment = g_environ_unsetenv(environment, "GIT_DIR");
     g_autofree char *output = NULL, *complaint = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char **)words, environment, G_SPAWN_SEARCH_PATH, read_from,
-                      GINT_TO_POINTER(fileno(file)), &output, &complaint, &status, error))
+    if (!lnt_program_run(words, environment, bytes, &output, &complaint, &status, error))
         return NULL;
     if (status != 0)
         return lnt_fail_null(error, "git says: %s", g_strchomp(complaint));
