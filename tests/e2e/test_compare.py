@@ -119,3 +119,11 @@ def test_a_skipped_test_has_the_samples_of_its_binary(lnt):
     assert verdicts(lnt.rows("compare", 4, 6))["t"] == "suspect"  # its binary never ran
     lnt.write_rows("patch.csv", night(7, "b"))
     assert verdicts(lnt.rows("compare", 1, "patch.csv"))["t"] == "regressed"
+
+
+def test_two_files_are_compared_beside_a_store_of_several_machines(lnt):
+    lnt("import", lnt.write_rows("history.csv", history(machine="a") + history(machine="b")))
+    lnt.write_rows("old.csv", run(dict(t=spread(1))))
+    lnt.write_rows("new.csv", run(dict(t=spread(2))))
+    assert verdicts(lnt.rows("compare", "old.csv", "new.csv")) == dict(t="regressed")
+    assert "--machine" in lnt.error("compare", 30, "new.csv")

@@ -19,7 +19,14 @@ static GPtrArray *histories_of(const LntCli *cli, const LntEngine *engine, const
     LntCli selection = *cli;
     selection.revision = is_path(argument) ? NULL : (char *)argument;
     const char *const paths[] = {is_path(argument) ? argument : NULL, NULL};
-    g_autoptr(GPtrArray) histories = lnt_cli_histories(&selection, engine, paths, error);
+    /* Two files need no store, so one with several machines must not stand in their way. */
+    g_auto(GStrv) machines = lnt_engine_machines(engine, error);
+    if (!machines)
+        return NULL;
+    LntEngine reader = *engine;
+    if (g_strv_length(machines) > 1 && is_path(cli->args[0]) && is_path(cli->args[1]))
+        reader.store = NULL;
+    g_autoptr(GPtrArray) histories = lnt_cli_histories(&selection, &reader, paths, error);
     for (guint i = 0; histories && *paths && i < histories->len; i++) {
         if (!lnt_engine_rename(engine, histories->pdata[i], error))
             return NULL;
