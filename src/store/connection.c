@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "model/signature.h"
 #include "store/draft.h"
-#include "store/signature.h"
 #include "store/sql.h"
 
 enum {

@@ -6,6 +6,7 @@
 #include "ingest/date.h"
 #include "ingest/lnt/run.h"
 #include "ingest/readers.h"
+#include "model/signature.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
 
@@ -13,7 +14,7 @@
 enum { BUSY_MILLISECONDS = 30000 };
 
 /* Places in the file's header. */
-enum { WRITE_VERSION = 18, READ_VERSION = 19, APPLICATION_ID = 68 };
+enum { WRITE_VERSION = 18, READ_VERSION = 19 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
@@ -222,12 +223,6 @@ static sqlite3 *open_database(LntReading *reading)
     return NULL;
 }
 
-/* By the header's application_id, since opening it could mean waiting for an import. */
-static bool is_our_store(const GString *head)
-{
-    return head->len > APPLICATION_ID && g_str_has_prefix(head->str + APPLICATION_ID, "LNTA");
-}
-
 static bool recognises(const LntReading *reading)
 {
     return strcmp(lnt_reading_head(reading), SQLITE_MAGIC) == 0;
@@ -235,7 +230,8 @@ static bool recognises(const LntReading *reading)
 
 static void read_file(LntReading *reading)
 {
-    if (is_our_store(lnt_input_bytes(reading->input))) {
+    const GString *head = lnt_input_bytes(reading->input);
+    if (lnt_signature_is_ours(head->str, head->len)) {
         reading->foreign =
             "it is a store of lnt-analyze" LNT_HINT "give it, unpacked, as --db or to 'import'";
         return;
