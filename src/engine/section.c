@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/blame.h"
+#include "engine/excerpt.h"
 #include "engine/review.h"
 #include "engine/walk.h"
 
@@ -66,13 +67,13 @@ static void add_evidence(LntSection *section, const LntDetector *detector, const
 {
     LntCatalog *catalog = section->history->catalog;
     g_autoptr(GArray) tests = lnt_tests_named(section->history, name, NULL);
-    for (guint i = 0; tests && i < tests->len; i++) {
-        for (LntId series = lnt_catalog_series_of(catalog, g_array_index(tests, LntId, i));
-             series != LNT_NO_ID; series = lnt_catalog_series(catalog, series)->sibling) {
-            LntEvidence evidence;
-            if (lnt_detector_explain(detector, series, &evidence))
-                g_array_append_val(section->evidence, evidence);
-        }
+    if (!tests)
+        return;
+    g_autoptr(GArray) series = lnt_excerpt_series(catalog, tests, NULL);
+    for (guint i = 0; i < series->len; i++) {
+        LntEvidence evidence;
+        if (lnt_detector_explain(detector, g_array_index(series, LntId, i), &evidence))
+            g_array_append_val(section->evidence, evidence);
     }
     g_array_sort_with_data(section->evidence, compare_metrics, catalog);
 }
