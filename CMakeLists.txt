@@ -34,8 +34,9 @@ include(GNUInstallDirs)
 include(cmake/Folder.cmake)
 
 # Each folder uses only folders that come before it.
-foreach(folder model analysis ingest store profile counters engine measure report cli mailer manual)
-    add_subdirectory(src/${folder})
+foreach(folder model analysis ingest store profile engine measure report digest cli
+               digest/mailer cli/manual)
+    add_subdirectory(${folder})
 endforeach()
 
 if(LNT_TESTS)

@@ -1,8 +1,8 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "analysis/controlled.h"
-#include "analysis/statistics.h"
+#include "analysis/stats/controlled.h"
+#include "analysis/stats/statistics.h"
 #include "support/check.h"
 
 enum { NIGHTS = 20, PER_NIGHT = 3, STORED = NIGHTS * PER_NIGHT };

@@ -1,7 +1,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "analysis/sequential.h"
+#include "analysis/stats/sequential.h"
 #include "support/check.h"
 
 typedef struct {

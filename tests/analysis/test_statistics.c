@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "analysis/detector/robust.h"
-#include "analysis/ranks.h"
-#include "analysis/statistics.h"
+#include "analysis/stats/ranks.h"
+#include "analysis/stats/statistics.h"
 #include "support/check.h"
 
 enum { MOST = 14 };

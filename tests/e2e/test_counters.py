@@ -9,7 +9,7 @@ import pytest
 
 from program import BINARY, ROOT, parse_csv
 
-PROGRAMS = BINARY.parent / "tests/counters"
+PROGRAMS = BINARY.parent / "tests/measure/counters"
 PMUS = pathlib.Path("/sys/bus/event_source/devices")
 
 
@@ -120,8 +120,8 @@ def test_valgrind_simulates_the_expected_misses(tmp_path, event, simulated):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="valgrind checks the native loop")
 def test_qemu_executes_what_the_aarch64_loop_claims(tmp_path):
     program, log = tmp_path / "loop", tmp_path / "trace"
-    output("aarch64-linux-gnu-gcc", "-O2", "-static", "-I", ROOT / "src", "-o", program,
-           ROOT / "src/counters/loops.c", ROOT / "tests/counters/programs/loop.c")
+    output("aarch64-linux-gnu-gcc", "-O2", "-static", "-I", ROOT, "-o", program,
+           ROOT / "measure/counters/loops.c", ROOT / "tests/measure/counters/programs/loop.c")
     code = output("aarch64-linux-gnu-objdump", "--disassemble=lnt_loop_known", program)
     mnemonics = {int(address, 16): mnemonic
                  for address, mnemonic in re.findall(r"^ +(\w+):\t\w+ \t(\S+)", code, re.M)}

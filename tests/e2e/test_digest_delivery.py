@@ -134,7 +134,7 @@ def test_an_import_during_delivery_is_neither_held_up_nor_lost(lnt):
 @pytest.mark.full
 def test_the_installed_program_finds_its_mailer(lnt):
     prefix = lnt.folder / "moved"
-    for folder in "src/cli", "src/mailer":
+    for folder in "cli", "digest/mailer":
         subprocess.run(["cmake", "--install", BINARY.parent / folder, "--prefix", prefix],
                        check=True, capture_output=True)
 

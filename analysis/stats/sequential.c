@@ -1,0 +1,159 @@
+/* Mann-Whitney decides a clear case soonest. On a machine whose speed swings from one second to
+ * the next it has little power, so paired samples also get the signed-rank test, to which a swing
+ * that hits both halves of a round is no noise. The random order makes both tests exact. */
+#include "analysis/stats/sequential.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+#include "analysis/stats/statistics.h"
+
+static const guint LOOKS[] = {3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 25, LNT_MOST_ROUNDS};
+
+enum { ROUNDS_TO_RULE_OUT = 5, LATE_ROUNDS = 10 };
+
+/* The bounds of both tests, one-sided since the direction was suspected beforehand. The early one
+ * just lets six rounds without overlap pass, or ten that all point one way.
+ * tests/analysis/test_sequential.c measures the error rate that they give together. */
+static const double P_TO_CONFIRM_EARLY = 0.0011, P_TO_CONFIRM_LATE = 0.0007;
+static const double P_TO_RULE_OUT = 0.05;
+static const double P_TO_LOCATE = 0.005;
+
+/* A change is suspected because it looked large, so the real one is often much smaller. Samples
+ * that lean its way are therefore followed further: readily at first, and later only if they are
+ * about to confirm it. */
+static const double P_PROMISING_EARLY = 0.13, P_PROMISING_LATE = 0.02;
+
+/* In deviations of one round: a change that 20 rounds confirm more often than not. */
+static const double SMALLEST_SHOWN = 0.8;
+static const double FADED_ODDS = 0.02;
+
+guint lnt_sequential_next_look(guint rounds)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(LOOKS); i++) {
+        if (LOOKS[i] > rounds)
+            return LOOKS[i];
+    }
+    return 0;
+}
+
+guint lnt_sequential_rounds_needed(double change, double noise)
+{
+    /* The normal quantiles of a bound of 0.001 and of a power of 0.8, added. */
+    const double deviations = 3.09 + 0.84;
+    double rounds = fmin(2 * pow(deviations * noise / change, 2), LNT_MOST_ROUNDS - 1);
+    return lnt_sequential_next_look((guint)fmax(rounds, ROUNDS_TO_RULE_OUT));
+}
+
+/* Half of the two-sided p-value, where `after` is on the side of `sign`. */
+static double rank_sum_p(LntSides sides, double sign, double shift)
+{
+    double after[LNT_MOST_ROUNDS], lead = 0;
+    g_assert(sides.n_after <= LNT_MOST_ROUNDS);
+    for (size_t i = 0; i < sides.n_after; i++) {
+        after[i] = sides.after[i] - shift;
+        for (size_t j = 0; j < sides.n_before; j++)
+            lead += (after[i] > sides.before[j]) - (after[i] < sides.before[j]);
+    }
+    double half = lnt_rank_sum_p(sides.before, sides.n_before, after, sides.n_after) / 2;
+    return lead * sign > 0 ? half : 1 - half;
+}
+
+static double paired_p(LntSides sides, double sign, double shift)
+{
+    if (!sides.paired)
+        return 1;
+    double differences[LNT_MOST_ROUNDS] = {0};
+    for (size_t i = 0; i < sides.n_after; i++) {
+        double size = fabs(sides.before[i]) + fabs(sides.after[i] - shift);
+        differences[i] = size > 0 ? sign * (sides.after[i] - shift - sides.before[i]) / size : 0;
+    }
+    return lnt_signed_rank_p(differences, sides.n_after);
+}
+
+/* The one-sided p-value of "after - before lies beyond `shift`, on the side of `sign`". */
+static double beyond_p(LntSides sides, double sign, double shift)
+{
+    return fmin(rank_sum_p(sides, sign, shift), paired_p(sides, sign, shift));
+}
+
+/* The figures are those of the test that sees more. */
+static LntFigures figures_of(LntSides sides, double sign)
+{
+    const double coverage = 0.95;
+    LntFigures figures =
+        lnt_two_samples(sides.before, sides.n_before, sides.after, sides.n_after, coverage);
+    double p = paired_p(sides, sign, 0), logs[LNT_MOST_ROUNDS];
+    if (p >= rank_sum_p(sides, sign, 0))
+        return figures;
+    for (size_t i = 0; i < sides.n_after; i++) {
+        logs[i] = log(sides.after[i] / sides.before[i]);
+        if (!isfinite(logs[i]))
+            return figures;
+    }
+    LntEstimate estimate = lnt_paired_estimate(logs, sides.n_after);
+    figures.after = figures.before * exp(estimate.middle);
+    figures.change = expm1(estimate.middle);
+    figures.change_low = expm1(estimate.low);
+    figures.change_high = expm1(estimate.high);
+    figures.p_value = fmin(1, 2 * p);
+    return figures;
+}
+
+/* Half of the suspected move, scaled to the level at which the old side measures now. */
+static double half_move(LntSuspicion suspicion, double level)
+{
+    double scale = suspicion.before != 0 && level != 0 ? fabs(level / suspicion.before) : 1;
+    return (suspicion.after - suspicion.before) / 2 * scale;
+}
+
+/* Most suspects are unlikely from the start, and to rule out their size would take most of the
+ * machine's time. So Wald's test (1945) weighs "no change" against the smallest one that the rounds
+ * can show, and gives up when that has become too improbable. */
+static bool has_faded(LntSuspicion suspicion, double p, size_t rounds)
+{
+    if (!(suspicion.probability < 0.5))
+        return false;
+    double drift = SMALLEST_SHOWN * sqrt((double)rounds);
+    double odds = suspicion.probability / (1 - suspicion.probability);
+    return odds * exp(drift * (gsl_cdf_ugaussian_Qinv(p) - drift / 2)) < FADED_ODDS;
+}
+
+LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, LntFigures *figures)
+{
+    double sign = suspicion.after > suspicion.before ? 1 : -1;
+    *figures = figures_of(sides, sign);
+    double least = suspicion.min_change * fabs(figures->before);
+    double p = beyond_p(sides, sign, 0);
+    bool late = sides.n_after > LATE_ROUNDS;
+    if (p <= (late ? P_TO_CONFIRM_LATE : P_TO_CONFIRM_EARLY) &&
+        sign * (figures->after - figures->before) >= least) {
+        double prior = suspicion.probability; /* for Bayes' rule */
+        figures->confidence = prior / (prior + (1 - prior) * p);
+        return LNT_CONCLUSION_CHANGED;
+    }
+    bool promising = p <= (sides.n_after >= LATE_ROUNDS ? P_PROMISING_LATE : P_PROMISING_EARLY);
+    double half = fmax(least, fabs(half_move(suspicion, figures->before)));
+    bool faded = !promising && has_faded(suspicion, p, sides.n_after);
+    /* So few rounds say little by their ranks: one odd pair is enough to spoil them. */
+    if (sides.n_after < ROUNDS_TO_RULE_OUT)
+        return faded && sign * (figures->after - figures->before) < 2 * half
+                   ? LNT_CONCLUSION_UNCHANGED
+                   : LNT_CONCLUSION_OPEN;
+    if (faded)
+        return LNT_CONCLUSION_UNCHANGED;
+    double near = promising ? least : half;
+    return beyond_p(sides, -sign, sign * near) <= P_TO_RULE_OUT ? LNT_CONCLUSION_UNCHANGED
+                                                                : LNT_CONCLUSION_OPEN;
+}
+
+LntConclusion lnt_sequential_locate(LntSuspicion suspicion, LntSides sides, LntFigures *figures)
+{
+    double sign = suspicion.after > suspicion.before ? 1 : -1;
+    *figures = figures_of(sides, sign);
+    double half = half_move(suspicion, figures->before);
+    double p_more = beyond_p(sides, sign, half), p_less = beyond_p(sides, -sign, half);
+    if (fmin(p_more, p_less) > P_TO_LOCATE && sides.n_after < LNT_MOST_ROUNDS)
+        return LNT_CONCLUSION_OPEN;
+    return p_more < p_less ? LNT_CONCLUSION_CHANGED : LNT_CONCLUSION_UNCHANGED;
+}

@@ -1,0 +1,39 @@
+/* Decides from fresh samples whether a suspected change is real, or that more are needed.
+ *
+ * The samples are looked at after a fixed schedule of rounds, each of which measures both sides
+ * once. Over all the looks, a change that is not there is confirmed less than once in 100. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "analysis/stats/paired.h"
+#include "model/experiment.h"
+
+enum { LNT_MOST_ROUNDS = LNT_MOST_PAIRS };
+
+/* The rounds at the first look after `rounds`, which may be 0. Returns 0 after the last look. */
+guint lnt_sequential_next_look(guint rounds);
+
+/* The look by which a change will probably be confirmed, given the noise. Both are relative. */
+guint lnt_sequential_rounds_needed(double change, double noise);
+
+/* What was suspected before these samples were taken. */
+typedef struct {
+    double before, after; /* levels, which differ */
+    double min_change;    /* the smallest relative change that matters */
+    double probability;   /* that it is real; NAN if unknown */
+} LntSuspicion;
+
+typedef struct {
+    const double *before, *after;
+    size_t n_before, n_after; /* n_after is the number of rounds */
+    bool paired;              /* before[i] and after[i] ran back to back, in random order */
+} LntSides;
+
+/* CHANGED: it moved the suspected way, by a size that matters. UNCHANGED: anything near the
+ * suspected size is ruled out, or an unlikely suspicion has faded. OPEN: neither yet. */
+LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, LntFigures *figures);
+
+/* For a step of a bisection, where the change is known to be real: CHANGED if more than half of it
+ * lies between the sides, UNCHANGED if less. The last look always decides. */
+LntConclusion lnt_sequential_locate(LntSuspicion suspicion, LntSides sides, LntFigures *figures);

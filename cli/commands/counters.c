@@ -1,0 +1,136 @@
+#include <math.h>
+
+#include "cli/sources.h"
+#include "measure/counters/check.h"
+#include "report/table.h"
+#include "store/counters.h"
+
+static char *machine;
+
+static char *percent(double fraction)
+{
+    return isnan(fraction) ? NULL : g_strdup_printf("%.1f%%", 100 * fraction);
+}
+
+static char *tolerance(const LntCounterResult *result)
+{
+    double below = 1 - result->low / result->expected, above = result->high / result->expected - 1;
+    return round(100 * below) == round(100 * above)
+               ? g_strdup_printf("±%.0f%%", 100 * above)
+               : g_strdup_printf("-%.0f%% to +%.0f%%", 100 * below, 100 * above);
+}
+
+static void add_row(LntTable *table, const char *event, const LntCounterResult *result,
+                    bool for_people)
+{
+    static const LntStyle styles[] = {LNT_STYLE_GOOD, LNT_STYLE_BAD, LNT_STYLE_FAINT};
+    lnt_table_text(table, event);
+    lnt_table_number(table, result->expected);
+    lnt_table_number(table, result->measured);
+    if (for_people) {
+        lnt_table_take(table, tolerance(result));
+        lnt_table_take(table, percent(result->spread));
+        lnt_table_take(table, percent(result->running));
+    } else {
+        lnt_table_number(table, result->low);
+        lnt_table_number(table, result->high);
+        lnt_table_number(table, result->spread);
+        lnt_table_number(table, result->running);
+    }
+    lnt_table_text(table, lnt_counter_verdict_name(result->verdict));
+    lnt_table_style(table, styles[result->verdict]);
+    lnt_table_text(table, result->reason);
+}
+
+/* Stores a result under both of the event's names. A counter that could not be checked this time
+ * stays wrong if it was. */
+static bool store_result(LntStore *store, const LntProbe *probe, const LntCounterResult *result,
+                         GError **error)
+{
+    g_auto(GStrv) wrong = lnt_store_wrong_counters(store, machine, error);
+    if (!wrong)
+        return false;
+    if (result->verdict == LNT_COUNTER_UNAVAILABLE &&
+        g_strv_contains((const char *const *)wrong, probe->name))
+        return true;
+    const char *verdict = lnt_counter_verdict_name(result->verdict);
+    const LntStoredCounter counters[] = {{probe->name, verdict, result->reason},
+                                         {probe->alias, verdict, result->reason}};
+    return lnt_store_set_counters(store, machine, counters, probe->alias ? 2 : 1, error);
+}
+
+static bool is_asked_for(const LntCli *cli, const LntProbe *probe)
+{
+    for (guint i = 0; i < cli->n_args; i++) {
+        if (lnt_probe_find(cli->args[i]) == probe)
+            return true;
+    }
+    return cli->n_args == 0;
+}
+
+static bool check_arguments(const LntCli *cli, GError **error)
+{
+    for (guint i = 0; i < cli->n_args; i++) {
+        if (!lnt_probe_find(cli->args[i]))
+            return lnt_fail(error,
+                            "there is no check of the event '%s'" LNT_HINT
+                            "without events, 'counters check' lists all that it knows",
+                            cli->args[i]);
+    }
+    return !machine || *machine || lnt_fail(error, "--machine needs a name");
+}
+
+static bool run(LntCli *cli, GError **error)
+{
+    static const char *const readable[] = {"event",      ">expected", ">measured",
+                                           ">tolerance", ">spread",   ">running",
+                                           "verdict",    "reason",    NULL};
+    static const char *const exact[] = {"event",  "expected", "measured", "low",    "high",
+                                        "spread", "running",  "verdict",  "reason", NULL};
+    if (!check_arguments(cli, error))
+        return false;
+    g_autoptr(LntEngine) engine = machine ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
+    if (machine && !engine)
+        return false;
+    bool for_people = cli->out.format == LNT_FORMAT_TEXT || cli->out.format == LNT_FORMAT_MARKDOWN;
+    g_autoptr(LntTable) table = lnt_table_new("counters", for_people ? readable : exact);
+    for (const LntProbe *probe = lnt_probes; probe < lnt_probes + lnt_n_probes; probe++) {
+        if (!is_asked_for(cli, probe))
+            continue;
+        lnt_cli_progress("checking %s", probe->name);
+        LntCounterResult result = lnt_counter_check(probe);
+        add_row(table, probe->name, &result, for_people);
+        if (result.verdict == LNT_COUNTER_WRONG)
+            cli->status = LNT_EXIT_FINDINGS;
+        bool stored = !engine || store_result(engine->store, probe, &result, error);
+        g_free(result.reason);
+        if (!stored)
+            return false;
+    }
+    lnt_table_write(table, &cli->out);
+    return true;
+}
+
+static const GOptionEntry options[] = {
+    {"machine", 0, 0, G_OPTION_ARG_FILENAME, &machine, "store the result for this machine", "NAME"},
+    {0},
+};
+
+const LntCommand lnt_command_counters_check = {
+    .name = "counters check",
+    .arguments = "[EVENT...]",
+    .max_args = LNT_MANY,
+    .summary = "test this machine's event counters on work of known size",
+    .description =
+        "Says of each event whether it is ok, wrong or unavailable, and exits with 1 if\n"
+        "one is wrong. With --machine the result is stored, and a finding on a counter\n"
+        "that is wrong on that machine is only ever a suspect.",
+    .examples = "# all events\n"
+                "lnt-analyze counters check\n"
+                "# on a benchmark machine, so that its reports allow for the result\n"
+                "lnt-analyze counters check --machine arm-01\n",
+    .shared = LNT_TAKES_OUTPUT,
+    .formats = LNT_TABLE_FORMATS,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,1 @@
+lnt_folder(digest USES model store engine report ingest EXCEPT ^mailer/)

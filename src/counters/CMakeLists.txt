@@ -1,1 +1,0 @@
-lnt_folder(counters USES model)
