@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/series.h"
 #include "analysis/stats/statistics.h"
 
 static bool is_positive(const LntMover *value)

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "model/time.h"
+#include "model/text.h"
 
 /* The two ways to read 01/02/2024. Any other spelling gives the same time for both. */
 enum { LNT_DAY_FIRST, LNT_MONTH_FIRST, LNT_DATE_ORDERS };

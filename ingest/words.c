@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/number.h"
+#include "model/text.h"
 
 /* So many digits fit into an LntDecimal. */
 enum { MOST_DIGITS = 18 };

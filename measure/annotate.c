@@ -1,6 +1,5 @@
 #include "measure/annotate.h"
 
-#include "analysis/series.h"
 #include "measure/plan_file.h"
 #include "model/builder.h"
 

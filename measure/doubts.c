@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/series.h"
-
 typedef struct {
     LntStanding *standing;
     const char *metric;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/series.h"
 #include "analysis/stats/statistics.h"
 #include "ingest/ingest.h"
 #include "measure/process.h"

@@ -1,6 +1,5 @@
 #include "measure/plan.h"
 
-#include "analysis/series.h"
 #include "analysis/stats/statistics.h"
 
 /* With one control in twenty, each unchanged test is measured every twenty nights. */

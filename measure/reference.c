@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/series.h"
 #include "analysis/stats/controlled.h"
 #include "analysis/stats/statistics.h"
 #include "measure/process.h"

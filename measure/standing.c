@@ -1,7 +1,5 @@
 #include "measure/standing.h"
 
-#include "analysis/series.h"
-
 static void add_open(LntStanding *standing)
 {
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));

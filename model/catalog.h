@@ -64,6 +64,15 @@ const LntSeries *lnt_catalog_series(const LntCatalog *catalog, LntId series);
 /* The test's newest series, from which `sibling` leads to its others. LNT_NO_ID if it has none. */
 LntId lnt_catalog_series_of(const LntCatalog *catalog, LntId test);
 
+/* Whether this is the test that holds the harness's own totals. */
+bool lnt_test_is_total(const LntCatalog *catalog, LntId test);
+
+/* Sorts an array of series ids by metric, then by test: an order that no numbering affects. */
+void lnt_series_sort(const LntCatalog *catalog, GArray *series);
+
+/* Of two series of one test, either of which may be LNT_NO_ID, the one that stands for the test. */
+LntId lnt_series_main(const LntCatalog *catalog, LntId a, LntId b);
+
 /* Whether a series was ever declared in a unit such as "ms". */
 bool lnt_catalog_has_scales(const LntCatalog *catalog);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/time.h"
+#include "model/text.h"
 
 const char *lnt_experiment_kind_name(LntExperimentKind kind)
 {

@@ -3,7 +3,7 @@
 
 #include "model/experiment.h"
 #include "model/results.h"
-#include "model/time.h"
+#include "model/text.h"
 
 #define LNT_DEFAULT_MACHINE "default"
 

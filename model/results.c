@@ -1,6 +1,13 @@
 #include "model/results.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+guint64 lnt_hash_key(const char *hash)
+{
+    return hash && *hash ? XXH3_64bits(hash, strlen(hash)) | 1 : 0;
+}
 
 LntResults *lnt_results_new(size_t n_outcomes, size_t n_cells, size_t n_samples)
 {

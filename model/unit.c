@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/number.h"
+#include "model/text.h"
 
 static const struct {
     const char *names;
@@ -184,4 +184,15 @@ const char *lnt_better_name(LntBetter better)
 {
     static const char *const names[] = {NULL, "lower", "higher"};
     return names[better];
+}
+
+bool lnt_metric_is_size(const char *metric)
+{
+    return strcasestr(metric, "size") && !strcasestr(metric, "resident") &&
+           !strcasestr(metric, "heap") && !strcasestr(metric, "mem") && !strcasestr(metric, "rss");
+}
+
+bool lnt_unit_is_time(const char *unit)
+{
+    return g_strcmp0(unit, LNT_UNIT_SECONDS) == 0;
 }

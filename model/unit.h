@@ -40,5 +40,11 @@ LntBetter lnt_metric_better(const char *metric, const char *unit);
 /* False for a metric of the build, such as compile_time, which an equal hash says nothing about. */
 bool lnt_metric_follows_hash(const char *metric);
 
+/* Whether a metric is a size of the program, such as code_size, which has no noise. */
+bool lnt_metric_is_size(const char *metric);
+
+/* Whether a base unit, which may be NULL, is read from a clock. */
+bool lnt_unit_is_time(const char *unit);
+
 /* "lower", "higher" or NULL. */
 const char *lnt_better_name(LntBetter better);

@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
-#include "model/formula.h"
+#include "model/text.h"
 
 static bool is_invisible(gunichar c)
 {

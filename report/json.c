@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/number.h"
+#include "model/text.h"
 
 json_object *lnt_json_number(double value)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/number.h"
+#include "model/text.h"
 #include "report/escape.h"
 
 typedef enum { CELL_TEXT, CELL_NUMBER, CELL_FLAG } CellKind;

@@ -4,7 +4,7 @@
  * would not be exact is written as doubles. */
 #include <math.h>
 
-#include "model/number.h"
+#include "model/text.h"
 #include "store/pack.h"
 
 enum {

@@ -5,7 +5,6 @@
 #include "analysis/detector/overall.h"
 #include "analysis/detector/settlement.h"
 #include "analysis/detector/state.h"
-#include "analysis/series.h"
 
 /* A program whose size moves by this share has had more than a touch. */
 static const double SIZE_JUMP = 0.01;

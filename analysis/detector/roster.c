@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/series.h"
-
 LntMember *lnt_roster_member(GArray *roster, LntId test)
 {
     if (test >= roster->len)

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "analysis/detector/robust.h"
-#include "analysis/series.h"
 
 /* Older points are dropped, so that 15 bits can say which run a point is from. */
 enum { OLDEST_RUN = 16000 };

@@ -7,7 +7,7 @@
 #include "ingest/csv/runs.h"
 #include "ingest/readers.h"
 #include "ingest/words.h"
-#include "model/formula.h"
+#include "model/text.h"
 
 typedef struct {
     LntRuns *runs;

@@ -5,7 +5,7 @@
 #include "ingest/csv/calendar.h"
 #include "ingest/lines.h"
 #include "ingest/words.h"
-#include "model/formula.h"
+#include "model/text.h"
 
 #define SUMMARY_NAMES "total totals grand_total sum average avg mean median min max stdev stddev"
 

@@ -1,6 +1,6 @@
 /* Tables that are no histories, such as a list of known changes. */
 #include "ingest/csv/table.h"
-#include "model/formula.h"
+#include "model/text.h"
 
 typedef struct {
     const char *const *names;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "model/builder.h"
-#include "model/number.h"
+#include "model/text.h"
 #include "report/escape.h"
 #include "report/export/export.h"
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/number.h"
+#include "model/text.h"
 
 static int n_tests = 2000, n_nights = 200, n_samples = 3, n_metrics = 1, n_machines = 1;
 static int seed = 1, first_night = 1;

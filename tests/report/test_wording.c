@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/formula.h"
+#include "model/text.h"
 #include "report/escape.h"
 #include "report/phrase.h"
 

@@ -1,4 +1,5 @@
-/* Numbers as text, exact to the bit and the same in every locale. */
+/* How numbers, times and spreadsheet cells are written, so that they read back exactly and are the
+ * same in every locale. */
 #pragma once
 
 #include <glib.h>
@@ -22,3 +23,16 @@ bool lnt_decimal_from_double(double value, LntDecimal *decimal);
 
 /* Writes short text that reads back as exactly `value`, and returns `text`. */
 const char *lnt_number_format(double value, char text[LNT_NUMBER_TEXT_SIZE]);
+
+/* A time is microseconds since 1970 in UTC, as g_get_real_time gives it. */
+#define LNT_NO_TIME G_MININT64
+
+/* ISO 8601 in UTC, with a fraction only where there is one. NULL for LNT_NO_TIME. */
+char *lnt_time_format(gint64 time);
+
+/* A spreadsheet runs a CSV cell that starts with = + - or @, so such text is written with an
+ * apostrophe in front. Text that already looks guarded gets one too, to make the round trip exact. */
+bool lnt_formula_needs_guard(const char *text);
+
+/* `text` without that apostrophe. */
+const char *lnt_formula_unguard(const char *text);

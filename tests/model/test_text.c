@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/number.h"
+#include "model/text.h"
 
 static void test_numbers_are_written_short(G_GNUC_UNUSED void **state)
 {

@@ -1,6 +1,7 @@
-#include "model/number.h"
+#include "model/text.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_EXACT_POWER = 22, EXACT_DIGITS = 15 };
 
@@ -84,4 +85,25 @@ const char *lnt_number_format(double value, char text[LNT_NUMBER_TEXT_SIZE])
             break;
     }
     return text;
+}
+
+char *lnt_time_format(gint64 time)
+{
+    if (time == LNT_NO_TIME)
+        return NULL;
+    g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
+    g_autoptr(GDateTime) date = g_date_time_add(epoch, time);
+    return date ? g_date_time_format_iso8601(date) : NULL;
+}
+
+bool lnt_formula_needs_guard(const char *text)
+{
+    while (*text == '\'')
+        text++;
+    return *text && strchr("=+-@\t\r", *text);
+}
+
+const char *lnt_formula_unguard(const char *text)
+{
+    return text[0] == '\'' && lnt_formula_needs_guard(text) ? text + 1 : text;
 }
