@@ -5,6 +5,7 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "analysis/stats/ranks.h"
 
@@ -19,7 +20,11 @@ double lnt_median(const double *values, size_t count)
 {
     if (count == 0)
         return NAN;
-    g_autofree double *copy = g_memdup2(values, count * sizeof *values);
+    /* GSL reorders its argument. The few samples of one run are copied without an allocation. */
+    double few[16];
+    size_t size = count * sizeof *values;
+    g_autofree double *many = size > sizeof few ? g_memdup2(values, size) : NULL;
+    double *copy = many ? many : memcpy(few, values, size);
     /* Each middle value is halved first, as their sum may overflow. */
     double upper = gsl_stats_select(copy, 1, count, count / 2);
     double lower = count % 2 ? upper : gsl_stats_select(copy, 1, count, count / 2 - 1);
