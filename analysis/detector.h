@@ -15,7 +15,7 @@ typedef struct {
     LntPosition since, last_good;
     bool changed;
     LntFigures figures;
-} LntSettlement;
+} LntRerunResult;
 
 /* One run, and what people and reruns have said about it. */
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
     /* Applied after this run is looked at. `changed` makes the series' suspect, or its finding of
      * this run, one confirmed finding of this run; otherwise it is withdrawn, and is not raised
      * again on the same evidence. */
-    const LntSettlement *settlements;
-    size_t n_settlements;
+    const LntRerunResult *rerun_results;
+    size_t n_rerun_results;
 } LntStep;
 
 /* Both arguments are borrowed. The catalog may grow between steps, and between save and load. */

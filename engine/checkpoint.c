@@ -67,14 +67,14 @@ static guint64 mix_conversions(guint64 key, const LntHistory *history)
 
 static guint64 next_key(guint64 key, const LntRun *run, LntStep step)
 {
-    const size_t counts[] = {run->batches->len, step.n_restarts, step.n_settlements};
+    const size_t counts[] = {run->batches->len, step.n_restarts, step.n_rerun_results};
     MIX(key, counts);
     for (guint i = 0; i < run->batches->len; i++)
         MIX(key, g_array_index(run->batches, LntBatch, i).stored_id);
     for (size_t i = 0; i < step.n_restarts; i++)
         MIX(key, step.restarts[i]);
-    for (size_t i = 0; i < step.n_settlements; i++) {
-        const LntSettlement *settled = &step.settlements[i];
+    for (size_t i = 0; i < step.n_rerun_results; i++) {
+        const LntRerunResult *settled = &step.rerun_results[i];
         const guint32 ids[] = {settled->series, settled->since, settled->last_good,
                                settled->changed};
         MIX(key, ids);

@@ -2,8 +2,8 @@
 
 /* Each maps a position + 1 to a GArray. */
 struct LntScript {
-    GHashTable *restarts;    /* LntId */
-    GHashTable *settlements; /* LntSettlement */
+    GHashTable *restarts;      /* LntId */
+    GHashTable *rerun_results; /* LntRerunResult */
 };
 
 static GHashTable *lists_new(void)
@@ -49,10 +49,10 @@ static void add_restart(LntScript *script, const LntEngine *engine, const LntHis
     }
 }
 
-static void add_settlement(LntScript *script, const LntEngine *engine, const LntHistory *history,
-                           const LntExperiment *experiment)
+static void add_rerun_result(LntScript *script, const LntEngine *engine, const LntHistory *history,
+                             const LntExperiment *experiment)
 {
-    LntSettlement settlement = {
+    LntRerunResult result = {
         .series = lnt_catalog_find_series(
             history->catalog, current_test(engine, history, experiment->test), experiment->metric),
         .since = position_of(history, experiment->since),
@@ -62,9 +62,8 @@ static void add_settlement(LntScript *script, const LntEngine *engine, const Lnt
     };
     /* A rerun of a run that has been dropped says nothing. */
     LntPosition position = position_of(history, experiment->revision);
-    if (position != LNT_NO_POSITION && settlement.series != LNT_NO_ID &&
-        settlement.since <= position)
-        add_at(script->settlements, position, &settlement, sizeof settlement);
+    if (position != LNT_NO_POSITION && result.series != LNT_NO_ID && result.since <= position)
+        add_at(script->rerun_results, position, &result, sizeof result);
 }
 
 LntScript *lnt_script_new(const LntEngine *engine, const LntHistory *history)
@@ -80,7 +79,7 @@ LntScript *lnt_script_new(const LntEngine *engine, const LntHistory *history)
         const LntExperiment *experiment = history->experiments->pdata[i];
         if (experiment->kind == LNT_EXPERIMENT_RERUN &&
             experiment->conclusion != LNT_CONCLUSION_OPEN)
-            add_settlement(script, engine, history, experiment);
+            add_rerun_result(script, engine, history, experiment);
     }
     return script;
 }
@@ -90,18 +89,18 @@ void lnt_script_free(LntScript *script)
     if (!script)
         return;
     g_hash_table_unref(script->restarts);
-    g_hash_table_unref(script->settlements);
+    g_hash_table_unref(script->rerun_results);
     g_free(script);
 }
 
 LntStep lnt_script_step(const LntScript *script, LntPosition position)
 {
     const GArray *restarts = list_at(script->restarts, position);
-    const GArray *settlements = list_at(script->settlements, position);
+    const GArray *rerun_results = list_at(script->rerun_results, position);
     return (LntStep){
         .restarts = restarts ? (const LntId *)restarts->data : NULL,
         .n_restarts = restarts ? restarts->len : 0,
-        .settlements = settlements ? (const LntSettlement *)settlements->data : NULL,
-        .n_settlements = settlements ? settlements->len : 0,
+        .rerun_results = rerun_results ? (const LntRerunResult *)rerun_results->data : NULL,
+        .n_rerun_results = rerun_results ? rerun_results->len : 0,
     };
 }

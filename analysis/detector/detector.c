@@ -135,10 +135,10 @@ static void judge_series(LntDetector *detector, LntSuite *suite, const LntStep *
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(LntChange));
     note_presence(detector, suite);
     lnt_suite_judge(suite, changes);
-    for (size_t i = 0; i < step->n_settlements; i++) {
-        const LntPlace *place = lnt_detector_place(detector, step->settlements[i].series);
+    for (size_t i = 0; i < step->n_rerun_results; i++) {
+        const LntPlace *place = lnt_detector_place(detector, step->rerun_results[i].series);
         if (place && place->suite == suite)
-            lnt_settle(suite, place->slot, &step->settlements[i], changes);
+            lnt_settle(suite, place->slot, &step->rerun_results[i], changes);
     }
     lnt_ledger_enter(suite, changes, &detector->n_groups, findings);
 }

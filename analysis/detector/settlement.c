@@ -10,7 +10,7 @@
 static const double INTERVAL_WIDTH = 3.92;
 
 /* Takes back what this run, and any since the change began, said of the series. */
-static void retract(LntSuite *suite, guint slot, const LntSettlement *settlement, GArray *changes)
+static void retract(LntSuite *suite, guint slot, const LntRerunResult *settlement, GArray *changes)
 {
     for (guint i = changes->len; i-- > 0;) {
         const LntChange *change = &g_array_index(changes, LntChange, i);
@@ -34,7 +34,7 @@ static void retract(LntSuite *suite, guint slot, const LntSettlement *settlement
     }
 }
 
-static void confirm(LntSuite *suite, guint slot, const LntSettlement *settlement, LntBinary binary,
+static void confirm(LntSuite *suite, guint slot, const LntRerunResult *settlement, LntBinary binary,
                     GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
@@ -53,7 +53,7 @@ static void confirm(LntSuite *suite, guint slot, const LntSettlement *settlement
     g_array_append_val(changes, change);
 }
 
-void lnt_settle(LntSuite *suite, guint slot, const LntSettlement *settlement, GArray *changes)
+void lnt_settle(LntSuite *suite, guint slot, const LntRerunResult *settlement, GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
     if (track->n_points == 0)

@@ -5,4 +5,4 @@
 #include "analysis/detector/suite.h"
 
 /* `changes` holds the suite's LntChange of this run, which have not been entered in its ledgers. */
-void lnt_settle(LntSuite *suite, guint slot, const LntSettlement *settlement, GArray *changes);
+void lnt_settle(LntSuite *suite, guint slot, const LntRerunResult *settlement, GArray *changes);

@@ -163,8 +163,8 @@ static void test_a_rerun_confirms_a_suspect_once(void **state)
     (void)state;
     g_autoptr(Lab) lab = settled_lab();
     lab_change(lab, 2, 1.02);
-    LntSettlement rerun = {2, 20, 19, true, {3, 3.06, 0.02, 0.015, 0.025, 0.001, NAN}};
-    lab_night(lab, (LntStep){.settlements = &rerun, .n_settlements = 1});
+    LntRerunResult rerun = {2, 20, 19, true, {3, 3.06, 0.02, 0.015, 0.025, 0.001, NAN}};
+    lab_night(lab, (LntStep){.rerun_results = &rerun, .n_rerun_results = 1});
     assert_int_equal(lab->findings->len, 1);
     assert_true(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->flags & LNT_FLAG_CONFIRMED);
     assert_int_equal(lab_nights(lab, 40), 0);
@@ -176,8 +176,8 @@ static void test_a_rerun_retracts_a_regression_for_good(void **state)
     (void)state;
     g_autoptr(Lab) lab = settled_lab();
     lab_change(lab, 2, 2);
-    LntSettlement rerun = {2, 20, 19, false, lnt_figures_none()};
-    lab_night(lab, (LntStep){.settlements = &rerun, .n_settlements = 1});
+    LntRerunResult rerun = {2, 20, 19, false, lnt_figures_none()};
+    lab_night(lab, (LntStep){.rerun_results = &rerun, .n_rerun_results = 1});
     assert_int_equal(lab->findings->len, 0);
     assert_int_equal(count_open(lab), 0);
     lab_change(lab, 2, 0.5);
