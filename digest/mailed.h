@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "store/deliveries.h"
+#include "store/store.h"
 
 typedef struct LntMailedIndex LntMailedIndex;
 

@@ -3,7 +3,7 @@
 
 #include "digest/digest.h"
 #include "engine/engine.h"
-#include "store/deliveries.h"
+#include "store/store.h"
 
 typedef struct {
     LntDigest *digest;

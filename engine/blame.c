@@ -5,7 +5,7 @@
 #include "profile/diff.h"
 #include "profile/names.h"
 #include "profile/read.h"
-#include "store/profiles.h"
+#include "store/store.h"
 
 enum { NAMED_FUNCTIONS = 3 };
 

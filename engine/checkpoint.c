@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "store/cache.h"
+#include "store/store.h"
 
 extern const char lnt_code_digest[];
 

@@ -5,7 +5,7 @@
 #include "ingest/ancestry.h"
 #include "model/builder.h"
 #include "model/order.h"
-#include "store/triage.h"
+#include "store/store.h"
 
 LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error)
 {

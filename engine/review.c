@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "store/counters.h"
+#include "store/store.h"
 
 struct LntReview {
     const LntEngine *engine;

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "store/check.h"
 #include "store/draft.h"
 #include "store/sql.h"
+#include "store/store.h"
 
 /* Whether `store` holds every batch of the store at `path`, imported at the same moment. */
 static bool is_earlier_copy(const char *path, LntStore *store)

@@ -1,4 +1,4 @@
-#include "store/cache.h"
+#include "store/store.h"
 
 #include "store/sql.h"
 

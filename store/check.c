@@ -1,4 +1,4 @@
-#include "store/check.h"
+#include "store/store.h"
 
 #include "store/digest.h"
 #include "store/sql.h"

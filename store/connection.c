@@ -1,10 +1,10 @@
 #include "store/connection.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "model/signature.h"
 #include "store/draft.h"
 #include "store/sql.h"
 
@@ -12,6 +12,10 @@ enum {
     PATIENCE_MS = 10 * 60 * 1000, /* far longer than the largest import holds the file */
     OPTIONAL_PATIENCE_MS = 20,    /* lets a reader finish one batch */
 };
+
+/* "LNTA", which SQLite keeps at a fixed place in the file's header. */
+enum { APPLICATION_ID = 0x4c4e5441, APPLICATION_ID_OFFSET = 68 };
+enum { SIGNATURE_SIZE = APPLICATION_ID_OFFSET + sizeof(guint32) };
 
 /* Script N turns format N into format N + 1. A new store runs them all. */
 extern const char lnt_asset_format1_sql[];
@@ -55,7 +59,7 @@ static void identify(LntStore *store)
     if (store->failure || stat(sqlite3_db_filename(store->db, "main"), &file) != 0 ||
         file.st_size == 0)
         return;
-    if (application != LNT_STORE_APPLICATION_ID)
+    if (application != APPLICATION_ID)
         lnt_store_fail(store,
                        "'%s' is not a store of lnt-analyze" LNT_HINT
                        "name the store with --db; to read a database of LNT, import it",
@@ -77,8 +81,8 @@ static void upgrade(LntStore *store)
 {
     for (; store->format < LNT_STORE_FORMAT && !store->failure; store->format++) {
         g_autofree char *stamp =
-            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
-                            LNT_STORE_APPLICATION_ID, store->format + 1);
+            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
+                            store->format + 1);
         execute(store, UPGRADES[store->format]);
         execute(store, stamp);
     }
@@ -178,6 +182,25 @@ bool lnt_store_end(LntStore *store, GError **error)
         return true;
     g_propagate_error(error, failure);
     return false;
+}
+
+bool lnt_store_has_signature(const char *head, size_t size)
+{
+    static const char magic[] = "SQLite format 3";
+    const guint32 id = GUINT32_TO_BE(APPLICATION_ID);
+    return size >= SIGNATURE_SIZE && memcmp(head, magic, sizeof magic) == 0 &&
+           memcmp(head + APPLICATION_ID_OFFSET, &id, sizeof id) == 0;
+}
+
+bool lnt_store_is_ours(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char head[SIGNATURE_SIZE];
+    size_t size = fread(head, 1, sizeof head, file);
+    fclose(file);
+    return lnt_store_has_signature(head, size);
 }
 
 static void finalize_statement(gpointer statement)

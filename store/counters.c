@@ -1,4 +1,4 @@
-#include "store/counters.h"
+#include "store/store.h"
 
 #include "store/merge.h"
 

@@ -1,4 +1,4 @@
-#include "store/deliveries.h"
+#include "store/store.h"
 
 #include "store/machine.h"
 

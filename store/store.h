@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/history.h"
+#include "model/triage.h"
 
 /* The version of the file's layout, kept in its user_version. */
 enum { LNT_STORE_FORMAT = 1 };
@@ -22,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntStore, lnt_store_close)
 
 /* Whether `path` is a regular file that starts as our stores do. */
 bool lnt_store_is_ours(const char *path);
+/* The same for a file whose first `size` bytes have been read into `head`. */
+bool lnt_store_has_signature(const char *head, size_t size);
 
 /* The names of the machines that have runs, sorted. */
 GStrv lnt_store_machines(LntStore *store, GError **error);
@@ -52,3 +55,105 @@ bool lnt_store_import(LntStore *store, const GPtrArray *histories, const GPtrArr
  * need not have runs. */
 bool lnt_store_save_experiment(LntStore *store, const char *machine, LntExperiment *experiment,
                                GError **error);
+
+/* Triage. */
+
+/* Every LntTriage, oldest first. */
+GPtrArray *lnt_store_triage(LntStore *store, GError **error);
+
+/* Stores all of the LntTriage or none, and sets their stored_id. */
+bool lnt_store_add_triage(LntStore *store, const GPtrArray *triage, GError **error);
+
+/* Removes all of the LntTriage, by their stored_id, or none. */
+bool lnt_store_remove_triage(LntStore *store, const GPtrArray *triage, GError **error);
+
+/* Profiles, which are attached to stored runs as opaque bytes. */
+
+/* Replaces the profile that the test has in that run, which must exist. */
+bool lnt_store_add_profile(LntStore *store, const char *machine, const char *revision,
+                           const char *test, GBytes *bytes, GError **error);
+
+/* Sets `bytes` to NULL if there is none. */
+bool lnt_store_profile(LntStore *store, const char *machine, const char *revision, const char *test,
+                       GBytes **bytes, GError **error);
+
+/* What `counters check` last found on each machine. */
+
+typedef struct {
+    const char *event;
+    const char *verdict; /* "ok", "wrong" or "unavailable" */
+    const char *reason;  /* or NULL */
+} LntStoredCounter;
+
+/* Replaces the results for these events. The machine need not have runs yet. */
+bool lnt_store_set_counters(LntStore *store, const char *machine, const LntStoredCounter *counters,
+                            size_t count, GError **error);
+
+/* The events that are wrong on the machine. */
+GStrv lnt_store_wrong_counters(LntStore *store, const char *machine, GError **error);
+
+/* What digests have delivered. */
+
+/* A finding, or a machine's silence, that has been mailed. Strings that do not apply are "". */
+typedef struct {
+    const char *machine, *test, *metric, *verdict, *last_good, *since, *revision;
+} LntMailed;
+
+/* How far a machine has been mailed. */
+typedef struct {
+    const char *machine, *revision; /* its newest run then */
+    gint64 newest_batch;            /* the largest stored_id of its batches then */
+} LntMailMark;
+
+typedef struct {
+    GArray *marks;      /* LntMailMark, one for each machine */
+    GArray *mailed;     /* LntMailed */
+    GStringChunk *text; /* owns the strings */
+} LntDeliveries;
+
+LntDeliveries *lnt_deliveries_new(void);
+void lnt_deliveries_free(LntDeliveries *deliveries);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDeliveries, lnt_deliveries_free)
+
+LntDeliveries *lnt_store_deliveries(LntStore *store, GError **error);
+
+/* Replaces those machines' marks and adds what was mailed. */
+bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, GError **error);
+
+/* The `most` newest times (gint64) at which batches of the machine were imported: each once, and
+ * oldest first. */
+GArray *lnt_store_import_times(LntStore *store, const char *machine, guint most, GError **error);
+
+/* Checkpoints. */
+
+typedef struct {
+    guint slot; /* a machine has one checkpoint in each slot */
+    LntPosition position;
+    guint64 key; /* a digest of all that it depends on */
+} LntCheckpoint;
+
+/* The machine's LntCheckpoint. */
+GArray *lnt_store_checkpoints(LntStore *store, const char *machine);
+
+/* NULL if it is gone, replaced or damaged. */
+GBytes *lnt_store_read_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint);
+
+void lnt_store_write_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint,
+                                GBytes *bytes);
+
+/* Checking and copying. */
+
+typedef struct {
+    GPtrArray *problems; /* one line of text each; empty if all results and decisions are intact */
+    bool cache_damaged;  /* no answer depends on it; it has been cleared, if that was possible */
+    size_t machines, runs, samples;
+} LntCheck;
+
+/* Reads and verifies every page, row and batch, while other processes may go on writing. */
+LntCheck lnt_store_check(LntStore *store);
+void lnt_check_clear(LntCheck *check);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntCheck, lnt_check_clear)
+
+/* Copies the store as it is at one moment; the copy appears whole or not at all. It refuses to copy
+ * a damaged store, and to replace a file other than an earlier copy. */
+bool lnt_store_backup(LntStore *store, const char *path, GError **error);

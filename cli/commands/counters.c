@@ -3,7 +3,7 @@
 #include "cli/sources.h"
 #include "measure/counters/check.h"
 #include "report/table.h"
-#include "store/counters.h"
+#include "store/store.h"
 
 static char *machine;
 

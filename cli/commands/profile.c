@@ -4,7 +4,7 @@
 #include "profile/read.h"
 #include "report/phrase.h"
 #include "report/profile/write.h"
-#include "store/profiles.h"
+#include "store/store.h"
 
 /* How many functions' code a page holds for each event, where none is asked for. */
 enum { FUNCTIONS_ON_A_PAGE = 6 };
@@ -23,8 +23,8 @@ static void print_notes(const GPtrArray *notes)
 
 static bool compare(LntCli *cli, LntProfile *old, LntProfile *new, GError **error)
 {
-    LntDiffView view = {options.relative ? LNT_RELATIVE : LNT_ABSOLUTE, options.instructions,
-                        cli->all};
+    LntDiffOptions view = {options.relative ? LNT_RELATIVE : LNT_ABSOLUTE, options.instructions,
+                           cli->all};
     LntFormat format = cli->out.format;
     g_autoptr(LntDiff) diff =
         lnt_diff_new(old, new, (const char *const *)options.functions, options.event, error);

@@ -1,6 +1,6 @@
+#include "store/store.h"
 #include "cli/sources.h"
 #include "report/phrase.h"
-#include "store/check.h"
 
 static bool run_check(LntCli *cli, GError **error)
 {

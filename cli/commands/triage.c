@@ -1,4 +1,4 @@
-#include "store/triage.h"
+#include "store/store.h"
 
 #include <string.h>
 

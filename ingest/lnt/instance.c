@@ -6,7 +6,7 @@
 #include "ingest/date.h"
 #include "ingest/lnt/run.h"
 #include "ingest/readers.h"
-#include "model/signature.h"
+#include "store/store.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
 
@@ -231,7 +231,7 @@ static bool recognises(const LntReading *reading)
 static void read_file(LntReading *reading)
 {
     const GString *head = lnt_input_bytes(reading->input);
-    if (lnt_signature_is_ours(head->str, head->len)) {
+    if (lnt_store_has_signature(head->str, head->len)) {
         reading->foreign =
             "it is a store of lnt-analyze" LNT_HINT "give it, unpacked, as --db or to 'import'";
         return;

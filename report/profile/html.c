@@ -27,7 +27,7 @@ const char *lnt_diff_class(const LntShift *shift)
     return classes[lnt_diff_style(shift)];
 }
 
-static void write_switches(GString *out, const LntDiffView *view)
+static void write_switches(GString *out, const LntDiffOptions *view)
 {
     for (LntScale scale = 0; scale < LNT_SCALES; scale++)
         g_string_append_printf(out, "<input type=\"radio\" name=\"scale\" id=\"%s\"%s>\n",
@@ -93,7 +93,7 @@ static void write_figures(GString *out, const LntDiffEvent *event, const LntDiff
 }
 
 static void write_functions(GString *out, guint event_number, const LntDiffEvent *event,
-                            const LntDiffView *view, LntScale scale)
+                            const LntDiffOptions *view, LntScale scale)
 {
     g_autoptr(GPtrArray) rows = lnt_diff_listed(event, view, scale);
     double largest = 0;
@@ -143,7 +143,7 @@ static void write_heat(GString *out, guint event_number, const LntDiffEvent *eve
 }
 
 static void write_event(GString *out, guint number, const LntDiffEvent *event,
-                        const LntDiffView *view)
+                        const LntDiffOptions *view)
 {
     g_string_append(out, "<section><h2>");
     lnt_escape_html(out, event->name);
@@ -156,7 +156,7 @@ static void write_event(GString *out, guint number, const LntDiffEvent *event,
     g_string_append(out, "</section>\n");
 }
 
-void lnt_diff_write_html(const LntDiff *diff, const LntDiffView *view, LntOutput *output)
+void lnt_diff_write_html(const LntDiff *diff, const LntDiffOptions *view, LntOutput *output)
 {
     GString *out = output->text;
     g_autofree char *title =

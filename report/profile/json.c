@@ -125,7 +125,7 @@ static json_object *event_to_json(const LntDiffEvent *event, LntScale scale)
     return object;
 }
 
-void lnt_diff_write_json(const LntDiff *diff, const LntDiffView *view, LntOutput *out)
+void lnt_diff_write_json(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out)
 {
     g_autoptr(json_object) document = json_object_new_object();
     json_object *notes = json_object_new_array(), *events = json_object_new_array();

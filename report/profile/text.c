@@ -24,7 +24,7 @@ static void add_function(LntTable *table, const LntDiffEvent *event, const LntDi
     lnt_table_style(table, shift.verdict == LNT_SHIFT_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
 }
 
-static void write_functions(const LntDiffEvent *event, const LntDiffView *view, LntOutput *out)
+static void write_functions(const LntDiffEvent *event, const LntDiffOptions *view, LntOutput *out)
 {
     static const char *const columns[] = {">old",      ">new",     ">change",  ">error", ">finding",
                                           ">explains", ">samples", "function", NULL};
@@ -79,7 +79,7 @@ static void add_block_heading(LntTable *table, const LntDiffEvent *event, const 
 
 /* Adds the line-th instruction of both blocks, unless neither has that many. */
 static bool add_instructions(LntTable *table, const LntDiffEvent *event, const LntHeat *heat,
-                             guint row, guint line, const LntDiffView *view, guint width)
+                             guint row, guint line, const LntDiffOptions *view, guint width)
 {
     const LntBlock *old = lnt_listing_block(heat->listing, row, LNT_OLD);
     const LntBlock *new = lnt_listing_block(heat->listing, row, LNT_NEW);
@@ -106,7 +106,7 @@ static bool add_instructions(LntTable *table, const LntDiffEvent *event, const L
     return true;
 }
 
-static void write_code(const LntDiffEvent *event, const LntHeat *heat, const LntDiffView *view,
+static void write_code(const LntDiffEvent *event, const LntHeat *heat, const LntDiffOptions *view,
                        LntOutput *out)
 {
     static const char *const columns[] = {">old", "", "", ">new", "", "", "change", NULL};
@@ -127,7 +127,7 @@ static void write_code(const LntDiffEvent *event, const LntHeat *heat, const Lnt
     g_string_append_printf(out->text, "%s%s", text->len ? "\n" : "", text->str);
 }
 
-static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const LntDiffView *view,
+static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const LntDiffOptions *view,
                        LntOutput *out)
 {
     const LntPair *pair = heat->listing->pair;
@@ -151,7 +151,7 @@ static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const Lnt
                         "--function OLD=NEW pairs a renamed one");
 }
 
-void lnt_diff_write_text(const LntDiff *diff, const LntDiffView *view, LntOutput *out)
+void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out)
 {
     lnt_output_line(out, LNT_STYLE_STRONG, "%s → %s", diff->profiles[LNT_OLD]->label,
                     diff->profiles[LNT_NEW]->label);

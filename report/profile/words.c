@@ -153,7 +153,7 @@ char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)
         listing->problem[side] ? listing->problem[side] : "");
 }
 
-GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffView *view, LntScale scale)
+GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffOptions *view, LntScale scale)
 {
     GPtrArray *listed = g_ptr_array_new();
     for (guint i = 0; i < event->rows[scale]->len; i++) {

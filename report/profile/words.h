@@ -47,7 +47,7 @@ char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)
 guint lnt_diff_block_number(const LntListing *listing, guint row, int side);
 
 /* The LntDiffRow that are worth listing, in order. */
-GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffView *view, LntScale scale);
+GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffOptions *view, LntScale scale);
 
 /* "and 12 more functions, which --all lists", or NULL if that is all of them. */
 char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed);

@@ -8,8 +8,8 @@ typedef struct {
     LntScale scale;    /* on a page, where its switch starts */
     bool instructions; /* give each instruction's count too */
     bool all;          /* cut no list short */
-} LntDiffView;
+} LntDiffOptions;
 
-void lnt_diff_write_text(const LntDiff *diff, const LntDiffView *view, LntOutput *out);
-void lnt_diff_write_json(const LntDiff *diff, const LntDiffView *view, LntOutput *out);
-void lnt_diff_write_html(const LntDiff *diff, const LntDiffView *view, LntOutput *out);
+void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out);
+void lnt_diff_write_json(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out);
+void lnt_diff_write_html(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out);

@@ -2,11 +2,7 @@
 #include <math.h>
 
 #include "made.h"
-#include "store/cache.h"
-#include "store/counters.h"
-#include "store/deliveries.h"
-#include "store/profiles.h"
-#include "store/triage.h"
+#include "store/store.h"
 
 /* With one run of machine "m", called "night" for want of a revision. */
 static LntStore *store_with_run(const char *path, guint32 seed)

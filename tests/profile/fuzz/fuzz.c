@@ -77,7 +77,7 @@ static void compare(LntProfile *profile, LntProfile *copy)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     LntOutput out = {.text = text};
-    LntDiffView view = {.scale = LNT_RELATIVE, .instructions = true};
+    LntDiffOptions view = {.scale = LNT_RELATIVE, .instructions = true};
     lnt_diff_write_text(diff, &view, &out);
     lnt_diff_write_json(diff, &view, &out);
     lnt_diff_write_html(diff, &view, &out);
