@@ -3,7 +3,7 @@
 #include "cli/sources.h"
 #include "engine/blame.h"
 #include "ingest/ingest.h"
-#include "profile/read.h"
+#include "profile/profile.h"
 
 typedef struct {
     const char *path;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "profile/shift.h"
+#include "profile/delta.h"
 
 /* Each of the first two arguments is a profile, a report with profiles in it, or a stored revision.
  * `test`, which may be NULL, picks among a report's or a run's profiles. The caller frees

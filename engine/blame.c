@@ -4,7 +4,7 @@
 
 #include "profile/diff.h"
 #include "profile/names.h"
-#include "profile/read.h"
+#include "profile/profile.h"
 #include "store/store.h"
 
 enum { NAMED_FUNCTIONS = 3 };
@@ -61,7 +61,7 @@ static bool has_lost_names(const GArray *rows)
     for (guint i = 0; i < rows->len; i++) {
         const LntDiffRow *row = &g_array_index(rows, LntDiffRow, i);
         if (g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) && lnt_parts_are_large(&row->parts) &&
-            lnt_shift(&row->parts, LNT_ABSOLUTE).verdict == LNT_SHIFT_LESS)
+            lnt_delta(&row->parts, LNT_ABSOLUTE).verdict == LNT_DELTA_LESS)
             return true;
     }
     return false;
@@ -74,9 +74,9 @@ static char *name_functions(const LntDiffEvent *event)
     bool lost_names = has_lost_names(rows);
     for (guint i = 0, named = 0; i < rows->len && named < NAMED_FUNCTIONS; i++) {
         const LntDiffRow *row = &g_array_index(rows, LntDiffRow, i);
-        LntShift shift = lnt_shift(&row->parts, LNT_ABSOLUTE);
-        if (shift.verdict == LNT_SHIFT_NOISE || (lost_names && !row->parts.present[LNT_OLD]) ||
-            shift.change <= NAMED_SHARE * row->parts.whole[LNT_OLD].count)
+        LntDelta delta = lnt_delta(&row->parts, LNT_ABSOLUTE);
+        if (delta.verdict == LNT_DELTA_NOISE || (lost_names && !row->parts.present[LNT_OLD]) ||
+            delta.change <= NAMED_SHARE * row->parts.whole[LNT_OLD].count)
             continue;
         g_string_append_printf(text, "%s%s", named++ ? ", " : "", row->pair->name);
         if (g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) && *row->pair->dso)

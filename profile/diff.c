@@ -38,8 +38,8 @@ static guint find_event(const LntProfile *profile, const char *name)
 static gint by_change(gconstpointer a, gconstpointer b, gpointer scale)
 {
     const LntDiffRow *left = a, *right = b;
-    double first = lnt_shift(&left->parts, *(LntScale *)scale).change;
-    double second = lnt_shift(&right->parts, *(LntScale *)scale).change;
+    double first = lnt_delta(&left->parts, *(LntScale *)scale).change;
+    double second = lnt_delta(&right->parts, *(LntScale *)scale).change;
     /* As floats, so that two shares which mirror each other tie, and the one that grew leads. */
     if ((float)fabs(first) != (float)fabs(second))
         return fabs(first) > fabs(second) ? -1 : 1;
@@ -189,13 +189,14 @@ static bool is_worth_code(const LntDiffEvent *event, const LntDiffRow *row)
 {
     return lnt_parts_are_large(&row->parts) && !g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) &&
            (event->heats->len == 0 ||
-            lnt_shift(&row->parts, LNT_ABSOLUTE).verdict != LNT_SHIFT_NOISE ||
-            lnt_shift(&row->parts, LNT_RELATIVE).verdict != LNT_SHIFT_NOISE);
+            lnt_delta(&row->parts, LNT_ABSOLUTE).verdict != LNT_DELTA_NOISE ||
+            lnt_delta(&row->parts, LNT_RELATIVE).verdict != LNT_DELTA_NOISE);
 }
 
 bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **error)
 {
-    bool any_chosen = diff->pairs->len > 0 && ((const LntPair *)diff->pairs->pdata[0])->chosen;
+    bool any_chosen =
+        diff->pairs->len > 0 && ((const LntFunctionPair *)diff->pairs->pdata[0])->chosen;
     for (guint e = 0; e < diff->events->len; e++) {
         LntDiffEvent *event = diff->events->pdata[e];
         for (guint i = 0; i < event->rows[scale]->len; i++) {
@@ -208,7 +209,7 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
     return true;
 }
 
-const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntPair *pair)
+const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntFunctionPair *pair)
 {
     for (guint i = 0; i < event->heats->len; i++) {
         const LntHeat *heat = event->heats->pdata[i];

@@ -4,7 +4,7 @@
 #include "profile/heat.h"
 
 typedef struct {
-    const LntPair *pair;
+    const LntFunctionPair *pair;
     LntParts parts;
 } LntDiffRow;
 
@@ -21,9 +21,9 @@ typedef struct {
 
 typedef struct {
     LntProfile *profiles[LNT_SIDES];
-    GPtrArray *pairs;     /* LntPair */
+    GPtrArray *pairs;     /* LntFunctionPair */
     GPtrArray *events;    /* LntDiffEvent */
-    GHashTable *listings; /* LntPair -> LntListing */
+    GHashTable *listings; /* LntFunctionPair -> LntListing */
     GPtrArray *notes;     /* text that the user should see */
 } LntDiff;
 
@@ -39,4 +39,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDiff, lnt_diff_free)
 bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **error);
 
 /* NULL unless the pair's code is shown for this event. */
-const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntPair *pair);
+const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntFunctionPair *pair);

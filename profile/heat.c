@@ -70,16 +70,16 @@ double lnt_heat_value(const LntHeat *heat, int side, LntTally tally, LntScale sc
     return scale == LNT_RELATIVE && whole > 0 ? tally.count / whole : tally.count;
 }
 
-LntShift lnt_heat_shift(const LntHeat *heat, guint row, LntScale scale)
+LntDelta lnt_heat_delta(const LntHeat *heat, guint row, LntScale scale)
 {
-    LntShift shift = lnt_shift(&heat->rows[row], scale);
+    LntDelta delta = lnt_delta(&heat->rows[row], scale);
     for (int side = 0; side < LNT_SIDES; side++) {
         if (heat->listing->problem[side] && !heat->rows[row].present[side]) {
-            shift.change = shift.margin = NAN;
-            shift.verdict = LNT_SHIFT_UNKNOWN;
+            delta.change = delta.margin = NAN;
+            delta.verdict = LNT_DELTA_UNKNOWN;
         }
     }
-    return shift;
+    return delta;
 }
 
 guint lnt_heat_most_changed(const LntHeat *heat, LntScale scale)
@@ -87,10 +87,10 @@ guint lnt_heat_most_changed(const LntHeat *heat, LntScale scale)
     guint found = LNT_NO_ROW;
     double most = 0;
     for (guint row = 0; row < heat->listing->rows->len; row++) {
-        LntShift shift = lnt_heat_shift(heat, row, scale);
+        LntDelta delta = lnt_heat_delta(heat, row, scale);
         /* Shares add up to one, so only growth says where the difference is. */
-        double size = scale == LNT_RELATIVE ? shift.change : fabs(shift.change);
-        if (shift.verdict != LNT_SHIFT_NOISE && size > most) {
+        double size = scale == LNT_RELATIVE ? delta.change : fabs(delta.change);
+        if (delta.verdict != LNT_DELTA_NOISE && size > most) {
             most = size;
             found = row;
         }

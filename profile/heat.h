@@ -33,4 +33,4 @@ static inline int lnt_heat_last_side(const LntHeat *heat, guint row)
 guint lnt_heat_most_changed(const LntHeat *heat, LntScale scale);
 
 /* The row's change. It is unknown where one side has the function but not its code. */
-LntShift lnt_heat_shift(const LntHeat *heat, guint row, LntScale scale);
+LntDelta lnt_heat_delta(const LntHeat *heat, guint row, LntScale scale);

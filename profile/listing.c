@@ -89,7 +89,7 @@ static gint by_address(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
-LntListing *lnt_listing_new(const LntPair *pair, GError **error)
+LntListing *lnt_listing_new(const LntFunctionPair *pair, GError **error)
 {
     g_autoptr(LntListing) listing = g_new0(LntListing, 1);
     listing->pair = pair;

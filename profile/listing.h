@@ -9,7 +9,7 @@ typedef struct {
 } LntListingRow;
 
 typedef struct {
-    const LntPair *pair;
+    const LntFunctionPair *pair;
     GArray *blocks[LNT_SIDES]; /* LntBlock; empty where the function or its code is absent */
     char *problem[LNT_SIDES];  /* why code is missing, or NULL */
     GArray *rows;              /* LntListingRow, in the order of both sides' addresses */
@@ -17,7 +17,7 @@ typedef struct {
 
 /* Disassembles the pair. If objdump cannot be run, that is an error where the pair was chosen, and
  * else a problem. */
-LntListing *lnt_listing_new(const LntPair *pair, GError **error);
+LntListing *lnt_listing_new(const LntFunctionPair *pair, GError **error);
 void lnt_listing_free(LntListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntListing, lnt_listing_free)
 

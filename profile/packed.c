@@ -1,6 +1,6 @@
 /* A line with the version, then a little-endian GVariant, compressed with bzip2. Stores keep these
  * for years: a new layout gets a new version, and the reader of each old one stays. */
-#include "profile/packed.h"
+#include "profile/profile.h"
 
 #include "profile/code.h"
 #include "profile/formats.h"

@@ -24,7 +24,7 @@ static void clear_member(gpointer data)
 
 static void free_pair(gpointer data)
 {
-    LntPair *pair = data;
+    LntFunctionPair *pair = data;
     for (int side = 0; side < LNT_SIDES; side++) {
         g_ptr_array_unref(pair->functions[side]);
         g_free(pair->names[side]);
@@ -66,16 +66,16 @@ static GArray *list_members(LntProfile *const profiles[LNT_SIDES])
     return members;
 }
 
-static LntPair *add_pair(GPtrArray *pairs)
+static LntFunctionPair *add_pair(GPtrArray *pairs)
 {
-    LntPair *pair = g_new0(LntPair, 1);
+    LntFunctionPair *pair = g_new0(LntFunctionPair, 1);
     for (int side = 0; side < LNT_SIDES; side++)
         pair->functions[side] = g_ptr_array_new();
     g_ptr_array_add(pairs, pair);
     return pair;
 }
 
-static void join(LntPair *pair, Member *member)
+static void join(LntFunctionPair *pair, Member *member)
 {
     /* Namesakes beyond these few would only make the name unreadable. */
     enum { NAMED_MEMBERS = 8 };
@@ -113,7 +113,8 @@ static bool is_meant(const Member *member, const char *name)
 }
 
 /* Adds to the pair the functions of one side that go by this name, which may be none. */
-static bool choose(GArray *members, int side, const char *name, LntPair *pair, GError **error)
+static bool choose(GArray *members, int side, const char *name, LntFunctionPair *pair,
+                   GError **error)
 {
     const Member *first = NULL;
     for (guint i = 0; i < members->len; i++) {
@@ -151,7 +152,7 @@ static bool fail_unknown(const char *name, const char *where, GError **error)
 }
 
 /* Gives a side that the user's name did not match the family of the other side. */
-static bool choose_counterpart(GArray *members, LntPair *pair, GError **error)
+static bool choose_counterpart(GArray *members, LntFunctionPair *pair, GError **error)
 {
     int side = pair->names[LNT_OLD] ? LNT_NEW : LNT_OLD;
     if (pair->names[side])
@@ -160,7 +161,7 @@ static bool choose_counterpart(GArray *members, LntPair *pair, GError **error)
     return choose(members, side, family, pair, error);
 }
 
-static bool add_choice(GArray *members, const char *choice, LntPair *pair, GError **error)
+static bool add_choice(GArray *members, const char *choice, LntFunctionPair *pair, GError **error)
 {
     const char *separator = find_separator(choice);
     g_autofree char *old = separator ? g_strndup(choice, (size_t)(separator - choice)) : NULL;

@@ -1,7 +1,7 @@
 /* Finds each function's counterpart in the other profile. */
 #pragma once
 
-#include "profile/shift.h"
+#include "profile/delta.h"
 
 /* A function on both sides. Its clones and fragments count as one, since a compiler may number
  * and split them differently each time. */
@@ -11,9 +11,9 @@ typedef struct {
     char *name;                      /* the family's, or "old → new" */
     char *dso;                       /* the file name of its binary; may be "" */
     bool chosen;                     /* the user asked for it */
-} LntPair;
+} LntFunctionPair;
 
-/* Puts every function in one LntPair. `choices`, which may be NULL, are names or OLD=NEW; their
- * pairs come first. Fails for a choice that is unknown or ambiguous. */
+/* Puts every function in one LntFunctionPair. `choices`, which may be NULL, are names or OLD=NEW;
+ * their pairs come first. Fails for a choice that is unknown or ambiguous. */
 GPtrArray *lnt_pairs_find(LntProfile *const profiles[LNT_SIDES], const char *const *choices,
                           GError **error);

@@ -97,3 +97,20 @@ void lnt_tally_add(LntTally *sum, LntTally more);
 
 /* Whether a tally that a file gave could be real: not negative, and small enough to add up. */
 bool lnt_tally_is_valid(LntTally tally);
+
+/* The domain of the error for what is no kind of profile, and so may be something else. */
+#define LNT_NOT_A_PROFILE (lnt_not_a_profile_quark())
+GQuark lnt_not_a_profile_quark(void);
+
+/* perf.data, the text of `perf script`, or what lnt_profile_from_bytes reads. */
+LntProfile *lnt_profile_read(const char *path, GError **error);
+
+/* A profile that needs no other file: LNT's version 2, or what lnt_profile_pack wrote. */
+LntProfile *lnt_profile_from_bytes(GBytes *bytes, const char *label, GError **error);
+
+/* Disassembles the functions that have a noticeable share of any event, and notes where it can't.
+ * Fails only if objdump is missing or fails. */
+bool lnt_profile_capture_code(LntProfile *profile, GError **error);
+
+/* Every function's counts, and the code and hits of those that have been disassembled. */
+GBytes *lnt_profile_pack(const LntProfile *profile);

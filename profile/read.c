@@ -1,4 +1,4 @@
-#include "profile/read.h"
+#include "profile/profile.h"
 
 #include "profile/dsos.h"
 #include "profile/formats.h"

@@ -1,7 +1,6 @@
+#include "profile/profile.h"
 #include "cli/profile_sources.h"
 #include "cli/sources.h"
-#include "profile/packed.h"
-#include "profile/read.h"
 #include "report/phrase.h"
 #include "report/profile/write.h"
 #include "store/store.h"

@@ -62,15 +62,15 @@ static void write_heading(GString *out, const LntDiffEvent *event, const LntHeat
                            block->in_loop ? "in a loop" : "",
                            heat->hottest[side] == row ? " <em>hottest</em>" : "");
     for (LntScale scale = 0; scale < LNT_SCALES; scale++) {
-        LntShift shift = lnt_heat_shift(heat, row, scale);
+        LntDelta delta = lnt_heat_delta(heat, row, scale);
         g_string_append_printf(out, "<span class=\"%s\">", lnt_diff_scale_name(scale));
         char *change = side == lnt_heat_last_side(heat, row)
-                           ? lnt_diff_block_change(event, &shift, scale)
+                           ? lnt_diff_block_change(event, &delta, scale)
                            : NULL;
         if (change)
-            lnt_diff_element(out, "small", lnt_diff_class(&shift), change);
-        if (shift.value[side] > 0)
-            lnt_diff_element(out, "b", "", lnt_diff_value(event, shift.value[side], scale));
+            lnt_diff_element(out, "small", lnt_diff_class(&delta), change);
+        if (delta.value[side] > 0)
+            lnt_diff_element(out, "b", "", lnt_diff_value(event, delta.value[side], scale));
         g_string_append(out, "</span>");
     }
     g_string_append(out, "</summary>");
@@ -83,9 +83,9 @@ static void write_warmth(GString *out, const LntHeat *heat, guint row, int side)
         double most = 0;
         for (int other = 0; other < LNT_SIDES; other++) {
             if (heat->hottest[other] != LNT_NO_ROW)
-                most = fmax(most, lnt_heat_shift(heat, heat->hottest[other], scale).value[other]);
+                most = fmax(most, lnt_heat_delta(heat, heat->hottest[other], scale).value[other]);
         }
-        double value = lnt_heat_shift(heat, row, scale).value[side];
+        double value = lnt_heat_delta(heat, row, scale).value[side];
         g_string_append_printf(out, ";--%s:%.0f", lnt_diff_scale_name(scale),
                                most > 0 ? 100 * value / most : 0);
     }
@@ -127,7 +127,7 @@ static void write_side_heading(GString *out, const LntDiffEvent *event, const Ln
     for (LntScale scale = 0; heat->function.present[side] && scale < LNT_SCALES; scale++)
         lnt_diff_element(
             out, "span", lnt_diff_scale_name(scale),
-            lnt_diff_value(event, lnt_shift(&heat->function, scale).value[side], scale));
+            lnt_diff_value(event, lnt_delta(&heat->function, scale).value[side], scale));
     g_string_append(out, "</h3>");
     write_link(out, id, heat->hottest[side], heat->listing->problem[side] ? "doubt" : "",
                lnt_diff_hottest(event, heat, side));

@@ -16,7 +16,7 @@ void lnt_diff_element(GString *out, const char *tag, const char *classes, char *
     g_free(text);
 }
 
-const char *lnt_diff_class(const LntShift *shift)
+const char *lnt_diff_class(const LntDelta *delta)
 {
     static const char *const classes[] = {
         [LNT_STYLE_PLAIN] = "",
@@ -24,7 +24,7 @@ const char *lnt_diff_class(const LntShift *shift)
         [LNT_STYLE_BAD] = "bad",
         [LNT_STYLE_GOOD] = "good",
     };
-    return classes[lnt_diff_style(shift)];
+    return classes[lnt_diff_style(delta)];
 }
 
 static void write_switches(GString *out, const LntDiffOptions *view)
@@ -50,7 +50,7 @@ static char *anchor(guint event_number, const LntDiffEvent *event, const LntHeat
 }
 
 static void write_name(GString *out, guint event_number, const LntDiffEvent *event,
-                       const LntPair *pair)
+                       const LntFunctionPair *pair)
 {
     const LntHeat *heat = lnt_diff_heat(event, pair);
     g_autofree char *id = heat ? anchor(event_number, event, heat) : NULL;
@@ -63,29 +63,29 @@ static void write_name(GString *out, guint event_number, const LntDiffEvent *eve
     g_string_append(out, "</td>");
 }
 
-static void write_bars(GString *out, const LntShift *shift, double largest)
+static void write_bars(GString *out, const LntDelta *delta, double largest)
 {
     g_string_append(out, "<td class=\"bars\" aria-hidden=\"true\">");
     for (int side = 0; side < LNT_SIDES; side++)
         g_string_append_printf(out, "<i class=\"%s\" style=\"width:%.0f%%\"></i>",
-                               side == LNT_NEW ? lnt_diff_class(shift) : "before",
-                               shift->value[side] > 0 ? 100 * shift->value[side] / largest : 0);
+                               side == LNT_NEW ? lnt_diff_class(delta) : "before",
+                               delta->value[side] > 0 ? 100 * delta->value[side] / largest : 0);
     g_string_append(out, "</td>");
 }
 
 static void write_figures(GString *out, const LntDiffEvent *event, const LntDiffRow *row,
                           LntScale scale)
 {
-    LntShift shift = lnt_shift(&row->parts, scale);
+    LntDelta delta = lnt_delta(&row->parts, scale);
     for (int side = 0; side < LNT_SIDES; side++)
         lnt_diff_element(out, "td", row->parts.present[side] ? "number" : "number faint",
-                         lnt_diff_value(event, shift.value[side], scale));
-    g_autofree char *number = g_strconcat("number ", lnt_diff_class(&shift), NULL);
-    g_autofree char *badge = g_strconcat("badge ", lnt_diff_class(&shift), NULL);
-    lnt_diff_element(out, "td", number, lnt_diff_change(event, &shift, scale));
-    lnt_diff_element(out, "td", "number faint", lnt_diff_margin(event, &shift, scale));
+                         lnt_diff_value(event, delta.value[side], scale));
+    g_autofree char *number = g_strconcat("number ", lnt_diff_class(&delta), NULL);
+    g_autofree char *badge = g_strconcat("badge ", lnt_diff_class(&delta), NULL);
+    lnt_diff_element(out, "td", number, lnt_diff_change(event, &delta, scale));
+    lnt_diff_element(out, "td", "number faint", lnt_diff_margin(event, &delta, scale));
     g_string_append(out, "<td class=\"number\">");
-    lnt_diff_element(out, "span", badge, lnt_diff_finding(&row->parts, &shift, scale));
+    lnt_diff_element(out, "span", badge, lnt_diff_finding(&row->parts, &delta, scale));
     g_string_append(out, "</td>");
     if (scale == LNT_ABSOLUTE)
         lnt_diff_element(out, "td", "number", lnt_diff_explained(&row->parts));
@@ -98,8 +98,8 @@ static void write_functions(GString *out, guint event_number, const LntDiffEvent
     g_autoptr(GPtrArray) rows = lnt_diff_listed(event, view, scale);
     double largest = 0;
     for (guint i = 0; i < rows->len; i++) {
-        LntShift shift = lnt_shift(&((const LntDiffRow *)rows->pdata[i])->parts, scale);
-        largest = fmax(largest, fmax(shift.value[LNT_OLD], shift.value[LNT_NEW]));
+        LntDelta delta = lnt_delta(&((const LntDiffRow *)rows->pdata[i])->parts, scale);
+        largest = fmax(largest, fmax(delta.value[LNT_OLD], delta.value[LNT_NEW]));
     }
     g_string_append_printf(
         out,
@@ -108,11 +108,11 @@ static void write_functions(GString *out, guint event_number, const LntDiffEvent
         lnt_diff_scale_name(scale), scale == LNT_ABSOLUTE ? "<th>Explains" : "");
     for (guint i = 0; i < rows->len; i++) {
         const LntDiffRow *row = rows->pdata[i];
-        LntShift shift = lnt_shift(&row->parts, scale);
+        LntDelta delta = lnt_delta(&row->parts, scale);
         g_string_append(out, "<tr>");
         write_name(out, event_number, event, row->pair);
         write_figures(out, event, row, scale);
-        write_bars(out, &shift, largest);
+        write_bars(out, &delta, largest);
         g_string_append(out, "</tr>\n");
     }
     g_string_append(out, "</table></div>\n");
@@ -125,16 +125,16 @@ static void write_functions(GString *out, guint event_number, const LntDiffEvent
 static void write_heat(GString *out, guint event_number, const LntDiffEvent *event,
                        const LntHeat *heat)
 {
-    const LntPair *pair = heat->listing->pair;
+    const LntFunctionPair *pair = heat->listing->pair;
     g_autofree char *id = anchor(event_number, event, heat);
     g_string_append_printf(out, "<details class=\"card code\"%s><summary>",
                            pair->chosen || heat == event->heats->pdata[0] ? " open" : "");
     lnt_diff_element(out, "code", "", lnt_diff_name(pair));
     for (LntScale scale = 0; scale < LNT_SCALES; scale++) {
-        LntShift shift = lnt_shift(&heat->function, scale);
+        LntDelta delta = lnt_delta(&heat->function, scale);
         g_autofree char *classes =
-            g_strjoin(" ", "badge", lnt_diff_scale_name(scale), lnt_diff_class(&shift), NULL);
-        lnt_diff_element(out, "span", classes, lnt_diff_finding(&heat->function, &shift, scale));
+            g_strjoin(" ", "badge", lnt_diff_scale_name(scale), lnt_diff_class(&delta), NULL);
+        lnt_diff_element(out, "span", classes, lnt_diff_finding(&heat->function, &delta, scale));
     }
     /* A browser opens the details when a link leads into them. */
     g_string_append_printf(out, "</summary>\n<div id=\"%s\" class=\"sides\">", id);

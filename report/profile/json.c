@@ -24,12 +24,12 @@ static json_object *tally_to_json(LntTally tally, LntTally whole)
     return object;
 }
 
-static void set_shift(json_object *object, LntShift shift, LntScale scale)
+static void set_delta(json_object *object, LntDelta delta, LntScale scale)
 {
     json_object *figures = json_object_new_object();
-    lnt_json_set(figures, "change", count_to_json(shift.change));
-    lnt_json_set(figures, "error", lnt_json_number(shift.margin));
-    lnt_json_set(figures, "verdict", lnt_json_text(lnt_shift_verdict_name(shift.verdict)));
+    lnt_json_set(figures, "change", count_to_json(delta.change));
+    lnt_json_set(figures, "error", lnt_json_number(delta.margin));
+    lnt_json_set(figures, "verdict", lnt_json_text(lnt_delta_verdict_name(delta.verdict)));
     lnt_json_set(object, lnt_diff_scale_name(scale), figures);
 }
 
@@ -77,7 +77,7 @@ static json_object *blocks_to_json(const LntHeat *heat)
         for (int side = 0; side < LNT_SIDES; side++)
             lnt_json_set(object, lnt_diff_side_name(side), block_to_json(heat, row, side));
         for (LntScale scale = 0; scale < LNT_SCALES; scale++)
-            set_shift(object, lnt_heat_shift(heat, row, scale), scale);
+            set_delta(object, lnt_heat_delta(heat, row, scale), scale);
         json_object_array_add(array, object);
     }
     return array;
@@ -104,7 +104,7 @@ static json_object *function_to_json(const LntDiffEvent *event, const LntDiffRow
     for (int side = 0; side < LNT_SIDES; side++)
         lnt_json_set(object, lnt_diff_side_name(side), side_to_json(row, heat, side));
     for (LntScale scale = 0; scale < LNT_SCALES; scale++)
-        set_shift(object, lnt_shift(&row->parts, scale), scale);
+        set_delta(object, lnt_delta(&row->parts, scale), scale);
     lnt_json_set(object, "explains", lnt_json_number(lnt_parts_explained(&row->parts)));
     lnt_json_set(object, "blocks", heat ? blocks_to_json(heat) : NULL);
     return object;
@@ -117,7 +117,7 @@ static json_object *event_to_json(const LntDiffEvent *event, LntScale scale)
     for (int side = 0; side < LNT_SIDES; side++)
         lnt_json_set(object, lnt_diff_side_name(side),
                      tally_to_json(event->total.part[side], event->total.whole[side]));
-    set_shift(object, lnt_shift(&event->total, LNT_ABSOLUTE), LNT_ABSOLUTE);
+    set_delta(object, lnt_delta(&event->total, LNT_ABSOLUTE), LNT_ABSOLUTE);
     for (guint i = 0; i < event->rows[scale]->len; i++)
         json_object_array_add(
             functions, function_to_json(event, &g_array_index(event->rows[scale], LntDiffRow, i)));

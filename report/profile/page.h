@@ -7,7 +7,7 @@
 void lnt_diff_element(GString *out, const char *tag, const char *classes, char *text);
 
 /* "bad", "good", "faint" or "". */
-const char *lnt_diff_class(const LntShift *shift);
+const char *lnt_diff_class(const LntDelta *delta);
 
 /* A function's two listings, block by block, with the control-flow graph of each beside it. The
  * ids of its elements start with `id`. */

@@ -7,21 +7,21 @@ enum { USUAL_COLUMNS = 160, FIGURE_COLUMNS = 32, LEAST_TEXT_COLUMNS = 28 };
 static void add_function(LntTable *table, const LntDiffEvent *event, const LntDiffRow *row,
                          LntScale scale)
 {
-    LntShift shift = lnt_shift(&row->parts, scale);
+    LntDelta delta = lnt_delta(&row->parts, scale);
     for (int side = 0; side < LNT_SIDES; side++)
-        lnt_table_take(table, lnt_diff_value(event, shift.value[side], scale));
-    lnt_table_take(table, lnt_diff_change(event, &shift, scale));
-    lnt_table_style(table, lnt_diff_style(&shift));
-    lnt_table_take(table, lnt_diff_margin(event, &shift, scale));
+        lnt_table_take(table, lnt_diff_value(event, delta.value[side], scale));
+    lnt_table_take(table, lnt_diff_change(event, &delta, scale));
+    lnt_table_style(table, lnt_diff_style(&delta));
+    lnt_table_take(table, lnt_diff_margin(event, &delta, scale));
     lnt_table_style(table, LNT_STYLE_FAINT);
-    lnt_table_take(table, lnt_diff_finding(&row->parts, &shift, scale));
-    lnt_table_style(table, lnt_diff_style(&shift));
+    lnt_table_take(table, lnt_diff_finding(&row->parts, &delta, scale));
+    lnt_table_style(table, lnt_diff_style(&delta));
     lnt_table_take(table, scale == LNT_ABSOLUTE ? lnt_diff_explained(&row->parts) : NULL);
     lnt_table_take(table, lnt_diff_samples(&row->parts));
     g_autofree char *name = lnt_diff_name(row->pair);
     const char *dso = row->pair->dso;
     lnt_table_take(table, g_strconcat(name, *dso ? "  in " : "", dso, NULL));
-    lnt_table_style(table, shift.verdict == LNT_SHIFT_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
+    lnt_table_style(table, delta.verdict == LNT_DELTA_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
 }
 
 static void write_functions(const LntDiffEvent *event, const LntDiffOptions *view, LntOutput *out)
@@ -55,15 +55,15 @@ static void add_empty(LntTable *table, guint cells)
 static void add_block_heading(LntTable *table, const LntDiffEvent *event, const LntHeat *heat,
                               guint row, LntScale scale)
 {
-    LntShift shift = lnt_heat_shift(heat, row, scale);
+    LntDelta delta = lnt_heat_delta(heat, row, scale);
     for (int side = 0; side < LNT_SIDES; side++) {
         const LntBlock *block = lnt_listing_block(heat->listing, row, side);
         if (!block) {
             add_empty(table, 3);
             continue;
         }
-        LntStyle style = shift.value[side] > 0 ? LNT_STYLE_STRONG : LNT_STYLE_FAINT;
-        lnt_table_take(table, lnt_diff_value(event, shift.value[side], scale));
+        LntStyle style = delta.value[side] > 0 ? LNT_STYLE_STRONG : LNT_STYLE_FAINT;
+        lnt_table_take(table, lnt_diff_value(event, delta.value[side], scale));
         lnt_table_style(table, style);
         lnt_table_take(table,
                        g_strdup_printf("B%u:", lnt_diff_block_number(heat->listing, row, side)));
@@ -73,8 +73,8 @@ static void add_block_heading(LntTable *table, const LntDiffEvent *event, const 
                                                      hottest ? "<<< hottest" : "", NULL)));
         lnt_table_style(table, hottest ? LNT_STYLE_BAD : LNT_STYLE_FAINT);
     }
-    lnt_table_take(table, lnt_diff_block_change(event, &shift, scale));
-    lnt_table_style(table, lnt_diff_style(&shift));
+    lnt_table_take(table, lnt_diff_block_change(event, &delta, scale));
+    lnt_table_style(table, lnt_diff_style(&delta));
 }
 
 /* Adds the line-th instruction of both blocks, unless neither has that many. */
@@ -130,8 +130,8 @@ static void write_code(const LntDiffEvent *event, const LntHeat *heat, const Lnt
 static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const LntDiffOptions *view,
                        LntOutput *out)
 {
-    const LntPair *pair = heat->listing->pair;
-    if (!pair->chosen && lnt_shift(&heat->function, view->scale).verdict == LNT_SHIFT_NOISE)
+    const LntFunctionPair *pair = heat->listing->pair;
+    if (!pair->chosen && lnt_delta(&heat->function, view->scale).verdict == LNT_DELTA_NOISE)
         return;
     g_autofree char *name = lnt_diff_name(pair);
     g_string_append_c(out->text, '\n');

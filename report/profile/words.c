@@ -40,44 +40,44 @@ char *lnt_diff_value(const LntDiffEvent *event, double value, LntScale scale)
     return isnan(value) ? g_strdup("absent") : amount(event, "", value, scale, "%");
 }
 
-char *lnt_diff_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+char *lnt_diff_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale)
 {
-    const char *sign = shift->change > 0 ? "+" : shift->change < 0 ? "-" : "";
-    return amount(event, sign, fabs(shift->change), scale, " pt");
+    const char *sign = delta->change > 0 ? "+" : delta->change < 0 ? "-" : "";
+    return amount(event, sign, fabs(delta->change), scale, " pt");
 }
 
-char *lnt_diff_margin(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+char *lnt_diff_margin(const LntDiffEvent *event, const LntDelta *delta, LntScale scale)
 {
-    return amount(event, "±", shift->margin, scale, " pt");
+    return amount(event, "±", delta->margin, scale, " pt");
 }
 
-char *lnt_diff_block_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale)
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale)
 {
-    if (shift->verdict == LNT_SHIFT_NOISE || !(fabs(shift->change) > 0))
+    if (delta->verdict == LNT_DELTA_NOISE || !(fabs(delta->change) > 0))
         return NULL;
-    g_autofree char *change = lnt_diff_change(event, shift, scale);
-    g_autofree char *margin = lnt_diff_margin(event, shift, scale);
+    g_autofree char *change = lnt_diff_change(event, delta, scale);
+    g_autofree char *margin = lnt_diff_margin(event, delta, scale);
     return g_strconcat(change, *margin ? " " : "", margin, NULL);
 }
 
-char *lnt_diff_finding(const LntParts *parts, const LntShift *shift, LntScale scale)
+char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta, LntScale scale)
 {
-    if (shift->verdict == LNT_SHIFT_NOISE)
+    if (delta->verdict == LNT_DELTA_NOISE)
         return g_strdup("noise");
-    if (isnan(shift->change))
+    if (isnan(delta->change))
         return g_strdup("");
     if (!parts->present[LNT_NEW])
         return g_strdup("gone");
-    if (!(shift->value[LNT_OLD] > 0))
+    if (!(delta->value[LNT_OLD] > 0))
         return g_strdup("new");
     return lnt_phrase_percent(scale == LNT_ABSOLUTE ? lnt_parts_growth(parts)
-                                                    : shift->change / shift->value[LNT_OLD]);
+                                                    : delta->change / delta->value[LNT_OLD]);
 }
 
 char *lnt_diff_explained(const LntParts *parts)
 {
     double explained = lnt_parts_explained(parts);
-    if (isnan(explained) || lnt_shift(parts, LNT_ABSOLUTE).verdict == LNT_SHIFT_NOISE)
+    if (isnan(explained) || lnt_delta(parts, LNT_ABSOLUTE).verdict == LNT_DELTA_NOISE)
         return g_strdup("");
     return g_strdup_printf("%.0f%%", round(100 * explained) + 0.0); /* never -0 */
 }
@@ -99,17 +99,17 @@ char *lnt_diff_samples(const LntParts *parts)
 
 char *lnt_diff_total(const LntDiffEvent *event)
 {
-    LntShift shift = lnt_shift(&event->total, LNT_ABSOLUTE);
-    g_autofree char *old = lnt_diff_value(event, shift.value[LNT_OLD], LNT_ABSOLUTE);
-    g_autofree char *new = lnt_diff_value(event, shift.value[LNT_NEW], LNT_ABSOLUTE);
+    LntDelta delta = lnt_delta(&event->total, LNT_ABSOLUTE);
+    g_autofree char *old = lnt_diff_value(event, delta.value[LNT_OLD], LNT_ABSOLUTE);
+    g_autofree char *new = lnt_diff_value(event, delta.value[LNT_NEW], LNT_ABSOLUTE);
     g_autofree char *growth = lnt_phrase_percent(lnt_parts_growth(&event->total));
     g_autofree char *samples = lnt_diff_samples(&event->total);
     return g_strconcat(old, " → ", new, *growth ? ", " : "", growth,
-                       shift.verdict == LNT_SHIFT_NOISE ? ", which is noise" : "", " (", samples,
+                       delta.verdict == LNT_DELTA_NOISE ? ", which is noise" : "", " (", samples,
                        *samples ? " samples)" : "no sample counts, so the error is unknown)", NULL);
 }
 
-char *lnt_diff_name(const LntPair *pair)
+char *lnt_diff_name(const LntFunctionPair *pair)
 {
     const char *old = pair->names[LNT_OLD], *new = pair->names[LNT_NEW];
     if (old && new && !g_str_equal(old, new))
@@ -128,8 +128,8 @@ char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntS
     if (row == LNT_NO_ROW)
         return NULL;
     int side = lnt_heat_last_side(heat, row);
-    LntShift shift = lnt_heat_shift(heat, row, scale);
-    g_autofree char *change = lnt_diff_block_change(event, &shift, scale);
+    LntDelta delta = lnt_heat_delta(heat, row, scale);
+    g_autofree char *change = lnt_diff_block_change(event, &delta, scale);
     return g_strdup_printf("largest change: %s B%u, %s", lnt_diff_side_name(side),
                            lnt_diff_block_number(heat->listing, row, side), change);
 }
@@ -144,7 +144,7 @@ char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)
         return listing->problem[side] ? g_strconcat("no code: ", listing->problem[side], NULL)
                                       : g_strdup("no samples");
     const LntBlock *block = lnt_listing_block(listing, row, side);
-    double share = lnt_heat_shift(heat, row, LNT_RELATIVE).value[side];
+    double share = lnt_heat_delta(heat, row, LNT_RELATIVE).value[side];
     g_autofree char *percent = lnt_diff_value(event, share, LNT_RELATIVE);
     return g_strdup_printf(
         "hottest block B%u at 0x%" G_GINT64_MODIFIER "x%s, with %s of the function%s%s",
@@ -158,7 +158,7 @@ GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffOptions *view
     GPtrArray *listed = g_ptr_array_new();
     for (guint i = 0; i < event->rows[scale]->len; i++) {
         LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
-        bool matters = lnt_shift(&row->parts, scale).verdict != LNT_SHIFT_NOISE ||
+        bool matters = lnt_delta(&row->parts, scale).verdict != LNT_DELTA_NOISE ||
                        lnt_parts_are_large(&row->parts);
         if (view->all || row->pair->chosen || (matters && listed->len < USUAL_ROWS))
             g_ptr_array_add(listed, row);
@@ -173,13 +173,13 @@ char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed)
     return more ? g_strdup_printf("%s, which --all lists", more) : NULL;
 }
 
-LntStyle lnt_diff_style(const LntShift *shift)
+LntStyle lnt_diff_style(const LntDelta *delta)
 {
     static const LntStyle styles[] = {
-        [LNT_SHIFT_NOISE] = LNT_STYLE_FAINT,
-        [LNT_SHIFT_MORE] = LNT_STYLE_BAD,
-        [LNT_SHIFT_LESS] = LNT_STYLE_GOOD,
-        [LNT_SHIFT_UNKNOWN] = LNT_STYLE_PLAIN,
+        [LNT_DELTA_NOISE] = LNT_STYLE_FAINT,
+        [LNT_DELTA_MORE] = LNT_STYLE_BAD,
+        [LNT_DELTA_LESS] = LNT_STYLE_GOOD,
+        [LNT_DELTA_UNKNOWN] = LNT_STYLE_PLAIN,
     };
-    return styles[shift->verdict];
+    return styles[delta->verdict];
 }

@@ -14,16 +14,16 @@ const char *lnt_diff_scale_name(LntScale scale);
 char *lnt_diff_value(const LntDiffEvent *event, double value, LntScale scale);
 
 /* "+12.50 ms" or "+41.3 pt". "" if it is unknown. */
-char *lnt_diff_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+char *lnt_diff_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale);
 
 /* "±3.1 ms". "" if it is unknown. */
-char *lnt_diff_margin(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+char *lnt_diff_margin(const LntDiffEvent *event, const LntDelta *delta, LntScale scale);
 
 /* "+12.50 ms ±3.1 ms", or NULL for noise and for no change. */
-char *lnt_diff_block_change(const LntDiffEvent *event, const LntShift *shift, LntScale scale);
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale);
 
 /* "+81.0%", "new" or "gone" for a change that may be real, and else "noise". */
-char *lnt_diff_finding(const LntParts *parts, const LntShift *shift, LntScale scale);
+char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta, LntScale scale);
 
 /* "97%": how much of the whole's change it is. "" for noise. */
 char *lnt_diff_explained(const LntParts *parts);
@@ -35,7 +35,7 @@ char *lnt_diff_samples(const LntParts *parts);
 char *lnt_diff_total(const LntDiffEvent *event);
 
 /* The pair's name, or the names of its two sides where those say more. */
-char *lnt_diff_name(const LntPair *pair);
+char *lnt_diff_name(const LntFunctionPair *pair);
 
 /* "largest change: new B6, +370.5 ms ±28.97 ms", or NULL if all is noise. */
 char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntScale scale);
@@ -52,4 +52,4 @@ GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffOptions *view
 /* "and 12 more functions, which --all lists", or NULL if that is all of them. */
 char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed);
 
-LntStyle lnt_diff_style(const LntShift *shift);
+LntStyle lnt_diff_style(const LntDelta *delta);

@@ -1,5 +1,4 @@
-#include "profile/packed.h"
-#include "profile/read.h"
+#include "profile/profile.h"
 #include "support/check.h"
 
 /* Written by the first release. It must never be replaced. */

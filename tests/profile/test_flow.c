@@ -55,7 +55,7 @@ static void test_an_inserted_block_stands_alone(G_GNUC_UNUSED void **state)
     g_autoptr(LntProfile) profile = lnt_profile_new("");
     g_autoptr(GPtrArray) old = assemble(profile, "push; je 99; imul; add; jne 99; pop; ret");
     g_autoptr(GPtrArray) new = assemble(profile, "push; je 99; div; js 99; imul; jne 99; pop; ret");
-    LntPair pair = {.functions = {old, new}};
+    LntFunctionPair pair = {.functions = {old, new}};
     g_autoptr(LntListing) listing = lnt_listing_new(&pair, NULL);
     const LntListingRow expected[] = {{{0, 0}}, {{LNT_NO_BLOCK, 1}}, {{1, 2}}, {{2, 3}}};
     assert_int_equal(listing->rows->len, G_N_ELEMENTS(expected));

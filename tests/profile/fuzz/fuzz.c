@@ -7,7 +7,7 @@
 
 #include "profile/formats.h"
 #include "profile/perf_text.h"
-#include "profile/read.h"
+#include "profile/profile.h"
 #include "report/profile/write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

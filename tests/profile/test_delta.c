@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "profile/shift.h"
+#include "profile/delta.h"
 #include "support/check.h"
 
 static LntTally samples(double count, double period)
@@ -18,13 +18,13 @@ static LntParts parts_of(double old, double old_whole, double new, double new_wh
 static void test_margins_match_hand_calculation(G_GNUC_UNUSED void **state)
 {
     LntParts parts = parts_of(36, 100, 64, 100);
-    LntShift absolute = lnt_shift(&parts, LNT_ABSOLUTE), relative = lnt_shift(&parts, LNT_RELATIVE);
+    LntDelta absolute = lnt_delta(&parts, LNT_ABSOLUTE), relative = lnt_delta(&parts, LNT_RELATIVE);
     assert_near(absolute.change, 2800, 1e-9);
     assert_near(absolute.margin, 3 * 100 * sqrt(36 + 64), 1e-9);
-    assert_int_equal(absolute.verdict, LNT_SHIFT_NOISE);
+    assert_int_equal(absolute.verdict, LNT_DELTA_NOISE);
     assert_near(relative.change, 0.28, 1e-12);
     assert_near(relative.margin, 3 * sqrt(0.5 * 0.5 * 2 / 100), 1e-12); /* two proportions */
-    assert_int_equal(relative.verdict, LNT_SHIFT_MORE);
+    assert_int_equal(relative.verdict, LNT_DELTA_MORE);
 }
 
 static void test_a_few_samples_are_no_finding(G_GNUC_UNUSED void **state)
@@ -33,7 +33,7 @@ static void test_a_few_samples_are_no_finding(G_GNUC_UNUSED void **state)
                               parts_of(0, 0, 3, 3)};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         for (LntScale scale = 0; scale < LNT_SCALES; scale++)
-            assert_int_equal(lnt_shift(&cases[i], scale).verdict, LNT_SHIFT_NOISE);
+            assert_int_equal(lnt_delta(&cases[i], scale).verdict, LNT_DELTA_NOISE);
     }
 }
 
@@ -41,9 +41,9 @@ static void test_an_absent_side_is_not_zero(G_GNUC_UNUSED void **state)
 {
     LntParts parts = parts_of(50, 100, 0, 50);
     parts.present[LNT_NEW] = false;
-    LntShift shift = lnt_shift(&parts, LNT_ABSOLUTE);
-    assert_true(isnan(shift.value[LNT_NEW]));
-    assert_int_equal(shift.verdict, LNT_SHIFT_LESS);
+    LntDelta delta = lnt_delta(&parts, LNT_ABSOLUTE);
+    assert_true(isnan(delta.value[LNT_NEW]));
+    assert_int_equal(delta.verdict, LNT_DELTA_LESS);
     assert_near(lnt_parts_explained(&parts), 1, 1e-12);
 }
 
@@ -62,7 +62,7 @@ static void test_chance_is_rarely_a_finding(G_GNUC_UNUSED void **state)
                 lnt_tally_add(&parts.part[i % LNT_SIDES], sample);
         }
         for (LntScale scale = 0; scale < LNT_SCALES; scale++)
-            findings[scale] += lnt_shift(&parts, scale).verdict != LNT_SHIFT_NOISE;
+            findings[scale] += lnt_delta(&parts, scale).verdict != LNT_DELTA_NOISE;
     }
     assert_in_range(findings[LNT_ABSOLUTE], 0, 20); /* 11 are expected at three errors */
     assert_in_range(findings[LNT_RELATIVE], 2, 20);

@@ -12,11 +12,11 @@ typedef enum {
 } LntScale;
 
 typedef enum {
-    LNT_SHIFT_NOISE, /* within the margin */
-    LNT_SHIFT_MORE,
-    LNT_SHIFT_LESS,
-    LNT_SHIFT_UNKNOWN, /* a profile has no sample counts */
-} LntShiftVerdict;
+    LNT_DELTA_NOISE, /* within the margin */
+    LNT_DELTA_MORE,
+    LNT_DELTA_LESS,
+    LNT_DELTA_UNKNOWN, /* a profile has no sample counts */
+} LntDeltaVerdict;
 
 /* A part of a whole on each side: a function of a profile, or a block of a function. */
 typedef struct {
@@ -28,10 +28,10 @@ typedef struct {
     double value[LNT_SIDES]; /* NAN where it is absent */
     double change;           /* new less old, with nothing for an absent side */
     double margin;           /* three standard errors of `change`; or NAN */
-    LntShiftVerdict verdict;
-} LntShift;
+    LntDeltaVerdict verdict;
+} LntDelta;
 
-LntShift lnt_shift(const LntParts *parts, LntScale scale);
+LntDelta lnt_delta(const LntParts *parts, LntScale scale);
 
 /* The part's change as a fraction of its old count. NAN if that is absent or zero. */
 double lnt_parts_growth(const LntParts *parts);
@@ -46,4 +46,4 @@ bool lnt_parts_are_large(const LntParts *parts);
 LntParts lnt_parts_whole(const LntParts *parts);
 
 /* "noise", "more", "less" or "unknown". */
-const char *lnt_shift_verdict_name(LntShiftVerdict verdict);
+const char *lnt_delta_verdict_name(LntDeltaVerdict verdict);

@@ -1,6 +1,6 @@
 /* Samples are taken to arrive independently, so a sum of periods has the sum of their squares as
  * its variance. */
-#include "profile/shift.h"
+#include "profile/delta.h"
 
 #include <math.h>
 
@@ -38,26 +38,26 @@ static double pooled_variance(const LntParts *parts)
     return part / size * (1 - part / size) * inverse_size;
 }
 
-LntShift lnt_shift(const LntParts *parts, LntScale scale)
+LntDelta lnt_delta(const LntParts *parts, LntScale scale)
 {
-    LntShift shift = {0};
+    LntDelta delta = {0};
     double variance = 0;
     for (int side = 0; side < LNT_SIDES; side++) {
         LntTally tally = parts->part[side];
         if (scale == LNT_RELATIVE)
             tally = share_of(tally, parts->whole[side]);
-        shift.value[side] = parts->present[side] ? tally.count : NAN;
-        shift.change += side == LNT_NEW ? tally.count : -tally.count;
+        delta.value[side] = parts->present[side] ? tally.count : NAN;
+        delta.change += side == LNT_NEW ? tally.count : -tally.count;
         variance += isnan(parts->whole[side].variance) ? NAN : tally.variance;
     }
     if (scale == LNT_RELATIVE && !isnan(variance))
         variance = fmax(variance, pooled_variance(parts));
-    shift.margin = MARGIN_ERRORS * sqrt(variance);
-    if (isnan(shift.margin))
-        shift.verdict = LNT_SHIFT_UNKNOWN;
-    else if (fabs(shift.change) > shift.margin)
-        shift.verdict = shift.change > 0 ? LNT_SHIFT_MORE : LNT_SHIFT_LESS;
-    return shift;
+    delta.margin = MARGIN_ERRORS * sqrt(variance);
+    if (isnan(delta.margin))
+        delta.verdict = LNT_DELTA_UNKNOWN;
+    else if (fabs(delta.change) > delta.margin)
+        delta.verdict = delta.change > 0 ? LNT_DELTA_MORE : LNT_DELTA_LESS;
+    return delta;
 }
 
 double lnt_parts_growth(const LntParts *parts)
@@ -68,7 +68,7 @@ double lnt_parts_growth(const LntParts *parts)
 
 bool lnt_parts_are_large(const LntParts *parts)
 {
-    LntShift shares = lnt_shift(parts, LNT_RELATIVE);
+    LntDelta shares = lnt_delta(parts, LNT_RELATIVE);
     return fmax(shares.value[LNT_OLD], shares.value[LNT_NEW]) >= LARGE_SHARE;
 }
 
@@ -81,13 +81,13 @@ LntParts lnt_parts_whole(const LntParts *parts)
 double lnt_parts_explained(const LntParts *parts)
 {
     LntParts wholes = lnt_parts_whole(parts);
-    LntShift whole = lnt_shift(&wholes, LNT_ABSOLUTE);
-    if (whole.verdict == LNT_SHIFT_NOISE || whole.change == 0)
+    LntDelta whole = lnt_delta(&wholes, LNT_ABSOLUTE);
+    if (whole.verdict == LNT_DELTA_NOISE || whole.change == 0)
         return NAN;
-    return lnt_shift(parts, LNT_ABSOLUTE).change / whole.change;
+    return lnt_delta(parts, LNT_ABSOLUTE).change / whole.change;
 }
 
-const char *lnt_shift_verdict_name(LntShiftVerdict verdict)
+const char *lnt_delta_verdict_name(LntDeltaVerdict verdict)
 {
     static const char *const names[] = {"noise", "more", "less", "unknown"};
     return names[verdict];
