@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/stats/statistics.h"
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -190,6 +191,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     signal(SIGPIPE, let_the_write_fail);
     signal(SIGXFSZ, let_the_write_fail);
     keep_freed_memory();
+    lnt_statistics_init();
     lnt_messages_begin();
 
     static LntCli cli; /* GOption's strings live as long as the process */

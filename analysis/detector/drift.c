@@ -1,5 +1,6 @@
 #include "analysis/detector/drift.h"
 
+#include <gsl/gsl_errno.h>
 #include <gsl/gsl_fit.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
@@ -49,8 +50,9 @@ static Fits fit_both(const LntPast *past, int first, int lowest, int highest)
         values[i] = past->value[(size_t)first + i];
     }
     Fits fits = {.step = INFINITY};
-    gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0], &covariance[1],
-                   &covariance[2], &fits.line);
+    if (gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0],
+                       &covariance[1], &covariance[2], &fits.line) != GSL_SUCCESS)
+        fits.line = NAN; /* neither fit then compares as the better one */
     for (int index = lowest; index <= highest; index++) {
         size_t before = (size_t)(index - first);
         double error =

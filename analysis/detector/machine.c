@@ -140,8 +140,9 @@ static float weighted_product(const Panel *panel, const float *a, const float *b
     return sum;
 }
 
-/* One round of least squares, with the weights of Student's t with 4 degrees of freedom. */
-static void refit(Panel *panel, float typical_noise, float *fit)
+/* One round of least squares, with the weights of Student's t with 4 degrees of freedom. Returns
+ * false, and leaves the fit and the residuals as they were, if the equations cannot be solved. */
+static bool refit(Panel *panel, float typical_noise, float *fit)
 {
     float width = lnt_max(width_of(panel), LNT_LEAST_WIDTH / 2);
     float floor = NOISE_FLOOR * lnt_square(typical_noise);
@@ -162,25 +163,36 @@ static void refit(Panel *panel, float typical_noise, float *fit)
     }
     gsl_matrix_view matrix =
         gsl_matrix_view_array_with_tda(panel->inverse[0], (size_t)n, (size_t)n, TERMS);
-    gsl_linalg_cholesky_decomp1(&matrix.matrix);
-    gsl_linalg_cholesky_invert(&matrix.matrix);
+    if (gsl_linalg_cholesky_decomp1(&matrix.matrix) != GSL_SUCCESS ||
+        gsl_linalg_cholesky_invert(&matrix.matrix) != GSL_SUCCESS)
+        return false;
+    float solution[TERMS] = {0};
     for (int k = 0; k < n; k++) {
         double sum = 0;
         for (int l = 0; l < n; l++)
             sum += panel->inverse[k][l] * pull[l];
-        fit[k] = (float)sum;
+        solution[k] = (float)sum;
+        if (!isfinite(solution[k]))
+            return false; /* GSL rejects a pivot that is not positive, but lets a NAN through */
     }
+    memcpy(fit, solution, sizeof solution);
     find_residuals(panel, fit);
+    return true;
 }
 
-static void solve(Panel *panel, const LntModel *model, const LntReading *readings, float *fit)
+/* Iteratively reweighted least squares, starting from the median move. If a round fails, the fit
+ * is that of the round before, or the median, and the result is false. */
+static bool solve(Panel *panel, const LntModel *model, const LntReading *readings, float *fit)
 {
     fill_columns(panel, readings);
     memset(fit, 0, TERMS * sizeof *fit);
     fit[0] = lnt_middle(panel->move, panel->count);
     find_residuals(panel, fit);
-    for (int round = 0; round < ROUNDS; round++)
-        refit(panel, model->typical_noise, fit);
+    for (int round = 0; round < ROUNDS; round++) {
+        if (!refit(panel, model->typical_noise, fit))
+            return false;
+    }
+    return true;
 }
 
 /* Tests that share their noise often share their code too, so a factor that goes further than ever
@@ -269,10 +281,11 @@ void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int
         keep_only(&panel, is_control);
     }
     if (panel.count > 0) {
-        solve(&panel, model, readings, fit);
+        bool solved = solve(&panel, model, readings, fit);
         if (doubt_far_factors(&panel, model, readings, fit))
-            solve(&panel, model, readings, fit);
-        leave_each_out(&panel);
+            solved = solve(&panel, model, readings, fit);
+        if (solved)
+            leave_each_out(&panel);
     }
 
     night->common = fit[0];

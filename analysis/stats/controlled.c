@@ -56,10 +56,11 @@ static Mood mood_of(LntControlled samples, double level, double *expected, size_
 static double reach(Mood mood, double own, double sureness)
 {
     double felt = MOST_FELT * fmax(0, fabs(mood.middle) - DEVIATIONS * mood.error);
-    if (mood.count < 2)
-        return own + felt;
     double count = (double)mood.count;
-    double apart = gsl_cdf_tdist_Pinv(sureness, count - 1) * mood.spread * sqrt(1 + 1 / count);
+    double t = mood.count > 1 ? gsl_cdf_tdist_Pinv(sureness, count - 1) : NAN;
+    if (isnan(t)) /* there are too few controls, or GSL's search did not converge */
+        return own + felt;
+    double apart = t * mood.spread * sqrt(1 + 1 / count);
     return fmax(own, mood.error > 0 ? fmin(apart, own + felt) : apart);
 }
 

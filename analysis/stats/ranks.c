@@ -26,7 +26,9 @@ static void count_untied(size_t small, size_t large, size_t most, double *ways)
 
 static double orderings(size_t n_a, size_t n_b)
 {
-    return gsl_sf_choose((unsigned)(n_a + n_b), (unsigned)n_a);
+    double count = gsl_sf_choose((unsigned)(n_a + n_b), (unsigned)n_a);
+    g_assert(isfinite(count)); /* within EXACT_PAIRS it is at most 50 choose 25 */
+    return count;
 }
 
 static double untied_p(size_t small, size_t large, size_t u)
@@ -107,6 +109,7 @@ double lnt_ranks_p(const double *a, size_t n_a, const double *b, size_t n_b)
 
 double lnt_ranks_critical(size_t n_a, size_t n_b, double tail)
 {
+    g_assert(tail > 0 && tail < 1); /* the domain of the normal quantile */
     size_t pairs = n_a * n_b;
     if (pairs > EXACT_PAIRS) {
         double deviation = sqrt((double)pairs * (double)(n_a + n_b + 1) / 12);
@@ -122,5 +125,7 @@ double lnt_ranks_critical(size_t n_a, size_t n_b, double tail)
 
 double lnt_ranks_least_p(size_t n_a, size_t n_b)
 {
-    return fmin(1, 2 * exp(-gsl_sf_lnchoose((unsigned)(n_a + n_b), (unsigned)n_a)));
+    double log_orderings = gsl_sf_lnchoose((unsigned)(n_a + n_b), (unsigned)n_a);
+    g_assert(isfinite(log_orderings)); /* it fails only if the sum of the sizes wraps around */
+    return fmin(1, 2 * exp(-log_orderings));
 }

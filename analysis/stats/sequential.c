@@ -116,6 +116,7 @@ static bool has_faded(LntSuspicion suspicion, double p, size_t rounds)
         return false;
     double drift = SMALLEST_SHOWN * sqrt((double)rounds);
     double odds = suspicion.probability / (1 - suspicion.probability);
+    /* The quantile is infinite where p is 0 or 1, which gives odds of infinity or 0. */
     return odds * exp(drift * (gsl_cdf_ugaussian_Qinv(p) - drift / 2)) < FADED_ODDS;
 }
 

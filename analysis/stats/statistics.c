@@ -1,6 +1,7 @@
 #include "analysis/stats/statistics.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_errno.h>
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
@@ -8,6 +9,11 @@
 #include <string.h>
 
 #include "analysis/stats/ranks.h"
+
+void lnt_statistics_init(void)
+{
+    gsl_set_error_handler_off();
+}
 
 static double *sorted_copy(const double *values, size_t count)
 {
@@ -122,6 +128,8 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
         b[i] = log(b[i]);
     double bounds[2];
     shift_interval(&(Pair){a, b, n_before, n_after}, (1 - coverage) / 2, bounds);
+    if (isnan(bounds[0]) || isnan(bounds[1]))
+        return figures; /* Student's interval could not be computed, so there is none */
     for (int i = 0; i < 2; i++)
         bounds[i] = positive ? expm1(bounds[i]) : bounds[i] / figures.before;
     /* The shift is not quite the change of the medians, which the interval must hold. */

@@ -5,6 +5,10 @@
 
 #include "model/experiment.h"
 
+/* Turns off GSL's error handler, which would abort the program. GSL then reports a failure in its
+ * result, which the analysis checks. Call this once, before anything else in this folder. */
+void lnt_statistics_init(void);
+
 /* NAN if there are no values. */
 double lnt_median(const double *values, size_t count);
 

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analysis/compare.h"
+#include "analysis/stats/statistics.h"
 #include "analysis/totals.h"
 #include "lab.h"
 #include "support/check.h"
@@ -151,5 +152,6 @@ int main(void)
         cmocka_unit_test(test_a_change_whose_interval_reaches_below_the_smallest_is_a_suspect),
         cmocka_unit_test(test_totals_cover_the_tests_that_passed_twice),
     };
+    lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

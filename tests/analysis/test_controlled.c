@@ -120,5 +120,6 @@ int main(void)
         cmocka_unit_test(test_a_clear_case_is_settled_in_any_mood),
         cmocka_unit_test(test_a_mood_does_not_retract_a_real_change),
     };
+    lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

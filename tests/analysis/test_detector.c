@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/stats/statistics.h"
 #include "lab.h"
 #include "support/check.h"
 
@@ -307,5 +308,6 @@ int main(void)
         cmocka_unit_test(test_the_evidence_is_that_of_the_finding),
         cmocka_unit_test(test_absurd_values_give_no_nan_verdict_and_no_crash),
     };
+    lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/stats/sequential.h"
+#include "analysis/stats/statistics.h"
 #include "support/check.h"
 
 typedef struct {
@@ -125,5 +126,6 @@ int main(void)
         cmocka_unit_test(test_an_unlikely_suspect_fades_unless_it_is_real),
         cmocka_unit_test(test_signed_ranks_match_hand_counts),
     };
+    lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,6 +60,8 @@ static void test_rank_sum_of_large_samples_and_of_none(void **state)
     /* scipy.stats.mannwhitneyu(range(40), range(6, 46), method="asymptotic") */
     assert_near(lnt_rank_sum_p(before, 40, after, 40), 0.033022506331, 1e-9);
     assert_true(isnan(lnt_rank_sum_p(before, 0, after, 3)));
+    assert_near(lnt_ranks_least_p(1, 999999), 2e-6, 1e-12);
+    assert_near(lnt_ranks_least_p(1000000, 1000000), 0, 0);
 }
 
 static void test_critical_values_match_the_printed_tables(void **state)
@@ -109,6 +111,11 @@ static void test_figures_that_cannot_be_computed_are_nan(void **state)
     assert_true(isnan(lnt_two_samples(zeros, 2, threes, 2, 0.95).change));
     assert_true(isnan(lnt_two_samples(threes, 1, threes, 1, 0.95).change_low));
     assert_true(isnan(lnt_median(NULL, 0)));
+
+    /* Student's interval overflows here, and must not shrink to the change itself. */
+    const double lowest[] = {-1.0e308, -1.1e308}, highest[] = {1.0e308, 1.1e308};
+    LntFigures figures = lnt_two_samples(lowest, 2, highest, 2, 0.95);
+    assert_true(isnan(figures.change_low) && isnan(figures.change_high));
 }
 
 static void test_values_near_the_largest_double_do_not_overflow(void **state)
@@ -161,5 +168,6 @@ int main(void)
         cmocka_unit_test(test_q_values_match_a_worked_example),
         cmocka_unit_test(test_the_fast_median_equals_the_plain_one),
     };
+    lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
