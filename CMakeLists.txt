@@ -34,7 +34,7 @@ include(GNUInstallDirs)
 include(cmake/Folder.cmake)
 
 # Each folder uses only folders that come before it.
-foreach(folder model analysis store ingest profile engine measure report digest cli
+foreach(folder model os analysis store ingest profile engine measure report digest cli
                digest/mailer cli/manual)
     add_subdirectory(${folder})
 endforeach()

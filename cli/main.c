@@ -142,10 +142,7 @@ static bool spares_the_input(const LntCli *cli, GError **error)
 
 static bool open_output(LntCli *cli, GError **error)
 {
-    if (!spares_the_input(cli, error))
-        return false;
-    cli->sink = lnt_sink_open(cli->output, error);
-    if (!cli->sink)
+    if (!spares_the_input(cli, error) || !lnt_cli_redirect(cli, cli->output, error))
         return false;
     const char *no_colour = g_getenv("NO_COLOR");
     cli->out.columns = lnt_sink_columns(cli->sink);

@@ -1,7 +1,6 @@
 #include "cli/reruns.h"
 
 #include "analysis/stats/sequential.h"
-#include "measure/process.h"
 #include "report/phrase.h"
 
 static void add_change(LntTable *table, double change, LntFormat format)

@@ -1,109 +1,22 @@
 #include "cli/sink.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "cli/messages.h"
 #include "store/store.h"
 
-struct LntSink {
-    int fd;
-    char *path;      /* NULL for standard output */
-    char *temporary; /* NULL where there is no file to protect, as for a pipe */
-    bool closed;
-};
-
-static bool fail(LntSink *sink, GError **error)
+bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error)
 {
-    int cause = errno;
-    sink->closed = cause == EPIPE;
-    return lnt_fail(error, "cannot write '%s': %s", sink->path ? sink->path : "standard output",
-                    g_strerror(cause));
-}
-
-/* A descriptor of this process may lead to a file, such as a log, that is not ours to replace. */
-static bool is_stream(const char *path)
-{
-    return g_str_equal(path, "/dev/stderr") || g_str_has_prefix(path, "/dev/fd/");
-}
-
-LntSink *lnt_sink_open(const char *path, GError **error)
-{
+    g_clear_pointer(&cli->sink, lnt_sink_free);
     if (path && lnt_store_is_ours(path))
-        return lnt_fail_null(error, "--output would overwrite the store '%s'", path);
-    LntSink *sink = g_new0(LntSink, 1);
-    sink->fd = STDOUT_FILENO;
-    if (!path || g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout"))
-        return sink;
-
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    g_autofree char *target = realpath(path, NULL); /* a symbolic link stays one */
-    sink->path = g_strdup(target ? target : path);
-    if (exists && (!S_ISREG(old.st_mode) || is_stream(path))) {
-        sink->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    } else {
-        sink->temporary = g_strconcat(sink->path, ".XXXXXX", NULL);
-        sink->fd = g_mkstemp_full(sink->temporary, O_WRONLY | O_CLOEXEC, exists ? 0600 : 0666);
-        if (exists && sink->fd >= 0) /* the umask is for new files */
-            fchmod(sink->fd, old.st_mode & 0777);
-    }
-    if (sink->fd >= 0)
-        return sink;
-    fail(sink, error);
-    lnt_sink_free(sink);
-    return NULL;
-}
-
-guint lnt_sink_columns(const LntSink *sink)
-{
-    enum { USUAL_COLUMNS = 80 };
-    struct winsize size;
-    if (ioctl(sink->fd, TIOCGWINSZ, &size) != 0)
-        return 0;
-    return size.ws_col ? size.ws_col : USUAL_COLUMNS;
+        return lnt_fail(error, "--output would overwrite the store '%s'", path);
+    cli->sink = lnt_sink_open(path, error);
+    return cli->sink;
 }
 
 bool lnt_cli_flush(LntCli *cli, GError **error)
 {
-    GString *text = cli->out.text;
     lnt_messages_clear_progress();
-    for (gsize done = 0; done < text->len;) {
-        ssize_t written = write(cli->sink->fd, text->str + done, text->len - done);
-        if (written < 0 && errno != EINTR)
-            return fail(cli->sink, error);
-        done += (gsize)MAX(written, 0);
-    }
-    g_string_truncate(text, 0);
+    if (!lnt_sink_write(cli->sink, cli->out.text->str, cli->out.text->len, error))
+        return false;
+    g_string_truncate(cli->out.text, 0);
     return true;
-}
-
-bool lnt_sink_commit(LntSink *sink, GError **error)
-{
-    if (sink->temporary && (fsync(sink->fd) != 0 || g_rename(sink->temporary, sink->path) != 0))
-        return fail(sink, error);
-    g_clear_pointer(&sink->temporary, g_free);
-    return true;
-}
-
-void lnt_sink_free(LntSink *sink)
-{
-    if (!sink)
-        return;
-    if (sink->path && sink->fd >= 0)
-        close(sink->fd);
-    if (sink->temporary && sink->fd >= 0)
-        g_unlink(sink->temporary);
-    g_free(sink->temporary);
-    g_free(sink->path);
-    g_free(sink);
-}
-
-bool lnt_sink_is_closed(const LntSink *sink)
-{
-    return sink && sink->closed;
 }

@@ -1,19 +1,8 @@
-/* Standard output, or a file that is replaced only by a whole result. */
+/* Where a command's result goes. */
 #pragma once
 
 #include "cli/cli.h"
+#include "os/sink.h"
 
-/* `path` is NULL or "-" for standard output. */
-LntSink *lnt_sink_open(const char *path, GError **error);
-
-/* The width of the terminal that it writes to, or 0 if it is none. */
-guint lnt_sink_columns(const LntSink *sink);
-
-/* Puts the file in its place. */
-bool lnt_sink_commit(LntSink *sink, GError **error);
-
-/* Removes what was not committed. */
-void lnt_sink_free(LntSink *sink);
-
-/* Whether the reader of a pipe has gone, which needs no message. */
-bool lnt_sink_is_closed(const LntSink *sink);
+/* Makes `path` the command's sink, in place of any that it has. Refuses to overwrite a store. */
+bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error);

@@ -1,1 +1,1 @@
-lnt_folder(digest USES model store engine report ingest EXCEPT ^mailer/)
+lnt_folder(digest USES model os store engine report EXCEPT ^mailer/)

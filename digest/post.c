@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "ingest/program.h"
+#include "os/process.h"
 
 #define MAILER "lnt-analyze-mailer"
 
@@ -37,15 +37,16 @@ static char *run_mailer(const LntLetter *letter, GError **error)
 {
     g_autofree char *mailer = find_mailer(error);
     g_autoptr(GBytes) packed = lnt_letter_pack(letter);
-    g_autofree char *out = NULL, *complaint = NULL;
-    int status = 0;
-    if (!mailer || !lnt_program_run((const char *[]){mailer, NULL}, NULL, packed, &out, &complaint,
-                                    &status, error))
+    g_autoptr(GString) output = g_string_new(NULL), messages = g_string_new(NULL);
+    LntProcessOptions options = {
+        .input = packed, .output = output, .messages = messages, .closes_files = true};
+    LntProcessResult result;
+    if (!mailer || !lnt_process_run((const char *[]){mailer, NULL}, &options, &result, error))
         return NULL;
-    if (status != 0)
+    if (result.status != 0)
         return lnt_fail_null(error, "%s",
-                             *g_strchomp(complaint) ? complaint : MAILER " was killed");
-    return g_steal_pointer(&out);
+                             *g_strchomp(messages->str) ? messages->str : MAILER " was killed");
+    return g_string_free(g_steal_pointer(&output), FALSE);
 }
 
 char *lnt_post_compose(const LntLetter *letter, GError **error)
@@ -68,9 +69,11 @@ bool lnt_post_deliver(const LntLetter *letter, const char *sendmail, GError **er
         return message;
     const char *argv[] = {"/bin/sh", "-c", sendmail ? sendmail : default_sendmail(), NULL};
     g_autoptr(GBytes) input = g_bytes_new_static(message, strlen(message));
-    int status = 0;
-    if (!lnt_program_run(argv, NULL, input, NULL, NULL, &status, error))
+    LntProcessOptions options = {.input = input, .shares_streams = true, .closes_files = true};
+    LntProcessResult result;
+    if (!lnt_process_run(argv, &options, &result, error))
         return false;
+    int status = result.status;
     /* The command is not quoted back, since it may hold a secret. */
     return status == 0 ||
            lnt_fail(error,

@@ -1,4 +1,4 @@
-lnt_folder(engine USES model analysis ingest profile store)
+lnt_folder(engine USES model os analysis ingest profile store)
 
 # A checkpoint is valid only for the code that wrote it, so its key holds a digest of that code.
 file(GLOB_RECURSE code CONFIGURE_DEPENDS ../analysis/*.[ch] ../model/*.[ch] walk.c script.c checkpoint.c)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "ingest/ancestry.h"
 #include "model/builder.h"
 #include "model/order.h"
+#include "os/git.h"
 #include "store/store.h"
 
 LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error)

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "measure/duel.h"
-#include "measure/process.h"
 #include "measure/standing.h"
 
 /* While no more distinct binaries than this have been seen, builds go on to find them all, so that

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "measure/hash.h"
-#include "measure/process.h"
 #include "measure/revisions.h"
 
 static void remove_copy(gpointer path)
@@ -76,7 +75,7 @@ static char *run_build(LntBuilds *builds, const char *revision, GError **error)
     g_auto(GStrv) words =
         lnt_command_fill(builds->words, &(LntSubject){builds->test, revision, NULL, NULL}, error);
     g_autoptr(GString) output = g_string_new(NULL);
-    if (!words || !lnt_process_run(words, INFINITY, output, NULL, error))
+    if (!words || !lnt_command_run(words, INFINITY, output, NULL, error))
         return NULL;
     g_autofree char *line = lnt_last_line(output);
     if (!g_file_test(line, G_FILE_TEST_IS_REGULAR))

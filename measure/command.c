@@ -1,8 +1,19 @@
 #include "measure/command.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
-#include "measure/process.h"
+#include "os/process.h"
+
+enum { EXIT_SKIP = 125 };
+
+G_DEFINE_QUARK(lnt - measure - error, lnt_measure_error)
+
+bool lnt_measure_must_stop(const GError *error)
+{
+    return error->domain != LNT_MEASURE_ERROR || error->code == LNT_MEASURE_OUT_OF_TIME ||
+           error->code == LNT_MEASURE_INTERRUPTED;
+}
 
 GStrv lnt_command_split(const char *text, const char *option, GError **error)
 {
@@ -63,6 +74,54 @@ GStrv lnt_command_fill(char **words, const LntSubject *subject, GError **error)
         g_strv_builder_add(builder, filled->str);
     }
     return g_strv_builder_end(builder);
+}
+
+char *lnt_last_line(const GString *text)
+{
+    size_t length = text->len;
+    while (length > 0 && g_ascii_isspace(text->str[length - 1]))
+        length--;
+    const char *newline = memrchr(text->str, '\n', length);
+    const char *line = newline ? newline + 1 : text->str;
+    return g_strndup(line, length - (size_t)(line - text->str));
+}
+
+static bool fail_status(const char *command, int status, const GString *messages, GError **error)
+{
+    g_autofree char *line = lnt_last_line(messages);
+    const char *colon = *line ? ": " : "";
+    if (WIFSIGNALED(status))
+        return lnt_measure_fail(error, LNT_MEASURE_FAILED, "'%s' was killed by signal %d%s%.200s",
+                                command, WTERMSIG(status), colon, line);
+    int code = WEXITSTATUS(status);
+    return lnt_measure_fail(error, code == EXIT_SKIP ? LNT_MEASURE_SKIPPED : LNT_MEASURE_FAILED,
+                            "'%s' exited with %d%s%.200s", command, code, colon, line);
+}
+
+bool lnt_command_run(char **words, double timeout_seconds, GString *output, double *seconds,
+                     GError **error)
+{
+    g_autofree char *command = g_strjoinv(" ", words);
+    g_autoptr(GString) messages = g_string_new(NULL);
+    LntProcessOptions options = {.name = command,
+                                 .output = output,
+                                 .messages = messages,
+                                 .timeout_seconds = timeout_seconds};
+    LntProcessResult result = {0};
+    g_autoptr(GError) cause = NULL;
+    if (!lnt_process_interrupted() &&
+        lnt_process_run((const char *const *)words, &options, &result, &cause) &&
+        result.status == 0) {
+        if (seconds)
+            *seconds = result.seconds;
+        return true;
+    }
+    if (lnt_process_interrupted())
+        return lnt_measure_fail(error, LNT_MEASURE_INTERRUPTED,
+                                "interrupted" LNT_HINT
+                                "all samples are kept; the same command goes on from here");
+    return cause ? lnt_measure_fail(error, LNT_MEASURE_FAILED, "%s", cause->message)
+                 : fail_status(command, result.status, messages, error);
 }
 
 bool lnt_duration_parse(const char *text, const char *option, double *seconds, GError **error)

@@ -1,7 +1,5 @@
 #include "measure/duel.h"
 
-#include "measure/process.h"
-
 typedef struct {
     LntBuilds *builds;
     guint old, new;

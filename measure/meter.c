@@ -5,7 +5,6 @@
 
 #include "analysis/stats/statistics.h"
 #include "ingest/ingest.h"
-#include "measure/process.h"
 
 /* So that a hang cannot hold up a nightly job for ever. */
 static const double DEFAULT_TIMEOUT_SECONDS = 3600;
@@ -118,7 +117,7 @@ static bool execute(LntMeter *meter, const LntSubject *subject, GString *output,
     g_autoptr(GError) cause = NULL;
     if (timeout > 0) {
         meter->executions++;
-        if (lnt_process_run(words, timeout, output, seconds, &cause))
+        if (lnt_command_run(words, timeout, output, seconds, &cause))
             return true;
     }
     if (seconds_left(meter) <= 0 && (!cause || cause->code != LNT_MEASURE_INTERRUPTED))

@@ -4,7 +4,6 @@
 
 #include "analysis/stats/controlled.h"
 #include "analysis/stats/statistics.h"
-#include "measure/process.h"
 #include "measure/scale.h"
 
 enum {

@@ -1,6 +1,5 @@
 #include "measure/rerun.h"
 
-#include "measure/process.h"
 #include "measure/reference.h"
 #include "measure/scale.h"
 

@@ -2,40 +2,9 @@
 
 #include <string.h>
 
-#include "ingest/git.h"
+#include "os/git.h"
 
 enum { MOST_NUMBERS = 1000000, SHORTEST_GIT_HASH = 7 };
-
-/* The lines that git prints, and an empty one. `words` ends with NULL. */
-static GStrv git(const char *repository, const char *const *words, GError **error)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "git", "-C", repository ? repository : ".", NULL);
-    g_strv_builder_addv(builder, (const char **)words);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    return lnt_git_run((const char *const *)command, "", error);
-}
-
-static char *git_line(const char *repository, const char *const *words, GError **error)
-{
-    g_auto(GStrv) lines = git(repository, words, error);
-    return lines ? g_strdup(lines[0]) : NULL;
-}
-
-static char *find_commit(const char *repository, const char *name, GError **error)
-{
-    g_autofree char *commit = g_strconcat(name, "^{commit}", NULL);
-    g_autoptr(GError) cause = NULL;
-    char *found = git_line(
-        repository, (const char *[]){"rev-parse", "--verify", "--end-of-options", commit, NULL},
-        &cause);
-    if (cause)
-        (void)lnt_fail(
-            error, "cannot find revision '%s' in '%s': %s%s", name, repository ? repository : ".",
-            cause->message,
-            strstr(cause->message, LNT_HINT) ? "" : LNT_HINT "give the repository with --repo");
-    return found;
-}
 
 static bool fail_order(const char *good, const char *bad, GError **error)
 {
@@ -44,29 +13,17 @@ static bool fail_order(const char *good, const char *bad, GError **error)
 
 static GStrv list_commits(const char *repository, const char *good, const char *bad, GError **error)
 {
-    g_autofree char *range = g_strconcat(good, "..", bad, NULL);
-    g_autofree char *base =
-        git_line(repository, (const char *[]){"merge-base", good, bad, NULL}, NULL);
-    if (g_strcmp0(base, good) != 0 || g_str_equal(good, bad)) {
+    if (!lnt_git_is_ancestor(repository, good, bad)) {
         fail_order(good, bad, error);
         return NULL;
     }
-    g_auto(GStrv) later = git(
-        repository,
-        (const char *[]){"rev-list", "--first-parent", "--ancestry-path", "--reverse", range, NULL},
-        error);
-    if (!later)
-        return NULL;
-    if (!*later)
+    g_auto(GStrv) commits = lnt_git_first_parent_line(repository, good, bad, error);
+    if (commits && !commits[1])
         return lnt_fail_null(error,
                              "--good '%s' is on a branch that was merged" LNT_HINT
                              "give a commit of the main line, or one of that branch as --bad",
                              good);
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_add(all, good);
-    for (char **commit = later; **commit; commit++)
-        g_strv_builder_add(all, *commit);
-    return g_strv_builder_end(all);
+    return g_steal_pointer(&commits);
 }
 
 static bool read_number(const char *name, guint64 *number)
@@ -92,8 +49,8 @@ GStrv lnt_revisions_between(const char *repository, const char *good, const char
     /* git would take 1040 for the start of some commit's hash. */
     if (!numbered || MIN(strlen(good), strlen(bad)) >= SHORTEST_GIT_HASH) {
         GError **why = numbered ? NULL : error;
-        g_autofree char *from = find_commit(repository, good, why);
-        g_autofree char *to = from ? find_commit(repository, bad, why) : NULL;
+        g_autofree char *from = lnt_git_find_commit(repository, good, why);
+        g_autofree char *to = from ? lnt_git_find_commit(repository, bad, why) : NULL;
         if (to || !numbered)
             return to ? list_commits(repository, from, to, error) : NULL;
     }
@@ -109,10 +66,5 @@ GStrv lnt_revisions_between(const char *repository, const char *good, const char
 
 char *lnt_revision_describe(const char *repository, const char *revision)
 {
-    if (strlen(revision) < SHORTEST_GIT_HASH)
-        return NULL;
-    return git_line(repository,
-                    (const char *[]){"log", "-1", "--no-show-signature", "--format=%an: %s",
-                                     "--end-of-options", revision, "--", NULL},
-                    NULL);
+    return strlen(revision) < SHORTEST_GIT_HASH ? NULL : lnt_git_describe(repository, revision);
 }

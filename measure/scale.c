@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/stats/statistics.h"
-#include "measure/process.h"
 
 /* No machine's mood is a factor of ten. From a factor of three on, a change is diluted enough to
  * pass for none. */

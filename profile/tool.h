@@ -1,14 +1,11 @@
 /* Runs perf and objdump. */
 #pragma once
 
-#include "model/error.h"
-
-/* Is given whole lines. */
-typedef bool (*LntLineReader)(gpointer data, const char *text, size_t length, GError **error);
+#include "os/process.h"
 
 /* Runs `argv` off the network and in the C locale, and hands its output to `reader` as it comes.
  * `package` is the Debian package to name if the program is missing. `messages`, which may be
- * NULL, gets its standard error. */
+ * NULL, gets the start of its standard error, on one line. */
 bool lnt_tool_run(const char *const *argv, const char *package, LntLineReader reader, gpointer data,
                   char **messages, GError **error);
 

@@ -142,13 +142,6 @@ static void note_what_stays(const LntEngine *engine, const GPtrArray *histories)
                      measured ? "reruns and bisections" : "");
 }
 
-static bool redirect(LntCli *cli, GError **error)
-{
-    lnt_sink_free(cli->sink);
-    cli->sink = lnt_sink_open(output, error);
-    return cli->sink;
-}
-
 static bool run(LntCli *cli, GError **error)
 {
     bool as_lnt = format && g_ascii_strcasecmp(format, "lnt") == 0;
@@ -161,7 +154,8 @@ static bool run(LntCli *cli, GError **error)
     note_what_stays(engine, histories);
     if (as_lnt && output && !g_str_equal(output, "-") && !g_str_has_suffix(output, ".json"))
         return write_folder(cli, histories, error);
-    return redirect(cli, error) && (as_lnt ? write_report : write_csv)(cli, histories, error);
+    return lnt_cli_redirect(cli, output, error) &&
+           (as_lnt ? write_report : write_csv)(cli, histories, error);
 }
 
 const LntCommand lnt_command_export = {

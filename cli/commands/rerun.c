@@ -2,7 +2,6 @@
 
 #include "cli/reruns.h"
 #include "cli/sources.h"
-#include "measure/process.h"
 
 static LntMeterOptions how;
 static char *metric;

@@ -1,0 +1,1 @@
+lnt_folder(os USES model)
