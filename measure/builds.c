@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "measure/hash.h"
+#include "measure/hash/hash.h"
 #include "measure/revisions.h"
 
 static void remove_copy(gpointer path)

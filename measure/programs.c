@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "measure/hash.h"
+#include "measure/hash/hash.h"
 #include "measure/hash_list.h"
 
 static void free_program(gpointer data)
@@ -154,7 +154,7 @@ void lnt_programs_hash(GHashTable *programs)
         if (!program->binary || program->hash)
             continue;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, program->binary));
-        const LntHashed *result = &g_array_index(results, LntHashed, place);
+        const LntFileHash *result = &g_array_index(results, LntFileHash, place);
         program->hash = g_strdup(result->hash);
         program->error = result->error ? g_error_copy(result->error) : NULL;
     }

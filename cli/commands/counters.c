@@ -20,11 +20,11 @@ static char *tolerance(const LntCounterResult *result)
                : g_strdup_printf("-%.0f%% to +%.0f%%", 100 * below, 100 * above);
 }
 
-static void add_row(LntTable *table, const char *event, const LntCounterResult *result,
+static void add_row(LntTable *table, const char *name, const LntCounterResult *result,
                     bool for_people)
 {
     static const LntStyle styles[] = {LNT_STYLE_GOOD, LNT_STYLE_BAD, LNT_STYLE_FAINT};
-    lnt_table_text(table, event);
+    lnt_table_text(table, name);
     lnt_table_number(table, result->expected);
     lnt_table_number(table, result->measured);
     if (for_people) {
@@ -44,25 +44,25 @@ static void add_row(LntTable *table, const char *event, const LntCounterResult *
 
 /* Stores a result under both of the event's names. A counter that could not be checked this time
  * stays wrong if it was. */
-static bool store_result(LntStore *store, const LntProbe *probe, const LntCounterResult *result,
-                         GError **error)
+static bool store_result(LntStore *store, const LntCounterEvent *event,
+                         const LntCounterResult *result, GError **error)
 {
     g_auto(GStrv) wrong = lnt_store_wrong_counters(store, machine, error);
     if (!wrong)
         return false;
     if (result->verdict == LNT_COUNTER_UNAVAILABLE &&
-        g_strv_contains((const char *const *)wrong, probe->name))
+        g_strv_contains((const char *const *)wrong, event->name))
         return true;
     const char *verdict = lnt_counter_verdict_name(result->verdict);
-    const LntStoredCounter counters[] = {{probe->name, verdict, result->reason},
-                                         {probe->alias, verdict, result->reason}};
-    return lnt_store_set_counters(store, machine, counters, probe->alias ? 2 : 1, error);
+    const LntStoredCounter counters[] = {{event->name, verdict, result->reason},
+                                         {event->alias, verdict, result->reason}};
+    return lnt_store_set_counters(store, machine, counters, event->alias ? 2 : 1, error);
 }
 
-static bool is_asked_for(const LntCli *cli, const LntProbe *probe)
+static bool is_asked_for(const LntCli *cli, const LntCounterEvent *event)
 {
     for (guint i = 0; i < cli->n_args; i++) {
-        if (lnt_probe_find(cli->args[i]) == probe)
+        if (lnt_counter_event_find(cli->args[i]) == event)
             return true;
     }
     return cli->n_args == 0;
@@ -71,7 +71,7 @@ static bool is_asked_for(const LntCli *cli, const LntProbe *probe)
 static bool check_arguments(const LntCli *cli, GError **error)
 {
     for (guint i = 0; i < cli->n_args; i++) {
-        if (!lnt_probe_find(cli->args[i]))
+        if (!lnt_counter_event_find(cli->args[i]))
             return lnt_fail(error,
                             "there is no check of the event '%s'" LNT_HINT
                             "without events, 'counters check' lists all that it knows",
@@ -94,15 +94,16 @@ static bool run(LntCli *cli, GError **error)
         return false;
     bool for_people = cli->out.format == LNT_FORMAT_TEXT || cli->out.format == LNT_FORMAT_MARKDOWN;
     g_autoptr(LntTable) table = lnt_table_new("counters", for_people ? readable : exact);
-    for (const LntProbe *probe = lnt_probes; probe < lnt_probes + lnt_n_probes; probe++) {
-        if (!is_asked_for(cli, probe))
+    for (const LntCounterEvent *event = lnt_counter_events;
+         event < lnt_counter_events + lnt_n_counter_events; event++) {
+        if (!is_asked_for(cli, event))
             continue;
-        lnt_cli_progress("checking %s", probe->name);
-        LntCounterResult result = lnt_counter_check(probe);
-        add_row(table, probe->name, &result, for_people);
+        lnt_cli_progress("checking %s", event->name);
+        LntCounterResult result = lnt_counter_check(event);
+        add_row(table, event->name, &result, for_people);
         if (result.verdict == LNT_COUNTER_WRONG)
             cli->status = LNT_EXIT_FINDINGS;
-        bool stored = !engine || store_result(engine->store, probe, &result, error);
+        bool stored = !engine || store_result(engine->store, event, &result, error);
         g_free(result.reason);
         if (!stored)
             return false;

@@ -1,4 +1,4 @@
-#include "measure/hash.h"
+#include "measure/hash/hash.h"
 #include "cli/cli.h"
 #include "report/table.h"
 
@@ -7,7 +7,7 @@ static bool run(LntCli *cli, G_GNUC_UNUSED GError **error)
     g_autoptr(GArray) results = lnt_hash_files(cli->args, cli->n_args);
     g_autoptr(LntTable) table = lnt_table_new("hashes", (const char *[]){"hash", "path", NULL});
     for (guint i = 0; i < results->len; i++) {
-        const LntHashed *result = &g_array_index(results, LntHashed, i);
+        const LntFileHash *result = &g_array_index(results, LntFileHash, i);
         if (result->error) {
             lnt_cli_complain(result->error);
             cli->status = LNT_EXIT_ERROR;

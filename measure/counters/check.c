@@ -7,9 +7,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* How near a reading must be to a known fault to be named as that. */
+static const double NEAR = 0.02;
+
+/* What reading a perf event gives. */
 typedef struct {
     guint64 count, enabled, running; /* the last two are nanoseconds */
-} Reading;
+} EventValue;
 
 static bool find_tracepoint(const char *name, __u64 *id, GError **error)
 {
@@ -30,53 +34,55 @@ static bool find_tracepoint(const char *name, __u64 *id, GError **error)
                     folders[0]);
 }
 
-static bool explain(const LntProbe *probe, int cause, GError **error)
+static bool explain_open_failure(const LntCounterEvent *event, int cause, GError **error)
 {
     if (cause == EACCES || cause == EPERM) {
         g_autofree char *level = NULL;
         g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL);
-        int needed = probe->in_kernel ? 1 : 2;
+        int needed = event->in_kernel ? 1 : 2;
         if (level && g_ascii_strtoll(level, NULL, 10) > needed)
             return lnt_fail(error,
                             "perf_event_paranoid is %s, and this needs %d or less, or CAP_PERFMON",
                             g_strstrip(level), needed);
         return lnt_fail(error, "perf_event_open is not permitted, as in many containers");
     }
-    bool in_hardware = probe->type == PERF_TYPE_HARDWARE || probe->type == PERF_TYPE_HW_CACHE;
+    bool in_hardware = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
     if (in_hardware && (cause == ENOENT || cause == EOPNOTSUPP || cause == ENODEV))
         return lnt_fail(error, "no PMU that counts it");
     return lnt_fail(error, "perf_event_open failed: %s", g_strerror(cause));
 }
 
 /* A stopped counter of this thread, or -1. */
-static int open_counter(const LntProbe *probe, GError **error)
+static int open_counter(const LntCounterEvent *event, GError **error)
 {
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
-        .type = probe->type,
-        .config = probe->config,
+        .type = event->type,
+        .config = event->config,
         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .disabled = 1,
-        .exclude_kernel = !probe->in_kernel,
+        .exclude_kernel = !event->in_kernel,
         .exclude_hv = 1,
     };
-    if (probe->type == PERF_TYPE_TRACEPOINT &&
-        !find_tracepoint(probe->name, &attributes.config, error))
+    if (event->type == PERF_TYPE_TRACEPOINT &&
+        !find_tracepoint(event->name, &attributes.config, error))
         return -1;
     int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
-        explain(probe, errno, error);
+        explain_open_failure(event, errno, error);
     return fd;
 }
 
-/* Sets `count` to what these units caused, and lowers `running` to this run's. */
-static bool count_run(int fd, const LntProbe *probe, guint64 units, double *count, double *running)
+/* Sets `count` to the events of one run. Lowers `running` to the part of this run for which the
+ * counter was counting. */
+static bool count_run(int fd, const LntCounterEvent *event, guint64 units, double *count,
+                      double *running)
 {
-    Reading before, after;
+    EventValue before, after;
     if (read(fd, &before, sizeof before) != sizeof before ||
         ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) != 0)
         return false;
-    probe->workload->run(units);
+    event->workload.run(units);
     if (ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) != 0 || read(fd, &after, sizeof after) != sizeof after)
         return false;
     double ran = (double)(after.running - before.running);
@@ -86,31 +92,101 @@ static bool count_run(int fd, const LntProbe *probe, guint64 units, double *coun
     return true;
 }
 
-static bool take_readings(int fd, const LntProbe *probe, LntCounterReadings *readings,
+static bool take_readings(int fd, const LntCounterEvent *event, LntCounterReadings *readings,
                           GError **error)
 {
-    const LntWorkload *workload = probe->workload;
+    const LntWorkload *workload = &event->workload;
     if (workload->prepare && !workload->prepare(error))
         return false;
     bool done = true;
     readings->running = 1;
     for (int i = 0; done && i < LNT_COUNTER_REPEATS; i++)
-        done = count_run(fd, probe, probe->units, &readings->small[i], &readings->running) &&
-               count_run(fd, probe, 2 * probe->units, &readings->large[i], &readings->running);
+        done = count_run(fd, event, event->units, &readings->small[i], &readings->running) &&
+               count_run(fd, event, 2 * event->units, &readings->large[i], &readings->running);
     int cause = errno;
     if (workload->release)
         workload->release();
     return done || lnt_fail(error, "cannot read the counter: %s", g_strerror(cause));
 }
 
-LntCounterResult lnt_counter_check(const LntProbe *probe)
+static double least(const double *readings)
+{
+    double found = INFINITY;
+    for (int i = 0; i < LNT_COUNTER_REPEATS; i++)
+        found = fmin(found, readings[i]);
+    return found;
+}
+
+static double most(const double *readings)
+{
+    double found = 0;
+    for (int i = 0; i < LNT_COUNTER_REPEATS; i++)
+        found = fmax(found, readings[i]);
+    return found;
+}
+
+/* `ratio` is what was measured over what was expected. */
+static char *name_fault(const LntCounterEvent *event, const LntCounterReadings *readings,
+                        double ratio)
+{
+    if (most(readings->large) == 0)
+        return g_strdup("it counts nothing");
+    if (fabs(ratio) < NEAR)
+        return g_strdup("it does not rise with the work");
+    if (event->taken > 0 && fabs(ratio - event->taken) < NEAR)
+        return g_strdup("it counts only taken branches");
+    if (fabs(ratio / 2 - 1) < NEAR)
+        return g_strdup("it counts everything twice");
+    return g_strdup_printf("it counts %.0f%% of what is expected", 100 * ratio);
+}
+
+static LntCounterResult unavailable(const LntCounterEvent *event, const char *reason)
+{
+    double expected = event->per_unit * (double)event->units;
+    return (LntCounterResult){LNT_COUNTER_UNAVAILABLE,
+                              g_strdup(reason),
+                              expected,
+                              round(expected * event->low),
+                              round(expected * event->high),
+                              NAN,
+                              NAN,
+                              NAN};
+}
+
+LntCounterResult lnt_counter_judge(const LntCounterEvent *event, const LntCounterReadings *readings)
+{
+    if (readings->running == 0)
+        return unavailable(event, "it never ran: other events hold all the counters");
+    LntCounterResult result = unavailable(event, NULL);
+    /* Whatever else the machine does can only add events, so the least reading is the truest. */
+    double large = least(readings->large);
+    result.measured = round(large - least(readings->small));
+    result.spread = large > 0 ? most(readings->large) / large - 1 : NAN;
+    result.running = readings->running;
+    if (result.measured >= result.low && result.measured <= result.high) {
+        result.verdict = LNT_COUNTER_OK;
+    } else if (readings->running < 1) {
+        result.reason = g_strdup("it was multiplexed, and an estimate that is off proves nothing");
+    } else {
+        result.verdict = LNT_COUNTER_WRONG;
+        result.reason = name_fault(event, readings, result.measured / result.expected);
+    }
+    return result;
+}
+
+const char *lnt_counter_verdict_name(LntCounterVerdict verdict)
+{
+    static const char *const names[] = {"ok", "wrong", "unavailable"};
+    return names[verdict];
+}
+
+LntCounterResult lnt_counter_check(const LntCounterEvent *event)
 {
     g_autoptr(GError) error = NULL;
     LntCounterReadings readings;
-    int fd = open_counter(probe, &error);
-    bool done = fd >= 0 && take_readings(fd, probe, &readings, &error);
+    int fd = open_counter(event, &error);
+    bool done = fd >= 0 && take_readings(fd, event, &readings, &error);
     if (fd >= 0)
         close(fd);
-    return done ? lnt_counter_judge(probe, &readings)
-                : lnt_counter_unavailable(probe, error->message);
+    return done ? lnt_counter_judge(event, &readings) : unavailable(event, error->message);
 }

@@ -1,13 +1,13 @@
-#include "measure/counters/judge.h"
+#include "measure/counters/check.h"
 #include "support/check.h"
 
 enum { OVERHEAD = 12345 };
 
 /* A counter that gives `factor` times the truth, and a fixed amount for starting and stopping. */
-static LntCounterReadings readings_of(const LntProbe *probe, double factor)
+static LntCounterReadings readings_of(const LntCounterEvent *event, double factor)
 {
     LntCounterReadings readings = {.running = 1};
-    double truth = probe->per_unit * (double)probe->units;
+    double truth = event->per_unit * (double)event->units;
     for (int i = 0; i < LNT_COUNTER_REPEATS; i++) {
         readings.small[i] = factor * (truth + OVERHEAD);
         readings.large[i] = factor * (2 * truth + OVERHEAD);
@@ -15,13 +15,13 @@ static LntCounterReadings readings_of(const LntProbe *probe, double factor)
     return readings;
 }
 
-static void check(const LntProbe *probe, const LntCounterReadings *readings, const char *verdict,
-                  const char *reason)
+static void check(const LntCounterEvent *event, const LntCounterReadings *readings,
+                  const char *verdict, const char *reason)
 {
-    LntCounterResult result = lnt_counter_judge(probe, readings);
+    LntCounterResult result = lnt_counter_judge(event, readings);
     assert_string_equal(lnt_counter_verdict_name(result.verdict), verdict);
     if (reason ? !result.reason || !strstr(result.reason, reason) : result.reason != NULL)
-        fail_msg("%s: the reason is '%s'", probe->name, result.reason);
+        fail_msg("%s: the reason is '%s'", event->name, result.reason);
     g_free(result.reason);
 }
 
@@ -45,36 +45,37 @@ static void test_known_faults_are_named(G_GNUC_UNUSED void **state)
         {"cache-misses", 0.1, "wrong", "10%"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const LntProbe *probe = lnt_probe_find(cases[i].event);
-        LntCounterReadings readings = readings_of(probe, cases[i].factor);
-        check(probe, &readings, cases[i].verdict, cases[i].reason);
+        const LntCounterEvent *event = lnt_counter_event_find(cases[i].event);
+        LntCounterReadings readings = readings_of(event, cases[i].factor);
+        check(event, &readings, cases[i].verdict, cases[i].reason);
     }
 }
 
-static void test_every_probe_passes_the_truth_and_fails_zero(G_GNUC_UNUSED void **state)
+static void test_every_event_passes_the_truth_and_fails_zero(G_GNUC_UNUSED void **state)
 {
-    for (const LntProbe *probe = lnt_probes; probe < lnt_probes + lnt_n_probes; probe++) {
-        LntCounterReadings right = readings_of(probe, 1), zero = readings_of(probe, 0);
-        check(probe, &right, "ok", NULL);
-        check(probe, &zero, "wrong", "counts nothing");
+    for (const LntCounterEvent *event = lnt_counter_events;
+         event < lnt_counter_events + lnt_n_counter_events; event++) {
+        LntCounterReadings right = readings_of(event, 1), zero = readings_of(event, 0);
+        check(event, &right, "ok", NULL);
+        check(event, &zero, "wrong", "counts nothing");
     }
 }
 
 static void test_a_stuck_counter_is_wrong_however_plausible(G_GNUC_UNUSED void **state)
 {
-    const LntProbe *probe = lnt_probe_find("instructions");
-    LntCounterReadings readings = readings_of(probe, 1);
+    const LntCounterEvent *event = lnt_counter_event_find("instructions");
+    LntCounterReadings readings = readings_of(event, 1);
     memcpy(readings.large, readings.small, sizeof readings.large);
-    check(probe, &readings, "wrong", "does not rise");
+    check(event, &readings, "wrong", "does not rise");
 }
 
 static void test_a_disturbed_run_shows_only_in_the_spread(G_GNUC_UNUSED void **state)
 {
-    const LntProbe *probe = lnt_probe_find("page-faults");
-    LntCounterReadings readings = readings_of(probe, 1);
+    const LntCounterEvent *event = lnt_counter_event_find("page-faults");
+    LntCounterReadings readings = readings_of(event, 1);
     readings.large[3] *= 1.5;
     readings.small[0] *= 3;
-    LntCounterResult result = lnt_counter_judge(probe, &readings);
+    LntCounterResult result = lnt_counter_judge(event, &readings);
     assert_int_equal(result.verdict, LNT_COUNTER_OK);
     assert_near(result.measured, 1000, 0);
     assert_near(result.spread, 0.5, 1e-12);
@@ -82,21 +83,21 @@ static void test_a_disturbed_run_shows_only_in_the_spread(G_GNUC_UNUSED void **s
 
 static void test_multiplexing_condemns_no_counter(G_GNUC_UNUSED void **state)
 {
-    const LntProbe *probe = lnt_probe_find("instructions");
-    LntCounterReadings off = readings_of(probe, 1.2), right = readings_of(probe, 1);
+    const LntCounterEvent *event = lnt_counter_event_find("instructions");
+    LntCounterReadings off = readings_of(event, 1.2), right = readings_of(event, 1);
     off.running = right.running = 0.5;
-    check(probe, &off, "unavailable", "multiplexed");
-    check(probe, &right, "ok", NULL);
-    assert_near(lnt_counter_judge(probe, &right).running, 0.5, 0);
+    check(event, &off, "unavailable", "multiplexed");
+    check(event, &right, "ok", NULL);
+    assert_near(lnt_counter_judge(event, &right).running, 0.5, 0);
     right.running = 0;
-    check(probe, &right, "unavailable", "never ran");
+    check(event, &right, "unavailable", "never ran");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_known_faults_are_named),
-        cmocka_unit_test(test_every_probe_passes_the_truth_and_fails_zero),
+        cmocka_unit_test(test_every_event_passes_the_truth_and_fails_zero),
         cmocka_unit_test(test_a_stuck_counter_is_wrong_however_plausible),
         cmocka_unit_test(test_a_disturbed_run_shows_only_in_the_spread),
         cmocka_unit_test(test_multiplexing_condemns_no_counter),

@@ -2,14 +2,14 @@
  * count that one multiple should add. */
 #include <stdio.h>
 
-#include "measure/counters/probes.h"
+#include "measure/counters/events.h"
 
 int main(int argc, char **argv)
 {
-    const LntProbe *probe = argc == 3 ? lnt_probe_find(argv[1]) : NULL;
-    if (!probe || (probe->workload->prepare && !probe->workload->prepare(NULL)))
+    const LntCounterEvent *event = argc == 3 ? lnt_counter_event_find(argv[1]) : NULL;
+    if (!event || (event->workload.prepare && !event->workload.prepare(NULL)))
         return 1;
-    probe->workload->run(probe->units * g_ascii_strtoull(argv[2], NULL, 10));
-    printf("%.0f\n", probe->per_unit * (double)probe->units);
+    event->workload.run(event->units * g_ascii_strtoull(argv[2], NULL, 10));
+    printf("%.0f\n", event->per_unit * (double)event->units);
     return 0;
 }

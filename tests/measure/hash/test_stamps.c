@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "measure/stamps.h"
+#include "measure/hash/stamps.h"
 #include "support/check.h"
 
 static void test_only_build_stamps_are_found(void **state)

@@ -7,6 +7,6 @@ typedef struct {
     size_t start, length;
 } LntSpan;
 
-/* The LntSpan of each stamp, in order. A stamp may be part of a longer string. A time that is part
- * of an ISO date or of a longer number is none, and a string that is full of stamps is data. */
+/* The LntSpan of each stamp, in order. A stamp may be part of a longer string. A time within an ISO
+ * date or a longer number is no stamp, and neither are those of a string that has many. */
 GArray *lnt_stamps_find(const char *bytes, size_t size);

@@ -1,10 +1,10 @@
-/* One file as the dynamic loader sees it. */
+/* One file of a program: its own hash, and what the dynamic loader reads from it. */
 #pragma once
 
 #include "model/error.h"
 
 typedef struct {
-    char *digest;         /* of this file alone; its SHA-256 unless it is a sound ELF program */
+    char *hash;           /* of this file alone; its SHA-256 unless it is a sound ELF program */
     guint32 architecture; /* equal where files can be loaded together; 0 if it is not ELF */
     GPtrArray *needed;    /* the names of its libraries, in order */
     char *interpreter, *soname, *rpath, *runpath; /* each may be NULL */

@@ -1,4 +1,4 @@
-#include "measure/stamps.h"
+#include "measure/hash/stamps.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -12,7 +12,8 @@ enum {
     MOST_IN_A_STRING = 3, /* one of each macro */
 };
 
-/* In `shape`, a digit stands for any up to itself, '_' for a space or 1 to 3, and '?' for all. */
+/* In `shape`, a digit stands for any digit up to itself, '_' for a space or a digit from 1 to 3,
+ * and '?' for any character. */
 static bool has_shape(const char *text, const char *shape)
 {
     for (; *shape; text++, shape++) {
@@ -34,6 +35,7 @@ static bool is_among(const char *text, const char *names)
     return false;
 }
 
+/* Whether a month and a day, as in "Jan  2 ", come just before `at`. */
 static bool follows_day(const char *bytes, size_t at)
 {
     return at >= DAY_LENGTH && has_shape(bytes + at - DAY_LENGTH, "??? _9 ") &&
@@ -85,6 +87,7 @@ static void add_stamps(GArray *stamps, const char *bytes, size_t size, size_t st
         add(stamps, start, end);
 }
 
+/* A string with more stamps than there are macros is data, such as a timetable. */
 static void drop_crowded_strings(GArray *stamps, const char *bytes)
 {
     LntSpan *spans = (LntSpan *)stamps->data;
@@ -107,7 +110,8 @@ static bool is_clock_character(char character)
 GArray *lnt_stamps_find(const char *bytes, size_t size)
 {
     GArray *stamps = g_array_new(FALSE, FALSE, sizeof(LntSpan));
-    /* No run that matters is shorter than a year, so most bytes need no look. */
+    /* Every stamp has at least four digits and colons in a row, so one byte in four is looked at.
+     */
     for (size_t at = 0; at < size; at += YEAR_LENGTH) {
         if (!is_clock_character(bytes[at]))
             continue;

@@ -1,23 +1,23 @@
-#include "measure/loader.h"
+#include "measure/hash/loader.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "measure/system.h"
+enum { DEEPEST_INCLUDE = 8 }; /* in ld.so.conf */
 
 /* What is at a path where a library may be. */
 typedef struct {
-    bool is_system;  /* it exists, and is not read */
-    LntImage *image; /* otherwise; NULL if there is nothing */
-} Candidate;
+    bool is_system;  /* one of the system's own libraries, which are not hashed */
+    LntImage *image; /* NULL for such a library, and if there is no file */
+} LibraryFile;
 
 struct LntLoaderCache {
-    GPtrArray *folders;
+    GPtrArray *folders; /* the default ones */
     GMutex lock;
-    GHashTable *candidates; /* path -> Candidate */
-    GHashTable *images;     /* path with its links resolved -> LntImage */
+    GHashTable *files;  /* path -> LibraryFile */
+    GHashTable *images; /* path with its links resolved -> LntImage */
 };
 
 typedef struct Loaded {
@@ -34,12 +34,80 @@ typedef struct {
     guint32 architecture;
 } Load;
 
+static void add_folder(GPtrArray *folders, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    if (real && !g_ptr_array_find_with_equal_func(folders, real, g_str_equal, NULL))
+        g_ptr_array_add(folders, g_steal_pointer(&real));
+}
+
+/* Adds the folders that the files matching `pattern` name, in the syntax of ld.so.conf. */
+static void add_configured(GPtrArray *folders, const char *pattern, int depth)
+{
+    g_autofree char *absolute = g_canonicalize_filename(pattern, "/etc");
+    glob_t files;
+    if (depth > DEEPEST_INCLUDE || glob(absolute, 0, NULL, &files) != 0)
+        return;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        g_autofree char *text = NULL;
+        if (!g_file_get_contents(files.gl_pathv[i], &text, NULL, NULL))
+            continue;
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        for (char **line = lines; *line; line++) {
+            g_strstrip(g_strdelimit(*line, "#", '\0'));
+            if (g_str_has_prefix(*line, "include"))
+                add_configured(folders, g_strchug(*line + strlen("include")), depth + 1);
+            else if (**line == '/')
+                add_folder(folders, *line);
+        }
+    }
+    globfree(&files);
+}
+
+/* The folders that the loader searches last: those of /etc/ld.so.conf, then its built-in ones.
+ * All exist, and their links are resolved. */
+static GPtrArray *default_folders(void)
+{
+    static const char *const built_in[] = {"/lib64", "/usr/lib64", "/lib", "/usr/lib"};
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    add_configured(folders, "ld.so.conf", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
+        add_folder(folders, built_in[i]);
+    return folders;
+}
+
+/* Whether a file lies in one of the default folders that belongs to the distribution.
+ * /usr/local/lib, where people install what they measure, does not. */
+static bool is_system_library(const GPtrArray *folders, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return real && (g_str_has_prefix(real, "/lib") || g_str_has_prefix(real, "/usr/lib")) &&
+           g_ptr_array_find_with_equal_func((GPtrArray *)folders, real, g_str_equal, NULL);
+}
+
+/* Whether a library is part of the C or C++ runtime. A program that was built for another machine
+ * will find it there, so it need not be found here. */
+static bool is_runtime_library(const char *name)
+{
+    static const char *const prefixes[] = {
+        "ld-",        "ld.so",        "ld64.so",      "libc.",         "libm.so",
+        "libmvec.so", "libdl.so",     "librt.so",     "libutil.so",    "libpthread.so",
+        "liblog.so",  "libgcc_s.so",  "libgomp.so",   "libatomic.so",  "libstdc++.so",
+        "libc++.so",  "libc++abi.so", "libunwind.so", "libgfortran.so"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(name, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
 LntLoaderCache *lnt_loader_cache_new(void)
 {
     LntLoaderCache *cache = g_new0(LntLoaderCache, 1);
-    cache->folders = lnt_system_folders();
+    cache->folders = default_folders();
     g_mutex_init(&cache->lock);
-    cache->candidates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    cache->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     cache->images =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)lnt_image_free);
     return cache;
@@ -51,7 +119,7 @@ void lnt_loader_cache_free(LntLoaderCache *cache)
         return;
     g_ptr_array_unref(cache->folders);
     g_mutex_clear(&cache->lock);
-    g_hash_table_unref(cache->candidates);
+    g_hash_table_unref(cache->files);
     g_hash_table_unref(cache->images);
     g_free(cache);
 }
@@ -65,20 +133,20 @@ static LntImage *read_once(LntLoaderCache *cache, const char *path)
     return image;
 }
 
-static const Candidate *look_at(LntLoaderCache *cache, const char *path)
+static const LibraryFile *look_at(LntLoaderCache *cache, const char *path)
 {
     g_mutex_lock(&cache->lock);
-    Candidate *candidate = g_hash_table_lookup(cache->candidates, path);
-    if (!candidate) {
-        candidate = g_new0(Candidate, 1);
+    LibraryFile *file = g_hash_table_lookup(cache->files, path);
+    if (!file) {
+        file = g_new0(LibraryFile, 1);
         if (access(path, F_OK) == 0) {
-            candidate->is_system = lnt_system_owns(cache->folders, path);
-            candidate->image = candidate->is_system ? NULL : read_once(cache, path);
+            file->is_system = is_system_library(cache->folders, path);
+            file->image = file->is_system ? NULL : read_once(cache, path);
         }
-        g_hash_table_insert(cache->candidates, g_strdup(path), candidate);
+        g_hash_table_insert(cache->files, g_strdup(path), file);
     }
     g_mutex_unlock(&cache->lock);
-    return candidate;
+    return file;
 }
 
 static void add_loaded(Load *load, const LntImage *image, const char *path, const Loaded *by)
@@ -116,12 +184,13 @@ static void add_variants(Load *load, const char *path, const Loaded *by)
     globfree(&variants);
 }
 
+/* Returns whether the loader would take the file at `path`. */
 static bool try_path(Load *load, const char *path, const Loaded *by)
 {
-    const Candidate *candidate = look_at(load->cache, path);
-    if (!candidate->image || candidate->image->architecture != load->architecture)
-        return candidate->is_system;
-    add_loaded(load, candidate->image, path, by);
+    const LibraryFile *file = look_at(load->cache, path);
+    if (!file->image || file->image->architecture != load->architecture)
+        return file->is_system;
+    add_loaded(load, file->image, path, by);
     add_variants(load, path, by);
     return true;
 }
@@ -130,8 +199,8 @@ static char *expand_origin(const char *text, const Loaded *owner)
 {
     if (!strchr(text, '$'))
         return g_strdup(text);
-    /* The kernel tells the loader a program's real path. A library keeps the one it was found by.
-     */
+    /* For the program, $ORIGIN is the folder of its real path, which the kernel tells the loader.
+     * For a library, it is the folder in which the library was found, with no links resolved. */
     g_autofree char *real = owner->loaded_by ? NULL : realpath(owner->path, NULL);
     g_autofree char *origin = g_path_get_dirname(real ? real : owner->path);
     GString *expanded = g_string_new(text);
@@ -154,6 +223,8 @@ static bool try_list(Load *load, const char *list, const Loaded *owner, const ch
     return false;
 }
 
+/* The order is the loader's: unless `by` has a RUNPATH, its RPATH and those of the files that
+ * loaded it; then LD_LIBRARY_PATH, RUNPATH and the default folders. */
 static bool find_library(Load *load, const char *name, const Loaded *by)
 {
     if (strchr(name, '/')) {
@@ -172,12 +243,12 @@ static bool find_library(Load *load, const char *name, const Loaded *by)
         if (try_path(load, path, by))
             return true;
     }
-    return lnt_system_is_runtime(name);
+    return is_runtime_library(name);
 }
 
-/* Neither need be there: the loader passes over a missing preload, and the interpreter may be
- * that of another machine. */
-static void load_first(Load *load, const Loaded *program)
+/* It is no error if these are missing: the loader passes over a missing preload, and the
+ * interpreter may be that of another machine. */
+static void load_interpreter_and_preloads(Load *load, const Loaded *program)
 {
     if (!program->image->interpreter)
         return;
@@ -197,7 +268,7 @@ GPtrArray *lnt_loader_libraries(LntLoaderCache *cache, const char *path, const L
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     Load load = {cache, loaded, names, program->architecture};
     add_loaded(&load, program, path, NULL);
-    load_first(&load, loaded->pdata[0]);
+    load_interpreter_and_preloads(&load, loaded->pdata[0]);
 
     g_autoptr(GPtrArray) libraries = g_ptr_array_new();
     for (guint i = 0; i < loaded->len; i++) {

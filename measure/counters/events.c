@@ -1,6 +1,7 @@
-#include "measure/counters/workloads.h"
+#include "measure/counters/events.h"
 
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 /* A chain this many times the size of a cache misses it on three loads in four, or more. */
 enum { CHAIN_CACHES = 4 };
 
-/* Two lines apart, since some processors fetch lines in pairs. */
+/* Links are two cache lines apart, since some processors fetch lines in pairs. */
 enum { LINK_BYTES = 128 };
 
 #define LARGEST_CHAIN ((size_t)2 << 30)
@@ -24,11 +25,8 @@ static bool need_loops(GError **error)
     return LNT_HAS_LOOPS || lnt_fail(error, "its workload is written for x86-64 and AArch64 only");
 }
 
-const LntWorkload lnt_work_known_loop = {.prepare = need_loops, .run = lnt_loop_known};
-const LntWorkload lnt_work_random_loop = {.prepare = need_loops, .run = lnt_loop_random};
-
-/* Memory in which each link points to the next, in one random cycle that no prefetcher can guess.
- */
+/* Memory in which each link points to the next. They form one cycle in random order, so that no
+ * prefetcher can guess the next load. */
 static struct {
     char *memory;
     size_t size;
@@ -42,7 +40,8 @@ static char *cache_property(guint index, const char *name)
     return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
-/* The bytes of the first or the last cache of data. 0 if the system does not say. */
+/* The size in bytes of the first-level or the last-level data cache. 0 if the system does not say.
+ */
 static size_t cache_size(bool last)
 {
     size_t found = 0;
@@ -112,9 +111,6 @@ static void free_chain(void)
     munmap(chain.memory, chain.size);
 }
 
-const LntWorkload lnt_work_first_cache = {overflow_first_cache, chase, free_chain};
-const LntWorkload lnt_work_last_cache = {overflow_last_cache, chase, free_chain};
-
 /* One page that is given back after each touch, so that no huge page can stand in for many. */
 static char *page;
 
@@ -137,15 +133,11 @@ static void unmap_page(void)
     munmap(page, 1);
 }
 
-const LntWorkload lnt_work_fresh_pages = {map_page, touch_pages, unmap_page};
-
 static void sleep_often(guint64 sleeps)
 {
     for (; sleeps > 0; sleeps--)
         g_usleep(SLEEP_MICROSECONDS);
 }
-
-const LntWorkload lnt_work_sleeps = {.run = sleep_often};
 
 static guint64 processor_nanoseconds(void)
 {
@@ -160,12 +152,55 @@ static void spin(guint64 nanoseconds)
         continue;
 }
 
-const LntWorkload lnt_work_spin = {.run = spin};
-
 static void call_getppid(guint64 calls)
 {
     for (; calls > 0; calls--)
         getppid();
 }
 
-const LntWorkload lnt_work_getppid = {.run = call_getppid};
+#define FIRST_CACHE_MISSES                                                                         \
+    (PERF_COUNT_HW_CACHE_L1D | PERF_COUNT_HW_CACHE_OP_READ << 8 |                                  \
+     PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
+
+/* Even an exact count is allowed 1%, since each interrupt adds an instruction or so. The bounds on
+ * cache misses are wide, since only some processors count prefetches and page table walks. */
+const LntCounterEvent lnt_counter_events[] = {
+    {"instructions", NULL, PERF_COUNT_HW_INSTRUCTIONS, PERF_TYPE_HARDWARE,
+     .workload = {need_loops, lnt_loop_known, NULL}, .units = 1000000,
+     .per_unit = LNT_LOOP_INSTRUCTIONS, .low = 0.99, .high = 1.01},
+    {"branches", "branch-instructions", PERF_COUNT_HW_BRANCH_INSTRUCTIONS, PERF_TYPE_HARDWARE,
+     .workload = {need_loops, lnt_loop_known, NULL}, .units = 1000000,
+     .per_unit = LNT_LOOP_BRANCHES, .low = 0.99, .high = 1.01,
+     .taken = (double)LNT_LOOP_TAKEN / LNT_LOOP_BRANCHES},
+    {"branch-misses", NULL, PERF_COUNT_HW_BRANCH_MISSES, PERF_TYPE_HARDWARE,
+     .workload = {need_loops, lnt_loop_random, NULL}, .units = 1000000, .per_unit = 0.5, .low = 0.7,
+     .high = 1.3},
+    {"cache-misses", NULL, PERF_COUNT_HW_CACHE_MISSES, PERF_TYPE_HARDWARE,
+     .workload = {overflow_last_cache, chase, free_chain}, .units = 200000, .per_unit = 1,
+     .low = 0.3, .high = 4},
+    {"L1-dcache-load-misses", NULL, FIRST_CACHE_MISSES, PERF_TYPE_HW_CACHE,
+     .workload = {overflow_first_cache, chase, free_chain}, .units = 1000000, .per_unit = 1,
+     .low = 0.3, .high = 4},
+    {"page-faults", "faults", PERF_COUNT_SW_PAGE_FAULTS, PERF_TYPE_SOFTWARE,
+     .workload = {map_page, touch_pages, unmap_page}, .units = 1000, .per_unit = 1, .low = 0.99,
+     .high = 1.01},
+    {"context-switches", "cs", PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_TYPE_SOFTWARE,
+     .in_kernel = true, .workload = {.run = sleep_often}, .units = 50, .per_unit = 1, .low = 0.8,
+     .high = 1.2},
+    {"task-clock", NULL, PERF_COUNT_SW_TASK_CLOCK, PERF_TYPE_SOFTWARE, .workload = {.run = spin},
+     .units = 5000000, .per_unit = 1, .low = 0.9, .high = 1.1},
+    {"syscalls:sys_enter_getppid", NULL, 0, PERF_TYPE_TRACEPOINT, .workload = {.run = call_getppid},
+     .units = 1000, .per_unit = 1, .low = 0.99, .high = 1.01},
+};
+
+const size_t lnt_n_counter_events = G_N_ELEMENTS(lnt_counter_events);
+
+const LntCounterEvent *lnt_counter_event_find(const char *name)
+{
+    for (const LntCounterEvent *event = lnt_counter_events;
+         event < lnt_counter_events + lnt_n_counter_events; event++) {
+        if (g_str_equal(name, event->name) || g_strcmp0(name, event->alias) == 0)
+            return event;
+    }
+    return NULL;
+}

@@ -1,16 +1,17 @@
-#include "measure/hash.h"
+#include "measure/hash/hash.h"
 
-#include "measure/loader.h"
+#include "measure/hash/loader.h"
 
 /* Starting a thread costs about as much as hashing a few small programs. */
 enum { FILES_PER_THREAD = 4 };
 
+/* The files to hash. Each thread takes the next that no other has taken. */
 typedef struct {
     const char *const *paths;
     GArray *results;
     LntLoaderCache *cache;
     gint next;
-} Work;
+} Queue;
 
 static char *hash_with_libraries(LntLoaderCache *cache, const char *path, GError **error)
 {
@@ -19,44 +20,44 @@ static char *hash_with_libraries(LntLoaderCache *cache, const char *path, GError
     if (!libraries)
         return NULL;
     if (libraries->len == 0)
-        return g_strdup(image->digest);
-    g_autoptr(GString) digests = g_string_new(image->digest);
+        return g_strdup(image->hash);
+    g_autoptr(GString) hashes = g_string_new(image->hash);
     for (guint i = 0; i < libraries->len; i++)
-        g_string_append(digests, ((const LntImage *)libraries->pdata[i])->digest);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, digests->str, -1);
+        g_string_append(hashes, ((const LntImage *)libraries->pdata[i])->hash);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, hashes->str, -1);
 }
 
 static gpointer take_files(gpointer data)
 {
-    Work *work = data;
-    for (guint i; (i = (guint)g_atomic_int_add(&work->next, 1)) < work->results->len;) {
-        LntHashed *result = &g_array_index(work->results, LntHashed, i);
-        result->hash = hash_with_libraries(work->cache, work->paths[i], &result->error);
+    Queue *queue = data;
+    for (guint i; (i = (guint)g_atomic_int_add(&queue->next, 1)) < queue->results->len;) {
+        LntFileHash *result = &g_array_index(queue->results, LntFileHash, i);
+        result->hash = hash_with_libraries(queue->cache, queue->paths[i], &result->error);
     }
     return NULL;
 }
 
-static void clear_hashed(gpointer data)
+static void clear_result(gpointer data)
 {
-    LntHashed *hashed = data;
-    g_free(hashed->hash);
-    g_clear_error(&hashed->error);
+    LntFileHash *result = data;
+    g_free(result->hash);
+    g_clear_error(&result->error);
 }
 
 GArray *lnt_hash_files(const char *const *paths, guint count)
 {
-    GArray *results = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(LntHashed)), count);
-    g_array_set_clear_func(results, clear_hashed);
+    GArray *results = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(LntFileHash)), count);
+    g_array_set_clear_func(results, clear_result);
     g_autoptr(LntLoaderCache) cache = lnt_loader_cache_new();
-    Work work = {paths, results, cache, 0};
+    Queue queue = {paths, results, cache, 0};
 
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (guint i = 1; i < MIN(g_get_num_processors(), count / FILES_PER_THREAD); i++) {
-        GThread *thread = g_thread_try_new("hash", take_files, &work, NULL);
+        GThread *thread = g_thread_try_new("hash", take_files, &queue, NULL);
         if (thread)
             g_ptr_array_add(threads, thread);
     }
-    take_files(&work);
+    take_files(&queue);
     for (guint i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
     return results;
