@@ -3,7 +3,6 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-#include "analysis/stats/ranks.h"
 #include "analysis/stats/statistics.h"
 
 static const double SIGNIFICANCE = 0.05, COVERAGE = 0.95;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/stats/controlled.h"
+#include "analysis/stats/sequential.h"
 #include "analysis/stats/statistics.h"
 #include "measure/scale.h"
 

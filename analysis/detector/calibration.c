@@ -1,24 +1,254 @@
-#include "analysis/detector/calibration.h"
-
 #include <math.h>
+#include <string.h>
 
 #include "analysis/detector/machine.h"
 #include "analysis/detector/noise.h"
 #include "analysis/detector/robust.h"
-#include "analysis/detector/sheet.h"
+#include "analysis/detector/stages.h"
+
+typedef struct {
+    LntTrack *track;
+    float machine[LNT_WINDOW];  /* what is put down to the machine */
+    float residual[LNT_WINDOW]; /* what is left, around the level */
+    guint8 trust[LNT_WINDOW];   /* LntTrust */
+    /* A run that is alone at its level says nothing about the machine. */
+    enum __attribute__((packed)) {
+        LNT_CELL_EMPTY,
+        LNT_CELL_ALONE,
+        LNT_CELL_USABLE
+    } cell[LNT_WINDOW];
+} LntRow;
+
+typedef struct {
+    LntRow *rows;
+    int count;
+} LntSheet;
 
 enum {
-    GROWTH = 8,        /* calibrate when the history has grown by one part in this many */
-    LONGEST_WAIT = 32, /* in runs */
-    LEAN_PANEL = 96,   /* series, and */
-    LEAN_RUNS = 24,    /* runs, on which the summaries are tried */
-    LEANS = 3,
+    PANEL = 160,   /* rows that the factors are found from */
+    UNSETTLED = 2, /* the newest runs are left out: a change there would pass for a factor */
+    LEAST_RUNS = 4,
+    POWER_ROUNDS = 16,
 };
 
-bool lnt_calibration_is_due(const LntModel *model)
+/* Residuals count up to this many deviations, so that an outlier makes no factor. */
+static const float CLIP = 2.5F;
+/* This share of the typical variance is added to each row's, so that no quiet one rules. */
+static const float NOISE_FLOOR = 0.1F;
+/* A factor is kept if it explains this many times what the best one found in pure noise would. */
+static const float ABOVE_NOISE = 1.7F;
+
+/* A factor also hides a small change of the tests that load on it, so it must be worth that: it
+ * must explain this share of what it leaves; less if it only says who feels the common move. */
+static const float SHARE = 0.2F;
+static const float SHARE_IF_GIVEN = 0.06F;
+/* A factor is believed up to this many times as far as it has been seen to go, and at least to
+ * this many of its deviations; further still while few runs have been seen. */
+static const float BEYOND_SEEN = 1.5F;
+static const float LEAST_REACH = 3.5F;
+
+typedef float Vector[LNT_WINDOW];
+
+/* How each run counts. A run that is left out has a weight of 0. */
+typedef struct {
+    Vector weight, common, width;
+    float count, weight_squares;
+} Columns;
+
+static float dot(const float *a, const float *b)
 {
-    return model->n_runs - model->calibrated >= CLAMP(model->n_runs / GROWTH, 1, LONGEST_WAIT);
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int t = 0; t < LNT_WINDOW; t++)
+        sum += a[t] * b[t];
+    return sum;
 }
+
+static void add_scaled(float *restrict to, const float *restrict from, float factor)
+{
+    for (int t = 0; t < LNT_WINDOW; t++)
+        to[t] += factor * from[t];
+}
+
+static void normalise(float *vector)
+{
+    float length = sqrtf(dot(vector, vector));
+    for (int t = 0; t < LNT_WINDOW; t++)
+        vector[t] = length > 0 ? vector[t] / length : 0;
+}
+
+static Columns choose_columns(const LntModel *model, const LntSheet *sheet)
+{
+    Columns columns = {.count = 0};
+    for (LntPosition age = UNSETTLED; age < LNT_WINDOW && age <= model->now; age++) {
+        const LntNight *night = lnt_model_night(model, model->now - age);
+        LntPosition t = (model->now - age) % LNT_WINDOW;
+        if ((int)night->n_measured * 2 < sheet->count)
+            continue;
+        columns.weight[t] = 1 / lnt_max(1, night->width);
+        columns.common[t] = night->common;
+        columns.width[t] = night->width;
+        columns.count++;
+    }
+    columns.weight_squares = dot(columns.weight, columns.weight);
+    return columns;
+}
+
+/* Weighs the runs and takes out their mean, which it returns. */
+static float centre(float *vector, const Columns *columns)
+{
+    for (int t = 0; t < LNT_WINDOW; t++)
+        vector[t] *= columns->weight[t];
+    float mean = dot(vector, columns->weight) / columns->weight_squares;
+    add_scaled(vector, columns->weight, -mean);
+    return mean;
+}
+
+/* What a row did besides the common move: the old fit, and the residual with outliers cut back. */
+static void clean_row(const LntRow *row, const Columns *columns, float *cleaned)
+{
+    float limit = CLIP * row->track->noise;
+    for (int t = 0; t < LNT_WINDOW; t++)
+        cleaned[t] = row->machine[t] - columns->common[t] +
+                     lnt_clip(row->residual[t], limit * columns->width[t]);
+    centre(cleaned, columns);
+}
+
+/* The products of each two runs over the panel, and the panel's mean, which is left to `common`. */
+typedef struct {
+    Vector products[LNT_WINDOW], mean;
+    float rows;
+} Covariance;
+
+static void find_covariance(Covariance *covariance, const LntModel *model, const LntSheet *sheet,
+                            const Columns *columns)
+{
+    memset(covariance, 0, sizeof *covariance);
+    float total = 0, floor = NOISE_FLOOR * lnt_square(model->typical_noise);
+    for (int i = 0; i < sheet->count; i += lnt_stride(sheet->count, PANEL)) {
+        Vector cleaned;
+        clean_row(&sheet->rows[i], columns, cleaned);
+        float weight = 1 / (lnt_square(sheet->rows[i].track->noise) + floor);
+        for (int t = 0; t < LNT_WINDOW; t++) {
+            if (columns->weight[t] > 0)
+                add_scaled(covariance->products[t], cleaned, weight * cleaned[t]);
+        }
+        add_scaled(covariance->mean, cleaned, weight);
+        total += weight;
+        covariance->rows++;
+    }
+    for (int t = 0; t < LNT_WINDOW; t++)
+        covariance->mean[t] /= total;
+    for (int t = 0; t < LNT_WINDOW; t++)
+        add_scaled(covariance->products[t], covariance->mean, -total * covariance->mean[t]);
+}
+
+static void multiply(const Covariance *covariance, const float *vector, float *product)
+{
+    for (int t = 0; t < LNT_WINDOW; t++)
+        product[t] = dot(covariance->products[t], vector);
+}
+
+/* Power iteration, from the run that varies most. */
+static void find_strongest(const Covariance *covariance, float *direction)
+{
+    int widest = 0;
+    for (int t = 1; t < LNT_WINDOW; t++)
+        widest = covariance->products[t][t] > covariance->products[widest][widest] ? t : widest;
+    memcpy(direction, covariance->products[widest], sizeof(Vector));
+    for (int round = 0; round < POWER_ROUNDS; round++) {
+        Vector product;
+        normalise(direction);
+        multiply(covariance, direction, product);
+        memcpy(direction, product, sizeof product);
+    }
+}
+
+/* If `direction` explains more than noise would, takes it out of the covariance, scales it by the
+ * share of a loading that is not noise, and returns true. Noise explains `rows` variances along a
+ * given direction, and up to the Marchenko-Pastur edge along the best one (Johnstone, 2001). */
+static bool accept(Covariance *covariance, float runs, int n_factors, bool given, float *direction)
+{
+    Vector product;
+    normalise(direction);
+    multiply(covariance, direction, product);
+    float explained = dot(product, direction), rest = -explained, rows = covariance->rows;
+    for (int t = 0; t < LNT_WINDOW; t++)
+        rest += covariance->products[t][t];
+    float variance = lnt_max(rest, 0) /
+                     ((runs - 2 - (float)n_factors) * lnt_max(rows - 2 - (float)n_factors, 1));
+    float by_chance = variance * (given ? rows : lnt_square(sqrtf(runs) + sqrtf(rows)));
+    if (!(explained > ABOVE_NOISE * by_chance &&
+          explained > (given ? SHARE_IF_GIVEN : SHARE) * rest))
+        return false;
+    for (int t = 0; t < LNT_WINDOW; t++) {
+        add_scaled(covariance->products[t], direction, explained * direction[t] - product[t]);
+        add_scaled(covariance->products[t], product, -direction[t]);
+    }
+    for (int t = 0; t < LNT_WINDOW; t++)
+        direction[t] *= (1 - variance * rows / explained) / sqrtf(runs);
+    return true;
+}
+
+/* The first direction that is tried is the common move itself, which some tests feel more. */
+static int find_directions(Covariance *covariance, const Columns *columns, Vector *directions)
+{
+    memcpy(directions[0], columns->common, sizeof(Vector));
+    centre(directions[0], columns);
+    int count = accept(covariance, columns->count, 0, true, directions[0]);
+    while (count < LNT_FACTORS && columns->count - 2 > (float)count) {
+        find_strongest(covariance, directions[count]);
+        if (!accept(covariance, columns->count, count, false, directions[count]))
+            break;
+        count++;
+    }
+    return count;
+}
+
+static float reach_of(const float *direction, const Columns *columns)
+{
+    /* The loadings are drawn toward 0, so a fit gives the factor that much larger. */
+    float furthest = 0, scale = 1 / dot(direction, direction);
+    for (int t = 0; t < LNT_WINDOW; t++) {
+        if (columns->weight[t] > 0)
+            furthest = lnt_max(furthest, fabsf(direction[t]) * scale / columns->weight[t]);
+    }
+    float deviation = sqrtf(scale / columns->count);
+    return lnt_max(BEYOND_SEEN * furthest,
+                   deviation * LEAST_REACH * (1 + LNT_HORIZON / columns->count));
+}
+
+static void lnt_factors_learn(LntModel *model, const LntSheet *sheet)
+{
+    Columns columns = choose_columns(model, sheet);
+    if (columns.count < LEAST_RUNS)
+        return;
+    Covariance covariance;
+    Vector directions[LNT_FACTORS];
+    find_covariance(&covariance, model, sheet, &columns);
+    model->n_factors = find_directions(&covariance, &columns, directions);
+    for (int k = 0; k < model->n_factors; k++)
+        model->reach[k] = reach_of(directions[k], &columns);
+
+    for (int i = 0; i < sheet->count; i++) {
+        const LntRow *row = &sheet->rows[i];
+        Vector own;
+        clean_row(row, &columns, own);
+        add_scaled(own, covariance.mean, -1);
+        for (int k = 0; k < LNT_FACTORS; k++)
+            row->track->loadings[k] = k < model->n_factors ? dot(own, directions[k]) : 0;
+        /* The new factors have a mean of 0. The offset keeps the old mean, and so the level. */
+        for (int t = 0; t < LNT_WINDOW; t++)
+            own[t] = row->machine[t] - columns.common[t];
+        row->track->offset = centre(own, &columns);
+    }
+}
+
+enum {
+    LEAN_PANEL = 96, /* series, and */
+    LEAN_RUNS = 24,  /* runs, on which the summaries are tried */
+    LEANS = 3,
+};
 
 /* How badly a summary repeats between the points of two neighbouring ages, as a log-likelihood. */
 static float unrest(const LntSuite *suite, float lean, int age)

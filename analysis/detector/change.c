@@ -31,9 +31,10 @@ static double seven_digits(double value)
     return isnormal(scale) ? round(value * scale) / scale : value;
 }
 
+/* The point with this index in a window, where the oldest is 0. */
 static const LntPoint *point_at(const LntTrack *track, int index)
 {
-    return &track->points[lnt_track_index(track, (int)track->n_points - 1 - index)];
+    return lnt_track_point(track, (int)track->n_points - 1 - index);
 }
 
 double lnt_change_median(const LntTrack *track, int first, int end)
@@ -61,6 +62,11 @@ void lnt_change_set_figures(LntChange *change, const LntTrack *track, double bef
         one = other = figures->change;
     figures->change_low = fmin(fmin(one, other), figures->change);
     figures->change_high = fmax(fmax(one, other), figures->change);
+}
+
+float lnt_change_confidence(const LntChange *change)
+{
+    return erff(fabsf(change->size) / change->error / 2);
 }
 
 void lnt_change_test_samples(LntChange *change, const LntTrack *track, int first, int split,

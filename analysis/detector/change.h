@@ -20,6 +20,9 @@ LntChange lnt_change_at(const LntModel *model, const LntTrack *track, guint slot
 /* The figures of a move of `size` from the value `before`, with a 95% interval. */
 void lnt_change_set_figures(LntChange *change, const LntTrack *track, double before);
 
+/* The confidence of a change that has no posterior probability, from its size and its error. */
+float lnt_change_confidence(const LntChange *change);
+
 /* Compares the kept samples of the points from `first` to `split` with those from `split` to `end`,
  * with the machine taken out, and sets the finding's p-value and its counts of samples. */
 void lnt_change_test_samples(LntChange *change, const LntTrack *track, int first, int split,
@@ -30,3 +33,30 @@ double lnt_change_median(const LntTrack *track, int first, int end);
 
 /* Whether the binary changed at a point. */
 LntBinary lnt_change_binary(const LntTrack *track, const LntPast *past, int index);
+
+enum { LNT_LEDGER_RECORDS = 5 }; /* at most */
+
+typedef struct {
+    LntFinding finding;
+    float size, error; /* in costs; a drift's size grows after it is reported */
+    float level;       /* that it led to */
+    float reported;    /* the size that the finding's figures give */
+    float remaining;   /* of a regression; else 0 */
+    float paid;        /* by the last improvement, should that be withdrawn */
+    LntPosition paid_run;
+} LntRecord;
+
+/* Enters one run's LntChange, gives those that moved together a group, and appends the ones that
+ * are news to `findings`. `n_groups` counts the groups that have been numbered. */
+void lnt_ledger_enter(LntSuite *suite, GArray *changes, guint32 *n_groups, GArray *findings);
+
+/* Removes the newest record with this verdict, if there is one. */
+void lnt_ledger_withdraw(LntSuite *suite, guint slot, LntVerdict verdict);
+
+/* The newest record with this verdict, or NULL. */
+const LntRecord *lnt_ledger_newest(const LntSuite *suite, guint slot, LntVerdict verdict);
+
+/* Appends the LntFinding of a series that stand. */
+void lnt_ledger_open(const LntSuite *suite, guint slot, GArray *findings);
+
+void lnt_ledger_clear(LntSuite *suite, guint slot);

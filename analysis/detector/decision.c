@@ -1,12 +1,8 @@
-#include "analysis/detector/decision.h"
-
 #include <math.h>
 
-#include "analysis/detector/drift.h"
-#include "analysis/detector/lasting.h"
-#include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
-#include "analysis/stats/ranks.h"
+#include "analysis/detector/stages.h"
+#include "analysis/stats/statistics.h"
 
 /* Runs to either side of the likeliest start whose probability counts for the same change. */
 enum { NEIGHBOURS = 3 };
@@ -74,15 +70,6 @@ static int n_weighed(const LntWeighing *weighing)
     return weighing->past.count - weighing->first;
 }
 
-void lnt_decision_count(LntSuite *suite, LntPosition since, float size, int count)
-{
-    if (!lnt_model_remembers(&suite->model, since))
-        return;
-    LntNight *night = lnt_suite_night(suite, since);
-    night->n_raised[size > 0] = (guint32)MAX(0, (int)night->n_raised[size > 0] + count);
-    night->raised_cost += (float)count * size;
-}
-
 /* Takes a whole jump's probability from the points around `centre`, nearest first, so that what is
  * left speaks of further changes. Returns how much there was. */
 static float claim(LntWeighing *weighing, float *jumps, int centre)
@@ -122,7 +109,6 @@ static float review(const Case *self, int j)
         self->track->withdrawn_run[worse] = record->finding.raised;
         lnt_ledger_withdraw(self->suite, weighing->slot, VERDICT_OF[worse]);
     }
-
     lnt_drift_restart(self->track);
     return 0;
 }
@@ -347,7 +333,6 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
         take_a_last_look(&self, changes);
 
     lnt_past_relevel(self.past, self.track);
-
     if (self.past->mark[self.past->count - 1] != LNT_MARK_NONE)
         self.track->fast_sum = self.track->slow_sum = 0;
 }

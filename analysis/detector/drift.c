@@ -1,12 +1,11 @@
-#include "analysis/detector/drift.h"
-
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_fit.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-#include "analysis/detector/density.h"
+#include "analysis/detector/noise.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
 /* The runs whose median is the anchor, and the present level. */
 enum { END_RUNS = 12 };
@@ -140,7 +139,7 @@ static LntChange describe(const LntSuite *suite, guint slot, const LntPast *past
     lnt_change_set_figures(&change, track,
                            lnt_track_value(track, lnt_track_cost(track, after) - size));
     lnt_change_test_samples(&change, track, 0, step ? step : MAX(start, newest), past->count);
-    finding->figures.confidence = erff(fabsf(size) / change.error / 2);
+    finding->figures.confidence = lnt_change_confidence(&change);
     return change;
 }
 

@@ -31,3 +31,16 @@ void lnt_evidence_reweigh(LntWeighing *weighing, const LntModel *model, const Ln
 
 /* The prior probability that a step is smaller than `size`. */
 float lnt_evidence_share_below(float size);
+
+/* The exposure of a series whose run has this cause: 1 for a rebuilt binary. */
+float lnt_rates_exposure(LntCause cause);
+
+/* Gives the newest run the rates that earlier ones lead one to expect. */
+void lnt_rates_expect(LntModel *model);
+
+/* Infers the rates of the runs within the horizon. Series that were not weighed count as quiet. */
+void lnt_rates_update(LntModel *model, const LntWeighing *weighings, guint count);
+
+/* The probability of a change at a run. `odds` is what the series itself has added to the run's
+ * rate, which is taken out again; or 1. */
+float lnt_rates_chance(const LntModel *model, LntPosition run, LntCause cause, float odds);

@@ -1,11 +1,7 @@
-#include "analysis/detector/exact.h"
-
 #include <math.h>
 
-#include "analysis/detector/decision.h"
-#include "analysis/detector/drift.h"
-#include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
 /* Steadiness is the share of runs that repeat the one before. This much makes a series exact; a
  * time needs more, and with less it may still be counting ticks. */
@@ -24,11 +20,11 @@ static const double FEW_STEPS = 50;
 
 static bool flickered(const LntTrack *track)
 {
-    float cost = track->points[lnt_track_index(track, 0)].cost;
+    float cost = lnt_track_point(track, 0)->cost;
     /* A time that has not proved exact, and yet repeats, is on a coarse clock. */
     bool ticks = track->is_time && !track->exact && track->steadiness > TICKING;
     for (int age = 2; age <= (ticks ? LNT_WINDOW : 2) && age < (int)track->n_points; age++) {
-        if (track->points[lnt_track_index(track, age)].cost == cost)
+        if (lnt_track_point(track, age)->cost == cost)
             return true;
     }
     return false;

@@ -1,9 +1,8 @@
-#include "analysis/detector/lasting.h"
 
 #include <math.h>
 
-#include "analysis/detector/drift.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
 enum {
     LEAST_SIDE = LNT_HORIZON, /* runs to either side of a step that is found late */
@@ -182,7 +181,7 @@ void lnt_lasting_look(LntSuite *overall, GArray *changes)
     float persistence = persistence_of(&past, first, index, step_at(&past, first, index));
     change.error *= sqrtf((1 + persistence) / (1 - persistence));
     float rise = rise_within(&past, first, index) + rise_within(&past, index, past.count);
-    change.finding.figures.confidence = erff(fabsf(change.size) / change.error / 2);
+    change.finding.figures.confidence = lnt_change_confidence(&change);
     if (fabsf(change.size) < lnt_max(track->min_change, CLEAR * change.error) ||
         rise / change.size > SLOPING || change.finding.figures.confidence < track->confidence)
         return;

@@ -1,7 +1,6 @@
-#include "analysis/detector/ledger.h"
-
 #include <math.h>
 
+#include "analysis/detector/change.h"
 #include "analysis/detector/robust.h"
 
 /* Two sizes are the same if they differ by less than this share, or this many standard errors. */

@@ -52,3 +52,7 @@ static inline float lnt_machine_effect(const LntNight *night, const LntTrack *tr
 /* Sets `machine` in each reading, and the machine's move, width and wildness in the night of `run`.
  * Too few readings are taken to say that the machine stayed where it was. */
 void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int count);
+
+/* Sets the night's mean, its controls and its code move from readings that have been fitted. */
+void lnt_contrast_measure(LntNight *night, float typical_noise, const LntReading *readings,
+                          int count);

@@ -1,11 +1,9 @@
-#include "analysis/detector/newcomer.h"
 
 #include <math.h>
 
-#include "analysis/detector/decision.h"
-#include "analysis/detector/drift.h"
 #include "analysis/detector/noise.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
 enum { MOST_RUNS = 5 };
 

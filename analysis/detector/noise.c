@@ -28,6 +28,12 @@ static const float GAP_SHARE = 0.2F;
 static const float MOST_PULL = 1.0F;
 /* And by ever less, the further beyond this many it lies. */
 static const float UNLIKE = 3.0F;
+/* A series flips between two speeds if this share of its moves are beyond this many deviations, and
+ * of one size within this tolerance. */
+static const float FLIP_SHARE = 0.15F;
+static const float FLIP_DEVIATIONS = 2.5F;
+static const float FLIP_TOLERANCE = 0.25F;
+enum { LEAST_FLIPS = 3 };
 
 void lnt_noise_assume(LntModel *model)
 {
@@ -42,12 +48,37 @@ typedef struct {
     float residuals[LNT_WINDOW]; /* as they would be on a usual night */
 } Estimate;
 
-int lnt_noise_highest_cause(const LntPast *past)
+/* The moves to points with up to this LntCause show noise. */
+static int lnt_noise_highest_cause(const LntPast *past)
 {
     int unchanged = 0;
     for (int i = 1; i < past->count; i++)
         unchanged += past->cause[i] <= LNT_CAUSE_SAME_SIZE;
     return 2 * unchanged > past->count ? LNT_CAUSE_SAME_SIZE : LNT_CAUSE_RESIZED;
+}
+
+/* A few runs at the second speed look like a step, and once they are marked as one they are no
+ * outliers. So flips are found from the moves, whatever the marks say. */
+LntFlips lnt_flips_of(const LntPast *past)
+{
+    float sizes[LNT_WINDOW] = {0}, moves[LNT_WINDOW] = {0};
+    int highest_cause = lnt_noise_highest_cause(past), count = 0, n_flips[2] = {0, 0};
+    for (int i = 1; i < past->count; i++) {
+        moves[count] = past->value[i] - past->value[i - 1];
+        sizes[count] = fabsf(moves[count]);
+        count += (sizes[count] > FLIP_DEVIATIONS * past->noise * past->width[i]) &
+                 (past->mark[i] != LNT_MARK_SETTLED) & (past->cause[i] <= highest_cause);
+    }
+    count--; /* the newest is the one in question */
+    if (count < LEAST_FLIPS)
+        return (LntFlips){0};
+    float size = lnt_middle(sizes, count);
+    for (int i = 0; i < count; i++)
+        n_flips[moves[i] > 0] += fabsf(sizes[i] / size - 1) < FLIP_TOLERANCE;
+    float rate = (float)(n_flips[0] + n_flips[1]) / (float)past->count;
+    bool both_ways = n_flips[0] > 0 && n_flips[1] > 0 && n_flips[0] + n_flips[1] >= LEAST_FLIPS;
+
+    return both_ways && rate >= FLIP_SHARE ? (LntFlips){size, rate} : (LntFlips){0};
 }
 
 /* The moves between neighbouring runs, scaled to the noise of one. Steps that may be real stay in:

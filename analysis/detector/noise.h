@@ -29,6 +29,10 @@ void lnt_noise_learn(LntSuite *suite);
 /* The same for one series, leaving the suite's figures alone. */
 void lnt_noise_refresh(const LntModel *model, LntTrack *track);
 
-/* The moves to points with up to this LntCause show noise. Where most runs have the binary of the
- * run before, only those do. */
-int lnt_noise_highest_cause(const LntPast *past);
+/* The distance between a series' two speeds, and the share of runs that cross it. */
+typedef struct {
+    float size, rate;
+} LntFlips;
+
+/* Both are 0 unless the series often flips. */
+LntFlips lnt_flips_of(const LntPast *past);

@@ -1,11 +1,8 @@
-#include "analysis/detector/overall.h"
 
 #include <math.h>
 
-#include "analysis/detector/drift.h"
-#include "analysis/detector/lasting.h"
-#include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
 enum {
     LEAST_SERIES = 3, /* that make a total worth judging */

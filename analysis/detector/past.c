@@ -15,7 +15,7 @@ void lnt_past_read(LntPast *past, const LntModel *model, const LntTrack *track)
     /* One sample, where there are usually more, may lie anywhere in their range. */
     float lone = sqrtf(1 + lnt_square(model->lean * track->usual_gap / track->noise));
     for (int i = 0; i < count; i++) {
-        const LntPoint *point = &track->points[lnt_track_index(track, count - 1 - i)];
+        const LntPoint *point = lnt_track_point(track, count - 1 - i);
         LntPosition run = past->run[i] = lnt_point_run(point, track);
         past->cause[i] = point->cause;
         past->mark[i] = point->mark;

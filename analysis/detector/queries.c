@@ -1,9 +1,8 @@
 /* What the detector can say about the last run that it stepped. */
 #include <math.h>
 
-#include "analysis/detector/decision.h"
-#include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 #include "analysis/detector/state.h"
 #include "analysis/totals.h"
 
@@ -33,8 +32,7 @@ static double measured_noise(const LntTrack *track)
     if (count + 1 < RUNS_TO_KNOW_NOISE)
         return NAN;
     for (int age = 0; age < count; age++)
-        moves[age] = track->points[lnt_track_index(track, age)].cost -
-                     track->points[lnt_track_index(track, age + 1)].cost;
+        moves[age] = lnt_track_point(track, age)->cost - lnt_track_point(track, age + 1)->cost;
     return fmax(lnt_spread(moves, count) / G_SQRT2, track->noise);
 }
 
@@ -117,8 +115,7 @@ static void explain_reference(const LntTrack *track, const LntPast *past, int en
     evidence->reference_last = past->run[end - 1];
     evidence->reference_runs = (guint32)(end - first);
     for (int i = first; i < end; i++) {
-        evidence->reference_samples +=
-            track->points[lnt_track_index(track, past->count - 1 - i)].samples;
+        evidence->reference_samples += lnt_track_point(track, past->count - 1 - i)->samples;
         evidence->same_binary_runs += past->count - 1 - i <= track->calm_runs;
     }
     evidence->level = lnt_change_median(track, first, end);
@@ -163,10 +160,10 @@ bool lnt_detector_explain(const LntDetector *detector, LntId series, LntEvidence
         return false;
     const LntModel *model = &place->suite->model;
     bool measured = track->run == model->now;
-    float machine = track->points[lnt_track_index(track, 0)].machine;
+    float machine = lnt_track_point(track, 0)->machine;
     float machines[LNT_WINDOW];
     for (int age = 0; age < (int)track->n_points; age++)
-        machines[age] = track->points[lnt_track_index(track, age)].machine;
+        machines[age] = lnt_track_point(track, age)->machine;
     machine -= lnt_middle(machines, (int)track->n_points);
     *evidence = (LntEvidence){
         .series = series,

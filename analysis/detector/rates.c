@@ -1,7 +1,6 @@
-#include "analysis/detector/rates.h"
-
 #include <math.h>
 
+#include "analysis/detector/evidence.h"
 #include "analysis/detector/robust.h"
 
 static const float RATES[LNT_RATES] = {0.0001F, 0.0005F, 0.002F, 0.006F, 0.015F,

@@ -10,7 +10,7 @@ static const float CUT = 3.0F;
 
 /* Ranks are counted, not sorted for: on so few values, branches cost more than comparisons. Each
  * count narrows the range in which the answer lies, and values outside it are passed over. */
-float lnt_kth(const float *values, int count, int k)
+static float lnt_kth(const float *values, int count, int k)
 {
     float low = -INFINITY, high = INFINITY;
     for (int i = 0; i < count; i++) {

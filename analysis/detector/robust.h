@@ -1,12 +1,7 @@
 /* Estimates that outliers do not sway, for the detector's short arrays of floats. */
 #pragma once
 
-#include <stdbool.h>
-
 enum { LNT_ROBUST_MOST = 256 }; /* the longest array that these functions take */
-
-/* The value that has `k` smaller ones. */
-float lnt_kth(const float *values, int count, int k);
 
 /* The median. There must be at least one value. */
 float lnt_middle(const float *values, int count);

@@ -1,6 +1,6 @@
-#include "analysis/detector/roster.h"
-
 #include <string.h>
+
+#include "analysis/detector/state.h"
 
 LntMember *lnt_roster_member(GArray *roster, LntId test)
 {

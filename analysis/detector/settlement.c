@@ -1,10 +1,7 @@
-#include "analysis/detector/settlement.h"
 
 #include <math.h>
 
-#include "analysis/detector/decision.h"
-#include "analysis/detector/drift.h"
-#include "analysis/detector/ledger.h"
+#include "analysis/detector/stages.h"
 
 /* The width of a 95% interval, in standard errors. */
 static const double INTERVAL_WIDTH = 3.92;

@@ -2,24 +2,20 @@
 
 #include <math.h>
 
-#include "analysis/detector/calibration.h"
-#include "analysis/detector/contrast.h"
-#include "analysis/detector/decision.h"
-#include "analysis/detector/drift.h"
-#include "analysis/detector/exact.h"
-#include "analysis/detector/ledger.h"
 #include "analysis/detector/machine.h"
-#include "analysis/detector/newcomer.h"
 #include "analysis/detector/noise.h"
-#include "analysis/detector/rates.h"
-#include "analysis/detector/screen.h"
-#include "analysis/detector/upheaval.h"
+#include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
 enum {
     /* So many runs of a large suite are calibrated on before they are judged, not after. */
     FIRST_RUNS = 3,
     /* Up to so many points, a series' noise is learned again at every fourth. */
     YOUNG_POINTS = 32,
+    /* Calibration is due when the history has grown by one part in CALIBRATION_GROWTH, and at the
+     * latest after LONGEST_WAIT runs. */
+    CALIBRATION_GROWTH = 8,
+    LONGEST_WAIT = 32,
 };
 
 static void free_ledger(gpointer ledger)
@@ -167,6 +163,58 @@ static void take_machine_out(LntSuite *suite, const Tonight *tonight)
     }
 }
 
+/* The bar, sqrt(STEEPNESS * log(WORTH_WEIGHING / prior)), is about where suspects begin. */
+static const float WORTH_WEIGHING = 0.1F;
+static const float STEEPNESS = 3.0F;
+static const float LOWEST_BAR = 0.6F;
+static const float HIGHEST_BAR = 4.0F;
+/* Where tests are skipped there may be no second look, so any with this prior is weighed. */
+static const float LAST_LOOK = 0.005F;
+/* The bar that a rebuild lowered rises by this much with each run. */
+static const float BAR_RISE = 0.12F;
+/* Two running sums, with a variance of 1, gather small moves over about 4 and about 12 runs. */
+static const float FAST_MEMORY = 0.6F;
+static const float SLOW_MEMORY = 0.85F;
+
+/* For each cause, the deviations beyond which a change at tonight's rate might become likely. */
+typedef struct {
+    float bars[LNT_CAUSES];
+} LntScreen;
+
+static LntScreen lnt_screen_new(const LntModel *model)
+{
+    LntScreen screen;
+    for (LntCause cause = 0; cause < LNT_CAUSES; cause++) {
+        float chance = lnt_max(lnt_rates_chance(model, model->now, cause, 1), 1e-9F);
+        float bar = sqrtf(STEEPNESS * lnt_max(0, logf(WORTH_WEIGHING / chance)));
+        screen.bars[cause] = CLAMP(bar, LOWEST_BAR, HIGHEST_BAR);
+        if (lnt_model_skips(model) && chance > LAST_LOOK)
+            screen.bars[cause] = 0;
+    }
+    return screen;
+}
+
+/* Takes a track's newest point into its level. */
+static void lnt_screen_look(const LntScreen *screen, const LntModel *model, LntTrack *track)
+{
+    const LntPoint *point = lnt_track_point(track, 0);
+    float width = lnt_track_feels_machine(track) ? lnt_model_night(model, model->now)->width : 1;
+    float off = lnt_point_summary(point, model->lean) - point->machine - track->level;
+    float z = off / (track->noise * width * sqrtf(1 + 1 / track->level_weight));
+    float clipped = lnt_clip(z, HIGHEST_BAR);
+    track->fast_sum =
+        FAST_MEMORY * track->fast_sum + sqrtf(1 - FAST_MEMORY * FAST_MEMORY) * clipped;
+    track->slow_sum =
+        SLOW_MEMORY * track->slow_sum + sqrtf(1 - SLOW_MEMORY * SLOW_MEMORY) * clipped;
+    track->bar = lnt_min(screen->bars[point->cause], track->bar + BAR_RISE);
+    float largest = lnt_max(fabsf(z), lnt_max(fabsf(track->fast_sum), fabsf(track->slow_sum)));
+    track->watched |= largest > track->bar;
+
+    float weight = lnt_level_weight(z) / (width * width);
+    track->level_weight = lnt_min(track->level_weight + weight, LNT_WINDOW);
+    track->level += weight / track->level_weight * off;
+}
+
 static void weigh_and_decide(LntSuite *suite, const Tonight *tonight, GArray *changes)
 {
     LntModel *model = &suite->model;
@@ -208,7 +256,8 @@ void lnt_suite_judge(LntSuite *suite, GArray *changes)
 
     weigh_and_decide(suite, &tonight, changes);
     lnt_upheaval_look(suite, changes);
-    bool calibrates = tonight.n_noisy > 0 && lnt_calibration_is_due(model);
+    guint32 wait = CLAMP(model->n_runs / CALIBRATION_GROWTH, 1, LONGEST_WAIT);
+    bool calibrates = tonight.n_noisy > 0 && model->n_runs - model->calibrated >= wait;
     for (guint i = 0; i < tonight.n_noisy; i++) {
         LntTrack *track = lnt_suite_track(suite, tonight.noisy[i]);
         lnt_newcomer_look(suite, tonight.noisy[i], changes);
@@ -219,4 +268,13 @@ void lnt_suite_judge(LntSuite *suite, GArray *changes)
     }
     if (calibrates)
         lnt_calibrate(suite);
+}
+
+void lnt_decision_count(LntSuite *suite, LntPosition since, float size, int count)
+{
+    if (!lnt_model_remembers(&suite->model, since))
+        return;
+    LntNight *night = lnt_suite_night(suite, since);
+    night->n_raised[size > 0] = (guint32)MAX(0, (int)night->n_raised[size > 0] + count);
+    night->raised_cost += (float)count * size;
 }

@@ -76,6 +76,10 @@ void lnt_suite_begin(LntSuite *suite, LntPosition run);
 void lnt_suite_observe(LntSuite *suite, guint slot, const LntObservation *observation);
 void lnt_suite_judge(LntSuite *suite, GArray *changes);
 
+/* Counts a regression or an improvement toward the run at which it began: `count` is 1 to add it,
+ * and -1 to take it back. */
+void lnt_decision_count(LntSuite *suite, LntPosition since, float size, int count);
+
 static inline LntTrack *lnt_suite_track(const LntSuite *suite, guint slot)
 {
     return &g_array_index(suite->tracks, LntTrack, slot);

@@ -133,15 +133,11 @@ double lnt_track_value(const LntTrack *track, double cost);
  * multiples of `unit`. It has three digits, which is enough for ranks. */
 float lnt_track_sample(const LntTrack *track, guint32 age);
 
-/* The index in `points` of the one that lies `age` points before the newest. */
-static inline guint32 lnt_track_index(const LntTrack *track, int age)
+/* The point that lies `age` points before the newest. As with strchr, the result may be written to
+ * only if the track may. */
+static inline LntPoint *lnt_track_point(const LntTrack *track, int age)
 {
-    return (track->n_runs - 1 - (guint32)age) % LNT_WINDOW;
-}
-
-static inline LntPoint *lnt_track_point(LntTrack *track, int age)
-{
-    return &track->points[lnt_track_index(track, age)];
+    return (LntPoint *)&track->points[(track->n_runs - 1 - (guint32)age) % LNT_WINDOW];
 }
 
 static inline LntPosition lnt_point_run(const LntPoint *point, const LntTrack *track)

@@ -1,15 +1,11 @@
-#include "analysis/detector/upheaval.h"
 
 #include <math.h>
 
-#include "analysis/detector/decision.h"
-#include "analysis/detector/drift.h"
-#include "analysis/detector/ledger.h"
 #include "analysis/detector/robust.h"
+#include "analysis/detector/stages.h"
 
-enum {
-    RUNS = 3, /* that it must have lasted */
-};
+/* The runs for which the new levels must have lasted. */
+enum { RUNS = 3 };
 
 /* The runs must be this many times as wide as usual, and the series' shifts must scatter this many
  * times as much as the runs do around them. */
@@ -73,7 +69,7 @@ static void report(LntSuite *suite, guint slot, Shift *shift, GArray *changes)
         past->width[i] = hypotf(1, suite->model.usual_move / past->noise);
     }
     LntChange change = lnt_change_at(&suite->model, track, slot, past, shift->index);
-    change.finding.figures.confidence = erff(fabsf(change.size) / change.error / 2);
+    change.finding.figures.confidence = lnt_change_confidence(&change);
     if (fabsf(change.size) < CLEAR * change.error ||
         fabs(change.finding.figures.change) < track->min_change)
         return;

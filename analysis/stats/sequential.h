@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "analysis/stats/paired.h"
+#include "analysis/stats/statistics.h"
 #include "model/experiment.h"
 
 enum { LNT_MOST_ROUNDS = LNT_MOST_PAIRS };
@@ -37,3 +37,25 @@ LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, Lnt
 /* For a step of a bisection, where the change is known to be real: CHANGED if more than half of it
  * lies between the sides, UNCHANGED if less. The last look always decides. */
 LntConclusion lnt_sequential_locate(LntSuspicion suspicion, LntSides sides, LntFigures *figures);
+
+/* Enough to tell how much tests differ, and few enough to find among those of about one length. */
+enum { LNT_MOST_CONTROLS = 12 };
+
+typedef struct {
+    const double *samples; /* fresh ones; the controls take turns, round by round */
+    size_t count;
+    double level; /* the median of its stored samples */
+    double noise; /* relative, between runs; NAN if unknown */
+} LntControl;
+
+typedef struct {
+    const double *stored, *fresh;
+    size_t n_stored, rounds;
+    const LntControl *controls;
+    size_t n_controls; /* may be 0 */
+    double noise;      /* between runs, but for what the controls would show; NAN if unknown */
+} LntControlled;
+
+/* As lnt_sequential_confirm. The figures are those of the fresh samples less the mood. */
+LntConclusion lnt_controlled_confirm(LntSuspicion suspicion, LntControlled samples,
+                                     LntFigures *figures);

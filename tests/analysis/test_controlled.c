@@ -1,7 +1,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "analysis/stats/controlled.h"
+#include "analysis/stats/sequential.h"
 #include "analysis/stats/statistics.h"
 #include "support/check.h"
 

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "analysis/detector/robust.h"
-#include "analysis/stats/ranks.h"
 #include "analysis/stats/statistics.h"
 #include "support/check.h"
 
