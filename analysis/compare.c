@@ -7,7 +7,7 @@
 
 static const double SIGNIFICANCE = 0.05, COVERAGE = 0.95;
 /* A difference whose q-value is below this is worth measuring again. */
-static const double WORTH_A_LOOK = 0.25;
+static const double WORTH_A_RERUN = 0.25;
 /* In units of the noise between two runs: what is usual, and what is beyond doubt. */
 static const double USUAL_MOVE = 2, CLEAR_MOVE = 6;
 /* Below this many smallest changes, the whole interval must be beyond the smallest. */
@@ -119,7 +119,7 @@ static Strength strength_of(const Comparison *comparison, LntFinding *row, bool 
     if (move > CLEAR_MOVE && apart && row->n_after > 1)
         return REAL;
     bool too_few = lnt_ranks_least_p(row->n_before, row->n_after) >= SIGNIFICANCE;
-    bool nearly = row->figures.p_value < SIGNIFICANCE && row->q_value < WORTH_A_LOOK;
+    bool nearly = row->figures.p_value < SIGNIFICANCE && row->q_value < WORTH_A_RERUN;
     return too_few || apart || nearly ? UNDECIDED : NO_CHANGE;
 }
 
@@ -155,7 +155,7 @@ static void judge_all(const Comparison *comparison, LntFinding *rows, size_t cou
         q_values[i] = rows[i].figures.p_value;
         n_tests += isnan(q_values[i]) ? 0 : 1;
     }
-    lnt_adjust_for_many(q_values, count);
+    lnt_benjamini_hochberg(q_values, count);
     for (size_t i = 0; i < count; i++) {
         rows[i].q_value = q_values[i];
         if (!isnan(q_values[i]))

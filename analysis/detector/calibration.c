@@ -10,23 +10,19 @@ typedef struct {
     LntTrack *track;
     float machine[LNT_WINDOW];  /* what is put down to the machine */
     float residual[LNT_WINDOW]; /* what is left, around the level */
-    guint8 trust[LNT_WINDOW];   /* LntTrust */
+    guint8 grade[LNT_WINDOW];   /* LntTrust */
     /* A run that is alone at its level says nothing about the machine. */
-    enum __attribute__((packed)) {
-        LNT_CELL_EMPTY,
-        LNT_CELL_ALONE,
-        LNT_CELL_USABLE
-    } cell[LNT_WINDOW];
-} LntRow;
+    enum __attribute__((packed)) { CELL_EMPTY, CELL_ALONE, CELL_USABLE } cell[LNT_WINDOW];
+} Row;
 
 typedef struct {
-    LntRow *rows;
+    Row *rows;
     int count;
-} LntSheet;
+} Matrix;
 
 enum {
-    PANEL = 160,   /* rows that the factors are found from */
-    UNSETTLED = 2, /* the newest runs are left out: a change there would pass for a factor */
+    PANEL = 160,         /* rows that the factors are found from */
+    NEWEST_LEFT_OUT = 2, /* the newest runs are left out: a change there would pass for a factor */
     LEAST_RUNS = 4,
     POWER_ROUNDS = 16,
 };
@@ -45,13 +41,13 @@ static const float SHARE_IF_GIVEN = 0.06F;
 /* A factor is believed up to this many times as far as it has been seen to go, and at least to
  * this many of its deviations; further still while few runs have been seen. */
 static const float BEYOND_SEEN = 1.5F;
-static const float LEAST_REACH = 3.5F;
+static const float LEAST_LIMIT = 3.5F;
 
 typedef float Vector[LNT_WINDOW];
 
 /* How each run counts. A run that is left out has a weight of 0. */
 typedef struct {
-    Vector weight, common, width;
+    Vector weight, common, noise_ratio;
     float count, weight_squares;
 } Columns;
 
@@ -77,17 +73,17 @@ static void normalise(float *vector)
         vector[t] = length > 0 ? vector[t] / length : 0;
 }
 
-static Columns choose_columns(const LntModel *model, const LntSheet *sheet)
+static Columns choose_columns(const LntSuiteState *state, const Matrix *matrix)
 {
     Columns columns = {.count = 0};
-    for (LntPosition age = UNSETTLED; age < LNT_WINDOW && age <= model->now; age++) {
-        const LntNight *night = lnt_model_night(model, model->now - age);
-        LntPosition t = (model->now - age) % LNT_WINDOW;
-        if ((int)night->n_measured * 2 < sheet->count)
+    for (LntPosition age = NEWEST_LEFT_OUT; age < LNT_WINDOW && age <= state->now; age++) {
+        const LntRunEffect *effect = lnt_state_effect(state, state->now - age);
+        LntPosition t = (state->now - age) % LNT_WINDOW;
+        if ((int)effect->n_measured * 2 < matrix->count)
             continue;
-        columns.weight[t] = 1 / lnt_max(1, night->width);
-        columns.common[t] = night->common;
-        columns.width[t] = night->width;
+        columns.weight[t] = 1 / lnt_max(1, effect->noise_ratio);
+        columns.common[t] = effect->common;
+        columns.noise_ratio[t] = effect->noise_ratio;
         columns.count++;
     }
     columns.weight_squares = dot(columns.weight, columns.weight);
@@ -105,12 +101,12 @@ static float centre(float *vector, const Columns *columns)
 }
 
 /* What a row did besides the common move: the old fit, and the residual with outliers cut back. */
-static void clean_row(const LntRow *row, const Columns *columns, float *cleaned)
+static void clean_row(const Row *row, const Columns *columns, float *cleaned)
 {
     float limit = CLIP * row->track->noise;
     for (int t = 0; t < LNT_WINDOW; t++)
         cleaned[t] = row->machine[t] - columns->common[t] +
-                     lnt_clip(row->residual[t], limit * columns->width[t]);
+                     lnt_clip(row->residual[t], limit * columns->noise_ratio[t]);
     centre(cleaned, columns);
 }
 
@@ -120,15 +116,15 @@ typedef struct {
     float rows;
 } Covariance;
 
-static void find_covariance(Covariance *covariance, const LntModel *model, const LntSheet *sheet,
-                            const Columns *columns)
+static void find_covariance(Covariance *covariance, const LntSuiteState *state,
+                            const Matrix *matrix, const Columns *columns)
 {
     memset(covariance, 0, sizeof *covariance);
-    float total = 0, floor = NOISE_FLOOR * lnt_square(model->typical_noise);
-    for (int i = 0; i < sheet->count; i += lnt_stride(sheet->count, PANEL)) {
+    float total = 0, floor = NOISE_FLOOR * lnt_square(state->typical_noise);
+    for (int i = 0; i < matrix->count; i += lnt_stride(matrix->count, PANEL)) {
         Vector cleaned;
-        clean_row(&sheet->rows[i], columns, cleaned);
-        float weight = 1 / (lnt_square(sheet->rows[i].track->noise) + floor);
+        clean_row(&matrix->rows[i], columns, cleaned);
+        float weight = 1 / (lnt_square(matrix->rows[i].track->noise) + floor);
         for (int t = 0; t < LNT_WINDOW; t++) {
             if (columns->weight[t] > 0)
                 add_scaled(covariance->products[t], cleaned, weight * cleaned[t]);
@@ -205,7 +201,7 @@ static int find_directions(Covariance *covariance, const Columns *columns, Vecto
     return count;
 }
 
-static float reach_of(const float *direction, const Columns *columns)
+static float limit_of(const float *direction, const Columns *columns)
 {
     /* The loadings are drawn toward 0, so a fit gives the factor that much larger. */
     float furthest = 0, scale = 1 / dot(direction, direction);
@@ -215,28 +211,28 @@ static float reach_of(const float *direction, const Columns *columns)
     }
     float deviation = sqrtf(scale / columns->count);
     return lnt_max(BEYOND_SEEN * furthest,
-                   deviation * LEAST_REACH * (1 + LNT_HORIZON / columns->count));
+                   deviation * LEAST_LIMIT * (1 + LNT_HORIZON / columns->count));
 }
 
-static void lnt_factors_learn(LntModel *model, const LntSheet *sheet)
+static void learn_factors(LntSuiteState *state, const Matrix *matrix)
 {
-    Columns columns = choose_columns(model, sheet);
+    Columns columns = choose_columns(state, matrix);
     if (columns.count < LEAST_RUNS)
         return;
     Covariance covariance;
     Vector directions[LNT_FACTORS];
-    find_covariance(&covariance, model, sheet, &columns);
-    model->n_factors = find_directions(&covariance, &columns, directions);
-    for (int k = 0; k < model->n_factors; k++)
-        model->reach[k] = reach_of(directions[k], &columns);
+    find_covariance(&covariance, state, matrix, &columns);
+    state->n_factors = find_directions(&covariance, &columns, directions);
+    for (int k = 0; k < state->n_factors; k++)
+        state->factor_limits[k] = limit_of(directions[k], &columns);
 
-    for (int i = 0; i < sheet->count; i++) {
-        const LntRow *row = &sheet->rows[i];
+    for (int i = 0; i < matrix->count; i++) {
+        const Row *row = &matrix->rows[i];
         Vector own;
         clean_row(row, &columns, own);
         add_scaled(own, covariance.mean, -1);
         for (int k = 0; k < LNT_FACTORS; k++)
-            row->track->loadings[k] = k < model->n_factors ? dot(own, directions[k]) : 0;
+            row->track->loadings[k] = k < state->n_factors ? dot(own, directions[k]) : 0;
         /* The new factors have a mean of 0. The offset keeps the old mean, and so the level. */
         for (int t = 0; t < LNT_WINDOW; t++)
             own[t] = row->machine[t] - columns.common[t];
@@ -245,104 +241,106 @@ static void lnt_factors_learn(LntModel *model, const LntSheet *sheet)
 }
 
 enum {
-    LEAN_PANEL = 96, /* series, and */
-    LEAN_RUNS = 24,  /* runs, on which the summaries are tried */
-    LEANS = 3,
+    SUMMARY_PANEL = 96, /* series, and */
+    SUMMARY_RUNS = 24,  /* runs, on which the summaries are tried */
+    SUMMARIES = 3,
 };
 
 /* How badly a summary repeats between the points of two neighbouring ages, as a log-likelihood. */
-static float unrest(const LntSuite *suite, float lean, int age)
+static float repeat_error(const LntSuite *suite, float quartile_weight, int age)
 {
-    float moves[LEAN_PANEL], noises[LEAN_PANEL], sum = 0;
+    float moves[SUMMARY_PANEL], noises[SUMMARY_PANEL], sum = 0;
     int count = 0, n_tracks = (int)suite->tracks->len;
-    for (int slot = 0; slot < n_tracks; slot += lnt_stride(n_tracks, LEAN_PANEL)) {
+    for (int slot = 0; slot < n_tracks; slot += lnt_stride(n_tracks, SUMMARY_PANEL)) {
         LntTrack *track = lnt_suite_track(suite, (guint)slot);
         if (track->exact || (int)track->n_points < age + 2)
             continue;
         noises[count] = track->noise;
-        moves[count++] = lnt_point_summary(lnt_track_point(track, age), lean) -
-                         lnt_point_summary(lnt_track_point(track, age + 1), lean);
+        moves[count++] = lnt_point_summary(lnt_track_point(track, age), quartile_weight) -
+                         lnt_point_summary(lnt_track_point(track, age + 1), quartile_weight);
     }
-    float common = count >= LNT_LEAST_TESTS ? lnt_middle(moves, count) : 0;
+    float common = count >= LNT_LEAST_TESTS ? lnt_medianf(moves, count) : 0;
     for (int i = 0; i < count; i++)
         sum += logf(fabsf(moves[i] - common) + noises[i] / 2);
     return sum;
 }
 
 /* On a busy machine the best samples repeat better than the median; on a quiet one, worse. */
-static void choose_lean(LntSuite *suite)
+static void choose_summary(LntSuite *suite)
 {
     float best = 0, least = INFINITY;
-    for (int choice = 0; choice < LEANS; choice++) {
-        float lean = (float)choice / (LEANS - 1), sum = 0;
-        for (int age = 0; age < LEAN_RUNS; age++)
-            sum += unrest(suite, lean, age);
-        best = sum < least ? lean : best;
+    for (int choice = 0; choice < SUMMARIES; choice++) {
+        float quartile_weight = (float)choice / (SUMMARIES - 1), sum = 0;
+        for (int age = 0; age < SUMMARY_RUNS; age++)
+            sum += repeat_error(suite, quartile_weight, age);
+        best = sum < least ? quartile_weight : best;
         least = lnt_min(least, sum);
     }
-    for (guint slot = 0; best != suite->model.lean && slot < suite->tracks->len; slot++) {
+    for (guint slot = 0; best != suite->state.quartile_weight && slot < suite->tracks->len;
+         slot++) {
         LntTrack *track = lnt_suite_track(suite, slot);
         float gaps[LNT_WINDOW] = {0};
         for (int age = 0; age < (int)track->n_points; age++)
             gaps[age] = lnt_point_gap(lnt_track_point(track, age));
-        float shift = (suite->model.lean - best) * lnt_middle(gaps, MAX((int)track->n_points, 1));
+        float shift =
+            (suite->state.quartile_weight - best) * lnt_medianf(gaps, MAX((int)track->n_points, 1));
         track->anchor += shift;
         track->recent += shift;
         for (int i = 0; i < LNT_KEPT_BINARIES; i++)
             track->binaries[i].level += shift;
     }
-    suite->model.lean = best;
+    suite->state.quartile_weight = best;
 }
 
-static void fill_row(LntRow *row, const LntModel *model, LntTrack *track)
+static void fill_row(Row *row, const LntSuiteState *state, LntTrack *track)
 {
-    LntPast past;
-    lnt_past_read(&past, model, track);
-    lnt_past_fit(&past);
-    *row = (LntRow){.track = track};
+    LntWindow window;
+    lnt_window_read(&window, state, track);
+    lnt_window_fit(&window);
+    *row = (Row){.track = track};
     /* Where a series has no value, the old fit stands in for it. */
-    bool complete = past.count == LNT_WINDOW && lnt_model_remembers(model, past.run[0]);
+    bool complete = window.count == LNT_WINDOW && lnt_state_remembers(state, window.run[0]);
     for (int t = 0; !complete && t < LNT_WINDOW; t++)
-        row->machine[t] = lnt_machine_effect(&model->nights[t], track);
-    unsigned calm_runs = 0;
-    for (int i = 0; i < past.count; i++) {
-        calm_runs = past.cause[i] == LNT_CAUSE_NONE ? calm_runs + 1 : 0;
-        if (!lnt_model_remembers(model, past.run[i]))
+        row->machine[t] = lnt_machine_effect(&state->effects[t], track);
+    unsigned same_binary_runs = 0;
+    for (int i = 0; i < window.count; i++) {
+        same_binary_runs = window.cause[i] == LNT_CAUSE_NONE ? same_binary_runs + 1 : 0;
+        if (!lnt_state_remembers(state, window.run[i]))
             continue;
-        LntPosition t = past.run[i] % LNT_WINDOW;
-        row->machine[t] = past.machine[i];
-        row->residual[t] = past.value[i] - past.level[i];
-        row->trust[t] = (guint8)lnt_trust_after(calm_runs);
-        row->cell[t] = past.freedom[i] > 0 ? LNT_CELL_USABLE : LNT_CELL_ALONE;
+        LntPosition t = window.run[i] % LNT_WINDOW;
+        row->machine[t] = window.machine[i];
+        row->residual[t] = window.value[i] - window.level[i];
+        row->grade[t] = (guint8)lnt_control_grade(same_binary_runs);
+        row->cell[t] = window.freedom[i] > 0 ? CELL_USABLE : CELL_ALONE;
     }
 }
 
 /* Fits a run again, with today's levels and loadings, and writes the fit into the sheet. */
-static void refit_run(LntModel *model, const LntSheet *sheet, LntPosition run, LntReading *readings)
+static void refit_run(LntSuiteState *state, const Matrix *matrix, LntPosition run,
+                      LntMachineInput *inputs)
 {
     LntPosition t = run % LNT_WINDOW;
     int count = 0;
-    for (const LntRow *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
-        if (row->cell[t] != LNT_CELL_USABLE)
+    for (const Row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
+        if (row->cell[t] != CELL_USABLE)
             continue;
-        readings[count++] =
-            lnt_reading_of(row->track, row->machine[t] + row->residual[t], 1, row->trust[t]);
+        inputs[count++] =
+            lnt_machine_input(row->track, row->machine[t] + row->residual[t], 1, row->grade[t]);
     }
-    lnt_machine_fit(model, run, readings, count);
-    const LntNight *night = lnt_model_night(model, run);
-    for (LntRow *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
-        row->machine[t] = row->cell[t] == LNT_CELL_USABLE
-                              ? row->track->offset + (readings++)->machine
-                              : lnt_machine_effect(night, row->track);
+    lnt_machine_fit(state, run, inputs, count);
+    const LntRunEffect *effect = lnt_state_effect(state, run);
+    for (Row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
+        row->machine[t] = row->cell[t] == CELL_USABLE ? row->track->offset + (inputs++)->machine
+                                                      : lnt_machine_effect(effect, row->track);
     }
 }
 
-static void write_row(const LntRow *row, const LntModel *model, float shift)
+static void write_row(const Row *row, const LntSuiteState *state, float shift)
 {
     for (int age = 0; age < (int)row->track->n_points; age++) {
-        LntPoint *point = lnt_track_point(row->track, age);
+        LntTrackPoint *point = lnt_track_point(row->track, age);
         LntPosition run = lnt_point_run(point, row->track);
-        if (!lnt_model_remembers(model, run))
+        if (!lnt_state_remembers(state, run))
             break;
         point->machine = row->machine[run % LNT_WINDOW] - shift;
     }
@@ -350,50 +348,50 @@ static void write_row(const LntRow *row, const LntModel *model, float shift)
 
 /* Levels and common moves are known only up to a shift, and noises and widths up to a factor. The
  * first is held where it was, and the usual width at 1, or both would wander. */
-static void refit_runs(LntModel *model, const LntSheet *sheet)
+static void refit_runs(LntSuiteState *state, const Matrix *matrix)
 {
-    g_autofree LntReading *readings = g_new(LntReading, (gsize)sheet->count);
-    float shifts[LNT_WINDOW], widths[LNT_WINDOW], moves[LNT_WINDOW], last = 0;
+    g_autofree LntMachineInput *inputs = g_new(LntMachineInput, (gsize)matrix->count);
+    float shifts[LNT_WINDOW], noise_ratios[LNT_WINDOW], moves[LNT_WINDOW], last = 0;
     int count = 0;
-    for (LntPosition run = model->now - MIN(model->now, LNT_WINDOW - 1); run <= model->now; run++) {
-        const LntNight *night = lnt_model_night(model, run);
-        float old = night->common;
-        refit_run(model, sheet, run, readings);
-        if (night->n_measured == 0)
+    for (LntPosition run = state->now - MIN(state->now, LNT_WINDOW - 1); run <= state->now; run++) {
+        const LntRunEffect *effect = lnt_state_effect(state, run);
+        float old = effect->common;
+        refit_run(state, matrix, run, inputs);
+        if (effect->n_measured == 0)
             continue;
-        shifts[count] = night->common - old;
-        widths[count] = night->width;
-        moves[count++] = night->common - last;
-        last = night->common;
+        shifts[count] = effect->common - old;
+        noise_ratios[count] = effect->noise_ratio;
+        moves[count++] = effect->common - last;
+        last = effect->common;
     }
-    float shift = lnt_middle(shifts, count), width = lnt_middle(widths, count);
-    for (LntNight *night = model->nights; night < model->nights + LNT_WINDOW; night++) {
-        night->common -= shift;
-        night->width = lnt_max(LNT_LEAST_WIDTH, night->width / width);
+    float shift = lnt_medianf(shifts, count), noise_ratio = lnt_medianf(noise_ratios, count);
+    for (LntRunEffect *effect = state->effects; effect < state->effects + LNT_WINDOW; effect++) {
+        effect->common -= shift;
+        effect->noise_ratio = lnt_max(LNT_LEAST_NOISE_RATIO, effect->noise_ratio / noise_ratio);
     }
     if (count > LNT_HORIZON / 2)
-        model->usual_move = lnt_spread(moves + 1, count - 1);
-    for (int i = 0; i < sheet->count; i++)
-        write_row(&sheet->rows[i], model, shift);
+        state->usual_move = lnt_robust_deviation(moves + 1, count - 1);
+    for (int i = 0; i < matrix->count; i++)
+        write_row(&matrix->rows[i], state, shift);
 }
 
 void lnt_calibrate(LntSuite *suite)
 {
-    LntModel *model = &suite->model;
-    model->calibrated = model->n_runs;
-    choose_lean(suite);
+    LntSuiteState *state = &suite->state;
+    state->calibrated = state->n_runs;
+    choose_summary(suite);
 
-    g_autofree LntRow *rows = g_new(LntRow, suite->tracks->len);
-    LntSheet sheet = {rows, 0};
+    g_autofree Row *rows = g_new(Row, suite->tracks->len);
+    Matrix matrix = {rows, 0};
     for (guint slot = 0; slot < suite->tracks->len; slot++) {
         LntTrack *track = lnt_suite_track(suite, slot);
         if (track->n_points > 0 && lnt_track_feels_machine(track) &&
-            lnt_model_remembers(model, track->run))
-            fill_row(&rows[sheet.count++], model, track);
+            lnt_state_remembers(state, track->run))
+            fill_row(&rows[matrix.count++], state, track);
     }
-    if (sheet.count >= LNT_LEAST_TESTS) {
-        lnt_factors_learn(model, &sheet);
-        refit_runs(model, &sheet);
+    if (matrix.count >= LNT_LEAST_TESTS) {
+        learn_factors(state, &matrix);
+        refit_runs(state, &matrix);
     }
     lnt_noise_learn(suite);
 }

@@ -7,11 +7,11 @@
 /* Runs to either side of the likeliest start whose probability counts for the same change. */
 enum { NEIGHBOURS = 3 };
 /* An older finding is not reviewed: the runs before it are about to leave the horizon. */
-enum { OLDEST_REVIEWED = LNT_HORIZON - 3 };
+enum { OLDEST_RECHECKED = LNT_HORIZON - 3 };
 /* The runs that an unusual shift must outlast. */
 enum { PATIENCE = 3 };
 /* The runs that must stand at a new level of the whole suite, for a suspect and for a finding. */
-enum { OVERALL_SUSPECT_RUNS = 2, OVERALL_RUNS = 3 };
+enum { MEAN_SUSPECT_RUNS = 2, MEAN_RUNS = 3 };
 
 /* The probability that a change needs, by its age in runs. While waiting is cheap it must be
  * nearly sure; at its fourth run it is decided; and old news must again be surer. */
@@ -39,7 +39,7 @@ static const double DECISIVE_P = 0.01;
 static const double CONTRARY_P = 0.3;
 /* With the noise raised by this many of its standard errors, a change must keep this probability.
  */
-static const float DOUBT_DEVIATIONS = 3.0F;
+static const float NOISE_ERRORS = 3.0F;
 static const float STILL_POSSIBLE = 0.03F;
 /* Above this probability a new level is assumed, though nothing is reported. */
 static const float LIKELY = 0.5F;
@@ -56,28 +56,28 @@ static const LntVerdict VERDICT_OF[] = {LNT_VERDICT_IMPROVED, LNT_VERDICT_REGRES
 typedef struct {
     LntSuite *suite;
     LntTrack *track;
-    LntWeighing *weighing;
-    LntPast *past;
-} Case;
+    LntPosterior *posterior;
+    LntWindow *window;
+} Context;
 
-static bool is_reported(const LntWeighing *weighing, int j)
+static bool is_reported(const LntPosterior *posterior, int j)
 {
-    return weighing->past.mark[weighing->first + j] > LNT_MARK_LIKELY;
+    return posterior->window.mark[posterior->first + j] > LNT_MARK_LIKELY;
 }
 
-static int n_weighed(const LntWeighing *weighing)
+static int n_tested(const LntPosterior *posterior)
 {
-    return weighing->past.count - weighing->first;
+    return posterior->window.count - posterior->first;
 }
 
 /* Takes a whole jump's probability from the points around `centre`, nearest first, so that what is
  * left speaks of further changes. Returns how much there was. */
-static float claim(LntWeighing *weighing, float *jumps, int centre)
+static float claim(LntPosterior *posterior, float *jumps, int centre)
 {
     float wanted = 1;
     for (int step = 0; step <= 2 * NEIGHBOURS; step++) {
         int j = centre + (step % 2 ? -(step + 1) / 2 : step / 2);
-        if (j < 0 || j >= n_weighed(weighing) || (j != centre && is_reported(weighing, j)))
+        if (j < 0 || j >= n_tested(posterior) || (j != centre && is_reported(posterior, j)))
             continue;
         float taken = lnt_min(wanted, jumps[j]);
         jumps[j] -= taken;
@@ -88,67 +88,69 @@ static float claim(LntWeighing *weighing, float *jumps, int centre)
 
 /* Moves a reported change to its likeliest start, or withdraws it if it was an outlier after all.
  * Returns the probability that it is not real. */
-static float review(const Case *self, int j)
+static float recheck(const Context *self, int j)
 {
-    LntWeighing *weighing = self->weighing;
-    bool worse = self->past->mark[weighing->first + j] == LNT_MARK_WORSE;
-    float *jumps = weighing->jump[worse];
+    LntPosterior *posterior = self->posterior;
+    bool worse = self->window->mark[posterior->first + j] == LNT_MARK_WORSE;
+    float *jumps = posterior->jump[worse];
     int best = j;
-    for (int other = MAX(0, j - NEIGHBOURS); other < MIN(n_weighed(weighing), j + NEIGHBOURS + 1);
+    for (int other = MAX(0, j - NEIGHBOURS); other < MIN(n_tested(posterior), j + NEIGHBOURS + 1);
          other++)
-        best = !is_reported(weighing, other) && jumps[other] > jumps[best] ? other : best;
-    lnt_past_mark(self->past, self->track, weighing->first + j, LNT_MARK_NONE);
-    float probability = claim(weighing, jumps, best);
-    if (probability >= WITHDRAWN_BELOW || n_weighed(weighing) - 1 - j > OLDEST_REVIEWED) {
-        lnt_past_mark(self->past, self->track, weighing->first + best, MARK_OF[worse]);
+        best = !is_reported(posterior, other) && jumps[other] > jumps[best] ? other : best;
+    lnt_window_mark(self->window, self->track, posterior->first + j, LNT_MARK_NONE);
+    float probability = claim(posterior, jumps, best);
+    if (probability >= WITHDRAWN_BELOW || n_tested(posterior) - 1 - j > OLDEST_RECHECKED) {
+        lnt_window_mark(self->window, self->track, posterior->first + best, MARK_OF[worse]);
         return 1 - probability;
     }
-    const LntRecord *record = lnt_ledger_newest(self->suite, weighing->slot, VERDICT_OF[worse]);
-    if (record && record->finding.raised >= self->past->run[weighing->first + j]) {
-        lnt_decision_count(self->suite, record->finding.since, record->size, -1);
-        self->track->withdrawn_run[worse] = record->finding.raised;
-        lnt_ledger_withdraw(self->suite, weighing->slot, VERDICT_OF[worse]);
+    const LntReportedChange *entry =
+        lnt_open_findings_newest(self->suite, posterior->slot, VERDICT_OF[worse]);
+    if (entry && entry->finding.raised >= self->window->run[posterior->first + j]) {
+        lnt_suite_count_change(self->suite, entry->finding.since, entry->size, -1);
+        self->track->withdrawn_run[worse] = entry->finding.raised;
+        lnt_open_findings_withdraw(self->suite, posterior->slot, VERDICT_OF[worse]);
     }
     lnt_drift_restart(self->track);
     return 0;
 }
 
-static float review_all(const Case *self)
+static float recheck_all(const Context *self)
 {
     int reported[LNT_HORIZON], count = 0;
-    for (int i = self->weighing->first; i < self->past->count; i++) {
-        if (self->past->mark[i] == LNT_MARK_LIKELY)
-            lnt_past_mark(self->past, self->track, i, LNT_MARK_NONE);
-        else if (self->past->mark[i] == LNT_MARK_WORSE || self->past->mark[i] == LNT_MARK_BETTER)
-            reported[count++] = i - self->weighing->first;
+    for (int i = self->posterior->first; i < self->window->count; i++) {
+        if (self->window->mark[i] == LNT_MARK_LIKELY)
+            lnt_window_mark(self->window, self->track, i, LNT_MARK_NONE);
+        else if (self->window->mark[i] == LNT_MARK_WORSE ||
+                 self->window->mark[i] == LNT_MARK_BETTER)
+            reported[count++] = i - self->posterior->first;
     }
-    float doubt = 0;
+    float undecided = 0;
     for (int i = 0; i < count; i++)
-        doubt += review(self, reported[i]);
-    return doubt;
+        undecided += recheck(self, reported[i]);
+    return undecided;
 }
 
-LntCandidate lnt_decision_candidate(const LntWeighing *weighing, LntJump kind)
+LntChangePoint lnt_decision_candidate(const LntPosterior *posterior, LntJump kind)
 {
-    const float *jumps = weighing->jump[kind];
-    int count = n_weighed(weighing), best = -1;
+    const float *jumps = posterior->jump[kind];
+    int count = n_tested(posterior), best = -1;
     for (int j = 0; j < count; j++) {
-        if (!is_reported(weighing, j) && jumps[j] > (best < 0 ? 0 : jumps[best]))
+        if (!is_reported(posterior, j) && jumps[j] > (best < 0 ? 0 : jumps[best]))
             best = j;
     }
     if (best < 0)
-        return (LntCandidate){-1, 0};
+        return (LntChangePoint){-1, 0};
     float sum = 0;
-    for (int j = best; j >= MAX(0, best - NEIGHBOURS) && !is_reported(weighing, j); j--)
+    for (int j = best; j >= MAX(0, best - NEIGHBOURS) && !is_reported(posterior, j); j--)
         sum += jumps[j];
-    for (int j = best + 1; j < MIN(count, best + NEIGHBOURS + 1) && !is_reported(weighing, j); j++)
+    for (int j = best + 1; j < MIN(count, best + NEIGHBOURS + 1) && !is_reported(posterior, j); j++)
         sum += jumps[j];
-    return (LntCandidate){weighing->first + best, lnt_min(sum, 1)};
+    return (LntChangePoint){posterior->first + best, lnt_min(sum, 1)};
 }
 
-static int age_of(const Case *self, LntCandidate candidate)
+static int age_of(const Context *self, LntChangePoint candidate)
 {
-    return self->past->count - 1 - candidate.index;
+    return self->window->count - 1 - candidate.index;
 }
 
 float lnt_decision_needed(const LntTrack *track, int age)
@@ -158,64 +160,66 @@ float lnt_decision_needed(const LntTrack *track, int age)
 }
 
 /* A level of the whole suite that was assumed during a busy spell would make its end a change. */
-static bool is_likely(const Case *self, LntCandidate candidate)
+static bool is_likely(const Context *self, LntChangePoint candidate)
 {
     return candidate.probability > LIKELY &&
-           (!self->suite->model.is_overall ||
-            lnt_lasting_holds(self->past, candidate.index, OVERALL_RUNS));
+           (!self->suite->state.is_suite_mean ||
+            lnt_persistence_holds(self->window, candidate.index, MEAN_RUNS));
 }
 
-static bool is_sure(const Case *self, LntCandidate candidate)
+static bool is_sure(const Context *self, LntChangePoint candidate)
 {
     int age = age_of(self, candidate);
     float needed = lnt_decision_needed(self->track, age);
-    if (self->suite->model.is_overall)
+    if (self->suite->state.is_suite_mean)
         return candidate.probability >= lnt_max(needed, NEEDED_IF_UNUSUAL) &&
-               lnt_lasting_holds(self->past, candidate.index, OVERALL_RUNS);
+               lnt_persistence_holds(self->window, candidate.index, MEAN_RUNS);
     /* The very first run may have been the odd one, with cold caches. */
     return candidate.probability >= needed &&
            (self->track->n_runs - (guint32)age > 2 || age >= PATIENCE);
 }
 
 /* Whether the series only seems to move because the rest of the suite did and it did not. */
-static bool only_stood_still(const Case *self, int index)
+static bool only_stood_still(const Context *self, int index)
 {
-    const LntPast *past = self->past;
-    int first = lnt_past_start(past, index - 1), end = lnt_past_end(past, index);
-    float shift = lnt_middle(past->machine + index, end - index) -
-                  lnt_middle(past->machine + first, index - first);
-    float usual = self->suite->model.usual_move;
+    const LntWindow *window = self->window;
+    int first = lnt_window_start(window, index - 1), end = lnt_window_end(window, index);
+    float shift = lnt_medianf(window->machine + index, end - index) -
+                  lnt_medianf(window->machine + first, index - first);
+    float usual = self->suite->state.usual_move;
     if (usual == 0 || fabsf(shift) < SUITE_SHIFT * usual)
         return false;
-    float size = lnt_past_level(past, index, end).cost - lnt_past_level(past, first, index).cost;
+    float size = lnt_window_level(window, index, end).log_value -
+                 lnt_window_level(window, first, index).log_value;
     return fabsf(size + shift) < fabsf(size) / 4;
 }
 
-static LntChange change_of(const Case *self, LntCandidate candidate)
+static LntChange change_of(const Context *self, LntChangePoint candidate)
 {
-    LntChange change = lnt_change_at(&self->suite->model, self->track, self->weighing->slot,
-                                     self->past, candidate.index);
+    LntChange change = lnt_change_at(&self->suite->state, self->track, self->posterior->slot,
+                                     self->window, candidate.index);
     change.finding.figures.confidence = candidate.probability;
     return change;
 }
 
-static bool matters(const Case *self, const LntChange *change, LntJump kind)
+static bool matters(const Context *self, const LntChange *change, LntJump kind)
 {
     return change->finding.verdict == VERDICT_OF[kind] &&
            !(fabs(change->finding.figures.change) < self->track->min_change);
 }
 
 /* Among thousands of series, some have by chance shown far less noise than they have. */
-static bool survives_more_noise(const Case *self, LntJump kind)
+static bool survives_more_noise(const Context *self, LntJump kind)
 {
     LntTrack noisier = *self->track;
-    noisier.noise *= expf(DOUBT_DEVIATIONS * sqrtf(noisier.noise_doubt));
-    LntWeighing weighing;
-    lnt_evidence_weigh(&weighing, &self->suite->model, &noisier);
-    return lnt_decision_candidate(&weighing, kind).probability >= STILL_POSSIBLE;
+    noisier.noise *= expf(NOISE_ERRORS * sqrtf(noisier.log_noise_variance));
+    LntPosterior posterior;
+    lnt_posterior_compute(&posterior, &self->suite->state, &noisier);
+    return lnt_decision_candidate(&posterior, kind).probability >= STILL_POSSIBLE;
 }
 
-static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
+static bool try_to_raise(const Context *self, LntChangePoint candidate, LntJump kind,
+                         GArray *changes)
 {
     if (!is_sure(self, candidate))
         return false;
@@ -230,17 +234,17 @@ static bool try_to_raise(const Case *self, LntCandidate candidate, LntJump kind,
     /* One that was withdrawn and now stands again is no news. */
     if (change.finding.since <= self->track->withdrawn_run[kind])
         change.finding.raised = self->track->withdrawn_run[kind];
-    bool drifts = lnt_drift_explains(self->track, self->past, candidate.index, change.size);
+    bool drifts = lnt_drift_explains(self->track, self->window, candidate.index, change.size);
     change.finding.flags |= drifts ? LNT_FLAG_DRIFT : 0;
-    lnt_past_mark(self->past, self->track, candidate.index,
-                  drifts ? LNT_MARK_SETTLED : MARK_OF[kind]);
+    lnt_window_mark(self->window, self->track, candidate.index,
+                    drifts ? LNT_MARK_FINAL : MARK_OF[kind]);
     lnt_drift_restart(self->track);
-    lnt_decision_count(self->suite, change.finding.since, change.size, 1);
+    lnt_suite_count_change(self->suite, change.finding.since, change.size, 1);
     g_array_append_val(changes, change);
     return true;
 }
 
-static void suspect(const Case *self, LntChange change, GArray *changes)
+static void suspect(const Context *self, LntChange change, GArray *changes)
 {
     if (change.finding.since > self->track->suspected_run)
         self->track->suspected_run = change.finding.raised;
@@ -250,17 +254,18 @@ static void suspect(const Case *self, LntChange change, GArray *changes)
     g_array_append_val(changes, change);
 }
 
-static bool try_to_suspect(const Case *self, LntCandidate candidate, LntJump kind, GArray *changes)
+static bool try_to_suspect(const Context *self, LntChangePoint candidate, LntJump kind,
+                           GArray *changes)
 {
     if (candidate.probability < SUSPECT_FAINT)
         return false;
-    bool is_new = self->past->run[candidate.index] == self->suite->model.now;
-    bool eventful = self->weighing->chance[candidate.index - self->weighing->first] >= EVENTFUL;
+    bool is_new = self->window->run[candidate.index] == self->suite->state.now;
+    bool eventful = self->posterior->chance[candidate.index - self->posterior->first] >= EVENTFUL;
     float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
     /* The own night of a whole suite is left to overall.c. */
     if (candidate.probability < needed ||
-        (self->suite->model.is_overall &&
-         !lnt_lasting_holds(self->past, candidate.index, OVERALL_SUSPECT_RUNS)))
+        (self->suite->state.is_suite_mean &&
+         !lnt_persistence_holds(self->window, candidate.index, MEAN_SUSPECT_RUNS)))
         return false;
     LntChange change = change_of(self, candidate);
     if (!matters(self, &change, kind))
@@ -271,47 +276,48 @@ static bool try_to_suspect(const Case *self, LntCandidate candidate, LntJump kin
 
 /* Where tests are skipped no later night will tell, so a series is a suspect unless tonight clears
  * it of a sizeable change. */
-static void take_a_last_look(const Case *self, GArray *changes)
+static void suspect_before_skipping(const Context *self, GArray *changes)
 {
-    const LntWeighing *weighing = self->weighing;
-    int j = n_weighed(weighing) - 1;
-    float probability = weighing->jump[LNT_JUMP_BETTER][j] + weighing->jump[LNT_JUMP_WORSE][j];
-    if (self->track->run != self->suite->model.now || is_reported(weighing, j) ||
+    const LntPosterior *posterior = self->posterior;
+    int j = n_tested(posterior) - 1;
+    float probability = posterior->jump[LNT_JUMP_BETTER][j] + posterior->jump[LNT_JUMP_WORSE][j];
+    if (self->track->run != self->suite->state.now || is_reported(posterior, j) ||
         probability < SUSPECT_IF_SKIPPING)
         return;
-    LntChange change = change_of(self, (LntCandidate){self->past->count - 1, probability});
+    LntChange change = change_of(self, (LntChangePoint){self->window->count - 1, probability});
     if (fabsf(change.size) + change.error > SIZEABLE)
         suspect(self, change, changes);
 }
 
-static void try_environment(const Case *self, LntCandidate candidate, GArray *changes)
+static void try_environment(const Context *self, LntChangePoint candidate, GArray *changes)
 {
     if (candidate.probability < NEEDED_IF_UNUSUAL || age_of(self, candidate) < PATIENCE ||
-        self->past->cause[candidate.index] != LNT_CAUSE_NONE)
+        self->window->cause[candidate.index] != LNT_CAUSE_NONE)
         return;
     LntChange change = change_of(self, candidate);
-    lnt_past_mark(self->past, self->track, candidate.index, LNT_MARK_SETTLED);
+    lnt_window_mark(self->window, self->track, candidate.index, LNT_MARK_FINAL);
     lnt_drift_restart(self->track);
     change.finding.verdict = LNT_VERDICT_ENVIRONMENT;
     if (fabsf(change.size) >= ENVIRONMENT_SIZE * self->track->min_change)
         g_array_append_val(changes, change);
 }
 
-void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
+void lnt_decide(LntSuite *suite, LntPosterior *posterior, GArray *changes)
 {
-    const Case self = {suite, lnt_suite_track(suite, weighing->slot), weighing, &weighing->past};
-    float undecided = review_all(&self);
-    LntCandidate candidates[LNT_JUMPS];
+    const Context self = {suite, lnt_suite_track(suite, posterior->slot), posterior,
+                          &posterior->window};
+    float undecided = recheck_all(&self);
+    LntChangePoint candidates[LNT_JUMPS];
     bool stood_still = false;
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++)
-        candidates[kind] = lnt_decision_candidate(weighing, kind);
+        candidates[kind] = lnt_decision_candidate(posterior, kind);
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
         undecided += candidates[kind].probability;
         if (is_likely(&self, candidates[kind]))
-            lnt_past_mark(self.past, self.track, candidates[kind].index, LNT_MARK_LIKELY);
+            lnt_window_mark(self.window, self.track, candidates[kind].index, LNT_MARK_LIKELY);
     }
     for (LntJump kind = 0; kind < LNT_JUMPS; kind++) {
-        LntCandidate *candidate = &candidates[kind];
+        LntChangePoint *candidate = &candidates[kind];
         if (candidate->probability < SUSPECT_FAINT)
             continue;
         if (only_stood_still(&self, candidate->index)) {
@@ -327,12 +333,12 @@ void lnt_decide(LntSuite *suite, LntWeighing *weighing, GArray *changes)
     self.track->watched = undecided > WORTH_WATCHING;
     LntJump likelier =
         candidates[LNT_JUMP_WORSE].probability > candidates[LNT_JUMP_BETTER].probability;
-    lnt_ledger_withdraw(suite, weighing->slot, LNT_VERDICT_SUSPECT);
+    lnt_open_findings_withdraw(suite, posterior->slot, LNT_VERDICT_SUSPECT);
     if (!try_to_suspect(&self, candidates[likelier], likelier, changes) && !stood_still &&
-        lnt_model_skips(&suite->model))
-        take_a_last_look(&self, changes);
+        lnt_state_is_skipping(&suite->state))
+        suspect_before_skipping(&self, changes);
 
-    lnt_past_relevel(self.past, self.track);
-    if (self.past->mark[self.past->count - 1] != LNT_MARK_NONE)
+    lnt_window_relevel(self.window, self.track);
+    if (self.window->mark[self.window->count - 1] != LNT_MARK_NONE)
         self.track->fast_sum = self.track->slow_sum = 0;
 }

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/detector/internal.h"
 #include "analysis/detector/stages.h"
-#include "analysis/detector/state.h"
 
 /* A program whose size moves by this share has had more than a touch. */
 static const double SIZE_JUMP = 0.01;
@@ -11,7 +11,7 @@ static void clear_metric(gpointer data)
 {
     LntMetric *metric = data;
     lnt_suite_free(metric->suite);
-    lnt_suite_free(metric->overall);
+    lnt_suite_free(metric->suite_mean);
 }
 
 LntDetector *lnt_detector_new(const LntCatalog *catalog, const LntSettings *settings)
@@ -19,7 +19,7 @@ LntDetector *lnt_detector_new(const LntCatalog *catalog, const LntSettings *sett
     LntDetector *detector = g_new(LntDetector, 1);
     *detector = (LntDetector){.catalog = catalog,
                               .settings = settings,
-                              .roster = g_array_new(FALSE, TRUE, sizeof(LntMember)),
+                              .statuses = g_array_new(FALSE, TRUE, sizeof(LntTestStatus)),
                               .metrics = g_array_new(FALSE, TRUE, sizeof(LntMetric)),
                               .places = g_array_new(FALSE, TRUE, sizeof(LntPlace))};
     g_array_set_clear_func(detector->metrics, clear_metric);
@@ -30,7 +30,7 @@ void lnt_detector_free(LntDetector *detector)
 {
     if (!detector)
         return;
-    g_array_unref(detector->roster);
+    g_array_unref(detector->statuses);
     g_array_unref(detector->metrics);
     g_array_unref(detector->places);
     g_free(detector);
@@ -51,13 +51,13 @@ static LntSuite *suite_for(LntDetector *detector, const LntSeries *series, const
     guint index = 0;
     for (; index < detector->metrics->len; index++) {
         const LntMetric *metric = lnt_detector_metric(detector, index);
-        if (metric->name == series->metric && !metric->overall == is_total)
+        if (metric->name == series->metric && !metric->suite_mean == is_total)
             return metric->suite;
         if (strcmp(metric->name, series->metric) > 0)
             break;
     }
     LntMetric metric = {series->metric, lnt_suite_new(),
-                        is_total ? NULL : lnt_overall_new(series, traits)};
+                        is_total ? NULL : lnt_suite_mean_new(series, traits)};
     g_array_insert_val(detector->metrics, index, metric);
     return metric.suite;
 }
@@ -76,8 +76,8 @@ static void add_new_series(LntDetector *detector, const LntResults *results)
         LntTraits traits = lnt_series_traits(detector->catalog, series->id, detector->settings);
         LntSuite *suite = suite_for(detector, series, &traits);
         lnt_detector_set_place(detector, suite, lnt_suite_add(suite, series, &traits));
-        LntMember *member = lnt_roster_member(detector->roster, series->test);
-        member->main_series = lnt_series_main(detector->catalog, member->main_series, series->id);
+        LntTestStatus *status = lnt_test_status_get(detector->statuses, series->test);
+        status->main_series = lnt_series_main(detector->catalog, status->main_series, series->id);
     }
 }
 
@@ -100,12 +100,12 @@ static void observe(LntDetector *detector, const LntResults *results, bool sizes
         const LntOutcome *outcome = &results->outcomes[cell->outcome];
         if (place->is_size != sizes || outcome->status != LNT_STATUS_PASS)
             continue;
-        LntMember *member = &g_array_index(detector->roster, LntMember, outcome->test);
+        LntTestStatus *status = &g_array_index(detector->statuses, LntTestStatus, outcome->test);
         LntObservation observation = {results->samples + cell->first, cell->count,
-                                      outcome->identity, sizes ? LNT_SIZE_UNKNOWN : member->size};
+                                      outcome->identity, sizes ? LNT_SIZE_UNKNOWN : status->size};
         lnt_suite_observe(place->suite, place->slot, &observation);
         if (sizes)
-            member->size = MAX(member->size, size_hint(lnt_suite_track(place->suite, place->slot)));
+            status->size = MAX(status->size, size_hint(lnt_suite_track(place->suite, place->slot)));
     }
 }
 
@@ -116,12 +116,13 @@ static void note_presence(const LntDetector *detector, LntSuite *suite)
         track->was_present = track->present;
         track->present = track->run == detector->n_runs;
         if (!track->present) {
-            const LntMember *member = &g_array_index(detector->roster, LntMember, track->test);
-            track->present = member->skipped && !member->failing && track->n_runs > 0;
+            const LntTestStatus *status =
+                &g_array_index(detector->statuses, LntTestStatus, track->test);
+            track->present = status->skipped && !status->failing && track->n_runs > 0;
             if (track->present)
-                suite->model.skips_until = detector->n_runs + LNT_HORIZON;
+                suite->state.skips_until = detector->n_runs + LNT_HORIZON;
             if (track->present && track->follows_hash &&
-                lnt_identity_compare(track->identity, member->identity) == LNT_BINARY_SAME)
+                lnt_identity_compare(track->identity, status->identity) == LNT_BINARY_SAME)
                 track->carried_run = detector->n_runs;
         }
     }
@@ -136,27 +137,27 @@ static void judge_series(LntDetector *detector, LntSuite *suite, const LntStep *
     for (size_t i = 0; i < step->n_rerun_results; i++) {
         const LntPlace *place = lnt_detector_place(detector, step->rerun_results[i].series);
         if (place && place->suite == suite)
-            lnt_settle(suite, place->slot, &step->rerun_results[i], changes);
+            lnt_rerun_apply(suite, place->slot, &step->rerun_results[i], changes);
     }
-    lnt_ledger_enter(suite, changes, &detector->n_groups, findings);
+    lnt_open_findings_update(suite, changes, &detector->n_groups, findings);
 }
 
 /* Times of the build have no controls, so they go last and ask the times of the binaries. */
 static void judge_totals(LntDetector *detector, GArray *findings)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(LntChange));
-    const LntSuite *witness = NULL;
+    const LntSuite *other_metric = NULL;
     for (int follows_hash = 1; follows_hash >= 0; follows_hash--) {
         for (guint i = 0; i < detector->metrics->len; i++) {
             const LntMetric *metric = lnt_detector_metric(detector, i);
             const LntTrack *any = lnt_suite_track(metric->suite, 0);
-            if (!metric->overall || any->follows_hash != follows_hash)
+            if (!metric->suite_mean || any->follows_hash != follows_hash)
                 continue;
-            lnt_overall_judge(metric->overall, metric->suite, any->is_time ? witness : NULL,
-                              changes);
-            lnt_ledger_enter(metric->overall, changes, &detector->n_groups, findings);
-            if (follows_hash && any->is_time && !witness)
-                witness = metric->overall;
+            lnt_suite_mean_judge(metric->suite_mean, metric->suite,
+                                 any->is_time ? other_metric : NULL, changes);
+            lnt_open_findings_update(metric->suite_mean, changes, &detector->n_groups, findings);
+            if (follows_hash && any->is_time && !other_metric)
+                other_metric = metric->suite_mean;
         }
     }
 }
@@ -164,12 +165,13 @@ static void judge_totals(LntDetector *detector, GArray *findings)
 void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findings)
 {
     add_new_series(detector, step->results);
-    lnt_roster_step(detector->roster, detector->catalog, detector->n_runs, step->results, findings);
+    lnt_test_status_step(detector->statuses, detector->catalog, detector->n_runs, step->results,
+                         findings);
     for (size_t i = 0; i < step->n_restarts; i++) {
         const LntPlace *place = lnt_detector_place(detector, step->restarts[i]);
         if (place) {
             lnt_track_restart(lnt_suite_track(place->suite, place->slot));
-            lnt_ledger_clear(place->suite, place->slot);
+            lnt_open_findings_clear(place->suite, place->slot);
         }
     }
     for (guint i = 0; i < detector->metrics->len; i++)
@@ -185,11 +187,11 @@ void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findi
 typedef struct {
     guint32 layout[4]; /* sizes of the types, which another build is unlikely to share */
     LntPosition n_runs;
-    guint32 n_groups, n_members, n_metrics;
+    guint32 n_groups, n_statuses, n_metrics;
 } Header;
 
-static const guint32 LAYOUT[4] = {sizeof(LntMember), sizeof(LntModel), sizeof(LntTrack),
-                                  sizeof(LntRecord)};
+static const guint32 LAYOUT[4] = {sizeof(LntTestStatus), sizeof(LntSuiteState), sizeof(LntTrack),
+                                  sizeof(LntReportedChange)};
 
 static void put(GString *bytes, const void *data, size_t size)
 {
@@ -203,32 +205,32 @@ static void save_suite(GString *bytes, const LntSuite *suite)
     put(bytes, &n_tracks, sizeof n_tracks);
     if (!suite)
         return;
-    put(bytes, &suite->model, sizeof suite->model);
+    put(bytes, &suite->state, sizeof suite->state);
     put(bytes, suite->tracks->data, n_tracks * sizeof(LntTrack));
     for (guint slot = 0; slot < n_tracks; slot++) {
-        const GArray *ledger = suite->ledgers->pdata[slot];
-        guint8 n_records = ledger ? (guint8)ledger->len : 0;
-        put(bytes, &n_records, sizeof n_records);
-        if (ledger)
-            put(bytes, ledger->data, n_records * sizeof(LntRecord));
+        const GArray *entries = suite->reported->pdata[slot];
+        guint8 n_entries = entries ? (guint8)entries->len : 0;
+        put(bytes, &n_entries, sizeof n_entries);
+        if (entries)
+            put(bytes, entries->data, n_entries * sizeof(LntReportedChange));
     }
 }
 
 GBytes *lnt_detector_save(const LntDetector *detector)
 {
-    size_t expected = detector->places->len * (sizeof(LntTrack) + 2 * sizeof(LntRecord));
+    size_t expected = detector->places->len * (sizeof(LntTrack) + 2 * sizeof(LntReportedChange));
     GString *bytes = g_string_sized_new(expected);
     Header header = {.n_runs = detector->n_runs,
                      .n_groups = detector->n_groups,
-                     .n_members = detector->roster->len,
+                     .n_statuses = detector->statuses->len,
                      .n_metrics = detector->metrics->len};
     memcpy(header.layout, LAYOUT, sizeof LAYOUT);
     put(bytes, &header, sizeof header);
-    if (header.n_members > 0)
-        put(bytes, detector->roster->data, header.n_members * sizeof(LntMember));
+    if (header.n_statuses > 0)
+        put(bytes, detector->statuses->data, header.n_statuses * sizeof(LntTestStatus));
     for (guint i = 0; i < header.n_metrics; i++) {
         save_suite(bytes, lnt_detector_metric(detector, i)->suite);
-        save_suite(bytes, lnt_detector_metric(detector, i)->overall);
+        save_suite(bytes, lnt_detector_metric(detector, i)->suite_mean);
     }
     return g_string_free_to_bytes(bytes);
 }
@@ -268,18 +270,19 @@ static bool load_suite(Reader *reader, LntSuite **loaded)
     if (n_tracks == 0)
         return true;
     LntSuite *suite = *loaded = lnt_suite_new();
-    if (!take_into(reader, &suite->model, sizeof suite->model) ||
+    if (!take_into(reader, &suite->state, sizeof suite->state) ||
         !take_array(reader, suite->tracks, n_tracks))
         return false;
-    g_ptr_array_set_size(suite->ledgers, (int)n_tracks);
+    g_ptr_array_set_size(suite->reported, (int)n_tracks);
     for (guint slot = 0; slot < n_tracks; slot++) {
-        guint8 n_records;
-        if (!take_into(reader, &n_records, sizeof n_records))
+        guint8 n_entries;
+        if (!take_into(reader, &n_entries, sizeof n_entries))
             return false;
-        if (n_records == 0)
+        if (n_entries == 0)
             continue;
-        suite->ledgers->pdata[slot] = g_array_sized_new(FALSE, FALSE, sizeof(LntRecord), n_records);
-        if (!take_array(reader, suite->ledgers->pdata[slot], n_records))
+        suite->reported->pdata[slot] =
+            g_array_sized_new(FALSE, FALSE, sizeof(LntReportedChange), n_entries);
+        if (!take_array(reader, suite->reported->pdata[slot], n_entries))
             return false;
     }
     return true;
@@ -289,13 +292,13 @@ static bool load_metric(Reader *reader, LntDetector *detector)
 {
     g_array_set_size(detector->metrics, detector->metrics->len + 1);
     LntMetric *metric = lnt_detector_metric(detector, detector->metrics->len - 1);
-    if (!load_suite(reader, &metric->suite) || !load_suite(reader, &metric->overall) ||
+    if (!load_suite(reader, &metric->suite) || !load_suite(reader, &metric->suite_mean) ||
         !metric->suite)
         return false;
     for (guint slot = 0; slot < metric->suite->tracks->len; slot++) {
         const LntTrack *track = lnt_suite_track(metric->suite, slot);
         if (track->series >= lnt_catalog_n_series(detector->catalog) ||
-            track->test >= detector->roster->len)
+            track->test >= detector->statuses->len)
             return false;
         const LntSeries *series = lnt_catalog_series(detector->catalog, track->series);
         if (series->test != track->test)
@@ -314,12 +317,12 @@ LntDetector *lnt_detector_load(const LntCatalog *catalog, const LntSettings *set
     Header header;
     if (!take_into(&reader, &header, sizeof header) ||
         memcmp(header.layout, LAYOUT, sizeof LAYOUT) != 0 ||
-        header.n_members > lnt_catalog_n_tests(catalog))
+        header.n_statuses > lnt_catalog_n_tests(catalog))
         return NULL;
     g_autoptr(LntDetector) detector = lnt_detector_new(catalog, settings);
     detector->n_runs = header.n_runs;
     detector->n_groups = header.n_groups;
-    if (!take_array(&reader, detector->roster, header.n_members))
+    if (!take_array(&reader, detector->statuses, header.n_statuses))
         return NULL;
     for (guint i = 0; i < header.n_metrics; i++) {
         if (!load_metric(&reader, detector))

@@ -40,13 +40,13 @@ typedef struct {
 } Fits;
 
 /* The step is tried at each point from `lowest` to `highest`. */
-static Fits fit_both(const LntPast *past, int first, int lowest, int highest)
+static Fits fit_both(const LntWindow *window, int first, int lowest, int highest)
 {
     double runs[LNT_WINDOW], values[LNT_WINDOW], intercept, slope, covariance[3];
-    size_t count = (size_t)(past->count - first);
+    size_t count = (size_t)(window->count - first);
     for (size_t i = 0; i < count; i++) {
         runs[i] = (double)i;
-        values[i] = past->value[(size_t)first + i];
+        values[i] = window->value[(size_t)first + i];
     }
     Fits fits = {.step = INFINITY};
     if (gsl_fit_linear(runs, 1, values, 1, count, &intercept, &slope, &covariance[0],
@@ -62,13 +62,13 @@ static Fits fit_both(const LntPast *past, int first, int lowest, int highest)
     return fits;
 }
 
-bool lnt_drift_explains(const LntTrack *track, const LntPast *past, int index, float size)
+bool lnt_drift_explains(const LntTrack *track, const LntWindow *window, int index, float size)
 {
-    int first = MAX(0, past->count - LNT_HORIZON - 2);
+    int first = MAX(0, window->count - LNT_HORIZON - 2);
     if (fabsf(size) > SLOPE_CHANGES * track->min_change || index <= first)
         return false;
-    Fits fits = fit_both(past, first, index, index);
-    float usual = (float)(past->count - first) * lnt_square(SLOPE_DEVIATIONS * past->noise);
+    Fits fits = fit_both(window, first, index, index);
+    float usual = (float)(window->count - first) * lnt_square(SLOPE_DEVIATIONS * window->noise);
     return fits.line < SLOPE_ERROR * fits.step && fits.line < usual;
 }
 
@@ -78,12 +78,12 @@ static float least_drift(const LntTrack *track)
 }
 
 /* The first point after the last stretch that was still near the anchor; 0 if none is left. */
-static int find_start(const LntTrack *track, const LntPast *past, float size)
+static int find_start(const LntTrack *track, const LntWindow *window, float size)
 {
     const int stretch = 5;
-    int oldest = MAX(0, past->count - (int)track->anchor_runs);
-    for (int end = past->count - END_RUNS / 2; end - stretch >= oldest; end--) {
-        if ((lnt_middle(past->value + end - stretch, stretch) - track->anchor) / size < 0.2F)
+    int oldest = MAX(0, window->count - (int)track->anchor_runs);
+    for (int end = window->count - END_RUNS / 2; end - stretch >= oldest; end--) {
+        if ((lnt_medianf(window->value + end - stretch, stretch) - track->anchor) / size < 0.2F)
             return end - stretch / 2;
     }
     return oldest;
@@ -91,11 +91,11 @@ static int find_start(const LntTrack *track, const LntPast *past, float size)
 
 /* The anchor may lie off by chance, in a second mode, or by what calibration has since moved. So
  * unless the level is far from it, the remembered runs must show the slope themselves. */
-static bool has_left(const LntTrack *track, const LntPast *past, float size)
+static bool has_left(const LntTrack *track, const LntWindow *window, float size)
 {
     int away = 0, rises = 0;
-    const float *newest = past->value + past->count - END_RUNS;
-    const float *oldest = past->value + MAX(0, past->count - (int)track->anchor_runs);
+    const float *newest = window->value + window->count - END_RUNS;
+    const float *oldest = window->value + MAX(0, window->count - (int)track->anchor_runs);
     for (int i = 0; i < END_RUNS; i++) {
         away += (newest[i] - track->anchor) / size > 0.4F;
         for (int j = 0; j < END_RUNS; j++)
@@ -103,65 +103,65 @@ static bool has_left(const LntTrack *track, const LntPast *past, float size)
     }
     float needed = (float)rises >= RISING_PAIRS * END_RUNS * END_RUNS ? 1 : FAR_DRIFT;
     return fabsf(size) >= needed * least_drift(track) && away >= END_RUNS - 1 &&
-           fabsf(size) > 1.5F * lnt_flips_of(past).size;
+           fabsf(size) > 1.5F * lnt_flips_of(window).size;
 }
 
 /* The point of a single step that makes up most of the move, or 0. One that was too small to be
  * sure of within the horizon comes to light here. */
-static int find_step(const LntTrack *track, const LntPast *past, float size)
+static int find_step(const LntTrack *track, const LntWindow *window, float size)
 {
-    int oldest = MAX(0, past->count - (int)track->anchor_runs);
-    Fits fits = fit_both(past, oldest, oldest + 1, past->count - END_RUNS / 2);
-    float step = lnt_past_level(past, fits.index, past->count).cost -
-                 lnt_past_level(past, oldest, fits.index).cost;
+    int oldest = MAX(0, window->count - (int)track->anchor_runs);
+    Fits fits = fit_both(window, oldest, oldest + 1, window->count - END_RUNS / 2);
+    float step = lnt_window_level(window, fits.index, window->count).log_value -
+                 lnt_window_level(window, oldest, fits.index).log_value;
     return fits.step < SLOPE_ERROR * fits.line && step / size > 0.75F ? fits.index : 0;
 }
 
-static LntChange describe(const LntSuite *suite, guint slot, const LntPast *past, float size)
+static LntChange describe(const LntSuite *suite, guint slot, const LntWindow *window, float size)
 {
     const LntTrack *track = lnt_suite_track(suite, slot);
-    int newest = past->count - END_RUNS, step = find_step(track, past, size);
-    int start = step ? step : find_start(track, past, size);
-    LntChange change = lnt_change_new(&suite->model, track, slot, size);
+    int newest = window->count - END_RUNS, step = find_step(track, window, size);
+    int start = step ? step : find_start(track, window, size);
+    LntChange change = lnt_change_new(&suite->state, track, slot, size);
     change.error = track->noise * sqrtf((float)G_PI / END_RUNS);
     change.level = track->anchor + size;
     LntFinding *finding = &change.finding;
     finding->flags = step ? 0 : LNT_FLAG_DRIFT;
-    finding->since = start > 0 ? past->run[start] : track->anchor_run + 1;
-    finding->last_good = start > 0 ? past->run[start - 1] : track->anchor_run;
+    finding->since = start > 0 ? window->run[start] : track->anchor_run + 1;
+    finding->last_good = start > 0 ? window->run[start - 1] : track->anchor_run;
     if (track->binary != LNT_BINARY_UNKNOWN)
         finding->binary =
-            track->calm_runs < past->count - start ? LNT_BINARY_CHANGED : LNT_BINARY_SAME;
+            track->same_binary_runs < window->count - start ? LNT_BINARY_CHANGED : LNT_BINARY_SAME;
     if (!track->could_drift ||
-        (track->follows_hash && step && track->calm_runs > past->count - step + 1))
+        (track->follows_hash && step && track->same_binary_runs > window->count - step + 1))
         finding->verdict = LNT_VERDICT_ENVIRONMENT;
-    double after = lnt_change_median(track, newest, past->count);
+    double after = lnt_change_median(track, newest, window->count);
     lnt_change_set_figures(&change, track,
-                           lnt_track_value(track, lnt_track_cost(track, after) - size));
-    lnt_change_test_samples(&change, track, 0, step ? step : MAX(start, newest), past->count);
+                           lnt_track_from_log(track, lnt_track_to_log(track, after) - size));
+    lnt_change_test_samples(&change, track, 0, step ? step : MAX(start, newest), window->count);
     finding->figures.confidence = lnt_change_confidence(&change);
     return change;
 }
 
-static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *changes)
+static void look_closer(LntSuite *suite, guint slot, LntWindow *window, GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
-    int newest = past->count - END_RUNS;
-    float size = lnt_middle(past->value + newest, END_RUNS) - track->anchor;
-    if (!has_left(track, past, size))
+    int newest = window->count - END_RUNS;
+    float size = lnt_medianf(window->value + newest, END_RUNS) - track->anchor;
+    if (!has_left(track, window, size))
         return;
-    LntChange change = describe(suite, slot, past, size);
+    LntChange change = describe(suite, slot, window, size);
     if (change.finding.figures.confidence < track->confidence)
         return;
     g_array_append_val(changes, change);
 
     /* The level that was reported is the next anchor, so that no part of the drift is lost. */
     bool drifted = change.finding.flags & LNT_FLAG_DRIFT;
-    lnt_past_mark(past, track, drifted ? newest : lnt_past_find(past, change.finding.since),
-                  LNT_MARK_SETTLED);
-    lnt_past_relevel(past, track);
+    lnt_window_mark(window, track, drifted ? newest : lnt_window_find(window, change.finding.since),
+                    LNT_MARK_FINAL);
+    lnt_window_relevel(window, track);
     track->anchor += size;
-    track->anchor_run = past->run[newest];
+    track->anchor_run = window->run[newest];
     track->anchor_runs = END_RUNS;
     track->could_drift = false;
 }
@@ -169,10 +169,10 @@ static void look_closer(LntSuite *suite, guint slot, LntPast *past, GArray *chan
 void lnt_drift_follow(LntSuite *suite, guint slot, GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
-    const LntPoint *point = lnt_track_point(track, 0);
-    float value = lnt_point_summary(point, suite->model.lean) - point->machine;
+    const LntTrackPoint *point = lnt_track_point(track, 0);
+    float value = lnt_point_summary(point, suite->state.quartile_weight) - point->machine;
     track->recent += MEMORY * lnt_clip(value - track->recent, 2 * least_drift(track));
-    track->could_drift |= lnt_cause_is_open(point->cause);
+    track->could_drift |= lnt_cause_allows_change(point->cause);
     track->anchor_runs++;
     bool suspicious = track->anchor_runs >= 2 * END_RUNS &&
                       fabsf(track->recent - track->anchor) > least_drift(track);
@@ -180,16 +180,16 @@ void lnt_drift_follow(LntSuite *suite, guint slot, GArray *changes)
     if ((track->anchor_runs != END_RUNS && !last_chance && !suspicious) ||
         track->n_points < END_RUNS)
         return;
-    LntPast past;
-    lnt_past_read(&past, &suite->model, track);
+    LntWindow window;
+    lnt_window_read(&window, &suite->state, track);
     /* While its runs are remembered, the anchor follows what calibration makes of them. */
-    int oldest = past.count - (int)track->anchor_runs;
+    int oldest = window.count - (int)track->anchor_runs;
     if (oldest >= 0) {
-        track->anchor = lnt_middle(past.value + oldest, END_RUNS);
-        track->anchor_run = past.run[oldest + END_RUNS / 2];
+        track->anchor = lnt_medianf(window.value + oldest, END_RUNS);
+        track->anchor_run = window.run[oldest + END_RUNS / 2];
     }
     if (track->anchor_runs == END_RUNS)
         track->recent = track->anchor;
     if (suspicious)
-        look_closer(suite, slot, &past, changes);
+        look_closer(suite, slot, &window, changes);
 }

@@ -12,10 +12,10 @@ enum {
 };
 
 /* Standard errors by which controls must differ from the rest to be trusted alone. */
-static const float SPLIT = 4.0F;
+static const float SPLIT_ERRORS = 4.0F;
 /* Without controls: the share of series that, by staying put through a move of FAR deviations,
  * show that the move was not the machine's. */
-static const float STAYERS = 0.25F;
+static const float UNMOVED_SHARE = 0.25F;
 static const float FAR = 6.0F;
 static const float NEAR = 2.5F;
 /* This share of the typical variance is added to each series', so that no quiet one rules. */
@@ -23,19 +23,19 @@ static const float NOISE_FLOOR = 0.5F;
 /* The precision of the prior on a factor, whose variance has been 1. */
 static const float FACTOR_PRIOR = 0.5F;
 /* A night's width is drawn toward 1 as if by this many series. */
-static const float WIDTH_PRIOR = 10.0F;
+static const float NOISE_RATIO_PRIOR = 10.0F;
 /* The width is at most this many times what the controls alone give. */
 static const float CONTROL_MARGIN = 1.5F;
 /* What counts as an outlier, their usual share, and the count by which wildness is drawn to 1. */
 static const float OUTLIER = 3.5F;
 static const float USUAL_OUTLIERS = 0.025F;
-static const float WILDNESS_PRIOR = 2.0F;
+static const float OUTLIER_RATIO_PRIOR = 2.0F;
 
 /* The readings that the fit rests on, a column for each figure. */
 typedef struct {
     int count, n_terms;
     bool unused[TERMS];
-    int reading[PANEL];
+    int input[PANEL];
     float move[PANEL], noise[PANEL], terms[TERMS][PANEL];
     float residual[PANEL], weight[PANEL];
     double inverse[TERMS][TERMS]; /* of the weighted normal equations */
@@ -45,70 +45,70 @@ static void keep_only(Panel *panel, const bool *keep)
 {
     int count = 0;
     for (int i = 0; i < panel->count; i++) {
-        panel->reading[count] = panel->reading[i];
+        panel->input[count] = panel->input[i];
         count += keep[i];
     }
     panel->count = count;
 }
 
 /* Whether the kept series moved apart from the others. */
-static bool stand_apart(const Panel *panel, const LntReading *readings, const bool *keep,
+static bool moved_apart(const Panel *panel, const LntMachineInput *inputs, const bool *keep,
                         float typical_noise)
 {
     float moves[2][PANEL], off[PANEL];
     int counts[2] = {0, 0};
     for (int i = 0; i < panel->count; i++)
-        moves[keep[i]][counts[keep[i]]++] = readings[panel->reading[i]].move;
+        moves[keep[i]][counts[keep[i]]++] = inputs[panel->input[i]].move;
     if (counts[true] < LNT_LEAST_CONTROLS || counts[false] * 4 < counts[true])
         return false;
-    float middle = lnt_middle(moves[true], counts[true]);
+    float median = lnt_medianf(moves[true], counts[true]);
     for (int i = 0; i < counts[true]; i++)
-        off[i] = moves[true][i] - middle;
-    float spread = lnt_max(lnt_spread(off, counts[true]), typical_noise);
-    float error = spread * sqrtf((float)G_PI_2 * (1 / (float)counts[0] + 1 / (float)counts[1]));
-    return fabsf(lnt_middle(moves[false], counts[false]) - middle) > SPLIT * error;
+        off[i] = moves[true][i] - median;
+    float deviation = lnt_max(lnt_robust_deviation(off, counts[true]), typical_noise);
+    float error = deviation * sqrtf((float)G_PI_2 * (1 / (float)counts[0] + 1 / (float)counts[1]));
+    return fabsf(lnt_medianf(moves[false], counts[false]) - median) > SPLIT_ERRORS * error;
 }
 
 /* A robust fit follows the majority, which is wrong when most of the suite really changed. Then
  * the panel is cut down to the series that did not. */
-static void drop_a_changed_majority(Panel *panel, const LntModel *model, const LntReading *readings,
-                                    float last_common)
+static void drop_a_changed_majority(Panel *panel, const LntSuiteState *state,
+                                    const LntMachineInput *inputs, float last_common)
 {
     bool keep[PANEL];
     int n_kept = 0;
-    for (LntTrust trust = LNT_TRUST_SETTLED; trust > LNT_TRUST_NONE; trust--) {
+    for (LntControlGrade grade = LNT_STABLE_CONTROL; grade > LNT_NOT_CONTROL; grade--) {
         n_kept = 0;
         for (int i = 0; i < panel->count; i++)
-            n_kept += keep[i] = readings[panel->reading[i]].trust >= trust;
-        if (stand_apart(panel, readings, keep, model->typical_noise)) {
+            n_kept += keep[i] = inputs[panel->input[i]].grade >= grade;
+        if (moved_apart(panel, inputs, keep, state->typical_noise)) {
             keep_only(panel, keep);
             return;
         }
     }
-    if (n_kept >= LNT_LEAST_CONTROLS || model->usual_move == 0)
+    if (n_kept >= LNT_LEAST_CONTROLS || state->usual_move == 0)
         return;
     float moves[PANEL];
     for (int i = 0; i < panel->count; i++)
-        moves[i] = readings[panel->reading[i]].move - last_common;
-    float move = fabsf(lnt_middle(moves, panel->count));
+        moves[i] = inputs[panel->input[i]].move - last_common;
+    float move = fabsf(lnt_medianf(moves, panel->count));
     n_kept = 0;
     for (int i = 0; i < panel->count; i++) {
-        float noise = hypotf(readings[panel->reading[i]].noise, model->usual_move);
+        float noise = hypotf(inputs[panel->input[i]].noise, state->usual_move);
         n_kept += keep[i] = fabsf(moves[i]) < NEAR * noise && move > FAR * noise;
     }
-    if (n_kept >= LNT_LEAST_CONTROLS && (float)n_kept >= STAYERS * (float)panel->count)
+    if (n_kept >= LNT_LEAST_CONTROLS && (float)n_kept >= UNMOVED_SHARE * (float)panel->count)
         keep_only(panel, keep);
 }
 
-static void fill_columns(Panel *panel, const LntReading *readings)
+static void fill_columns(Panel *panel, const LntMachineInput *inputs)
 {
     for (int i = 0; i < panel->count; i++) {
-        const LntReading *reading = &readings[panel->reading[i]];
-        panel->move[i] = reading->move;
-        panel->noise[i] = reading->noise;
+        const LntMachineInput *input = &inputs[panel->input[i]];
+        panel->move[i] = input->move;
+        panel->noise[i] = input->noise;
         panel->terms[0][i] = 1;
         for (int k = 1; k < panel->n_terms; k++)
-            panel->terms[k][i] = panel->unused[k] ? 0 : reading->loadings[k - 1];
+            panel->terms[k][i] = panel->unused[k] ? 0 : input->loadings[k - 1];
     }
 }
 
@@ -122,12 +122,12 @@ static void find_residuals(Panel *panel, const float *fit)
     }
 }
 
-static float width_of(const Panel *panel)
+static float noise_ratio_of(const Panel *panel)
 {
     float z[PANEL];
     for (int i = 0; i < panel->count; i++)
         z[i] = panel->residual[i] / panel->noise[i];
-    return lnt_spread(z, panel->count);
+    return lnt_robust_deviation(z, panel->count);
 }
 
 static float weighted_product(const Panel *panel, const float *a, const float *b)
@@ -143,22 +143,22 @@ static float weighted_product(const Panel *panel, const float *a, const float *b
  * false, and leaves the fit and the residuals as they were, if the equations cannot be solved. */
 static bool refit(Panel *panel, float typical_noise, float *fit)
 {
-    float width = lnt_max(width_of(panel), LNT_LEAST_WIDTH / 2);
+    float noise_ratio = lnt_max(noise_ratio_of(panel), LNT_LEAST_NOISE_RATIO / 2);
     float floor = NOISE_FLOOR * lnt_square(typical_noise);
     for (int i = 0; i < panel->count; i++) {
-        float variance = (lnt_square(panel->noise[i]) + floor) * width * width;
+        float variance = (lnt_square(panel->noise[i]) + floor) * noise_ratio * noise_ratio;
         panel->weight[i] = 5 / (4 * variance + lnt_square(panel->residual[i]));
     }
     /* Factors were learned from runs scaled by their width, so on a wide run they go further. */
-    float prior = FACTOR_PRIOR / lnt_max(1, width * width);
+    float prior = FACTOR_PRIOR / lnt_max(1, noise_ratio * noise_ratio);
     int n = panel->n_terms;
-    double pull[TERMS];
+    double moments[TERMS];
     for (int k = 0; k < n; k++) {
         for (int l = 0; l <= k; l++)
             panel->inverse[k][l] = weighted_product(panel, panel->terms[k], panel->terms[l]);
         /* The small extra keeps the matrix positive definite in spite of rounding. */
         panel->inverse[k][k] = panel->inverse[k][k] * 1.0001 + (k > 0 ? prior : 0);
-        pull[k] = weighted_product(panel, panel->terms[k], panel->move);
+        moments[k] = weighted_product(panel, panel->terms[k], panel->move);
     }
     gsl_matrix_view matrix =
         gsl_matrix_view_array_with_tda(panel->inverse[0], (size_t)n, (size_t)n, TERMS);
@@ -169,7 +169,7 @@ static bool refit(Panel *panel, float typical_noise, float *fit)
     for (int k = 0; k < n; k++) {
         double sum = 0;
         for (int l = 0; l < n; l++)
-            sum += panel->inverse[k][l] * pull[l];
+            sum += panel->inverse[k][l] * moments[l];
         solution[k] = (float)sum;
         if (!isfinite(solution[k]))
             return false; /* GSL rejects a pivot that is not positive, but lets a NAN through */
@@ -181,14 +181,15 @@ static bool refit(Panel *panel, float typical_noise, float *fit)
 
 /* Iteratively reweighted least squares, starting from the median move. If a round fails, the fit
  * is that of the round before, or the median, and the result is false. */
-static bool solve(Panel *panel, const LntModel *model, const LntReading *readings, float *fit)
+static bool solve(Panel *panel, const LntSuiteState *state, const LntMachineInput *inputs,
+                  float *fit)
 {
-    fill_columns(panel, readings);
+    fill_columns(panel, inputs);
     memset(fit, 0, TERMS * sizeof *fit);
-    fit[0] = lnt_middle(panel->move, panel->count);
+    fit[0] = lnt_medianf(panel->move, panel->count);
     find_residuals(panel, fit);
     for (int round = 0; round < ROUNDS; round++) {
-        if (!refit(panel, model->typical_noise, fit))
+        if (!refit(panel, state->typical_noise, fit))
             return false;
     }
     return true;
@@ -196,21 +197,21 @@ static bool solve(Panel *panel, const LntModel *model, const LntReading *reading
 
 /* Tests that share their noise often share their code too, so a factor that goes further than ever
  * may be their regression. Then it is fitted on the controls, or if there are none, not at all. */
-static bool doubt_far_factors(Panel *panel, const LntModel *model, const LntReading *readings,
-                              const float *fit)
+static bool restrict_far_factors(Panel *panel, const LntSuiteState *state,
+                                 const LntMachineInput *inputs, const float *fit)
 {
-    bool is_control[PANEL], doubted = false;
+    bool is_control[PANEL], any_far = false;
     int n_controls = 0;
     for (int i = 0; i < panel->count; i++)
-        n_controls += is_control[i] = readings[panel->reading[i]].trust > LNT_TRUST_NONE;
+        n_controls += is_control[i] = inputs[panel->input[i]].grade > LNT_NOT_CONTROL;
     for (int k = 1; k < panel->n_terms; k++) {
-        bool is_far = fabsf(fit[k]) > model->reach[k - 1];
+        bool is_far = fabsf(fit[k]) > state->factor_limits[k - 1];
         panel->unused[k] = is_far && n_controls < LNT_LEAST_TESTS;
-        doubted |= is_far;
+        any_far |= is_far;
     }
-    if (doubted && n_controls >= LNT_LEAST_TESTS)
+    if (any_far && n_controls >= LNT_LEAST_TESTS)
         keep_only(panel, is_control);
-    return doubted;
+    return any_far;
 }
 
 /* Turns each residual into that of a fit without its own series, which could otherwise explain its
@@ -229,77 +230,78 @@ static void leave_each_out(Panel *panel)
         panel->residual[i] /= lnt_max(1 - leverage[i] * panel->weight[i], 0.1F);
 }
 
-static void describe_noise(LntNight *night, const Panel *panel, const LntReading *readings,
+static void describe_noise(LntRunEffect *effect, const Panel *panel, const LntMachineInput *inputs,
                            int count)
 {
     /* Where most rebuilt series really moved, each its own way, the controls know better. */
-    float controls[PANEL], width = width_of(panel), n = (float)panel->count;
+    float controls[PANEL], noise_ratio = noise_ratio_of(panel), n = (float)panel->count;
     int n_controls = 0;
-    for (int i = 0; width > CONTROL_MARGIN && i < panel->count; i++) {
+    for (int i = 0; noise_ratio > CONTROL_MARGIN && i < panel->count; i++) {
         controls[n_controls] = panel->residual[i] / panel->noise[i];
-        n_controls += readings[panel->reading[i]].trust > LNT_TRUST_NONE;
+        n_controls += inputs[panel->input[i]].grade > LNT_NOT_CONTROL;
     }
     if (n_controls >= LNT_LEAST_TESTS)
-        width = lnt_min(width, CONTROL_MARGIN * lnt_spread(controls, n_controls));
-    float variance = (n * width * width + WIDTH_PRIOR) / (n + WIDTH_PRIOR);
-    night->width = lnt_max(LNT_LEAST_WIDTH, sqrtf(variance));
+        noise_ratio =
+            lnt_min(noise_ratio, CONTROL_MARGIN * lnt_robust_deviation(controls, n_controls));
+    float variance = (n * noise_ratio * noise_ratio + NOISE_RATIO_PRIOR) / (n + NOISE_RATIO_PRIOR);
+    effect->noise_ratio = lnt_max(LNT_LEAST_NOISE_RATIO, sqrtf(variance));
     /* A burst of real changes is no wild night, so the controls decide if there are enough. */
     int outliers[2] = {0, 0}, counts[2] = {0, 0};
-    for (const LntReading *reading = readings; reading < readings + count; reading++) {
-        bool control = reading->trust > LNT_TRUST_NONE;
+    for (const LntMachineInput *input = inputs; input < inputs + count; input++) {
+        bool control = input->grade > LNT_NOT_CONTROL;
         outliers[control] +=
-            fabsf(reading->move - reading->machine) > OUTLIER * night->width * reading->noise;
+            fabsf(input->move - input->machine) > OUTLIER * effect->noise_ratio * input->noise;
         counts[control]++;
     }
     int others = counts[true] < LNT_LEAST_TESTS;
-    night->wildness =
-        ((float)(outliers[true] + others * outliers[false]) + WILDNESS_PRIOR) /
-        (USUAL_OUTLIERS * (float)(counts[true] + others * counts[false]) + WILDNESS_PRIOR);
+    effect->outlier_ratio =
+        ((float)(outliers[true] + others * outliers[false]) + OUTLIER_RATIO_PRIOR) /
+        (USUAL_OUTLIERS * (float)(counts[true] + others * counts[false]) + OUTLIER_RATIO_PRIOR);
 }
 
-void lnt_machine_fit(LntModel *model, LntPosition run, LntReading *readings, int count)
+void lnt_machine_fit(LntSuiteState *state, LntPosition run, LntMachineInput *inputs, int count)
 {
-    LntNight *night = &model->nights[run % LNT_WINDOW];
-    bool has_last = run > 0 && lnt_model_remembers(model, run - 1);
-    float fit[TERMS] = {has_last ? lnt_model_night(model, run - 1)->common : night->common};
+    LntRunEffect *effect = &state->effects[run % LNT_WINDOW];
+    bool has_last = run > 0 && lnt_state_remembers(state, run - 1);
+    float fit[TERMS] = {has_last ? lnt_state_effect(state, run - 1)->common : effect->common};
     Panel panel;
     panel.count = 0;
     memset(panel.unused, 0, sizeof panel.unused);
-    panel.n_terms = model->n_factors + 1;
+    panel.n_terms = state->n_factors + 1;
     int n_controls = 0;
     for (int i = 0, stride = lnt_stride(count, PANEL); i < count; i += stride) {
-        panel.reading[panel.count++] = i;
-        n_controls += readings[i].trust > LNT_TRUST_NONE;
+        panel.input[panel.count++] = i;
+        n_controls += inputs[i].grade > LNT_NOT_CONTROL;
     }
     if (count >= LNT_LEAST_TESTS) {
-        drop_a_changed_majority(&panel, model, readings, fit[0]);
+        drop_a_changed_majority(&panel, state, inputs, fit[0]);
     } else {
         bool is_control[LNT_LEAST_TESTS];
         for (int i = 0; i < count; i++)
-            is_control[i] = n_controls >= LNT_LEAST_CONTROLS && readings[i].trust > LNT_TRUST_NONE;
+            is_control[i] = n_controls >= LNT_LEAST_CONTROLS && inputs[i].grade > LNT_NOT_CONTROL;
         keep_only(&panel, is_control);
     }
     if (panel.count > 0) {
-        bool solved = solve(&panel, model, readings, fit);
-        if (doubt_far_factors(&panel, model, readings, fit))
-            solved = solve(&panel, model, readings, fit);
+        bool solved = solve(&panel, state, inputs, fit);
+        if (restrict_far_factors(&panel, state, inputs, fit))
+            solved = solve(&panel, state, inputs, fit);
         if (solved)
             leave_each_out(&panel);
     }
 
-    night->common = fit[0];
+    effect->common = fit[0];
     for (int k = 0; k < LNT_FACTORS; k++)
-        night->factors[k] = fit[k + 1];
+        effect->factors[k] = fit[k + 1];
     for (int i = 0; i < count; i++) {
-        readings[i].machine = fit[0];
+        inputs[i].machine = fit[0];
         for (int k = 0; k < LNT_FACTORS; k++)
-            readings[i].machine += fit[k + 1] * readings[i].loadings[k];
+            inputs[i].machine += fit[k + 1] * inputs[i].loadings[k];
     }
     for (int i = 0; i < panel.count; i++)
-        readings[panel.reading[i]].machine = panel.move[i] - panel.residual[i];
-    night->width = night->wildness = 1;
+        inputs[panel.input[i]].machine = panel.move[i] - panel.residual[i];
+    effect->noise_ratio = effect->outlier_ratio = 1;
     if (panel.count > 0)
-        describe_noise(night, &panel, readings, count);
+        describe_noise(effect, &panel, inputs, count);
 }
 
 /* Deviations up to which a series counts toward a mean, so that its own change is no total's. */
@@ -314,45 +316,46 @@ typedef struct {
     guint32 count;
 } Group;
 
-static void find_centres(Group *groups, const LntReading *readings, int count)
+static void find_centres(Group *groups, const LntMachineInput *inputs, int count)
 {
     float some[2][LNT_ROBUST_MOST];
     int n_some[2] = {0, 0};
     for (int i = 0, stride = lnt_stride(count, LNT_ROBUST_MOST); i < count; i += stride) {
-        bool control = readings[i].trust > LNT_TRUST_NONE;
-        some[control][n_some[control]++] = readings[i].move - readings[i].machine;
+        bool control = inputs[i].grade > LNT_NOT_CONTROL;
+        some[control][n_some[control]++] = inputs[i].move - inputs[i].machine;
     }
     for (int g = 0; g < 2; g++)
-        groups[g] = (Group){.centre = n_some[g] > 2 ? lnt_middle(some[g], n_some[g]) : 0};
+        groups[g] = (Group){.centre = n_some[g] > 2 ? lnt_medianf(some[g], n_some[g]) : 0};
 }
 
-void lnt_contrast_measure(LntNight *night, float typical_noise, const LntReading *readings,
+void lnt_machine_contrast(LntRunEffect *effect, float typical_noise, const LntMachineInput *inputs,
                           int count)
 {
     Group groups[2];
-    find_centres(groups, readings, count);
-    float machine = 0, left = 0;
-    for (const LntReading *reading = readings; reading < readings + count; reading++) {
-        Group *group = &groups[reading->trust > LNT_TRUST_NONE];
-        float noise = reading->noise * night->width, residual = reading->move - reading->machine;
-        float weight = lnt_min(1, lnt_square(NOISY * typical_noise / reading->noise));
+    find_centres(groups, inputs, count);
+    float machine = 0, unexplained = 0;
+    for (const LntMachineInput *input = inputs; input < inputs + count; input++) {
+        Group *group = &groups[input->grade > LNT_NOT_CONTROL];
+        float noise = input->noise * effect->noise_ratio, residual = input->move - input->machine;
+        float weight = lnt_min(1, lnt_square(NOISY * typical_noise / input->noise));
         float off = lnt_clip(residual - group->centre, CLIP * noise);
-        machine += reading->machine;
-        left += weight * lnt_clip(residual, CLIP * noise);
+        machine += input->machine;
+        unexplained += weight * lnt_clip(residual, CLIP * noise);
         group->weight += weight;
         group->sum += weight * off;
         group->squares += weight * weight * lnt_max(off * off, noise * noise / 2);
         group->count++;
     }
     const Group *rebuilt = &groups[0], *controls = &groups[1];
-    night->mean = count ? machine / (float)count + left / (rebuilt->weight + controls->weight)
-                        : night->common;
-    night->n_controls = controls->count;
+    effect->mean = count
+                       ? machine / (float)count + unexplained / (rebuilt->weight + controls->weight)
+                       : effect->common;
+    effect->n_controls = controls->count;
     if (rebuilt->count == 0 || controls->count == 0)
         return;
     float share = (float)rebuilt->count / (float)count;
-    night->code_move = share * (rebuilt->centre + rebuilt->sum / rebuilt->weight -
-                                controls->centre - controls->sum / controls->weight);
-    night->code_error = share * sqrtf(rebuilt->squares / lnt_square(rebuilt->weight) +
-                                      controls->squares / lnt_square(controls->weight));
+    effect->code_move = share * (rebuilt->centre + rebuilt->sum / rebuilt->weight -
+                                 controls->centre - controls->sum / controls->weight);
+    effect->code_error = share * sqrtf(rebuilt->squares / lnt_square(rebuilt->weight) +
+                                       controls->squares / lnt_square(controls->weight));
 }

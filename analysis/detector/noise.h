@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "analysis/detector/past.h"
+#include "analysis/detector/window.h"
 
 /* A value is an outlier beyond this many deviations. */
 #define LNT_OUTLIER 3.0F
@@ -21,13 +21,13 @@ static inline int lnt_octave_of(float size)
 }
 
 /* What is assumed of a suite that has not been measured twice. */
-void lnt_noise_assume(LntModel *model);
+void lnt_noise_assume(LntSuiteState *state);
 
 /* Learns the noise of every series, and what they have in common. Sets their levels too. */
 void lnt_noise_learn(LntSuite *suite);
 
 /* The same for one series, leaving the suite's figures alone. */
-void lnt_noise_refresh(const LntModel *model, LntTrack *track);
+void lnt_noise_refresh(const LntSuiteState *state, LntTrack *track);
 
 /* The distance between a series' two speeds, and the share of runs that cross it. */
 typedef struct {
@@ -35,4 +35,4 @@ typedef struct {
 } LntFlips;
 
 /* Both are 0 unless the series often flips. */
-LntFlips lnt_flips_of(const LntPast *past);
+LntFlips lnt_flips_of(const LntWindow *window);

@@ -1,9 +1,9 @@
 /* What the detector can say about the last run that it stepped. */
 #include <math.h>
 
+#include "analysis/detector/internal.h"
 #include "analysis/detector/robust.h"
 #include "analysis/detector/stages.h"
-#include "analysis/detector/state.h"
 #include "analysis/totals.h"
 
 /* Fewer runs than this say too little about noise. */
@@ -11,15 +11,15 @@ enum { RUNS_TO_KNOW_NOISE = 5 };
 
 void lnt_detector_open(const LntDetector *detector, GArray *findings)
 {
-    lnt_roster_open(detector->roster, detector->catalog, findings);
+    lnt_test_status_failures(detector->statuses, detector->catalog, findings);
     for (guint i = 0; i < detector->metrics->len; i++) {
         const LntMetric *metric = lnt_detector_metric(detector, i);
-        if (metric->overall)
-            lnt_ledger_open(metric->overall, 0, findings);
+        if (metric->suite_mean)
+            lnt_open_findings_list(metric->suite_mean, 0, findings);
         for (guint slot = 0; slot < metric->suite->tracks->len; slot++) {
             LntId test = lnt_suite_track(metric->suite, slot)->test;
-            if (g_array_index(detector->roster, LntMember, test).present)
-                lnt_ledger_open(metric->suite, slot, findings);
+            if (g_array_index(detector->statuses, LntTestStatus, test).present)
+                lnt_open_findings_list(metric->suite, slot, findings);
         }
     }
 }
@@ -32,8 +32,9 @@ static double measured_noise(const LntTrack *track)
     if (count + 1 < RUNS_TO_KNOW_NOISE)
         return NAN;
     for (int age = 0; age < count; age++)
-        moves[age] = lnt_track_point(track, age)->cost - lnt_track_point(track, age + 1)->cost;
-    return fmax(lnt_spread(moves, count) / G_SQRT2, track->noise);
+        moves[age] =
+            lnt_track_point(track, age)->log_value - lnt_track_point(track, age + 1)->log_value;
+    return fmax(lnt_robust_deviation(moves, count) / G_SQRT2, track->noise);
 }
 
 double lnt_detector_noise(const LntDetector *detector, LntId series)
@@ -51,7 +52,7 @@ void lnt_detector_totals(const LntDetector *detector, GArray *totals)
         const LntMetric *metric = lnt_detector_metric(detector, i);
         bool all_exact = true;
         g_array_set_size(values, 0);
-        for (guint slot = 0; metric->overall && slot < metric->suite->tracks->len; slot++) {
+        for (guint slot = 0; metric->suite_mean && slot < metric->suite->tracks->len; slot++) {
             const LntTrack *track = lnt_suite_track(metric->suite, slot);
             if (!track->present || !(track->was_present || is_first))
                 continue;
@@ -64,7 +65,8 @@ void lnt_detector_totals(const LntDetector *detector, GArray *totals)
         if (values->len == 0)
             continue;
         LntTotal total = lnt_total_of(detector->catalog, detector->settings, values);
-        total.noise = all_exact ? 0 : G_SQRT2 * measured_noise(lnt_suite_track(metric->overall, 0));
+        total.noise =
+            all_exact ? 0 : G_SQRT2 * measured_noise(lnt_suite_track(metric->suite_mean, 0));
         g_array_append_val(totals, total);
     }
 }
@@ -89,66 +91,67 @@ LntCoverage lnt_detector_coverage(const LntDetector *detector)
 }
 
 /* The newest change within the horizon that was reported, or else the likeliest one. */
-static LntCandidate find_change(const LntWeighing *weighing)
+static LntChangePoint find_change(const LntPosterior *posterior)
 {
-    const LntPast *past = &weighing->past;
-    for (int i = past->count - 1; i >= weighing->first; i--) {
-        if (past->mark[i] <= LNT_MARK_LIKELY)
+    const LntWindow *window = &posterior->window;
+    for (int i = window->count - 1; i >= posterior->first; i--) {
+        if (window->mark[i] <= LNT_MARK_LIKELY)
             continue;
-        LntWeighing unreported = *weighing;
-        unreported.past.mark[i] = LNT_MARK_NONE;
-        bool worse = past->mark[i] == LNT_MARK_WORSE;
-        bool settled = past->mark[i] == LNT_MARK_SETTLED;
-        return (LntCandidate){i,
-                              settled ? 1 : lnt_decision_candidate(&unreported, worse).probability};
+        LntPosterior unreported = *posterior;
+        unreported.window.mark[i] = LNT_MARK_NONE;
+        bool worse = window->mark[i] == LNT_MARK_WORSE;
+        bool is_final = window->mark[i] == LNT_MARK_FINAL;
+        return (LntChangePoint){
+            i, is_final ? 1 : lnt_decision_candidate(&unreported, worse).probability};
     }
-    LntCandidate better = lnt_decision_candidate(weighing, LNT_JUMP_BETTER);
-    LntCandidate worse = lnt_decision_candidate(weighing, LNT_JUMP_WORSE);
+    LntChangePoint better = lnt_decision_candidate(posterior, LNT_JUMP_BETTER);
+    LntChangePoint worse = lnt_decision_candidate(posterior, LNT_JUMP_WORSE);
     return worse.probability >= better.probability ? worse : better;
 }
 
-static void explain_reference(const LntTrack *track, const LntPast *past, int end,
+static void explain_reference(const LntTrack *track, const LntWindow *window, int end,
                               LntEvidence *evidence)
 {
-    int first = lnt_past_start(past, end - 1);
-    evidence->reference_first = past->run[first];
-    evidence->reference_last = past->run[end - 1];
+    int first = lnt_window_start(window, end - 1);
+    evidence->reference_first = window->run[first];
+    evidence->reference_last = window->run[end - 1];
     evidence->reference_runs = (guint32)(end - first);
     for (int i = first; i < end; i++) {
-        evidence->reference_samples += lnt_track_point(track, past->count - 1 - i)->samples;
-        evidence->same_binary_runs += past->count - 1 - i <= track->calm_runs;
+        evidence->reference_samples += lnt_track_point(track, window->count - 1 - i)->samples;
+        evidence->same_binary_runs += window->count - 1 - i <= track->same_binary_runs;
     }
     evidence->level = lnt_change_median(track, first, end);
 }
 
 static void explain_change(const LntPlace *place, LntEvidence *evidence)
 {
-    const LntModel *model = &place->suite->model;
+    const LntSuiteState *state = &place->suite->state;
     const LntTrack *track = lnt_suite_track(place->suite, place->slot);
-    LntWeighing weighing;
-    lnt_evidence_weigh(&weighing, model, track);
-    lnt_evidence_reweigh(&weighing, model, track);
-    const LntPast *past = &weighing.past;
-    LntCandidate candidate = find_change(&weighing);
+    LntPosterior posterior;
+    lnt_posterior_compute(&posterior, state, track);
+    lnt_posterior_update(&posterior, state, track);
+    const LntWindow *window = &posterior.window;
+    LntChangePoint candidate = find_change(&posterior);
     const float worth_naming = 0.01F;
     bool named = candidate.probability >= (track->exact ? 1 : worth_naming);
-    int index = named ? candidate.index : past->count - 1;
-    explain_reference(track, past, index, evidence);
-    evidence->prior = track->exact ? NAN : weighing.chance[index - weighing.first];
+    int index = named ? candidate.index : window->count - 1;
+    explain_reference(track, window, index, evidence);
+    evidence->prior = track->exact ? NAN : posterior.chance[index - posterior.first];
     if (!named)
         return;
-    evidence->since = past->run[index];
-    evidence->needed = lnt_decision_needed(track, past->count - 1 - index);
-    evidence->figures = lnt_change_at(model, track, place->slot, past, index).finding.figures;
+    evidence->since = window->run[index];
+    evidence->needed = lnt_decision_needed(track, window->count - 1 - index);
+    evidence->figures = lnt_change_at(state, track, place->slot, window, index).finding.figures;
     evidence->figures.confidence = candidate.probability;
     /* A finding of this run is explained by its own figures, which calibration has since moved. */
     const LntVerdict verdicts[] = {LNT_VERDICT_SUSPECT, LNT_VERDICT_IMPROVED,
                                    LNT_VERDICT_REGRESSED};
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
-        const LntRecord *record = lnt_ledger_newest(place->suite, place->slot, verdicts[i]);
-        if (record && record->finding.since == evidence->since &&
-            (record->finding.raised == model->now || i == 0 || track->exact))
-            evidence->figures = record->finding.figures;
+        const LntReportedChange *entry =
+            lnt_open_findings_newest(place->suite, place->slot, verdicts[i]);
+        if (entry && entry->finding.since == evidence->since &&
+            (entry->finding.raised == state->now || i == 0 || track->exact))
+            evidence->figures = entry->finding.figures;
     }
 }
 
@@ -158,13 +161,13 @@ bool lnt_detector_explain(const LntDetector *detector, LntId series, LntEvidence
     const LntTrack *track = place ? lnt_suite_track(place->suite, place->slot) : NULL;
     if (!track || track->n_points == 0)
         return false;
-    const LntModel *model = &place->suite->model;
-    bool measured = track->run == model->now;
+    const LntSuiteState *state = &place->suite->state;
+    bool measured = track->run == state->now;
     float machine = lnt_track_point(track, 0)->machine;
     float machines[LNT_WINDOW];
     for (int age = 0; age < (int)track->n_points; age++)
         machines[age] = lnt_track_point(track, age)->machine;
-    machine -= lnt_middle(machines, (int)track->n_points);
+    machine -= lnt_medianf(machines, (int)track->n_points);
     *evidence = (LntEvidence){
         .series = series,
         .reference_first = LNT_NO_POSITION,

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/detector/evidence.h"
+#include "analysis/detector/posterior.h"
 #include "analysis/detector/robust.h"
 
 static const float RATES[LNT_RATES] = {0.0001F, 0.0005F, 0.002F, 0.006F, 0.015F,
@@ -35,16 +35,16 @@ static float chance_at(float rate, LntCause cause)
                                        : lnt_min(MOST_CHANCE, rate * lnt_rates_exposure(cause));
 }
 
-float lnt_rates_chance(const LntModel *model, LntPosition run, LntCause cause, float odds)
+float lnt_rates_chance(const LntSuiteState *state, LntPosition run, LntCause cause, float odds)
 {
-    if (!lnt_cause_is_open(cause))
+    if (!lnt_cause_allows_change(cause))
         return 0;
-    if (!lnt_model_remembers(model, run))
+    if (!lnt_state_remembers(state, run))
         return chance_at(FORGOTTEN_RATE, cause);
     float sum = 0, total = 0;
     for (int r = 0; r < LNT_RATES; r++) {
         float chance = chance_at(RATES[r], cause);
-        float weight = lnt_model_night(model, run)->rates[r] / (1 - chance + chance * odds);
+        float weight = lnt_state_effect(state, run)->rates[r] / (1 - chance + chance * odds);
         sum += weight * chance;
         total += weight;
     }
@@ -55,27 +55,27 @@ float lnt_rates_chance(const LntModel *model, LntPosition run, LntCause cause, f
 typedef struct {
     float counts[LNT_RATES]; /* how many had each rate */
     float logs[LNT_RATES];   /* the log-likelihood of each as the usual rate */
-} Opinions;
+} Hyperprior;
 
 /* Adds what a run says about the rates of others. The newest two are not yet known well enough. */
-static void add_opinion(const LntModel *model, LntPosition age, float sign, Opinions *opinions)
+static void add_run(const LntSuiteState *state, LntPosition age, float sign, Hyperprior *hyperprior)
 {
     if (age < 2)
         return;
-    const LntNight *night = lnt_model_night(model, model->now - age);
-    float weight = sign * night->exposure / (night->exposure + HALF_EXPOSURE);
+    const LntRunEffect *effect = lnt_state_effect(state, state->now - age);
+    float weight = sign * effect->exposure / (effect->exposure + HALF_EXPOSURE);
     for (int r = 0; r < LNT_RATES; r++) {
-        opinions->counts[r] += weight * night->rates[r];
-        opinions->logs[r] += sign * night->support[r];
+        hyperprior->counts[r] += weight * effect->rates[r];
+        hyperprior->logs[r] += sign * effect->support[r];
     }
 }
 
 /* The log-likelihood of each rate, from one quiet rebuilt series `age` runs later. */
-static void quiet_likelihood(const LntModel *model, LntPosition age, float *logs)
+static void quiet_likelihood(const LntSuiteState *state, LntPosition age, float *logs)
 {
-    float width = lnt_model_night(model, model->now - age)->width;
-    float hidden = HIDDEN_STEP * model->typical_noise * width / sqrtf((float)age + 1);
-    float odds = lnt_evidence_share_below(hidden);
+    float noise_ratio = lnt_state_effect(state, state->now - age)->noise_ratio;
+    float hidden = HIDDEN_STEP * state->typical_noise * noise_ratio / sqrtf((float)age + 1);
+    float odds = lnt_step_share_below(hidden);
     for (int r = 0; r < LNT_RATES; r++)
         logs[r] = -RATES[r] * (1 - odds);
 }
@@ -97,96 +97,97 @@ static void combine(const float *prior, const float *logs, float *posterior)
 typedef struct {
     double products[LNT_RATES];
     float exposure, logs[LNT_RATES];
-    int n_factors;
-} Tally;
+    int n_products;
+} Likelihood;
 
-static void fold(Tally *tally)
+static void fold(Likelihood *likelihood)
 {
     for (int r = 0; r < LNT_RATES; r++) {
-        tally->logs[r] += tally->n_factors ? (float)log(tally->products[r]) : 0;
-        tally->products[r] = 1;
+        likelihood->logs[r] += likelihood->n_products ? (float)log(likelihood->products[r]) : 0;
+        likelihood->products[r] = 1;
     }
-    tally->n_factors = 0;
+    likelihood->n_products = 0;
 }
 
-static void add_weighing(const LntModel *model, const LntWeighing *weighing, Tally *tallies)
+static void add_series(const LntSuiteState *state, const LntPosterior *posterior,
+                       Likelihood *likelihoods)
 {
-    const LntPast *past = &weighing->past;
-    for (int i = weighing->first; i < past->count; i++) {
-        LntPosition age = model->now - past->run[i];
-        if (age >= LNT_HORIZON || !lnt_cause_is_open(past->cause[i]) ||
-            past->mark[i] > LNT_MARK_LIKELY)
+    const LntWindow *window = &posterior->window;
+    for (int i = posterior->first; i < window->count; i++) {
+        LntPosition age = state->now - window->run[i];
+        if (age >= LNT_HORIZON || !lnt_cause_allows_change(window->cause[i]) ||
+            window->mark[i] > LNT_MARK_LIKELY)
             continue;
-        Tally *tally = &tallies[age];
-        tally->exposure += lnt_rates_exposure(past->cause[i]);
+        Likelihood *likelihood = &likelihoods[age];
+        likelihood->exposure += lnt_rates_exposure(window->cause[i]);
         for (int r = 0; r < LNT_RATES; r++) {
-            float chance = chance_at(RATES[r], past->cause[i]);
-            tally->products[r] *= 1 - chance + chance * weighing->odds[i - weighing->first];
+            float chance = chance_at(RATES[r], window->cause[i]);
+            likelihood->products[r] *= 1 - chance + chance * posterior->odds[i - posterior->first];
         }
-        if (++tally->n_factors == LNT_WINDOW)
-            fold(tally);
+        if (++likelihood->n_products == LNT_WINDOW)
+            fold(likelihood);
     }
 }
 
-static Opinions gather_opinions(const LntModel *model)
+static Hyperprior gather_runs(const LntSuiteState *state)
 {
-    Opinions opinions = {.logs = {0}};
+    Hyperprior hyperprior = {.logs = {0}};
     for (int r = 0; r < LNT_RATES; r++)
-        opinions.counts[r] = FIRST_RUNS * FIRST_SHARES[r];
-    for (LntPosition age = 0; age < LNT_WINDOW && age <= model->now; age++)
-        add_opinion(model, age, 1, &opinions);
-    return opinions;
+        hyperprior.counts[r] = FIRST_RUNS * FIRST_SHARES[r];
+    for (LntPosition age = 0; age < LNT_WINDOW && age <= state->now; age++)
+        add_run(state, age, 1, &hyperprior);
+    return hyperprior;
 }
 
 /* A run has the suite's usual rate, or else one like those of other runs. */
-static void find_prior(const Opinions *opinions, float *prior)
+static void find_prior(const Hyperprior *hyperprior, float *prior)
 {
     float total = 0;
     for (int r = 0; r < LNT_RATES; r++)
-        total += opinions->counts[r];
-    combine(FIRST_SHARES, opinions->logs, prior);
+        total += hyperprior->counts[r];
+    combine(FIRST_SHARES, hyperprior->logs, prior);
     for (int r = 0; r < LNT_RATES; r++)
-        prior[r] = USUAL_SHARE * prior[r] + (1 - USUAL_SHARE) * opinions->counts[r] / total;
+        prior[r] = USUAL_SHARE * prior[r] + (1 - USUAL_SHARE) * hyperprior->counts[r] / total;
 }
 
-static void set_support(LntNight *night, const float *logs)
+static void set_support(LntRunEffect *effect, const float *logs)
 {
     float posterior[LNT_RATES];
     combine(FIRST_SHARES, logs, posterior);
     for (int r = 0; r < LNT_RATES; r++)
-        night->support[r] =
+        effect->support[r] =
             logf((1 - UNUSUAL_RUNS) * posterior[r] / FIRST_SHARES[r] + UNUSUAL_RUNS);
 }
 
-void lnt_rates_expect(LntModel *model)
+void lnt_rates_expect(LntSuiteState *state)
 {
-    Opinions opinions = gather_opinions(model);
-    find_prior(&opinions, model->nights[model->now % LNT_WINDOW].rates);
+    Hyperprior hyperprior = gather_runs(state);
+    find_prior(&hyperprior, state->effects[state->now % LNT_WINDOW].rates);
 }
 
-void lnt_rates_update(LntModel *model, const LntWeighing *weighings, guint count)
+void lnt_rates_update(LntSuiteState *state, const LntPosterior *posteriors, guint count)
 {
-    Tally tallies[LNT_HORIZON] = {0};
+    Likelihood likelihoods[LNT_HORIZON] = {0};
     for (int age = 0; age < LNT_HORIZON; age++)
-        fold(&tallies[age]);
+        fold(&likelihoods[age]);
     for (guint i = 0; i < count; i++)
-        add_weighing(model, &weighings[i], tallies);
+        add_series(state, &posteriors[i], likelihoods);
 
-    const Opinions all = gather_opinions(model);
-    for (LntPosition age = 0; age < LNT_HORIZON && age <= model->now; age++) {
-        LntNight *night = &model->nights[(model->now - age) % LNT_WINDOW];
-        Tally *tally = &tallies[age];
+    const Hyperprior all = gather_runs(state);
+    for (LntPosition age = 0; age < LNT_HORIZON && age <= state->now; age++) {
+        LntRunEffect *effect = &state->effects[(state->now - age) % LNT_WINDOW];
+        Likelihood *likelihood = &likelihoods[age];
         float prior[LNT_RATES], quiet[LNT_RATES];
-        Opinions others = all;
-        add_opinion(model, age, -1, &others);
+        Hyperprior others = all;
+        add_run(state, age, -1, &others);
         find_prior(&others, prior);
-        quiet_likelihood(model, age, quiet);
-        fold(tally);
-        float raised = (float)(night->n_raised[0] + night->n_raised[1]);
-        float n_quiet = lnt_max(0, night->exposure - tally->exposure - raised);
+        quiet_likelihood(state, age, quiet);
+        fold(likelihood);
+        float raised = (float)(effect->n_raised[0] + effect->n_raised[1]);
+        float n_quiet = lnt_max(0, effect->exposure - likelihood->exposure - raised);
         for (int r = 0; r < LNT_RATES; r++)
-            tally->logs[r] += n_quiet * quiet[r] + raised * logf(RATES[r]);
-        combine(prior, tally->logs, night->rates);
-        set_support(night, tally->logs);
+            likelihood->logs[r] += n_quiet * quiet[r] + raised * logf(RATES[r]);
+        combine(prior, likelihood->logs, effect->rates);
+        set_support(effect, likelihood->logs);
     }
 }

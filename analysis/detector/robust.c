@@ -10,7 +10,7 @@ static const float CUT = 3.0F;
 
 /* Ranks are counted, not sorted for: on so few values, branches cost more than comparisons. Each
  * count narrows the range in which the answer lies, and values outside it are passed over. */
-static float lnt_kth(const float *values, int count, int k)
+static float kth_smallest(const float *values, int count, int k)
 {
     float low = -INFINITY, high = INFINITY;
     for (int i = 0; i < count; i++) {
@@ -30,10 +30,10 @@ static float lnt_kth(const float *values, int count, int k)
     return values[0];
 }
 
-float lnt_middle(const float *values, int count)
+float lnt_medianf(const float *values, int count)
 {
     g_assert(count > 0);
-    float upper = lnt_kth(values, count, count / 2), lower = -INFINITY;
+    float upper = kth_smallest(values, count, count / 2), lower = -INFINITY;
     if (count % 2)
         return upper;
     int below = 0;
@@ -46,33 +46,34 @@ float lnt_middle(const float *values, int count)
 }
 
 /* Starts from the size of the given rank, times `per_size`. */
-static float spread_from(const float *residuals, int count, int rank, float per_size, int rounds)
+static float trimmed_deviation(const float *residuals, int count, int rank, float per_size,
+                               int rounds)
 {
     g_assert(count > 0 && count <= LNT_ROBUST_MOST);
     float sizes[LNT_ROBUST_MOST];
     for (int i = 0; i < count; i++)
         sizes[i] = fabsf(residuals[i]);
-    float spread = per_size * lnt_kth(sizes, count, rank);
+    float deviation = per_size * kth_smallest(sizes, count, rank);
     for (int round = 0; round < rounds; round++) {
-        float squares = 0, inside = 0, limit = CUT * spread;
+        float squares = 0, inside = 0, limit = CUT * deviation;
 #pragma omp simd reduction(+ : squares, inside)
         for (int i = 0; i < count; i++) {
             float counts = sizes[i] <= limit ? 1.0F : 0.0F;
             squares += counts * sizes[i] * sizes[i];
             inside += counts;
         }
-        spread = PER_CUT_SQUARE * sqrtf(squares / inside);
+        deviation = PER_CUT_SQUARE * sqrtf(squares / inside);
     }
-    return spread;
+    return deviation;
 }
 
-float lnt_spread(const float *residuals, int count)
+float lnt_robust_deviation(const float *residuals, int count)
 {
-    return spread_from(residuals, count, count / 2, PER_MEDIAN, 2);
+    return trimmed_deviation(residuals, count, count / 2, PER_MEDIAN, 2);
 }
 
-float lnt_core_spread(const float *residuals, int count)
+float lnt_core_deviation(const float *residuals, int count)
 {
     const float per_quartile = 3.138F; /* a quarter of normal values lie within 0.319 deviations */
-    return spread_from(residuals, count, count / 4, per_quartile, 4);
+    return trimmed_deviation(residuals, count, count / 4, per_quartile, 4);
 }

@@ -4,15 +4,15 @@
 enum { LNT_ROBUST_MOST = 256 }; /* the longest array that these functions take */
 
 /* The median. There must be at least one value. */
-float lnt_middle(const float *values, int count);
+float lnt_medianf(const float *values, int count);
 
 /* The standard deviation of the bulk of `residuals`, which are centred on 0: the root mean square
  * of those within three deviations, starting from the median absolute one. */
-float lnt_spread(const float *residuals, int count);
+float lnt_robust_deviation(const float *residuals, int count);
 
 /* The same for the core of `residuals`, of which up to half may lie far out: it starts from the
  * lowest quarter of them, and so needs more of them. */
-float lnt_core_spread(const float *residuals, int count);
+float lnt_core_deviation(const float *residuals, int count);
 
 /* The distance between the entries that are taken from `count`, so that at most `most` are. */
 static inline int lnt_stride(int count, int most)

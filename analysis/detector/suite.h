@@ -14,8 +14,8 @@ enum {
 /* What one run did to the whole suite. */
 typedef struct {
     float common, factors[LNT_FACTORS]; /* the machine's move */
-    float width;                        /* its noise, over the usual */
-    float wildness;                     /* its share of outliers, over the usual */
+    float noise_ratio;                  /* its noise, over the usual */
+    float outlier_ratio;                /* its share of outliers, over the usual */
 
     /* The suite's mean cost, and the part of its move that only the rebuilt tests made. */
     float mean, code_move, code_error;
@@ -26,41 +26,42 @@ typedef struct {
     float support[LNT_RATES]; /* the log-likelihood of each as the usual rate */
     guint32 n_measured;       /* series with a value, if they feel the machine */
     guint32 n_raised[2];      /* improvements and regressions that began here */
-    float raised_cost;        /* the sum of their sizes */
-} LntNight;
+    float raised_size;        /* the sum of their sizes */
+} LntRunEffect;
 
 /* What has been learned of a suite. It holds no pointers, so it is saved as it is. */
 typedef struct {
-    LntPosition now;             /* the run being judged */
-    guint32 n_runs;              /* with a value */
-    guint32 calibrated;          /* n_runs at the last calibration */
-    LntNight nights[LNT_WINDOW]; /* a ring, by position */
+    LntPosition now;                  /* the run being judged */
+    guint32 n_runs;                   /* with a value */
+    guint32 calibrated;               /* n_runs at the last calibration */
+    LntRunEffect effects[LNT_WINDOW]; /* a ring, by position */
 
-    float lean;               /* see lnt_point_summary */
-    int n_factors;            /* that predict */
-    float reach[LNT_FACTORS]; /* how far each is believed to go */
-    float usual_move;         /* of `common`, from one run to the next; 0 while unknown */
+    float quartile_weight;            /* see lnt_point_summary */
+    int n_factors;                    /* that predict */
+    float factor_limits[LNT_FACTORS]; /* how far each is believed to go */
+    float usual_move;                 /* of `common`, from one run to the next; 0 while unknown */
 
-    float typical_noise, noise_variety; /* median of the series; variance of their logarithms */
-    float persistence;                  /* correlation of a series' noise in neighbouring runs */
-    float outliers[2][LNT_OCTAVES],
-        outlier_chances[LNT_OCTAVES]; /* better and worse; of how many */
+    float typical_noise,
+        noise_prior_variance; /* median of the series; variance of their logarithms */
+    float autocorrelation;    /* correlation of a series' noise in neighbouring runs */
+    float outliers[2][LNT_OCTAVES]; /* counts on the better side and the worse, by size */
+    float outlier_chances[LNT_OCTAVES]; /* better and worse; of how many */
 
     LntPosition skips_until; /* while `now` is below this, unchanged binaries are being skipped */
-    LntPosition upheaval_until; /* no new one is looked for before this run */
-    double tick;                /* the smallest step that a clock has shown; or 0 */
-    float steadiness;           /* mean of the series' */
+    LntPosition rebaseline_until; /* no new one is looked for before this run */
+    double tick;                  /* the smallest step that a clock has shown; or 0 */
+    float repeat_share;           /* mean of the series' */
 
     /* See overall.c. Each `until` is the run after the start of the last finding of its kind. */
     LntPosition better_until, worse_until, machine_until;
     float machine_shift;
-    bool is_overall;
-} LntModel;
+    bool is_suite_mean;
+} LntSuiteState;
 
 typedef struct {
-    LntModel model;
-    GArray *tracks;     /* LntTrack, by the run that first had them and then by name */
-    GPtrArray *ledgers; /* for each track a ledger (see ledger.h), or NULL */
+    LntSuiteState state;
+    GArray *tracks;      /* LntTrack, by the run that first had them and then by name */
+    GPtrArray *reported; /* for each track a ledger (see ledger.h), or NULL */
 } LntSuite;
 
 LntSuite *lnt_suite_new(void);
@@ -78,33 +79,33 @@ void lnt_suite_judge(LntSuite *suite, GArray *changes);
 
 /* Counts a regression or an improvement toward the run at which it began: `count` is 1 to add it,
  * and -1 to take it back. */
-void lnt_decision_count(LntSuite *suite, LntPosition since, float size, int count);
+void lnt_suite_count_change(LntSuite *suite, LntPosition since, float size, int count);
 
 static inline LntTrack *lnt_suite_track(const LntSuite *suite, guint slot)
 {
     return &g_array_index(suite->tracks, LntTrack, slot);
 }
 
-static inline bool lnt_model_remembers(const LntModel *model, LntPosition run)
+static inline bool lnt_state_remembers(const LntSuiteState *state, LntPosition run)
 {
-    return model->now - run < LNT_WINDOW;
+    return state->now - run < LNT_WINDOW;
 }
 
 /* If so, a change that is not suspected on its own night may never be measured again. */
-static inline bool lnt_model_skips(const LntModel *model)
+static inline bool lnt_state_is_skipping(const LntSuiteState *state)
 {
-    return model->now < model->skips_until;
+    return state->now < state->skips_until;
 }
 
 /* The run must be remembered. */
-static inline const LntNight *lnt_model_night(const LntModel *model, LntPosition run)
+static inline const LntRunEffect *lnt_state_effect(const LntSuiteState *state, LntPosition run)
 {
-    return &model->nights[run % LNT_WINDOW];
+    return &state->effects[run % LNT_WINDOW];
 }
 
-static inline LntNight *lnt_suite_night(LntSuite *suite, LntPosition run)
+static inline LntRunEffect *lnt_suite_effect(LntSuite *suite, LntPosition run)
 {
-    return &suite->model.nights[run % LNT_WINDOW];
+    return &suite->state.effects[run % LNT_WINDOW];
 }
 
 /* Whether the machine's moves are taken out of a series. */

@@ -45,17 +45,17 @@ static float ratio_of(const LntTrack *track, double value)
 
 /* The inverse hyperbolic sine is a logarithm that passes through zero. The factor makes a small
  * change near `unit` cost what it would in logarithms. */
-float lnt_track_cost(const LntTrack *track, double value)
+float lnt_track_to_log(const LntTrack *track, double value)
 {
     float ratio = ratio_of(track, value);
     return track->sign * (track->linear ? (float)G_SQRT2 * asinhf(ratio)
                                         : logf(lnt_max(ratio, (float)LEAST_RATIO)));
 }
 
-double lnt_track_value(const LntTrack *track, double cost)
+double lnt_track_from_log(const LntTrack *track, double log_value)
 {
-    cost *= track->sign;
-    return track->unit * (track->linear ? sinh(cost / G_SQRT2) : exp(cost));
+    log_value *= track->sign;
+    return track->unit * (track->linear ? sinh(log_value / G_SQRT2) : exp(log_value));
 }
 
 /* Keeps the upper half of the float. */
@@ -81,15 +81,15 @@ static void make_linear(LntTrack *track, double unit)
     track->linear = true;
     track->unit = unit;
     for (int age = 0; age < (int)track->n_points; age++) {
-        LntPoint *point = lnt_track_point(track, age);
-        point->cost = lnt_track_cost(track, lnt_track_value(&old, point->cost));
+        LntTrackPoint *point = lnt_track_point(track, age);
+        point->log_value = lnt_track_to_log(track, lnt_track_from_log(&old, point->log_value));
         point->machine = 0;
     }
     for (guint32 age = 0; age < MIN(track->n_samples, LNT_KEPT_SAMPLES); age++)
         keep_sample(track, track->n_samples - 1 - age,
                     ratio_of(track, lnt_track_sample(&old, age) * old.unit));
-    track->level = lnt_track_cost(track, lnt_track_value(&old, track->level));
-    track->anchor = lnt_track_cost(track, lnt_track_value(&old, track->anchor));
+    track->level = lnt_track_to_log(track, lnt_track_from_log(&old, track->level));
+    track->anchor = lnt_track_to_log(track, lnt_track_from_log(&old, track->anchor));
     track->recent = track->level;
     track->n_binaries = 0;
 }
@@ -139,13 +139,13 @@ static guint32 sort_samples(const LntObservation *observation, double *sorted)
 
 /* The best of three samples lies at the quartile on average, so unlike the best sample, the
  * quartile means the same for any number of them. */
-static float gap_of(LntTrack *track, const double *sorted, guint32 count, float cost)
+static float gap_of(LntTrack *track, const double *sorted, guint32 count, float log_value)
 {
     if (count == 1)
         return track->usual_gap;
     double index = MAX(0, (count + 1) / 4.0 - 1);
     double best = quantile(sorted, count, track->sign > 0 ? index : count - 1 - index);
-    float gap = lnt_max(0, cost - lnt_track_cost(track, best));
+    float gap = lnt_max(0, log_value - lnt_track_to_log(track, best));
     track->usual_gap += (gap - track->usual_gap) / (float)MIN(track->n_runs + 1, GAP_RUNS);
     return gap;
 }
@@ -182,7 +182,7 @@ static bool is_always_rebuilt(LntTrack *track, LntPosition run)
 {
     int runs = MIN((int)track->n_points - 1, ALWAYS_RUNS);
     for (int age = 0; age < runs; age++) {
-        const LntPoint *point = lnt_track_point(track, age);
+        const LntTrackPoint *point = lnt_track_point(track, age);
         if (point->cause == LNT_CAUSE_NONE || lnt_point_run(point, track) + (guint32)age + 1 != run)
             return false;
     }
@@ -226,23 +226,23 @@ double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obs
     double median = sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
     choose_scale(track, median, sorted[0], sorted[count - 1]);
 
-    float cost = lnt_track_cost(track, median);
-    float code = sqrtf(gap_of(track, sorted, count, cost)) / LNT_GAP_STEP + 0.5F;
+    float log_value = lnt_track_to_log(track, median);
+    float code = sqrtf(gap_of(track, sorted, count, log_value)) / LNT_GAP_STEP + 0.5F;
     LntCause cause = cause_of(track, run, observation);
     track->points[track->n_runs++ % LNT_WINDOW] =
-        (LntPoint){.cost = cost,
-                   .run = run & 0x7fffU,
-                   .gap = (unsigned)lnt_min(code, LNT_GAP_CODES - 1) & 0x7fU,
-                   .samples = count & 0xfU,
-                   .cause = cause & 7U};
+        (LntTrackPoint){.log_value = log_value,
+                        .run = run & 0x7fffU,
+                        .gap = (unsigned)lnt_min(code, LNT_GAP_CODES - 1) & 0x7fU,
+                        .samples = count & 0xfU,
+                        .cause = cause & 7U};
     track->n_points = MIN(track->n_points + 1, LNT_WINDOW);
     for (guint32 i = 0; i < count; i++)
         keep_sample(track, track->n_samples++, ratio_of(track, sorted[i] - median));
 
     bool same = track->binary == LNT_BINARY_SAME;
-    track->calm_runs = same ? (guint8)MIN(track->calm_runs + 1, G_MAXUINT8) : 0;
-    if (lnt_cause_is_open(cause)) {
-        track->open_run = run;
+    track->same_binary_runs = same ? (guint8)MIN(track->same_binary_runs + 1, G_MAXUINT8) : 0;
+    if (lnt_cause_allows_change(cause)) {
+        track->changeable_run = run;
         track->carried_before = track->carried_run;
     }
     track->carried_run = run;

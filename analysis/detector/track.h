@@ -32,22 +32,22 @@ typedef enum {
 /* Whether a new level begins at a run. */
 typedef enum {
     LNT_MARK_NONE,
-    LNT_MARK_LIKELY,  /* more likely than not, but not reported */
-    LNT_MARK_WORSE,   /* reported; later runs may still move or withdraw it */
-    LNT_MARK_BETTER,  /* likewise */
-    LNT_MARK_SETTLED, /* final */
+    LNT_MARK_LIKELY, /* more likely than not, but not reported */
+    LNT_MARK_WORSE,  /* reported; later runs may still move or withdraw it */
+    LNT_MARK_BETTER, /* likewise */
+    LNT_MARK_FINAL,  /* final */
 } LntMark;
 
 /* One run of a series. */
 typedef struct {
-    float cost;           /* of the median sample */
+    float log_value;      /* of the median sample */
     float machine;        /* the part of the cost that is put down to the machine */
     unsigned run : 15;    /* its position, modulo 2^15 */
     unsigned gap : 7;     /* how far the best quartile lies below the median; see lnt_point_gap */
     unsigned samples : 4; /* how many of its samples were kept */
     unsigned cause : 3;   /* LntCause */
     unsigned mark : 3;    /* LntMark */
-} LntPoint;
+} LntTrackPoint;
 
 typedef struct {
     guint32 key;
@@ -67,25 +67,26 @@ typedef struct {
     double median, previous_median;
     /* The last run that had the binary of `run`, measured or skipped; and the same for the point
      * before the newest one at which a change could begin, which is at `open_run`. */
-    LntPosition carried_run, carried_before, open_run;
+    LntPosition carried_run;
+    /* The newest run at which a change could begin, and what `carried_run` was just before it. */
+    LntPosition changeable_run, carried_before;
     LntIdentity identity;
     LntBinary binary;
     bool present, was_present; /* measured or carried forward, in the last run and the one before */
 
     /* The level, in costs with the machine taken out, and the noise around it. */
-    float level, level_weight; /* the weight is in runs */
-    float noise, noise_doubt;  /* the doubt is the variance of its logarithm */
-    float tick;                /* of a coarse timer, as a cost; or 0 */
+    float level, level_weight;       /* the weight is in runs */
+    float noise, log_noise_variance; /* the doubt is the variance of its logarithm */
+    float tick;                      /* of a coarse timer, as a cost; or 0 */
     float usual_gap;
     float offset, loadings[LNT_FACTORS]; /* how the machine moves this series */
 
     /* See screen.c and decision.c. */
-    float fast_sum, slow_sum, bar;
+    float fast_sum, slow_sum, threshold;
     bool watched;
-    LntPosition
-        withdrawn_run[2];      /* when the last withdrawn improvement, and regression, was raised */
+    LntPosition withdrawn_run[2]; /* when the last withdrawn finding was raised, by LntJump */
     LntPosition suspected_run; /* when it was last raised as a suspect */
-    guint8 calm_runs;          /* since the binary last changed, up to 255 */
+    guint8 same_binary_runs;   /* since the binary last changed, up to 255 */
 
     /* See drift.c. */
     float anchor, recent;
@@ -95,15 +96,16 @@ typedef struct {
 
     /* See exact.c. */
     bool exact;
-    float steadiness;
-    LntPosition varied_until, flickered_until, moved_run, unmoved_run;
-    double announced;
+    float repeat_share;
+    LntPosition varied_until, flickered_until; /* n_runs when noise, or a flicker, is forgotten */
+    LntPosition moved_run, unmoved_run; /* the runs around its first move from `reported_median` */
+    double reported_median;
 
     guint32 n_runs, n_points, n_samples; /* runs and samples ever added; points that are kept */
     guint32 n_binaries;
     float returned_level; /* of the binary that last came back */
     LntBinaryLevel binaries[LNT_KEPT_BINARIES];
-    LntPoint points[LNT_WINDOW];       /* a ring */
+    LntTrackPoint points[LNT_WINDOW];  /* a ring */
     guint16 samples[LNT_KEPT_SAMPLES]; /* a ring; see lnt_track_sample */
 } LntTrack;
 
@@ -126,8 +128,8 @@ void lnt_track_restart(LntTrack *track);
 /* Adds a point. Returns the distance between the lowest and the highest sample. */
 double lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *observation);
 
-float lnt_track_cost(const LntTrack *track, double value);
-double lnt_track_value(const LntTrack *track, double cost);
+float lnt_track_to_log(const LntTrack *track, double value);
+double lnt_track_from_log(const LntTrack *track, double log_value);
 
 /* The kept sample that lies `age` samples before the newest, less the median of its run, in
  * multiples of `unit`. It has three digits, which is enough for ranks. */
@@ -135,12 +137,12 @@ float lnt_track_sample(const LntTrack *track, guint32 age);
 
 /* The point that lies `age` points before the newest. As with strchr, the result may be written to
  * only if the track may. */
-static inline LntPoint *lnt_track_point(const LntTrack *track, int age)
+static inline LntTrackPoint *lnt_track_point(const LntTrack *track, int age)
 {
-    return (LntPoint *)&track->points[(track->n_runs - 1 - (guint32)age) % LNT_WINDOW];
+    return (LntTrackPoint *)&track->points[(track->n_runs - 1 - (guint32)age) % LNT_WINDOW];
 }
 
-static inline LntPosition lnt_point_run(const LntPoint *point, const LntTrack *track)
+static inline LntPosition lnt_point_run(const LntTrackPoint *point, const LntTrack *track)
 {
     return track->run - ((track->run - point->run) & 0x7fffU);
 }
@@ -149,31 +151,31 @@ static inline LntPosition lnt_point_run(const LntPoint *point, const LntTrack *t
 static inline LntPosition lnt_track_last_good(const LntTrack *track, LntPosition since,
                                               LntPosition measured)
 {
-    return since == track->open_run ? MAX(measured, track->carried_before) : measured;
+    return since == track->changeable_run ? MAX(measured, track->carried_before) : measured;
 }
 
 /* Gaps are coded by their square root, which is fine where they are small and reaches 0.63. */
 #define LNT_GAP_STEP (1.0F / 160)
 
-static inline float lnt_point_gap(const LntPoint *point)
+static inline float lnt_point_gap(const LntTrackPoint *point)
 {
     float root = (float)point->gap * LNT_GAP_STEP;
     return root * root;
 }
 
 /* The run's one value: from its median (`lean` 0) to its best quartile (`lean` 1). */
-static inline float lnt_point_summary(const LntPoint *point, float lean)
+static inline float lnt_point_summary(const LntTrackPoint *point, float quartile_weight)
 {
-    return point->cost - lean * lnt_point_gap(point);
+    return point->log_value - quartile_weight * lnt_point_gap(point);
 }
 
-static inline void lnt_point_mark(LntPoint *point, LntMark mark)
+static inline void lnt_point_mark(LntTrackPoint *point, LntMark mark)
 {
     point->mark = mark & 7U;
 }
 
 /* Whether a change that began at a run with this cause would be the code's. */
-static inline bool lnt_cause_is_open(LntCause cause)
+static inline bool lnt_cause_allows_change(LntCause cause)
 {
     return cause != LNT_CAUSE_NONE && cause != LNT_CAUSE_REFUTED;
 }

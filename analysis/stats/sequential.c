@@ -24,8 +24,8 @@ static const double P_TO_LOCATE = 0.005;
 static const double P_PROMISING_EARLY = 0.13, P_PROMISING_LATE = 0.02;
 
 /* In deviations of one round: a change that 20 rounds confirm more often than not. */
-static const double SMALLEST_SHOWN = 0.8;
-static const double FADED_ODDS = 0.02;
+static const double SMALLEST_DETECTABLE = 0.8;
+static const double FUTILE_ODDS = 0.02;
 
 guint lnt_sequential_next_look(guint rounds)
 {
@@ -91,8 +91,8 @@ static LntFigures figures_of(LntSides sides, double sign)
             return figures;
     }
     LntEstimate estimate = lnt_paired_estimate(logs, sides.n_after);
-    figures.after = figures.before * exp(estimate.middle);
-    figures.change = expm1(estimate.middle);
+    figures.after = figures.before * exp(estimate.median);
+    figures.change = expm1(estimate.median);
     figures.change_low = expm1(estimate.low);
     figures.change_high = expm1(estimate.high);
     figures.p_value = fmin(1, 2 * p);
@@ -109,14 +109,14 @@ static double half_move(LntSuspicion suspicion, double level)
 /* Most suspects are unlikely from the start, and to rule out their size would take most of the
  * machine's time. So Wald's test (1945) weighs "no change" against the smallest one that the rounds
  * can show, and gives up when that has become too improbable. */
-static bool has_faded(LntSuspicion suspicion, double p, size_t rounds)
+static bool is_futile(LntSuspicion suspicion, double p, size_t rounds)
 {
     if (!(suspicion.probability < 0.5))
         return false;
-    double drift = SMALLEST_SHOWN * sqrt((double)rounds);
+    double drift = SMALLEST_DETECTABLE * sqrt((double)rounds);
     double odds = suspicion.probability / (1 - suspicion.probability);
     /* The quantile is infinite where p is 0 or 1, which gives odds of infinity or 0. */
-    return odds * exp(drift * (gsl_cdf_ugaussian_Qinv(p) - drift / 2)) < FADED_ODDS;
+    return odds * exp(drift * (gsl_cdf_ugaussian_Qinv(p) - drift / 2)) < FUTILE_ODDS;
 }
 
 LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, LntFigures *figures)
@@ -134,13 +134,13 @@ LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, Lnt
     }
     bool promising = p <= (sides.n_after >= LATE_ROUNDS ? P_PROMISING_LATE : P_PROMISING_EARLY);
     double half = fmax(least, fabs(half_move(suspicion, figures->before)));
-    bool faded = !promising && has_faded(suspicion, p, sides.n_after);
+    bool futile = !promising && is_futile(suspicion, p, sides.n_after);
     /* So few rounds say little by their ranks: one odd pair is enough to spoil them. */
     if (sides.n_after < ROUNDS_TO_RULE_OUT)
-        return faded && sign * (figures->after - figures->before) < 2 * half
+        return futile && sign * (figures->after - figures->before) < 2 * half
                    ? LNT_CONCLUSION_UNCHANGED
                    : LNT_CONCLUSION_OPEN;
-    if (faded)
+    if (futile)
         return LNT_CONCLUSION_UNCHANGED;
     double near = promising ? least : half;
     return beyond_p(sides, -sign, sign * near) <= P_TO_RULE_OUT ? LNT_CONCLUSION_UNCHANGED
@@ -162,20 +162,21 @@ LntConclusion lnt_sequential_locate(LntSuspicion suspicion, LntSides sides, LntF
 static const double DEVIATIONS = 2.85;
 /* At each look. The controls' spread is estimated anew at each, which gives chance several tries.
  */
-static const double SURE_TO_CONFIRM = 0.998, SURE_TO_RETRACT = 0.99;
+static const double CONFIDENCE_TO_CONFIRM = 0.998, CONFIDENCE_TO_RETRACT = 0.99;
 
 /* Beyond what the controls feel of the machine's mood, a test feels at most this many times that.
  */
-static const double MOST_FELT = 2;
+static const double MOST_SENSITIVITY = 2;
 
 /* How the controls have moved, in logarithms. */
 typedef struct {
     size_t count;
-    double middle, spread;
+    double median, deviation;
     double error; /* of the middle, from their own moods; 0 if unknown */
-} Mood;
+} RunEffect;
 
-static Mood mood_of(LntControlled samples, double level, double *expected, size_t *n_expected)
+static RunEffect run_effect_of(LntControlled samples, double level, double *expected,
+                               size_t *n_expected)
 {
     double moves[LNT_MOST_CONTROLS], variance = 0;
     size_t count = 0;
@@ -193,24 +194,26 @@ static Mood mood_of(LntControlled samples, double level, double *expected, size_
             expected[(*n_expected)++] = level * control->samples[j] / control->level;
     }
     if (count == 0)
-        return (Mood){0};
+        return (RunEffect){0};
     /* A median has pi/2 times the variance of a mean. */
-    return (Mood){count, lnt_median(moves, count), count > 1 ? gsl_stats_sd(moves, 1, count) : NAN,
-                  sqrt(G_PI_2 * variance) / (double)count};
+    return (RunEffect){count, lnt_median(moves, count),
+                       count > 1 ? gsl_stats_sd(moves, 1, count) : NAN,
+                       sqrt(G_PI_2 * variance) / (double)count};
 }
 
 /* How far an unchanged test may lie from the controls' middle. `own` covers its own mood and
  * theirs. Where they differ by more among themselves, so may the test, as far as the machine's mood
  * explains that. */
-static double reach(Mood mood, double own, double sureness)
+static double tolerance(RunEffect effect, double own, double confidence)
 {
-    double felt = MOST_FELT * fmax(0, fabs(mood.middle) - DEVIATIONS * mood.error);
-    double count = (double)mood.count;
-    double t = mood.count > 1 ? gsl_cdf_tdist_Pinv(sureness, count - 1) : NAN;
+    double sensitivity =
+        MOST_SENSITIVITY * fmax(0, fabs(effect.median) - DEVIATIONS * effect.error);
+    double count = (double)effect.count;
+    double t = effect.count > 1 ? gsl_cdf_tdist_Pinv(confidence, count - 1) : NAN;
     if (isnan(t)) /* there are too few controls, or GSL's search did not converge */
-        return own + felt;
-    double apart = t * mood.spread * sqrt(1 + 1 / count);
-    return fmax(own, mood.error > 0 ? fmin(apart, own + felt) : apart);
+        return own + sensitivity;
+    double apart = t * effect.deviation * sqrt(1 + 1 / count);
+    return fmax(own, effect.error > 0 ? fmin(apart, own + sensitivity) : apart);
 }
 
 LntConclusion lnt_controlled_confirm(LntSuspicion suspicion, LntControlled samples,
@@ -218,10 +221,10 @@ LntConclusion lnt_controlled_confirm(LntSuspicion suspicion, LntControlled sampl
 {
     double expected[LNT_MOST_ROUNDS], corrected[LNT_MOST_ROUNDS];
     size_t rounds = samples.rounds, n_expected = 0;
-    Mood mood =
-        mood_of(samples, lnt_median(samples.stored, samples.n_stored), expected, &n_expected);
+    RunEffect effect =
+        run_effect_of(samples, lnt_median(samples.stored, samples.n_stored), expected, &n_expected);
     for (size_t i = 0; i < rounds; i++)
-        corrected[i] = samples.fresh[i] / exp(mood.middle);
+        corrected[i] = samples.fresh[i] / exp(effect.median);
 
     LntFigures unused;
     LntSides with_past = {samples.stored, corrected, samples.n_stored, rounds, false};
@@ -233,16 +236,16 @@ LntConclusion lnt_controlled_confirm(LntSuspicion suspicion, LntControlled sampl
     /* From or to zero there is no ratio, and the comparisons below are then false. */
     double suspected = log(suspicion.after / suspicion.before);
     double moved = copysign(1, suspected) * log(figures->after / figures->before);
-    double own = DEVIATIONS * hypot(isnan(samples.noise) ? 0 : samples.noise, mood.error);
+    double own = DEVIATIONS * hypot(isnan(samples.noise) ? 0 : samples.noise, effect.error);
     if (past == LNT_CONCLUSION_UNCHANGED || controls == LNT_CONCLUSION_UNCHANGED) {
-        double hidden = reach(mood, own, SURE_TO_RETRACT);
+        double hidden = tolerance(effect, own, CONFIDENCE_TO_RETRACT);
         bool may_be_hidden = hidden > own && moved + hidden > fabs(suspected);
         return may_be_hidden ? LNT_CONCLUSION_OPEN : LNT_CONCLUSION_UNCHANGED;
     }
-    double margin = reach(mood, own, SURE_TO_CONFIRM);
+    double margin = tolerance(effect, own, CONFIDENCE_TO_CONFIRM);
     if (!(moved < margin))
         return past == controls ? past : LNT_CONCLUSION_OPEN;
     /* No number of rounds tells this from a mood, and it is nowhere near the suspected size. */
-    bool is_mood = past == LNT_CONCLUSION_CHANGED && moved + margin < fabs(suspected) / 2;
-    return is_mood ? LNT_CONCLUSION_UNCHANGED : LNT_CONCLUSION_OPEN;
+    bool is_run_effect = past == LNT_CONCLUSION_CHANGED && moved + margin < fabs(suspected) / 2;
+    return is_run_effect ? LNT_CONCLUSION_UNCHANGED : LNT_CONCLUSION_OPEN;
 }

@@ -7,6 +7,7 @@
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* The distribution is counted exactly up to this many pairs (25 against 25). Beyond, the normal
@@ -85,7 +86,7 @@ static double normal_p(size_t n_a, size_t n_b, const GArray *groups, size_t twic
     return 2 * gsl_cdf_ugaussian_Q(((pairs - (double)twice_u) / 2 - 0.5) / deviation);
 }
 
-static double lnt_ranks_p(const double *a, size_t n_a, const double *b, size_t n_b)
+static double sorted_rank_sum_p(const double *a, size_t n_a, const double *b, size_t n_b)
 {
     g_autoptr(GArray) groups = g_array_sized_new(FALSE, FALSE, sizeof(size_t), (guint)(n_a + n_b));
     size_t twice_u = 0;
@@ -165,32 +166,32 @@ double lnt_rank_sum_p(const double *before, size_t n_before, const double *after
     if (n_before == 0 || n_after == 0)
         return NAN;
     g_autofree double *a = sorted_copy(before, n_before), *b = sorted_copy(after, n_after);
-    return lnt_ranks_p(a, n_before, b, n_after);
+    return sorted_rank_sum_p(a, n_before, b, n_after);
 }
 
 /* Two sorted samples. */
 typedef struct {
     double *before, *after;
     size_t n_before, n_after;
-} Pair;
+} TwoSamples;
 
 /* The k-th smallest, from 1, of all differences after - before. Bisection finds it without listing
  * them, and each bound moves onto a real difference, so the search ends exactly. */
-static double kth_difference(const Pair *pair, double k)
+static double kth_difference(const TwoSamples *samples, double k)
 {
-    double low = pair->after[0] - pair->before[pair->n_before - 1];
-    double high = pair->after[pair->n_after - 1] - pair->before[0];
+    double low = samples->after[0] - samples->before[samples->n_before - 1];
+    double high = samples->after[samples->n_after - 1] - samples->before[0];
     while (low < high) {
-        double middle = low / 2 + high / 2, count = 0, below = low, above = high;
-        middle = middle < high ? middle : low;
-        for (size_t j = 0, i = 0; j < pair->n_after; j++) {
-            while (i < pair->n_before && pair->after[j] - pair->before[i] > middle)
+        double midpoint = low / 2 + high / 2, count = 0, below = low, above = high;
+        midpoint = midpoint < high ? midpoint : low;
+        for (size_t j = 0, i = 0; j < samples->n_after; j++) {
+            while (i < samples->n_before && samples->after[j] - samples->before[i] > midpoint)
                 i++;
-            count += (double)(pair->n_before - i);
-            if (i < pair->n_before)
-                below = fmax(below, pair->after[j] - pair->before[i]);
+            count += (double)(samples->n_before - i);
+            if (i < samples->n_before)
+                below = fmax(below, samples->after[j] - samples->before[i]);
             if (i > 0)
-                above = fmin(above, pair->after[j] - pair->before[i - 1]);
+                above = fmin(above, samples->after[j] - samples->before[i - 1]);
         }
         if (count >= k)
             high = below;
@@ -201,13 +202,13 @@ static double kth_difference(const Pair *pair, double k)
 }
 
 /* Student's interval, for samples too small for ranks to give one. */
-static void student_interval(const Pair *pair, double tail, double bounds[2])
+static void student_interval(const TwoSamples *samples, double tail, double bounds[2])
 {
-    double n = (double)pair->n_before, m = (double)pair->n_after;
-    double squares = gsl_stats_tss(pair->before, 1, pair->n_before) +
-                     gsl_stats_tss(pair->after, 1, pair->n_after);
-    double shift = gsl_stats_mean(pair->after, 1, pair->n_after) -
-                   gsl_stats_mean(pair->before, 1, pair->n_before);
+    double n = (double)samples->n_before, m = (double)samples->n_after;
+    double squares = gsl_stats_tss(samples->before, 1, samples->n_before) +
+                     gsl_stats_tss(samples->after, 1, samples->n_after);
+    double shift = gsl_stats_mean(samples->after, 1, samples->n_after) -
+                   gsl_stats_mean(samples->before, 1, samples->n_before);
     double half =
         gsl_cdf_tdist_Qinv(tail, n + m - 2) * sqrt(squares / (n + m - 2) * (1 / n + 1 / m));
     bounds[0] = shift - half;
@@ -215,15 +216,16 @@ static void student_interval(const Pair *pair, double tail, double bounds[2])
 }
 
 /* The interval of the shift between the samples (Hodges and Lehmann, 1963). */
-static void shift_interval(const Pair *pair, double tail, double bounds[2])
+static void shift_interval(const TwoSamples *samples, double tail, double bounds[2])
 {
-    double k = lnt_ranks_critical(pair->n_before, pair->n_after, tail);
+    double k = lnt_ranks_critical(samples->n_before, samples->n_after, tail);
     if (k < 1) {
-        student_interval(pair, tail, bounds);
+        student_interval(samples, tail, bounds);
         return;
     }
-    bounds[0] = kth_difference(pair, k);
-    bounds[1] = kth_difference(pair, (double)pair->n_before * (double)pair->n_after + 1 - k);
+    bounds[0] = kth_difference(samples, k);
+    bounds[1] =
+        kth_difference(samples, (double)samples->n_before * (double)samples->n_after + 1 - k);
 }
 
 LntFigures lnt_two_samples(const double *before, size_t n_before, const double *after,
@@ -235,7 +237,7 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
     if (n_before == 0 || n_after == 0)
         return figures;
     g_autofree double *a = sorted_copy(before, n_before), *b = sorted_copy(after, n_after);
-    figures.p_value = lnt_ranks_p(a, n_before, b, n_after);
+    figures.p_value = sorted_rank_sum_p(a, n_before, b, n_after);
     if (figures.before == 0) {
         figures.change = figures.after == 0 ? 0 : NAN;
         return figures;
@@ -250,7 +252,7 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
     for (size_t i = 0; positive && i < n_after; i++)
         b[i] = log(b[i]);
     double bounds[2];
-    shift_interval(&(Pair){a, b, n_before, n_after}, (1 - coverage) / 2, bounds);
+    shift_interval(&(TwoSamples){a, b, n_before, n_after}, (1 - coverage) / 2, bounds);
     if (isnan(bounds[0]) || isnan(bounds[1]))
         return figures; /* Student's interval could not be computed, so there is none */
     for (int i = 0; i < 2; i++)
@@ -267,7 +269,7 @@ static int compare_pointed(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-void lnt_adjust_for_many(double *p_values, size_t count)
+void lnt_benjamini_hochberg(double *p_values, size_t count)
 {
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     for (size_t i = 0; i < count; i++) {
@@ -286,7 +288,8 @@ void lnt_adjust_for_many(double *p_values, size_t count)
 enum { LARGEST_SUM = LNT_MOST_PAIRS * (LNT_MOST_PAIRS + 1) };
 
 /* Sets at_most[s] to the chance that the ranks which a fair coin picks sum to s or less. */
-static void distribution(const size_t *ranks, size_t count, double at_most[LARGEST_SUM + 1])
+static void signed_rank_distribution(const size_t *ranks, size_t count,
+                                     double at_most[LARGEST_SUM + 1])
 {
     for (size_t sum = 0; sum <= LARGEST_SUM; sum++)
         at_most[sum] = 1;
@@ -313,7 +316,7 @@ double lnt_signed_rank_p(const double *differences, size_t count)
         negative_sum += differences[i] < 0 ? rank : 0;
     }
     double at_most[LARGEST_SUM + 1];
-    distribution(ranks, n_ranks, at_most);
+    signed_rank_distribution(ranks, n_ranks, at_most);
     return at_most[negative_sum];
 }
 
@@ -329,7 +332,7 @@ LntEstimate lnt_paired_estimate(const double *differences, size_t count)
             means[n_means++] = (differences[i] + differences[j]) / 2;
     }
     gsl_sort(means, 1, n_means);
-    distribution(ranks, count, at_most);
+    signed_rank_distribution(ranks, count, at_most);
     while (at_most[2 * (cut + 1)] <= tail)
         cut++;
     return (LntEstimate){means[cut], gsl_stats_median_from_sorted_data(means, 1, n_means),

@@ -22,7 +22,7 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
                            size_t n_after, double coverage);
 
 /* Replaces p-values by q-values (Benjamini and Hochberg, 1995). A NAN stays, and is not counted. */
-void lnt_adjust_for_many(double *p_values, size_t count);
+void lnt_benjamini_hochberg(double *p_values, size_t count);
 
 /* The largest count k for which P(U < k) is at most `tail`, without ties. It is 0 if the samples
  * are too small for any result to be so rare. */
@@ -38,7 +38,7 @@ enum { LNT_MOST_PAIRS = 30 };
 double lnt_signed_rank_p(const double *differences, size_t count);
 
 typedef struct {
-    double low, middle, high;
+    double low, median, high;
 } LntEstimate;
 
 /* The centre of the differences with its 95% interval (Hodges and Lehmann, 1963). With fewer than

@@ -3,54 +3,54 @@
 #include "analysis/compare.h"
 #include "analysis/stats/statistics.h"
 #include "analysis/totals.h"
-#include "lab.h"
+#include "simulator.h"
 #include "support/check.h"
 
 /* Compares a run from before `change` with one from after it. */
-static GArray *compare_around(Lab *lab, void (*change)(Lab *), const LntDetector *known)
+static GArray *compare_around(Simulator *sim, void (*change)(Simulator *), const LntDetector *known)
 {
-    g_autoptr(LntResults) before = lab_measure(lab);
-    change(lab);
-    g_autoptr(LntResults) after = lab_measure(lab);
+    g_autoptr(LntResults) before = sim_measure(sim);
+    change(sim);
+    g_autoptr(LntResults) after = sim_measure(sim);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(LntFinding));
-    lnt_compare(lab->catalog, lab->settings, before, after, known, rows);
+    lnt_compare(sim->catalog, sim->settings, before, after, known, rows);
     return rows;
 }
 
-static void slow_one_test(Lab *lab)
+static void slow_one_test(Simulator *sim)
 {
-    lab_change(lab, 1, 1.2);
+    sim_change(sim, 1, 1.2);
 }
 
-static void slow_one_unchanged_binary(Lab *lab)
+static void slow_one_unchanged_binary(Simulator *sim)
 {
-    lab->tests[1].level *= 1.2;
+    sim->tests[1].level *= 1.2;
 }
 
-static void change_the_members(Lab *lab)
+static void change_the_statuses(Simulator *sim)
 {
-    lab->tests[0].status = LNT_STATUS_FAIL;
-    lab->tests[1].absent = true;
-    lab->tests[2].absent = false;
-    lab->tests[3].status = LNT_STATUS_SKIPPED;
-    lab_change(lab, 4, 2);
+    sim->tests[0].status = LNT_STATUS_FAIL;
+    sim->tests[1].absent = true;
+    sim->tests[2].absent = false;
+    sim->tests[3].status = LNT_STATUS_SKIPPED;
+    sim_change(sim, 4, 2);
 }
 
-static Lab *quiet_lab(int n_samples)
+static Simulator *quiet_sim(int n_samples)
 {
-    Lab *lab = lab_new(6, false);
-    lab->n_samples = n_samples;
-    lab->noise = 0.001;
-    return lab;
+    Simulator *sim = sim_new(6, false);
+    sim->n_samples = n_samples;
+    sim->noise = 0.001;
+    return sim;
 }
 
 static void test_ten_samples_decide(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(10);
-    g_autoptr(GArray) rows = compare_around(lab, slow_one_test, NULL);
+    g_autoptr(Simulator) sim = quiet_sim(10);
+    g_autoptr(GArray) rows = compare_around(sim, slow_one_test, NULL);
     assert_int_equal(rows->len, 6);
-    const LntFinding *row = lab_only(rows, LNT_VERDICT_REGRESSED);
+    const LntFinding *row = sim_only(rows, LNT_VERDICT_REGRESSED);
     assert_near(row->figures.p_value, 2.0 / 184756, 1e-15);
     assert_true(row->q_value > row->figures.p_value);
 }
@@ -58,79 +58,79 @@ static void test_ten_samples_decide(void **state)
 static void test_three_samples_only_raise_a_suspicion(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(3);
-    g_autoptr(GArray) rows = compare_around(lab, slow_one_test, NULL);
+    g_autoptr(Simulator) sim = quiet_sim(3);
+    g_autoptr(GArray) rows = compare_around(sim, slow_one_test, NULL);
     /* 6 tests times 2 / 252 is below 0.05, and times 2 / 70 is not. */
-    assert_int_equal(lab_only(rows, LNT_VERDICT_SUSPECT)->n_needed, 5);
+    assert_int_equal(sim_only(rows, LNT_VERDICT_SUSPECT)->n_needed, 5);
 }
 
 static void test_three_samples_decide_where_the_noise_is_known(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(3);
-    lab_nights(lab, 20);
-    g_autoptr(GArray) rows = compare_around(lab, slow_one_test, lab->detector);
-    assert_non_null(lab_only(rows, LNT_VERDICT_REGRESSED));
+    g_autoptr(Simulator) sim = quiet_sim(3);
+    sim_run(sim, 20);
+    g_autoptr(GArray) rows = compare_around(sim, slow_one_test, sim->detector);
+    assert_non_null(sim_only(rows, LNT_VERDICT_REGRESSED));
 }
 
 static void test_an_equal_hash_is_never_a_regression(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(10);
-    g_autoptr(GArray) rows = compare_around(lab, slow_one_unchanged_binary, NULL);
-    assert_int_equal(lab_only(rows, LNT_VERDICT_ENVIRONMENT)->test, 1);
+    g_autoptr(Simulator) sim = quiet_sim(10);
+    g_autoptr(GArray) rows = compare_around(sim, slow_one_unchanged_binary, NULL);
+    assert_int_equal(sim_only(rows, LNT_VERDICT_ENVIRONMENT)->test, 1);
 }
 
 static void test_a_change_of_status_is_one_row(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(3);
-    lab->tests[2].absent = true;
-    g_autoptr(GArray) rows = compare_around(lab, change_the_members, NULL);
+    g_autoptr(Simulator) sim = quiet_sim(3);
+    sim->tests[2].absent = true;
+    g_autoptr(GArray) rows = compare_around(sim, change_the_statuses, NULL);
     assert_int_equal(rows->len, 6);
-    assert_true(isnan(lab_only(rows, LNT_VERDICT_FAILED)->figures.after));
-    assert_int_equal(lab_only(rows, LNT_VERDICT_MISSING)->test, 1);
-    assert_int_equal(lab_only(rows, LNT_VERDICT_NEW)->test, 2);
+    assert_true(isnan(sim_only(rows, LNT_VERDICT_FAILED)->figures.after));
+    assert_int_equal(sim_only(rows, LNT_VERDICT_MISSING)->test, 1);
+    assert_int_equal(sim_only(rows, LNT_VERDICT_NEW)->test, 2);
 }
 
-static void skip_and_rebuild(Lab *lab)
+static void skip_and_rebuild(Simulator *sim)
 {
-    lab->tests[0].status = lab->tests[1].status = LNT_STATUS_SKIPPED;
-    lab_change(lab, 1, 1);
+    sim->tests[0].status = sim->tests[1].status = LNT_STATUS_SKIPPED;
+    sim_change(sim, 1, 1);
 }
 
 static void test_another_binary_that_was_not_measured_is_not_unchanged(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(3);
-    g_autoptr(GArray) rows = compare_around(lab, skip_and_rebuild, NULL);
-    assert_int_equal(lab_only(rows, LNT_VERDICT_SUSPECT)->test, 1);
+    g_autoptr(Simulator) sim = quiet_sim(3);
+    g_autoptr(GArray) rows = compare_around(sim, skip_and_rebuild, NULL);
+    assert_int_equal(sim_only(rows, LNT_VERDICT_SUSPECT)->test, 1);
 }
 
-static void slow_one_test_barely(Lab *lab)
+static void slow_one_test_barely(Simulator *sim)
 {
-    lab_change(lab, 1, 1.011);
+    sim_change(sim, 1, 1.011);
 }
 
 static void test_a_change_whose_interval_reaches_below_the_smallest_is_a_suspect(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(10);
-    g_autoptr(GArray) rows = compare_around(lab, slow_one_test_barely, NULL);
-    assert_true(lab_only(rows, LNT_VERDICT_SUSPECT)->q_value < 0.05);
+    g_autoptr(Simulator) sim = quiet_sim(10);
+    g_autoptr(GArray) rows = compare_around(sim, slow_one_test_barely, NULL);
+    assert_true(sim_only(rows, LNT_VERDICT_SUSPECT)->q_value < 0.05);
 }
 
 static void test_totals_cover_the_tests_that_passed_twice(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = quiet_lab(3);
-    lab->noise = 0;
-    lab->tests[2].absent = true;
-    g_autoptr(LntResults) before = lab_measure(lab);
-    change_the_members(lab);
-    g_autoptr(LntResults) after = lab_measure(lab);
+    g_autoptr(Simulator) sim = quiet_sim(3);
+    sim->noise = 0;
+    sim->tests[2].absent = true;
+    g_autoptr(LntResults) before = sim_measure(sim);
+    change_the_statuses(sim);
+    g_autoptr(LntResults) after = sim_measure(sim);
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
-    lnt_totals_between(lab->catalog, lab->settings, before, after, totals);
+    lnt_totals_between(sim->catalog, sim->settings, before, after, totals);
     const LntTotal *total = &g_array_index(totals, LntTotal, 0);
     assert_int_equal(total->n_tests, 2);
     assert_near(total->sum_before, 5 + 6, 1e-12);

@@ -5,14 +5,14 @@
 #include "analysis/stats/statistics.h"
 #include "support/check.h"
 
-enum { NIGHTS = 20, PER_NIGHT = 3, STORED = NIGHTS * PER_NIGHT };
+enum { RUNS = 20, PER_RUN = 3, STORED = RUNS * PER_RUN };
 
 typedef struct {
     const char *name;
-    double noise;     /* of each sample */
-    double own, wild; /* the mood that lasts a night, of the test and of each control */
-    double mood;      /* of the machine during the rerun, as a factor */
-    double uneven;    /* the deviation of the share of that which a test feels */
+    double noise;            /* of each sample */
+    double own, of_controls; /* the mood that lasts a night, of the test and of each control */
+    double effect;           /* of the machine during the rerun, as a factor */
+    double uneven;           /* the deviation of the share of that which a test feels */
 } Machine;
 
 typedef struct {
@@ -23,15 +23,15 @@ typedef struct {
 static void draw(gsl_rng *rng, const Machine *machine, double own, double factor, Test *test)
 {
     double squares = 0;
-    for (double *night = test->stored; night < test->stored + STORED; night += PER_NIGHT) {
+    for (double *run = test->stored; run < test->stored + STORED; run += PER_RUN) {
         double level = gsl_ran_gaussian(rng, own);
-        for (int i = 0; i < PER_NIGHT; i++)
-            night[i] = exp(level + gsl_ran_gaussian(rng, machine->noise));
-        squares += pow(log(lnt_median(night, PER_NIGHT)), 2);
+        for (int i = 0; i < PER_RUN; i++)
+            run[i] = exp(level + gsl_ran_gaussian(rng, machine->noise));
+        squares += pow(log(lnt_median(run, PER_RUN)), 2);
     }
     test->level = lnt_median(test->stored, STORED);
-    test->noise = sqrt(squares / NIGHTS);
-    double felt = log(machine->mood) * (1 + gsl_ran_gaussian(rng, machine->uneven));
+    test->noise = sqrt(squares / RUNS);
+    double felt = log(machine->effect) * (1 + gsl_ran_gaussian(rng, machine->uneven));
     double level = felt + gsl_ran_gaussian(rng, own);
     for (int i = 0; i < LNT_MOST_ROUNDS; i++)
         test->fresh[i] = factor * exp(level + gsl_ran_gaussian(rng, machine->noise));
@@ -43,7 +43,7 @@ static LntConclusion rerun(gsl_rng *rng, const Machine *machine, double suspecte
     LntControl controls[LNT_MOST_CONTROLS];
     draw(rng, machine, machine->own, 1 + real, &test);
     for (int i = 0; i < LNT_MOST_CONTROLS; i++) {
-        draw(rng, machine, machine->wild, 1, &others[i]);
+        draw(rng, machine, machine->of_controls, 1, &others[i]);
         controls[i] =
             (LntControl){others[i].fresh, LNT_MOST_ROUNDS, others[i].level, others[i].noise};
     }
@@ -62,14 +62,14 @@ typedef struct {
     double confirmed, retracted;
 } Rates;
 
-static Rates simulate(Machine machine, double suspected, double real, int trials)
+static Rates simulate(Machine machine, double suspected, double real, int repeats)
 {
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     Rates rates = {0};
-    for (int i = 0; i < trials; i++) {
+    for (int i = 0; i < repeats; i++) {
         LntConclusion conclusion = rerun(rng, &machine, suspected, real);
-        rates.confirmed += (conclusion == LNT_CONCLUSION_CHANGED) / (double)trials;
-        rates.retracted += (conclusion == LNT_CONCLUSION_UNCHANGED) / (double)trials;
+        rates.confirmed += (conclusion == LNT_CONCLUSION_CHANGED) / (double)repeats;
+        rates.retracted += (conclusion == LNT_CONCLUSION_UNCHANGED) / (double)repeats;
     }
     gsl_rng_free(rng);
     print_message("%s, suspected %+g, real %+g: %.4f confirmed, %.3f retracted\n", machine.name,
@@ -78,11 +78,11 @@ static Rates simulate(Machine machine, double suspected, double real, int trials
 }
 
 static const Machine MACHINES[] = {
-    {"calm", 0.02, 0, 0, 1, 0},
+    {"quiet", 0.02, 0, 0, 1, 0},
     {"slow", 0.02, 0.005, 0.005, 1.3, 0},
     {"fast", 0.02, 0.005, 0.005, 0.8, 0},
-    {"own moods", 0.003, 0.02, 0.02, 1, 0},
-    {"wild controls", 0.003, 0.003, 0.03, 1.1, 0},
+    {"own run effects", 0.003, 0.02, 0.02, 1, 0},
+    {"noisy controls", 0.003, 0.003, 0.03, 1.1, 0},
     {"unevenly slow", 0.005, 0.005, 0.005, 1.2, 0.3},
     {"unevenly fast", 0.005, 0.005, 0.005, 0.9, 0.5},
 };
@@ -94,7 +94,7 @@ static void test_at_most_one_false_suspect_in_100_is_confirmed(void **state)
         assert_true(simulate(MACHINES[i], 0.05, 0, 1000).confirmed <= 0.01);
 }
 
-static void test_a_clear_case_is_settled_in_any_mood(void **state)
+static void test_a_clear_case_is_settled_in_any_run_effect(void **state)
 {
     (void)state;
     for (size_t i = 0; i < G_N_ELEMENTS(MACHINES); i++) {
@@ -106,7 +106,7 @@ static void test_a_clear_case_is_settled_in_any_mood(void **state)
     assert_true(simulate(MACHINES[1], 0.1, 0.1, 100).confirmed >= 0.95);
 }
 
-static void test_a_mood_does_not_retract_a_real_change(void **state)
+static void test_a_run_effect_does_not_retract_a_real_change(void **state)
 {
     (void)state;
     for (size_t i = 0; i < G_N_ELEMENTS(MACHINES); i++)
@@ -117,8 +117,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_at_most_one_false_suspect_in_100_is_confirmed),
-        cmocka_unit_test(test_a_clear_case_is_settled_in_any_mood),
-        cmocka_unit_test(test_a_mood_does_not_retract_a_real_change),
+        cmocka_unit_test(test_a_clear_case_is_settled_in_any_run_effect),
+        cmocka_unit_test(test_a_run_effect_does_not_retract_a_real_change),
     };
     lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);

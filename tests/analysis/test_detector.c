@@ -1,46 +1,46 @@
 #include <math.h>
 
 #include "analysis/stats/statistics.h"
-#include "lab.h"
+#include "simulator.h"
 #include "support/check.h"
 
-static Lab *settled_lab(void)
+static Simulator *warmed_up_sim(void)
 {
-    Lab *lab = lab_new(12, false);
-    assert_int_equal(lab_nights(lab, 20), 0);
-    return lab;
+    Simulator *sim = sim_new(12, false);
+    assert_int_equal(sim_run(sim, 20), 0);
+    return sim;
 }
 
-static guint count_open(const Lab *lab)
+static guint count_open(const Simulator *sim)
 {
-    g_autoptr(GArray) open = lab_open(lab);
+    g_autoptr(GArray) open = sim_open(sim);
     return open->len;
 }
 
 /* The only open regression. */
-static LntFinding open_regression(const Lab *lab)
+static LntFinding open_regression(const Simulator *sim)
 {
-    g_autoptr(GArray) open = lab_open(lab);
-    const LntFinding *finding = lab_only(open, LNT_VERDICT_REGRESSED);
+    g_autoptr(GArray) open = sim_open(sim);
+    const LntFinding *finding = sim_only(open, LNT_VERDICT_REGRESSED);
     assert_non_null(finding);
     return *finding;
 }
 
 /* Rebuilds, changes, failures and skips, drawn from the lab's own generator. */
-static void eventful_night(Lab *lab)
+static void eventful_run(Simulator *sim)
 {
-    for (int i = 0; i < lab->n_tests; i++) {
-        double luck = g_rand_double(lab->random);
+    for (int i = 0; i < sim->n_tests; i++) {
+        double luck = g_rand_double(sim->random);
         if (luck < 0.25)
-            lab_change(lab, i, luck < 0.02 ? g_rand_double_range(lab->random, 0.8, 1.25) : 1);
-        lab->tests[i].status = luck > 0.99  ? LNT_STATUS_FAIL
+            sim_change(sim, i, luck < 0.02 ? g_rand_double_range(sim->random, 0.8, 1.25) : 1);
+        sim->tests[i].status = luck > 0.99  ? LNT_STATUS_FAIL
                                : luck > 0.9 ? LNT_STATUS_SKIPPED
                                             : LNT_STATUS_PASS;
     }
-    lab_night(lab, (LntStep){0});
+    sim_step(sim, (LntStep){0});
 }
 
-static void assert_same_findings(const Lab *a, const Lab *b)
+static void assert_same_findings(const Simulator *a, const Simulator *b)
 {
     assert_int_equal(a->findings->len, b->findings->len);
     for (guint i = 0; i < a->findings->len; i++) {
@@ -59,12 +59,12 @@ static void assert_same_findings(const Lab *a, const Lab *b)
 static void test_numbering_sample_order_and_reloading_change_no_finding(void **state)
 {
     (void)state;
-    g_autoptr(Lab) plain = lab_new(30, false);
-    g_autoptr(Lab) other = lab_new(30, true);
+    g_autoptr(Simulator) plain = sim_new(30, false);
+    g_autoptr(Simulator) other = sim_new(30, true);
     guint raised = 0;
-    for (int night = 0; night < 150; night++) {
-        eventful_night(plain);
-        eventful_night(other);
+    for (int run = 0; run < 150; run++) {
+        eventful_run(plain);
+        eventful_run(other);
         assert_same_findings(plain, other);
         raised += plain->findings->len;
         g_autoptr(GBytes) saved = lnt_detector_save(other->detector);
@@ -79,78 +79,78 @@ static void test_numbering_sample_order_and_reloading_change_no_finding(void **s
 static void test_state_is_bounded_and_a_cut_one_is_refused(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = lab_new(40, false);
-    for (int night = 0; night < 1000; night++)
-        eventful_night(lab);
-    g_autoptr(GBytes) saved = lnt_detector_save(lab->detector);
+    g_autoptr(Simulator) sim = sim_new(40, false);
+    for (int run = 0; run < 1000; run++)
+        eventful_run(sim);
+    g_autoptr(GBytes) saved = lnt_detector_save(sim->detector);
     assert_true(g_bytes_get_size(saved) < 20000 + 40 * 2000);
     for (size_t size = 0; size < g_bytes_get_size(saved); size += 997) {
         g_autoptr(GBytes) cut = g_bytes_new_from_bytes(saved, 0, size);
-        assert_null(lnt_detector_load(lab->catalog, lab->settings, cut));
+        assert_null(lnt_detector_load(sim->catalog, sim->settings, cut));
     }
 }
 
 static void test_a_regression_stays_open_with_what_remains_of_it(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab_change(lab, 3, 1.5);
-    assert_int_equal(lab_nights(lab, 10), 1);
-    assert_near(open_regression(lab).figures.change, 0.5, 0.03);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim_change(sim, 3, 1.5);
+    assert_int_equal(sim_run(sim, 10), 1);
+    assert_near(open_regression(sim).figures.change, 0.5, 0.03);
 
-    lab_change(lab, 3, 1.2 / 1.5);
-    assert_int_equal(lab_nights(lab, 100), 1);
-    LntFinding rest = open_regression(lab);
+    sim_change(sim, 3, 1.2 / 1.5);
+    assert_int_equal(sim_run(sim, 100), 1);
+    LntFinding rest = open_regression(sim);
     assert_near(rest.figures.change, 0.2, 0.03);
     assert_int_equal(rest.since, 20);
     assert_true(rest.flags & LNT_FLAG_PARTLY_FIXED);
 
-    lab_change(lab, 3, 1 / 1.2);
-    assert_int_equal(lab_nights(lab, 5), 1);
-    assert_int_equal(count_open(lab), 0);
+    sim_change(sim, 3, 1 / 1.2);
+    assert_int_equal(sim_run(sim, 5), 1);
+    assert_int_equal(count_open(sim), 0);
 }
 
 static void test_a_revert_closes_its_own_regression_and_a_return_is_flagged(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
+    g_autoptr(Simulator) sim = warmed_up_sim();
     const double factors[] = {1.2, 1.5, 1 / 1.2};
     for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
-        lab_change(lab, 0, factors[i]);
-        assert_int_equal(lab_nights(lab, 5), 1);
+        sim_change(sim, 0, factors[i]);
+        assert_int_equal(sim_run(sim, 5), 1);
     }
-    assert_int_equal(open_regression(lab).since, 25);
-    lab_change(lab, 0, 1.2);
-    lab_nights(lab, 1);
-    assert_true(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->flags & LNT_FLAG_RETURNED);
+    assert_int_equal(open_regression(sim).since, 25);
+    sim_change(sim, 0, 1.2);
+    sim_run(sim, 1);
+    assert_true(sim_only(sim->findings, LNT_VERDICT_REGRESSED)->flags & LNT_FLAG_RETURNED);
 }
 
 static void test_a_binary_that_returns_brings_its_level_back_at_once(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = lab_new(12, false);
-    lab->n_samples = 1;
-    lab_nights(lab, 20);
-    LabTest old = lab->tests[0];
-    lab_change(lab, 0, 1.05);
-    assert_int_equal(lab_nights(lab, 1), 0); /* one sample could be an outlier */
-    assert_int_equal(lab_nights(lab, 9), 1);
-    lab->tests[0] = old;
-    lab_nights(lab, 1);
-    assert_non_null(lab_only(lab->findings, LNT_VERDICT_IMPROVED));
+    g_autoptr(Simulator) sim = sim_new(12, false);
+    sim->n_samples = 1;
+    sim_run(sim, 20);
+    SimulatedTest old = sim->tests[0];
+    sim_change(sim, 0, 1.05);
+    assert_int_equal(sim_run(sim, 1), 0); /* one sample could be an outlier */
+    assert_int_equal(sim_run(sim, 9), 1);
+    sim->tests[0] = old;
+    sim_run(sim, 1);
+    assert_non_null(sim_only(sim->findings, LNT_VERDICT_IMPROVED));
 }
 
 static void test_tests_that_moved_together_share_a_group(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab_change(lab, 1, 1.3);
-    lab_change(lab, 2, 1.4);
-    lab_change(lab, 3, 0.7);
-    lab_nights(lab, 1);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim_change(sim, 1, 1.3);
+    sim_change(sim, 2, 1.4);
+    sim_change(sim, 3, 0.7);
+    sim_run(sim, 1);
     guint32 groups[4] = {0};
-    for (guint i = 0; i < lab->findings->len; i++) {
-        const LntFinding *finding = &g_array_index(lab->findings, LntFinding, i);
+    for (guint i = 0; i < sim->findings->len; i++) {
+        const LntFinding *finding = &g_array_index(sim->findings, LntFinding, i);
         if (finding->test != LNT_NO_ID)
             groups[finding->test] = finding->group;
     }
@@ -162,71 +162,71 @@ static void test_tests_that_moved_together_share_a_group(void **state)
 static void test_a_rerun_confirms_a_suspect_once(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab_change(lab, 2, 1.02);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim_change(sim, 2, 1.02);
     LntRerunResult rerun = {2, 20, 19, true, {3, 3.06, 0.02, 0.015, 0.025, 0.001, NAN}};
-    lab_night(lab, (LntStep){.rerun_results = &rerun, .n_rerun_results = 1});
-    assert_int_equal(lab->findings->len, 1);
-    assert_true(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->flags & LNT_FLAG_CONFIRMED);
-    assert_int_equal(lab_nights(lab, 40), 0);
-    assert_near(open_regression(lab).figures.after, 3.06, 0);
+    sim_step(sim, (LntStep){.rerun_results = &rerun, .n_rerun_results = 1});
+    assert_int_equal(sim->findings->len, 1);
+    assert_true(sim_only(sim->findings, LNT_VERDICT_REGRESSED)->flags & LNT_FLAG_CONFIRMED);
+    assert_int_equal(sim_run(sim, 40), 0);
+    assert_near(open_regression(sim).figures.after, 3.06, 0);
 }
 
 static void test_a_rerun_retracts_a_regression_for_good(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab_change(lab, 2, 2);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim_change(sim, 2, 2);
     LntRerunResult rerun = {2, 20, 19, false, lnt_figures_none()};
-    lab_night(lab, (LntStep){.rerun_results = &rerun, .n_rerun_results = 1});
-    assert_int_equal(lab->findings->len, 0);
-    assert_int_equal(count_open(lab), 0);
-    lab_change(lab, 2, 0.5);
-    assert_int_equal(lab_nights(lab, 10), 0);
+    sim_step(sim, (LntStep){.rerun_results = &rerun, .n_rerun_results = 1});
+    assert_int_equal(sim->findings->len, 0);
+    assert_int_equal(count_open(sim), 0);
+    sim_change(sim, 2, 0.5);
+    assert_int_equal(sim_run(sim, 10), 0);
 }
 
 static void test_a_restart_forgets_the_level_and_what_was_open(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab_change(lab, 4, 1.5);
-    assert_int_equal(lab_nights(lab, 5), 1);
-    lab_change(lab, 4, 10);
-    lab_night(lab, (LntStep){.restarts = &(LntId){4}, .n_restarts = 1});
-    assert_int_equal(lab->findings->len + lab_nights(lab, 20) + count_open(lab), 0);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim_change(sim, 4, 1.5);
+    assert_int_equal(sim_run(sim, 5), 1);
+    sim_change(sim, 4, 10);
+    sim_step(sim, (LntStep){.restarts = &(LntId){4}, .n_restarts = 1});
+    assert_int_equal(sim->findings->len + sim_run(sim, 20) + count_open(sim), 0);
 }
 
 static void test_a_skipped_test_keeps_its_level_however_long(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab->tests[5].status = LNT_STATUS_SKIPPED;
-    assert_int_equal(lab_nights(lab, 200), 0);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim->tests[5].status = LNT_STATUS_SKIPPED;
+    assert_int_equal(sim_run(sim, 200), 0);
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
-    lnt_detector_totals(lab->detector, totals);
+    lnt_detector_totals(sim->detector, totals);
     assert_near(g_array_index(totals, LntTotal, 0).sum_after, 78, 1);
-    LntCoverage coverage = lnt_detector_coverage(lab->detector);
+    LntCoverage coverage = lnt_detector_coverage(sim->detector);
     assert_memory_equal(&coverage, &((LntCoverage){11, 11, 1, 12}), sizeof coverage);
 
-    lab->tests[5].status = LNT_STATUS_PASS;
-    lab_change(lab, 5, 1.5);
-    lab_nights(lab, 1);
-    assert_int_equal(lab_only(lab->findings, LNT_VERDICT_REGRESSED)->last_good, 219);
+    sim->tests[5].status = LNT_STATUS_PASS;
+    sim_change(sim, 5, 1.5);
+    sim_run(sim, 1);
+    assert_int_equal(sim_only(sim->findings, LNT_VERDICT_REGRESSED)->last_good, 219);
 }
 
 static void test_no_suspect_stays_open_for_ever(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = lab_new(40, false);
-    lab->noise = 0.04;
+    g_autoptr(Simulator) sim = sim_new(40, false);
+    sim->noise = 0.04;
     guint suspects = 0;
-    for (LntPosition night = 0; night < 100; night++) {
-        eventful_night(lab);
-        g_autoptr(GArray) open = lab_open(lab);
+    for (LntPosition run = 0; run < 100; run++) {
+        eventful_run(sim);
+        g_autoptr(GArray) open = sim_open(sim);
         for (guint i = 0; i < open->len; i++) {
             const LntFinding *finding = &g_array_index(open, LntFinding, i);
             if (finding->verdict == LNT_VERDICT_SUSPECT) {
-                assert_true(night - finding->since < 16);
+                assert_true(run - finding->since < 16);
                 suspects++;
             }
         }
@@ -237,26 +237,26 @@ static void test_no_suspect_stays_open_for_ever(void **state)
 static void test_a_failure_stays_open_until_it_is_fixed(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    lab->tests[0].status = LNT_STATUS_FAIL;
-    assert_int_equal(lab_nights(lab, 5), 1);
-    g_autoptr(GArray) open = lab_open(lab);
-    assert_int_equal(lab_only(open, LNT_VERDICT_FAILED)->since, 20);
-    lab->tests[0].status = LNT_STATUS_PASS;
-    assert_int_equal(lab_nights(lab, 5), 1);
-    assert_int_equal(count_open(lab), 0);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    sim->tests[0].status = LNT_STATUS_FAIL;
+    assert_int_equal(sim_run(sim, 5), 1);
+    g_autoptr(GArray) open = sim_open(sim);
+    assert_int_equal(sim_only(open, LNT_VERDICT_FAILED)->since, 20);
+    sim->tests[0].status = LNT_STATUS_PASS;
+    assert_int_equal(sim_run(sim, 5), 1);
+    assert_int_equal(count_open(sim), 0);
 }
 
 static void test_the_evidence_is_that_of_the_finding(void **state)
 {
     (void)state;
-    g_autoptr(Lab) lab = settled_lab();
-    for (int i = 0; i < lab->n_tests; i++)
-        lab->tests[i].level *= 1.1;
-    lab_change(lab, 1, 1.5);
-    lab_nights(lab, 1);
+    g_autoptr(Simulator) sim = warmed_up_sim();
+    for (int i = 0; i < sim->n_tests; i++)
+        sim->tests[i].level *= 1.1;
+    sim_change(sim, 1, 1.5);
+    sim_run(sim, 1);
     LntEvidence evidence;
-    assert_true(lnt_detector_explain(lab->detector, 1, &evidence));
+    assert_true(lnt_detector_explain(sim->detector, 1, &evidence));
     assert_int_equal(evidence.since, 20);
     assert_int_equal(evidence.reference_runs, 20);
     assert_int_equal(evidence.reference_samples, 60);
@@ -264,7 +264,7 @@ static void test_the_evidence_is_that_of_the_finding(void **state)
     assert_near(evidence.machine, 0.1, 0.01);
     assert_near(evidence.noise, 0.005, 0.002);
     assert_near(evidence.figures.change, 0.5, 0.03);
-    assert_memory_equal(&evidence.figures, &lab_only(lab->findings, LNT_VERDICT_REGRESSED)->figures,
+    assert_memory_equal(&evidence.figures, &sim_only(sim->findings, LNT_VERDICT_REGRESSED)->figures,
                         sizeof evidence.figures);
 }
 
@@ -272,22 +272,22 @@ static void test_absurd_values_give_no_nan_verdict_and_no_crash(void **state)
 {
     (void)state;
     const double levels[] = {0, -1, 1e-310, 1e300, -1e300, 1, 1e-9};
-    g_autoptr(Lab) lab = lab_new(12, false);
-    for (int night = 0; night < 300; night++) {
-        int test = g_rand_int_range(lab->random, 0, 10);
-        lab_change(lab, test, 1);
-        lab->tests[test].level = levels[g_rand_int_range(lab->random, 0, G_N_ELEMENTS(levels))];
-        lab->n_samples = g_rand_int_range(lab->random, 1, LAB_MOST);
-        lab_nights(lab, 1);
-        for (guint i = 0; i < lab->findings->len; i++) {
-            const LntFinding *finding = &g_array_index(lab->findings, LntFinding, i);
+    g_autoptr(Simulator) sim = sim_new(12, false);
+    for (int run = 0; run < 300; run++) {
+        int test = g_rand_int_range(sim->random, 0, 10);
+        sim_change(sim, test, 1);
+        sim->tests[test].level = levels[g_rand_int_range(sim->random, 0, G_N_ELEMENTS(levels))];
+        sim->n_samples = g_rand_int_range(sim->random, 1, SIM_MOST);
+        sim_run(sim, 1);
+        for (guint i = 0; i < sim->findings->len; i++) {
+            const LntFinding *finding = &g_array_index(sim->findings, LntFinding, i);
             assert_true(finding->figures.confidence >= 0 && finding->figures.confidence <= 1);
         }
     }
-    lab->n_samples = 3;
-    lab_nights(lab, 100);
-    lab_change(lab, 11, 2);
-    assert_int_equal(lab_nights(lab, 4), 1);
+    sim->n_samples = 3;
+    sim_run(sim, 100);
+    sim_change(sim, 11, 2);
+    assert_int_equal(sim_run(sim, 4), 1);
 }
 
 int main(void)

@@ -29,16 +29,16 @@ static double sample(gsl_rng *rng, const Machine *machine, double level)
 }
 
 static Rates simulate(Machine machine, double suspected, double real, double probability,
-                      int trials)
+                      int repeats)
 {
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     Rates rates = {0};
-    for (int trial = 0; trial < trials; trial++) {
+    for (int repeat = 0; repeat < repeats; repeat++) {
         double before[LNT_MOST_ROUNDS], after[LNT_MOST_ROUNDS];
         for (int i = 0; i < LNT_MOST_ROUNDS; i++) {
-            double mood = exp(gsl_ran_gaussian(rng, machine.swings));
-            before[i] = sample(rng, &machine, mood);
-            after[i] = sample(rng, &machine, mood * (1 + real));
+            double effect = exp(gsl_ran_gaussian(rng, machine.swings));
+            before[i] = sample(rng, &machine, effect);
+            after[i] = sample(rng, &machine, effect * (1 + real));
         }
         LntConclusion conclusion = LNT_CONCLUSION_OPEN;
         LntFigures figures;
@@ -47,9 +47,9 @@ static Rates simulate(Machine machine, double suspected, double real, double pro
             conclusion =
                 lnt_sequential_confirm((LntSuspicion){1, 1 + suspected, 0.01, probability},
                                        (LntSides){before, after, rounds, rounds, true}, &figures);
-        rates.confirmed += (conclusion == LNT_CONCLUSION_CHANGED) / (double)trials;
-        rates.retracted += (conclusion == LNT_CONCLUSION_UNCHANGED) / (double)trials;
-        rates.within_twenty += (rounds > 0 && 2 * rounds <= 20) / (double)trials;
+        rates.confirmed += (conclusion == LNT_CONCLUSION_CHANGED) / (double)repeats;
+        rates.retracted += (conclusion == LNT_CONCLUSION_UNCHANGED) / (double)repeats;
+        rates.within_twenty += (rounds > 0 && 2 * rounds <= 20) / (double)repeats;
     }
     gsl_rng_free(rng);
     print_message("%s, suspected %+g, real %+g: %.4f confirmed, %.3f retracted, %.3f within 20\n",
@@ -113,7 +113,7 @@ static void test_signed_ranks_match_hand_counts(void **state)
     /* With seven pairs, 2 is the largest sum with a chance of at most 0.025 (3 in 128). */
     LntEstimate estimate = lnt_paired_estimate((double[]){0, 2, 6, 10, 14, 18, 20}, 7);
     assert_near(estimate.low, 2, 0);
-    assert_near(estimate.middle, 10, 0);
+    assert_near(estimate.median, 10, 0);
     assert_near(estimate.high, 18, 0);
 }
 

@@ -36,13 +36,13 @@ static void test_rank_sum_equals_enumeration_with_and_without_ties(void **state)
 {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int trial = 0; trial < 300; trial++) {
+    for (int repeat = 0; repeat < 300; repeat++) {
         size_t n = (size_t)g_rand_int_range(random, 1, 8),
                m = (size_t)g_rand_int_range(random, 1, 7);
-        int distinct = trial % 3 ? g_rand_int_range(random, 1, 8) : 1000000;
+        int distinct = repeat % 3 ? g_rand_int_range(random, 1, 8) : 1000000;
         double values[MOST];
         for (size_t i = 0; i < n + m; i++)
-            values[i] = g_rand_int_range(random, 0, distinct) + (i < n ? 0 : trial % 4);
+            values[i] = g_rand_int_range(random, 0, distinct) + (i < n ? 0 : repeat % 4);
         assert_near(lnt_rank_sum_p(values, n, values + n, m), p_by_enumeration(values, n + m, n),
                     1e-12);
     }
@@ -90,7 +90,7 @@ static void test_intervals_hold_the_true_change_as_often_as_they_say(void **stat
     const size_t sizes[] = {3, 10, 60};
     for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++) {
         int held = 0;
-        for (int trial = 0; trial < 1000; trial++) {
+        for (int repeat = 0; repeat < 1000; repeat++) {
             double before[60], after[60];
             for (size_t i = 0; i < sizes[s]; i++) {
                 before[i] = g_rand_double_range(random, 1, 1.1);
@@ -133,7 +133,7 @@ static void test_q_values_match_a_worked_example(void **state)
 {
     (void)state;
     double p[] = {0.04, NAN, 0.01, 0.03, 0.5};
-    lnt_adjust_for_many(p, 5);
+    lnt_benjamini_hochberg(p, 5);
     assert_near(p[2], 0.04, 1e-12);
     assert_near(p[0], 0.04 * 4 / 3, 1e-12);
     assert_near(p[3], 0.04 * 4 / 3, 1e-12);
@@ -150,7 +150,7 @@ static void test_the_fast_median_equals_the_plain_one(void **state)
         double same[100];
         for (int i = 0; i < count; i++)
             same[i] = values[i] = (float)g_rand_int_range(random, -count / 2, count);
-        assert_near(lnt_middle(values, count), lnt_median(same, (size_t)count), 0);
+        assert_near(lnt_medianf(values, count), lnt_median(same, (size_t)count), 0);
     }
 }
 

@@ -18,17 +18,17 @@ static const double SIGNIFICANCE = 0.05;
 static const float UNKNOWN_SCATTER = 0.02F;
 
 /* The widest of: the gap within runs, earlier moves, and the noise of the other series. */
-static float scatter_of(const LntSuite *suite, const LntTrack *track, const LntPast *past)
+static float scatter_of(const LntSuite *suite, const LntTrack *track, const LntWindow *window)
 {
-    const LntModel *model = &suite->model;
-    bool has_company = lnt_model_night(model, model->now)->n_measured >= LNT_LEAST_TESTS;
+    const LntSuiteState *state = &suite->state;
+    bool has_peers = lnt_state_effect(state, state->now)->n_measured >= LNT_LEAST_TESTS;
     float scatter = lnt_max(track->usual_gap, track->tick);
-    if (has_company)
-        scatter =
-            lnt_max(scatter, model->typical_noise * lnt_model_night(model, model->now)->width);
-    for (int i = 1; i + 1 < past->count; i++) {
-        if (past->mark[i] != LNT_MARK_SETTLED)
-            scatter = lnt_max(scatter, fabsf(past->value[i] - past->value[i - 1]));
+    if (has_peers)
+        scatter = lnt_max(scatter,
+                          state->typical_noise * lnt_state_effect(state, state->now)->noise_ratio);
+    for (int i = 1; i + 1 < window->count; i++) {
+        if (window->mark[i] != LNT_MARK_FINAL)
+            scatter = lnt_max(scatter, fabsf(window->value[i] - window->value[i - 1]));
     }
     return scatter > 0 ? scatter : UNKNOWN_SCATTER;
 }
@@ -43,23 +43,23 @@ static LntChange *find_change(GArray *changes, guint slot)
     return NULL;
 }
 
-void lnt_newcomer_look(LntSuite *suite, guint slot, GArray *changes)
+void lnt_warm_up_detect(LntSuite *suite, guint slot, GArray *changes)
 {
     LntTrack *track = lnt_suite_track(suite, slot);
-    const LntPoint *point = lnt_track_point(track, 0);
-    if (track->n_runs > MOST_RUNS || track->n_points < 2 || suite->model.is_overall ||
-        !lnt_cause_is_open(point->cause) || point->mark > LNT_MARK_LIKELY)
+    const LntTrackPoint *point = lnt_track_point(track, 0);
+    if (track->n_runs > MOST_RUNS || track->n_points < 2 || suite->state.is_suite_mean ||
+        !lnt_cause_allows_change(point->cause) || point->mark > LNT_MARK_LIKELY)
         return;
-    LntPast past;
-    lnt_past_read(&past, &suite->model, track);
-    int newest = past.count - 1;
-    float scatter = scatter_of(suite, track, &past);
-    float move = fabsf(past.value[newest] - past.value[newest - 1]);
-    float crowd = lnt_max(1, cbrtf((float)suite->tracks->len / LNT_LEAST_TESTS));
-    if (move < lnt_max(VISIBLE * crowd * scatter, track->min_change))
+    LntWindow window;
+    lnt_window_read(&window, &suite->state, track);
+    int newest = window.count - 1;
+    float scatter = scatter_of(suite, track, &window);
+    float move = fabsf(window.value[newest] - window.value[newest - 1]);
+    float multiplicity = lnt_max(1, cbrtf((float)suite->tracks->len / LNT_LEAST_TESTS));
+    if (move < lnt_max(VISIBLE * multiplicity * scatter, track->min_change))
         return;
-    past.noise = scatter;
-    LntChange change = lnt_change_at(&suite->model, track, slot, &past, newest);
+    window.noise = scatter;
+    LntChange change = lnt_change_at(&suite->state, track, slot, &window, newest);
     LntChange *usual = find_change(changes, slot);
     if (fabsf(change.size) < move / 2 || (usual && usual->finding.verdict != LNT_VERDICT_SUSPECT))
         return;
@@ -70,13 +70,13 @@ void lnt_newcomer_look(LntSuite *suite, guint slot, GArray *changes)
     double sure = 1 - 1.0 / (newest + 2);
     change.finding.figures.confidence = clear ? sure : sure / 2;
     if (clear && sure >= track->confidence) {
-        lnt_past_mark(&past, track, newest, LNT_MARK_SETTLED);
-        lnt_noise_refresh(&suite->model, track);
+        lnt_window_mark(&window, track, newest, LNT_MARK_FINAL);
+        lnt_noise_refresh(&suite->state, track);
         lnt_drift_restart(track);
-        lnt_decision_count(suite, change.finding.since, change.size, 1);
+        lnt_suite_count_change(suite, change.finding.since, change.size, 1);
     } else if (!usual) {
         change.finding.verdict = LNT_VERDICT_SUSPECT;
-        track->suspected_run = suite->model.now;
+        track->suspected_run = suite->state.now;
         track->watched = true;
     } else {
         return;

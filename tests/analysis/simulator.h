@@ -3,14 +3,14 @@
 
 #include "analysis/detector.h"
 
-enum { LAB_MOST = 40 };
+enum { SIM_MOST = 40 };
 
 typedef struct {
     double level;
     int binary; /* 0 for no hash */
     LntStatus status;
     bool absent;
-} LabTest;
+} SimulatedTest;
 
 typedef struct {
     LntCatalog *catalog;
@@ -21,28 +21,28 @@ typedef struct {
     int n_tests, n_samples;
     double noise;  /* between runs, and again between samples */
     bool reversed; /* ids and samples run backwards */
-    LabTest tests[LAB_MOST];
-} Lab;
+    SimulatedTest tests[SIM_MOST];
+} Simulator;
 
-Lab *lab_new(int n_tests, bool reversed);
-void lab_free(Lab *lab);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+Simulator *sim_new(int n_tests, bool reversed);
+void sim_free(Simulator *sim);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulator, sim_free)
 
 /* The id of a test, and of its series. */
-LntId lab_id(const Lab *lab, int test);
+LntId sim_id(const Simulator *sim, int test);
 
 /* Rebuilds a test, which multiplies its time by `factor`. */
-void lab_change(Lab *lab, int test, double factor);
+void sim_change(Simulator *sim, int test, double factor);
 
-LntResults *lab_measure(Lab *lab);
+LntResults *sim_measure(Simulator *sim);
 
 /* Measures and steps one night. `step` holds anything but the results. */
-void lab_night(Lab *lab, LntStep step);
+void sim_step(Simulator *sim, LntStep step);
 
 /* Steps some nights, and returns how many findings other than suspects they raised. */
-guint lab_nights(Lab *lab, int count);
+guint sim_run(Simulator *sim, int count);
 
 /* The only finding with this verdict in an array; NULL if there is none, or several. */
-const LntFinding *lab_only(const GArray *findings, LntVerdict verdict);
+const LntFinding *sim_only(const GArray *findings, LntVerdict verdict);
 
-GArray *lab_open(const Lab *lab);
+GArray *sim_open(const Simulator *sim);

@@ -13,23 +13,23 @@ typedef struct {
     LntSizeHint size;              /* in the run being stepped */
     LntIdentity identity;
     LntBinary binary; /* at the run in which it failed */
-} LntMember;
+} LntTestStatus;
 
 /* The member of a test, which is added if it is new. */
-LntMember *lnt_roster_member(GArray *roster, LntId test);
+LntTestStatus *lnt_test_status_get(GArray *statuses, LntId test);
 
 /* Takes in a run, and appends an LntFinding for each test that failed, was fixed, left or joined.
  */
-void lnt_roster_step(GArray *roster, const LntCatalog *catalog, LntPosition run,
-                     const LntResults *results, GArray *findings);
+void lnt_test_status_step(GArray *statuses, const LntCatalog *catalog, LntPosition run,
+                          const LntResults *results, GArray *findings);
 
 /* Appends the LntFinding of each test that still fails. */
-void lnt_roster_open(const GArray *roster, const LntCatalog *catalog, GArray *findings);
+void lnt_test_status_failures(const GArray *statuses, const LntCatalog *catalog, GArray *findings);
 
 typedef struct {
     const char *name; /* interned */
     LntSuite *suite;
-    LntSuite *overall; /* NULL for a total of the harness's own, which is a suite by itself */
+    LntSuite *suite_mean; /* NULL for a total of the harness's own, which is a suite by itself */
 } LntMetric;
 
 /* Where a series' track is. */
@@ -44,9 +44,9 @@ struct LntDetector {
     const LntSettings *settings;
     LntPosition n_runs;
     guint32 n_groups;
-    GArray *roster;  /* see roster.h */
-    GArray *metrics; /* LntMetric, by name */
-    GArray *places;  /* LntPlace, by series id */
+    GArray *statuses; /* see roster.h */
+    GArray *metrics;  /* LntMetric, by name */
+    GArray *places;   /* LntPlace, by series id */
 };
 
 static inline LntMetric *lnt_detector_metric(const LntDetector *detector, guint index)

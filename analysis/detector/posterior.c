@@ -1,4 +1,4 @@
-#include "analysis/detector/evidence.h"
+#include "analysis/detector/posterior.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,13 +6,13 @@
 #include "analysis/detector/noise.h"
 #include "analysis/detector/robust.h"
 
-enum { LNT_MOST_LEVELS = 64 }; /* that lnt_density_at takes at once */
+enum { MOST_LEVELS = 64 }; /* that lnt_density_at takes at once */
 
 /* The distribution of a series' noise in one run: Student's t, plus a kernel on each of its own
  * outliers, plus the suite's outliers. The kernels make a second mode no surprise. */
 typedef struct {
-    const LntModel *model;
-    const LntPast *past;
+    const LntSuiteState *state;
+    const LntWindow *window;
     float scale;
     int freedom; /* of the t; odd */
     float suite_rates[2][LNT_OCTAVES];
@@ -21,10 +21,10 @@ typedef struct {
     int n_outliers;
     float outliers[LNT_WINDOW];
     int known[LNT_WINDOW]; /* for each point, how many outliers had been seen to end before it */
-} LntDensity;
+} Density;
 
 /* Deviations within which a series has come back from an outlier. */
-static const float CALM = 1.5F;
+static const float BACK_AT_LEVEL = 1.5F;
 /* The suite's outliers count for as much as this many runs of the series' own. */
 static const float SUITE_RUNS = 30.0F;
 /* Before any is seen, outliers of each octave are assumed in this many of ASSUMED_RUNS: more where
@@ -42,33 +42,34 @@ static const float RECURRENCE = 0.14F;
 /* The degrees of freedom of the t, once its scale is known well. */
 static const float MOST_FREEDOM = 15.0F;
 /* How much the variance is widened by noise that persists from run to run. */
-static const float PERSISTENCE_COST = 2.0F;
+static const float AUTOCORRELATION_PENALTY = 2.0F;
 
 /* `past` must be fitted. */
-static void lnt_density_init(LntDensity *self, const LntModel *model, const LntTrack *track,
-                             const LntPast *past, int horizon)
+static void density_init(Density *self, const LntSuiteState *state, const LntTrack *track,
+                         const LntWindow *window, int horizon)
 {
-    self->model = model;
-    self->past = past;
-    self->scale = track->noise * sqrtf(1 + PERSISTENCE_COST * model->persistence);
+    self->state = state;
+    self->window = window;
+    self->scale = track->noise * sqrtf(1 + AUTOCORRELATION_PENALTY * state->autocorrelation);
     /* A scale that is in doubt makes the tails heavier. */
-    self->freedom = (int)lnt_min(MOST_FREEDOM, 1 + 1 / (track->noise_doubt + 1e-3F)) | 1;
+    self->freedom = (int)lnt_min(MOST_FREEDOM, 1 + 1 / (track->log_noise_variance + 1e-3F)) | 1;
 
     self->feels_machine = lnt_track_feels_machine(track);
-    self->flips = lnt_flips_of(past);
+    self->flips = lnt_flips_of(window);
     self->n_outliers = 0;
     int ended = 0;
-    for (int i = 0; i < past->count; i++) {
-        float residual = past->value[i] - past->level[i], usual = past->noise * past->width[i];
+    for (int i = 0; i < window->count; i++) {
+        float residual = window->value[i] - window->level[i],
+              usual = window->noise * window->noise_ratio[i];
         self->known[i] = ended;
         if (fabsf(residual) > LNT_OUTLIER * usual)
             self->outliers[self->n_outliers++] = residual;
-        if (i < horizon || fabsf(residual) < CALM * usual)
+        if (i < horizon || fabsf(residual) < BACK_AT_LEVEL * usual)
             ended = self->n_outliers;
     }
-    const LntPoint *newest = lnt_track_point(track, 0);
+    const LntTrackPoint *newest = lnt_track_point(track, 0);
     bool lone = newest->samples == 1 ||
-                (1 - model->lean) * lnt_point_gap(newest) > LNT_OUTLIER * track->noise;
+                (1 - state->quartile_weight) * lnt_point_gap(newest) > LNT_OUTLIER * track->noise;
 
     for (int worse = 0; worse < 2; worse++) {
         float rate = 0;
@@ -76,17 +77,17 @@ static void lnt_density_init(LntDensity *self, const LntModel *model, const LntT
             float size = (float)(1 << octave) / (1 << -LNT_FIRST_OCTAVE);
             float assumed = lone ? ASSUMED_LONE_OUTLIERS
                                  : ASSUMED_OUTLIERS / (1 + lnt_square(size / WIDE_OUTLIER));
-            float seen = model->outliers[worse][octave] + assumed * (worse ? 1 : BETTER_SHARE);
-            rate = lnt_max(SPILL * rate, seen / (model->outlier_chances[octave] + ASSUMED_RUNS));
+            float seen = state->outliers[worse][octave] + assumed * (worse ? 1 : BETTER_SHARE);
+            rate = lnt_max(SPILL * rate, seen / (state->outlier_chances[octave] + ASSUMED_RUNS));
             self->suite_rates[worse][octave] = rate;
         }
     }
 }
 
 /* Student's t, times its scale. */
-static void set_core(const LntDensity *self, const float *z, int count, float *densities)
+static void set_core(const Density *self, const float *z, int count, float *densities)
 {
-    float freedom = (float)self->freedom, base[LNT_MOST_LEVELS];
+    float freedom = (float)self->freedom, base[MOST_LEVELS];
     float peak = 0.399F * (1 - 1 / (4 * freedom + 1));
     for (int k = 0; k < count; k++) {
         base[k] = freedom / (freedom + z[k] * z[k]);
@@ -109,19 +110,19 @@ static void add_kernel(float centre, float variance, float weight, const float *
 }
 
 /* Sets densities[k] in proportion to the density of a point if its level were levels[k]. */
-static void lnt_density_at(const LntDensity *self, int index, const float *levels, int count,
-                           float *densities)
+static void density_at(const Density *self, int index, const float *levels, int count,
+                       float *densities)
 {
-    const LntPast *past = self->past;
-    float scale = self->scale * past->width[index], z[LNT_MOST_LEVELS];
+    const LntWindow *window = self->window;
+    float scale = self->scale * window->noise_ratio[index], z[MOST_LEVELS];
     for (int k = 0; k < count; k++)
-        z[k] = (past->value[index] - levels[k]) / scale;
+        z[k] = (window->value[index] - levels[k]) / scale;
     set_core(self, z, count, densities);
 
-    LntPosition run = past->run[index];
-    bool wild = self->feels_machine && lnt_model_remembers(self->model, run);
-    float share =
-        (wild ? lnt_model_night(self->model, run)->wildness : 1) / ((float)index + SUITE_RUNS);
+    LntPosition run = window->run[index];
+    bool has_effect = self->feels_machine && lnt_state_remembers(self->state, run);
+    float share = (has_effect ? lnt_state_effect(self->state, run)->outlier_ratio : 1) /
+                  ((float)index + SUITE_RUNS);
     for (int c = 0; c < self->known[index]; c++) {
         float centre = self->outliers[c] / scale;
         add_kernel(centre, 1 + lnt_square(RECURRENCE * centre), share, z, count, densities);
@@ -129,7 +130,7 @@ static void lnt_density_at(const LntDensity *self, int index, const float *level
     for (int side = -1; self->flips.rate > 0 && side <= 1; side += 2)
         add_kernel((float)side * self->flips.size / scale, 1, self->flips.rate, z, count,
                    densities);
-    float rates[LNT_MOST_LEVELS];
+    float rates[MOST_LEVELS];
     for (int k = 0; k < count; k++)
         rates[k] = self->suite_rates[z[k] > 0][lnt_octave_of(z[k] * scale)];
     for (int k = 0; k < count; k++) { /* even in the logarithm, and fading out below LNT_OUTLIER */
@@ -151,31 +152,31 @@ static const float ENVIRONMENT_CHANCE = 1e-4F;
 static const float ENVIRONMENT_DEVIATIONS = 4.0F;
 /* The chance of a jump that a returning binary's old level explains, and that level's spread. */
 static const float RETURN_SHARE = 0.8F;
-static const float RETURN_SPREAD = 0.7F;
+static const float RETURN_DEVIATION = 0.7F;
 /* Weighing again is worth it above this probability, and this change of the prior. */
-static const float WORTH_REWEIGHING = 0.01F;
+static const float WORTH_UPDATING = 0.01F;
 static const float MOVED_PRIOR = 1.3F;
 /* Probabilities are held above this, since subnormal numbers are slow. */
 static const float TINY = 1e-15F;
 static const float MOST_ODDS = 1e4F;
 
-typedef float Levels[LNT_MOST_LEVELS];
+typedef float Levels[MOST_LEVELS];
 
 typedef struct {
     int count;    /* of levels: a multiple of LANES */
     int n_points; /* that are weighed */
     float spacing;
     Levels level;
-    Levels start;                            /* the probability of each before the first point */
-    Levels density[LNT_HORIZON];             /* of each point */
-    Levels jump[LNT_JUMPS][LNT_MOST_LEVELS]; /* [kind][to][from] */
-    Levels any_jump[LNT_MOST_LEVELS];
+    Levels start;                        /* the probability of each before the first point */
+    Levels density[LNT_HORIZON];         /* of each point */
+    Levels jump[LNT_JUMPS][MOST_LEVELS]; /* [kind][to][from] */
+    Levels any_jump[MOST_LEVELS];
     int returned; /* the point at which a binary returned, or -1 */
     float returned_level;
     Levels return_to;
 } Chain;
 
-float lnt_evidence_share_below(float size)
+float lnt_step_share_below(float size)
 {
     const float always_hidden = 0.05F; /* a step that outliers happened to mask */
     float span = 2 * logf(LARGE_STEP / SMALL_STEP);
@@ -183,11 +184,11 @@ float lnt_evidence_share_below(float size)
 }
 
 /* Levels around the reference and around each value; those far from all of them are left out. */
-static void lay_lattice(Chain *chain, const LntWeighing *weighing, float reference)
+static void lay_lattice(Chain *chain, const LntPosterior *posterior, float reference)
 {
     int centres[LNT_HORIZON + 1] = {0};
     for (int j = 0; j < chain->n_points; j++) {
-        float off = weighing->past.value[weighing->first + j] - reference;
+        float off = posterior->window.value[posterior->first + j] - reference;
         int centre = (int)lrintf(off / chain->spacing), place = j + 1;
         for (; place > 0 && centres[place - 1] > centre; place--)
             centres[place] = centres[place - 1];
@@ -210,7 +211,7 @@ static void set_start(Chain *chain, LntLevel reference, int n_runs, float noise)
     float variance = noise * noise * (1 / reference.weight + LEVEL_WANDER);
     variance *= (float)(2 * power - 1);
     for (int k = 0; k < chain->count; k++) {
-        float base = variance / (variance + lnt_square(chain->level[k] - reference.cost));
+        float base = variance / (variance + lnt_square(chain->level[k] - reference.log_value));
         chain->start[k] = 1;
         for (int i = 0; i < power; i++)
             chain->start[k] = lnt_max(chain->start[k] * base, TINY);
@@ -239,40 +240,42 @@ static void set_jumps(Chain *chain, float min_change)
     }
 }
 
-static void set_return(Chain *chain, const LntWeighing *weighing, const LntTrack *track)
+static void set_return(Chain *chain, const LntPosterior *posterior, const LntTrack *track)
 {
     chain->returned = -1;
     for (int j = 0; j < chain->n_points; j++) {
-        if (weighing->past.cause[weighing->first + j] == LNT_CAUSE_RETURNED)
+        if (posterior->window.cause[posterior->first + j] == LNT_CAUSE_RETURNED)
             chain->returned = j;
     }
     chain->returned_level = track->returned_level;
-    float spread = RETURN_SPREAD * 2 * chain->spacing;
+    float deviation = RETURN_DEVIATION * 2 * chain->spacing;
     for (int k = 0; chain->returned >= 0 && k < chain->count; k++) {
-        float z = lnt_clip((chain->level[k] - track->returned_level) / spread, 6);
-        chain->return_to[k] = expf(-z * z / 2) * chain->spacing / (spread * sqrtf(2 * (float)G_PI));
+        float z = lnt_clip((chain->level[k] - track->returned_level) / deviation, 6);
+        chain->return_to[k] =
+            expf(-z * z / 2) * chain->spacing / (deviation * sqrtf(2 * (float)G_PI));
     }
 }
 
-static void build_chain(Chain *chain, const LntWeighing *weighing, const LntModel *model,
+static void build_chain(Chain *chain, const LntPosterior *posterior, const LntSuiteState *state,
                         const LntTrack *track)
 {
-    const LntPast *past = &weighing->past;
-    LntDensity noise;
-    lnt_density_init(&noise, model, track, past, weighing->first);
-    int start = lnt_past_start(past, weighing->first - 1);
-    LntLevel reference = lnt_past_level_near(past, start, weighing->first, past->level[start]);
-    chain->n_points = past->count - weighing->first;
+    const LntWindow *window = &posterior->window;
+    Density noise;
+    density_init(&noise, state, track, window, posterior->first);
+    int start = lnt_window_start(window, posterior->first - 1);
+    LntLevel reference =
+        lnt_window_level_near(window, start, posterior->first, window->level[start]);
+    chain->n_points = window->count - posterior->first;
     chain->spacing = noise.scale / 2;
-    lay_lattice(chain, weighing, reference.cost);
-    if (start + 1 == weighing->first) /* one run, which may itself be an outlier */
-        lnt_density_at(&noise, start, chain->level, chain->count, chain->start);
+    lay_lattice(chain, posterior, reference.log_value);
+    if (start + 1 == posterior->first) /* one run, which may itself be an outlier */
+        density_at(&noise, start, chain->level, chain->count, chain->start);
     else
-        set_start(chain, reference, weighing->first - start, noise.scale);
+        set_start(chain, reference, posterior->first - start, noise.scale);
     for (int j = 0; j < chain->n_points; j++)
-        lnt_density_at(&noise, weighing->first + j, chain->level, chain->count, chain->density[j]);
+        density_at(&noise, posterior->first + j, chain->level, chain->count, chain->density[j]);
     set_jumps(chain, track->min_change);
-    set_return(chain, weighing, track);
+    set_return(chain, posterior, track);
 }
 
 static float dot(const Chain *chain, const float *a, const float *b)
@@ -343,16 +346,16 @@ static void explain_by_jumps(const Chain *chain, int point, const float *later, 
     }
 }
 
-static void run_backward(const Chain *chain, const Levels *before, LntWeighing *weighing)
+static void run_backward(const Chain *chain, const Levels *before, LntPosterior *posterior)
 {
     Levels later, explained[LNT_JUMPS];
-    for (int k = 0; k < LNT_MOST_LEVELS; k++)
+    for (int k = 0; k < MOST_LEVELS; k++)
         later[k] = 1;
-    memset(weighing->jump, 0, sizeof weighing->jump);
+    memset(posterior->jump, 0, sizeof posterior->jump);
     for (int j = chain->n_points - 1; j >= 0; j--) {
         take_in(chain, j, later);
-        float chance = weighing->chance[j], by_kind[LNT_JUMPS], moving = 0;
-        weighing->odds[j] = 1;
+        float chance = posterior->chance[j], by_kind[LNT_JUMPS], moving = 0;
+        posterior->odds[j] = 1;
         if (chance == 0)
             continue;
         explain_by_jumps(chain, j, later, explained);
@@ -360,58 +363,61 @@ static void run_backward(const Chain *chain, const Levels *before, LntWeighing *
             moving += by_kind[kind] = dot(chain, before[j], explained[kind]);
         float staying = dot(chain, before[j], later);
         float total = lnt_max(chance * moving + (1 - chance) * staying, TINY * TINY);
-        weighing->odds[j] = CLAMP(moving / staying, 1 / MOST_ODDS, MOST_ODDS);
-        bool by_code = lnt_cause_is_open(weighing->past.cause[weighing->first + j]);
+        posterior->odds[j] = CLAMP(moving / staying, 1 / MOST_ODDS, MOST_ODDS);
+        bool by_code = lnt_cause_allows_change(posterior->window.cause[posterior->first + j]);
         for (int kind = 0; kind < LNT_JUMPS; kind++)
-            weighing->jump[by_code ? kind : LNT_JUMP_OTHER][j] += chance * by_kind[kind] / total;
+            posterior->jump[by_code ? kind : LNT_JUMP_OTHER][j] += chance * by_kind[kind] / total;
         for (int k = 0; k < chain->count; k++)
             later[k] = (1 - chance) * later[k] +
                        chance * (explained[0][k] + explained[1][k] + explained[2][k]);
     }
 }
 
-static void run_chain(LntWeighing *weighing, const LntModel *model, const LntTrack *track)
+static void run_chain(LntPosterior *posterior, const LntSuiteState *state, const LntTrack *track)
 {
     Chain chain;
     Levels before[LNT_HORIZON];
-    build_chain(&chain, weighing, model, track);
-    run_forward(&chain, weighing->chance, before);
-    run_backward(&chain, before, weighing);
+    build_chain(&chain, posterior, state, track);
+    run_forward(&chain, posterior->chance, before);
+    run_backward(&chain, before, posterior);
 }
 
-static float chance_of(const LntWeighing *weighing, const LntModel *model, int j, float odds)
+static float prior_of(const LntPosterior *posterior, const LntSuiteState *state, int j, float odds)
 {
-    const LntPast *past = &weighing->past;
-    int i = weighing->first + j;
-    if (past->mark[i] == LNT_MARK_SETTLED)
+    const LntWindow *window = &posterior->window;
+    int i = posterior->first + j;
+    if (window->mark[i] == LNT_MARK_FINAL)
         return 1;
-    if (lnt_cause_is_open(past->cause[i]))
-        return lnt_rates_chance(model, past->run[i], past->cause[i], odds);
-    bool far = fabsf(past->value[i] - past->level[i - 1]) > ENVIRONMENT_DEVIATIONS * past->noise;
+    if (lnt_cause_allows_change(window->cause[i]))
+        return lnt_rates_chance(state, window->run[i], window->cause[i], odds);
+    bool far =
+        fabsf(window->value[i] - window->level[i - 1]) > ENVIRONMENT_DEVIATIONS * window->noise;
     return far ? ENVIRONMENT_CHANCE : 0;
 }
 
-void lnt_evidence_weigh(LntWeighing *weighing, const LntModel *model, const LntTrack *track)
+void lnt_posterior_compute(LntPosterior *posterior, const LntSuiteState *state,
+                           const LntTrack *track)
 {
-    LntPast *past = &weighing->past;
-    lnt_past_read(past, model, track);
-    lnt_past_fit(past);
-    g_assert(past->count > 1);
-    weighing->first = MAX(1, past->count - LNT_HORIZON);
-    for (int j = 0; weighing->first + j < past->count; j++)
-        weighing->chance[j] = chance_of(weighing, model, j, 1);
-    run_chain(weighing, model, track);
+    LntWindow *window = &posterior->window;
+    lnt_window_read(window, state, track);
+    lnt_window_fit(window);
+    g_assert(window->count > 1);
+    posterior->first = MAX(1, window->count - LNT_HORIZON);
+    for (int j = 0; posterior->first + j < window->count; j++)
+        posterior->chance[j] = prior_of(posterior, state, j, 1);
+    run_chain(posterior, state, track);
 }
 
-void lnt_evidence_reweigh(LntWeighing *weighing, const LntModel *model, const LntTrack *track)
+void lnt_posterior_update(LntPosterior *posterior, const LntSuiteState *state,
+                          const LntTrack *track)
 {
     bool matters = false;
-    for (int j = 0; weighing->first + j < weighing->past.count; j++) {
-        float old = weighing->chance[j], odds = weighing->odds[j];
-        float chance = weighing->chance[j] = chance_of(weighing, model, j, odds);
-        matters |= lnt_max(old, chance) * odds > WORTH_REWEIGHING &&
+    for (int j = 0; posterior->first + j < posterior->window.count; j++) {
+        float old = posterior->chance[j], odds = posterior->odds[j];
+        float chance = posterior->chance[j] = prior_of(posterior, state, j, odds);
+        matters |= lnt_max(old, chance) * odds > WORTH_UPDATING &&
                    lnt_max(old, chance) > MOVED_PRIOR * lnt_min(old, chance);
     }
     if (matters)
-        run_chain(weighing, model, track);
+        run_chain(posterior, state, track);
 }
