@@ -1,3 +1,5 @@
+/* Compares two runs series by series. A difference is real if the rank-sum test says so after the
+ * correction for the number of series, or if it is far beyond the known noise between runs. */
 #include "analysis/compare.h"
 
 #include <gsl/gsl_statistics.h>
@@ -8,9 +10,11 @@
 static const double SIGNIFICANCE = 0.05, COVERAGE = 0.95;
 /* A difference whose q-value is below this is worth measuring again. */
 static const double WORTH_A_RERUN = 0.25;
-/* In units of the noise between two runs: what is usual, and what is beyond doubt. */
+/* Moves in deviations of the difference between two runs: below the first a move is usual, and
+ * above the second it is real whatever the rank test says. */
 static const double USUAL_MOVE = 2, CLEAR_MOVE = 6;
-/* Below this many smallest changes, the whole interval must be beyond the smallest. */
+/* A change below this multiple of min_change counts only if its whole interval exceeds
+ * min_change. */
 static const double MARGINAL = 2;
 
 typedef struct {
@@ -50,7 +54,7 @@ static LntVerdict status_verdict(const LntOutcome *old, const LntOutcome *new, b
     return !new || was_measured ? LNT_VERDICT_MISSING : LNT_VERDICT_NEW;
 }
 
-/* The samples a side with which a clear difference would survive the correction for `n_tests`. */
+/* The samples on each side that let a clear difference survive the correction for `n_tests`. */
 static guint32 samples_needed(const LntFinding *row, size_t n_tests)
 {
     guint32 needed = MIN(row->n_before, row->n_after) + 1;
@@ -87,14 +91,15 @@ static LntFinding measure(const Comparison *comparison, LntId test, LntId series
 /* How a difference stands against the noise. */
 typedef enum { NO_CHANGE, UNDECIDED, REAL, EXACT } Strength;
 
-/* Two runs of one binary often differ by this little, however well each one's samples agree. */
+/* Whether a change is so near min_change that two runs of one binary often differ by as much,
+ * however well the samples of each agree. */
 static bool is_marginal(const LntFigures *figures, double min_change)
 {
     return fabs(figures->change) < MARGINAL * min_change &&
            fmin(fabs(figures->change_low), fabs(figures->change_high)) < min_change;
 }
 
-/* Sets the row's confidence if it is far beyond the noise between runs. */
+/* Also sets the row's confidence, if the move is far beyond the noise between runs. */
 static Strength strength_of(const Comparison *comparison, LntFinding *row, bool is_time,
                             double min_change)
 {
@@ -106,7 +111,8 @@ static Strength strength_of(const Comparison *comparison, LntFinding *row, bool 
     if (a.low == a.high && b.low == b.high && (isnan(noise) ? is_size || repeats : noise == 0))
         return EXACT;
 
-    /* Samples of one run share the machine's mood, so the noise between runs has the last word. */
+    /* All samples of a run share its run effect, which the rank test cannot see. So where the noise
+     * between runs is known, it overrules that test. */
     double move = noise > 0 ? fabs(log1p(row->figures.change)) / (G_SQRT2 * noise) : NAN;
     row->figures.confidence = move > CLEAR_MOVE ? erf(move / 2) : NAN;
     bool apart = a.high < b.low || b.high < a.low;
@@ -163,7 +169,8 @@ static void judge_all(const Comparison *comparison, LntFinding *rows, size_t cou
     }
 }
 
-/* Whether the test as a whole joined, left, broke or was mended: one row then stands for it. */
+/* Whether a test was added, was removed, began to fail or stopped failing. One row then stands for
+ * all of its series. */
 static bool status_changed(const Comparison *comparison, LntId test)
 {
     const LntOutcome *old = lnt_results_outcome(comparison->before, test);

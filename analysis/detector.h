@@ -17,15 +17,15 @@ typedef struct {
     LntFigures figures;
 } LntRerunResult;
 
-/* One run, and what people and reruns have said about it. */
+/* One run, with the restarts and rerun results that apply at it. */
 typedef struct {
     const LntResults *results;
-    /* Series whose past is forgotten before this run is looked at. That raises nothing. */
+    /* Series whose history is forgotten before this run is judged. A restart raises no finding. */
     const LntId *restarts;
     size_t n_restarts;
-    /* Applied after this run is looked at. `changed` makes the series' suspect, or its finding of
-     * this run, one confirmed finding of this run; otherwise it is withdrawn, and is not raised
-     * again on the same evidence. */
+    /* Applied after this run is judged. If a result is `changed`, the series' suspect, or its
+     * finding of this run, becomes one confirmed finding of this run. Otherwise it is withdrawn,
+     * and is not raised again on the same evidence. */
     const LntRerunResult *rerun_results;
     size_t n_rerun_results;
 } LntStep;
@@ -41,8 +41,8 @@ void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findi
 
 /* These describe the last run that was stepped. */
 
-/* Appends the LntFinding, of this run or earlier ones, that stand: regressions that are not undone
- * (with the figures of what remains), tests that still fail, and unsettled suspects. */
+/* Appends each LntFinding that is still open, whichever run raised it: regressions that are not
+ * undone (with the figures of what remains), tests that still fail, and undecided suspects. */
 void lnt_detector_open(const LntDetector *detector, GArray *findings);
 
 /* Appends an LntTotal for each metric, by name, against the run before. A skipped test carries its

@@ -1,3 +1,6 @@
+/* Learns from a suite's remembered runs. In order: which summary of a run repeats best; the
+ * factors, which are the principal components of what the machine does besides moving all series
+ * alike; each run's effect, fitted again with those factors; and the noise that is left. */
 #include <math.h>
 #include <string.h>
 
@@ -6,11 +9,12 @@
 #include "analysis/detector/robust.h"
 #include "analysis/detector/stages.h"
 
+/* A series that the machine moves, with a column for each run at its position modulo LNT_WINDOW. */
 typedef struct {
     LntTrack *track;
     float machine[LNT_WINDOW];  /* what is put down to the machine */
     float residual[LNT_WINDOW]; /* what is left, around the level */
-    guint8 grade[LNT_WINDOW];   /* LntTrust */
+    guint8 grade[LNT_WINDOW];   /* LntControlGrade */
     /* A run that is alone at its level says nothing about the machine. */
     enum __attribute__((packed)) { CELL_EMPTY, CELL_ALONE, CELL_USABLE } cell[LNT_WINDOW];
 } Row;
@@ -22,24 +26,26 @@ typedef struct {
 
 enum {
     PANEL = 160,         /* rows that the factors are found from */
-    NEWEST_LEFT_OUT = 2, /* the newest runs are left out: a change there would pass for a factor */
+    NEWEST_LEFT_OUT = 2, /* runs in which a real change would pass for a factor */
     LEAST_RUNS = 4,
     POWER_ROUNDS = 16,
 };
 
 /* Residuals count up to this many deviations, so that an outlier makes no factor. */
 static const float CLIP = 2.5F;
-/* This share of the typical variance is added to each row's, so that no quiet one rules. */
+/* This share of the typical variance is added to each row's own, so that a very quiet row does not
+ * dominate. */
 static const float NOISE_FLOOR = 0.1F;
 /* A factor is kept if it explains this many times what the best one found in pure noise would. */
 static const float ABOVE_NOISE = 1.7F;
 
-/* A factor also hides a small change of the tests that load on it, so it must be worth that: it
- * must explain this share of what it leaves; less if it only says who feels the common move. */
+/* A factor can hide a small change of the tests that load on it. So it is kept only if it explains
+ * this share of the variance that remains. Less is needed of the factor that is given beforehand,
+ * which is each test's sensitivity to the common move. */
 static const float SHARE = 0.2F;
 static const float SHARE_IF_GIVEN = 0.06F;
-/* A factor is believed up to this many times as far as it has been seen to go, and at least to
- * this many of its deviations; further still while few runs have been seen. */
+/* A factor's limit is this many times the largest value that it has had, and at least this many of
+ * its deviations. It is wider while there are few runs. */
 static const float BEYOND_SEEN = 1.5F;
 static const float LEAST_LIMIT = 3.5F;
 
@@ -90,7 +96,7 @@ static Columns choose_columns(const LntSuiteState *state, const Matrix *matrix)
     return columns;
 }
 
-/* Weighs the runs and takes out their mean, which it returns. */
+/* Multiplies the runs by their weights and subtracts their mean, which it returns. */
 static float centre(float *vector, const Columns *columns)
 {
     for (int t = 0; t < LNT_WINDOW; t++)
@@ -110,7 +116,8 @@ static void clean_row(const Row *row, const Columns *columns, float *cleaned)
     centre(cleaned, columns);
 }
 
-/* The products of each two runs over the panel, and the panel's mean, which is left to `common`. */
+/* The covariance of each pair of runs over the panel. The panel's mean is taken out of it, since
+ * that belongs to the common move. */
 typedef struct {
     Vector products[LNT_WINDOW], mean;
     float rows;
@@ -186,7 +193,8 @@ static bool accept(Covariance *covariance, float runs, int n_factors, bool given
     return true;
 }
 
-/* The first direction that is tried is the common move itself, which some tests feel more. */
+/* Returns the number of factors. The first one tried is the common move itself, since some tests
+ * are more sensitive to it than others. */
 static int find_directions(Covariance *covariance, const Columns *columns, Vector *directions)
 {
     memcpy(directions[0], columns->common, sizeof(Vector));
@@ -203,7 +211,7 @@ static int find_directions(Covariance *covariance, const Columns *columns, Vecto
 
 static float limit_of(const float *direction, const Columns *columns)
 {
-    /* The loadings are drawn toward 0, so a fit gives the factor that much larger. */
+    /* The loadings are shrunk toward 0, so a fit makes the factor larger in proportion. */
     float furthest = 0, scale = 1 / dot(direction, direction);
     for (int t = 0; t < LNT_WINDOW; t++) {
         if (columns->weight[t] > 0)
@@ -214,6 +222,7 @@ static float limit_of(const float *direction, const Columns *columns)
                    deviation * LEAST_LIMIT * (1 + LNT_HORIZON / columns->count));
 }
 
+/* Finds the factors that stand out from the noise, and each row's loadings and offset. */
 static void learn_factors(LntSuiteState *state, const Matrix *matrix)
 {
     Columns columns = choose_columns(state, matrix);
@@ -241,12 +250,13 @@ static void learn_factors(LntSuiteState *state, const Matrix *matrix)
 }
 
 enum {
-    SUMMARY_PANEL = 96, /* series, and */
-    SUMMARY_RUNS = 24,  /* runs, on which the summaries are tried */
-    SUMMARIES = 3,
+    SUMMARY_PANEL = 96, /* the summaries are tried on this many series */
+    SUMMARY_RUNS = 24,  /* and this many runs */
+    SUMMARIES = 3,      /* the median, the best quartile and their mean */
 };
 
-/* How badly a summary repeats between the points of two neighbouring ages, as a log-likelihood. */
+/* How badly a summary repeats between the points of two neighbouring ages, as a negative
+ * log-likelihood. */
 static float repeat_error(const LntSuite *suite, float quartile_weight, int age)
 {
     float moves[SUMMARY_PANEL], noises[SUMMARY_PANEL], sum = 0;
@@ -315,7 +325,7 @@ static void fill_row(Row *row, const LntSuiteState *state, LntTrack *track)
     }
 }
 
-/* Fits a run again, with today's levels and loadings, and writes the fit into the sheet. */
+/* Fits a run again with the current levels and loadings, and writes the fit into the matrix. */
 static void refit_run(LntSuiteState *state, const Matrix *matrix, LntPosition run,
                       LntMachineInput *inputs)
 {
@@ -346,8 +356,9 @@ static void write_row(const Row *row, const LntSuiteState *state, float shift)
     }
 }
 
-/* Levels and common moves are known only up to a shift, and noises and widths up to a factor. The
- * first is held where it was, and the usual width at 1, or both would wander. */
+/* Adding a constant to every level and taking it from every common move fits just as well, as does
+ * scaling the noises against the noise ratios. To keep them from wandering, the common moves are
+ * held where they were, and the median noise ratio at 1. */
 static void refit_runs(LntSuiteState *state, const Matrix *matrix)
 {
     g_autofree LntMachineInput *inputs = g_new(LntMachineInput, (gsize)matrix->count);

@@ -1,3 +1,4 @@
+/* The size, interval and p-value of a change, from the points on either side of it. */
 #include "analysis/detector/change.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 
 /* The 97.5% point of Student's t with 9 degrees of freedom, the noise's usual shape. */
 static const double INTERVAL = 2.26;
-/* A level's variance times its weight. */
+/* The variance of a level of weight 1, in multiples of the variance of one run. */
 static const float LEVEL_VARIANCE = 1.2F;
 /* The medians are reported as they were measured unless their change is further than this many
  * standard errors from the one that is left once the machine is taken out. */
@@ -24,7 +25,7 @@ LntChange lnt_change_new(const LntSuiteState *state, const LntTrack *track, guin
     return change;
 }
 
-/* Costs are floats, so further digits would be invented. */
+/* Log values are floats, so further digits would mean nothing. */
 static double seven_digits(double value)
 {
     double scale = pow(10, 6 - floor(log10(fabs(value))));

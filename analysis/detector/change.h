@@ -1,4 +1,5 @@
-/* A change of one series, with its figures, on its way to becoming a finding. */
+/* A change of one series with its figures (change.c), and the changes that have been reported of
+ * each series, which say what is still open (open_findings.c). */
 #pragma once
 
 #include "analysis/detector/window.h"
@@ -6,8 +7,8 @@
 typedef struct {
     guint slot;
     LntFinding finding;
-    float level;       /* the new one, as a cost */
-    float size, error; /* in costs: the change, and its standard error */
+    float level;       /* the new level */
+    float size, error; /* of the log value: the change, and its standard error */
 } LntChange;
 
 /* A regression or an improvement, by the sign of `size`, that has no figures yet. */
@@ -34,31 +35,31 @@ double lnt_change_median(const LntTrack *track, int first, int end);
 /* Whether the binary changed at a point. */
 LntBinary lnt_change_binary(const LntTrack *track, const LntWindow *window, int index);
 
-enum { LNT_MOST_REPORTED = 5 }; /* at most */
+enum { LNT_MOST_REPORTED = 5 }; /* changes that are kept for each series */
 
 typedef struct {
     LntFinding finding;
-    float size, error;   /* in costs; a drift's size grows after it is reported */
-    float level;         /* that it led to */
-    float reported_size; /* the size that the finding's figures give */
-    float remaining;     /* of a regression; else 0 */
-    float undone;        /* by the last improvement, should that be withdrawn */
-    LntPosition undone_run;
+    float size, error;      /* as in LntChange; a drift's size grows after it is reported */
+    float level;            /* the level after the change */
+    float reported_size;    /* the size that the finding's figures give */
+    float remaining;        /* the part of a regression that is not undone; else 0 */
+    float undone;           /* what the last improvement undid, in case that is withdrawn */
+    LntPosition undone_run; /* when that improvement was raised */
 } LntReportedChange;
 
-/* Enters one run's LntChange, gives those that moved together a group, and appends the ones that
- * are news to `findings`. `n_groups` counts the groups that have been numbered. */
+/* Records one run's changes and empties `changes`. Those that moved together get a group, and new
+ * ones are appended to `findings`. `n_groups` counts the groups that have been numbered. */
 void lnt_open_findings_update(LntSuite *suite, GArray *changes, guint32 *n_groups,
                               GArray *findings);
 
-/* Removes the newest record with this verdict, if there is one. */
+/* Removes the series' newest reported change with this verdict, if there is one. */
 void lnt_open_findings_withdraw(LntSuite *suite, guint slot, LntVerdict verdict);
 
-/* The newest record with this verdict, or NULL. */
+/* The series' newest reported change with this verdict, or NULL. */
 const LntReportedChange *lnt_open_findings_newest(const LntSuite *suite, guint slot,
                                                   LntVerdict verdict);
 
-/* Appends the LntFinding of a series that stand. */
+/* Appends an LntFinding for each suspect and each open regression of a series. */
 void lnt_open_findings_list(const LntSuite *suite, guint slot, GArray *findings);
 
 void lnt_open_findings_clear(LntSuite *suite, guint slot);

@@ -1,3 +1,4 @@
+/* From the posterior of a series to a finding, a suspect or nothing. */
 #include <math.h>
 
 #include "analysis/detector/robust.h"
@@ -6,24 +7,27 @@
 
 /* Runs to either side of the likeliest start whose probability counts for the same change. */
 enum { NEIGHBOURS = 3 };
-/* An older finding is not reviewed: the runs before it are about to leave the horizon. */
+/* A finding older than this is not withdrawn, as the runs before it are about to leave the
+ * horizon. */
 enum { OLDEST_RECHECKED = LNT_HORIZON - 3 };
-/* The runs that an unusual shift must outlast. */
+/* The runs to wait before reporting a shift of an unchanged binary, or one that rests on a series'
+ * very first run. */
 enum { PATIENCE = 3 };
 /* The runs that must stand at a new level of the whole suite, for a suspect and for a finding. */
 enum { MEAN_SUSPECT_RUNS = 2, MEAN_RUNS = 3 };
 
-/* The probability that a change needs, by its age in runs. While waiting is cheap it must be
- * nearly sure; at its fourth run it is decided; and old news must again be surer. */
+/* The probability at which a change is reported, by its age in runs. At first it must be nearly
+ * sure, since waiting is cheap. At its fourth run only the `confidence` setting applies. After that
+ * it must again be nearly sure. */
 static const float NEEDED_AT_ONCE = 0.9F;
 static const float NEEDED_AFTER_ONE = 0.93F;
 static const float NEEDED_AFTER_TWO = 0.85F;
 static const float NEEDED_LATE = 0.9F;
 /* What a shift of the whole suite, or of an unchanged binary, needs at any age. */
 static const float NEEDED_IF_UNUSUAL = 0.97F;
-/* A suspect is cheap to settle on its own night, and on a night when changes are expected even a
- * faint one is worth it; more so where tests are skipped, as no later night will tell. After that
- * it must gain to stay listed. */
+/* The probability at which a change is a suspect. In its first run a rerun is cheap, so little is
+ * needed: less if its prior is at least EVENTFUL, and least if tests are being skipped, as no later
+ * run will tell. In later runs it needs more to stay listed. */
 static const float SUSPECT_AT_ONCE = 0.1F;
 static const float SUSPECT_FAINT = 0.02F;
 static const float SUSPECT_IF_SKIPPING = 0.006F;
@@ -33,8 +37,9 @@ static const float SUSPECT_LATER = 0.35F;
 static const float SIZEABLE = 0.08F;
 /* A reported change whose probability falls below this was an outlier. */
 static const float WITHDRAWN_BELOW = 0.3F;
-/* Pooled samples are not independent, so their p-value proves nothing. But where they are enough to
- * reach DECISIVE_P, one above CONTRARY_P says that the change rests on a few odd samples. */
+/* Pooled samples are not independent, so their p-value cannot prove a change. But if there are
+ * enough of them to reach DECISIVE_P, a p-value above CONTRARY_P says that the change rests on a
+ * few odd samples. */
 static const double DECISIVE_P = 0.01;
 static const double CONTRARY_P = 0.3;
 /* With the noise raised by this many of its standard errors, a change must keep this probability.
@@ -45,7 +50,7 @@ static const float STILL_POSSIBLE = 0.03F;
 static const float LIKELY = 0.5F;
 /* A series stays under watch while this much probability is undecided. */
 static const float WORTH_WATCHING = 0.03F;
-/* The shift of an unchanged binary that is worth a note, in smallest changes. */
+/* The shift of an unchanged binary that is reported, in multiples of min_change. */
 static const float ENVIRONMENT_SIZE = 3.0F;
 /* The suite has shifted if the machine's part moved by this many of its usual moves. */
 static const float SUITE_SHIFT = 4.0F;
@@ -70,8 +75,8 @@ static int n_tested(const LntPosterior *posterior)
     return posterior->window.count - posterior->first;
 }
 
-/* Takes a whole jump's probability from the points around `centre`, nearest first, so that what is
- * left speaks of further changes. Returns how much there was. */
+/* Takes up to one jump's probability from the points around `centre`, nearest first, so that what
+ * is left is evidence of further changes. Returns how much was taken. */
 static float claim(LntPosterior *posterior, float *jumps, int centre)
 {
     float wanted = 1;
@@ -159,7 +164,8 @@ float lnt_decision_needed(const LntTrack *track, int age)
     return lnt_max(by_age[MIN(age, (int)G_N_ELEMENTS(by_age) - 1)], track->confidence);
 }
 
-/* A level of the whole suite that was assumed during a busy spell would make its end a change. */
+/* Whether to assume a new level without reporting it. For a suite's mean the level must also
+ * persist, or the end of a busy spell of the machine would look like a change. */
 static bool is_likely(const Context *self, LntChangePoint candidate)
 {
     return candidate.probability > LIKELY &&
@@ -174,7 +180,8 @@ static bool is_sure(const Context *self, LntChangePoint candidate)
     if (self->suite->state.is_suite_mean)
         return candidate.probability >= lnt_max(needed, NEEDED_IF_UNUSUAL) &&
                lnt_persistence_holds(self->window, candidate.index, MEAN_RUNS);
-    /* The very first run may have been the odd one, with cold caches. */
+    /* A series' very first run may have been an outlier, with cold caches, so wait before trusting
+     * it. */
     return candidate.probability >= needed &&
            (self->track->n_runs - (guint32)age > 2 || age >= PATIENCE);
 }
@@ -231,7 +238,8 @@ static bool try_to_raise(const Context *self, LntChangePoint candidate, LntJump 
         return false;
     if (!survives_more_noise(self, kind))
         return false;
-    /* One that was withdrawn and now stands again is no news. */
+    /* A finding that was withdrawn and holds again keeps its old date, so it is not raised
+     * twice. */
     if (change.finding.since <= self->track->withdrawn_run[kind])
         change.finding.raised = self->track->withdrawn_run[kind];
     bool drifts = lnt_drift_explains(self->track, self->window, candidate.index, change.size);
@@ -262,7 +270,7 @@ static bool try_to_suspect(const Context *self, LntChangePoint candidate, LntJum
     bool is_new = self->window->run[candidate.index] == self->suite->state.now;
     bool eventful = self->posterior->chance[candidate.index - self->posterior->first] >= EVENTFUL;
     float needed = !is_new ? SUSPECT_LATER : eventful ? SUSPECT_FAINT : SUSPECT_AT_ONCE;
-    /* The own night of a whole suite is left to overall.c. */
+    /* A move of a suite's mean that only one run shows is left to suite_mean.c. */
     if (candidate.probability < needed ||
         (self->suite->state.is_suite_mean &&
          !lnt_persistence_holds(self->window, candidate.index, MEAN_SUSPECT_RUNS)))
@@ -274,8 +282,8 @@ static bool try_to_suspect(const Context *self, LntChangePoint candidate, LntJum
     return true;
 }
 
-/* Where tests are skipped no later night will tell, so a series is a suspect unless tonight clears
- * it of a sizeable change. */
+/* Where tests are skipped, the series may not be measured again. So it is a suspect unless this run
+ * rules out a sizeable change. */
 static void suspect_before_skipping(const Context *self, GArray *changes)
 {
     const LntPosterior *posterior = self->posterior;

@@ -1,10 +1,12 @@
+/* The detector's life: it sorts each run's series into suites and has them judged, and it saves and
+ * loads its state. */
 #include <math.h>
 #include <string.h>
 
 #include "analysis/detector/internal.h"
 #include "analysis/detector/stages.h"
 
-/* A program whose size moves by this share has had more than a touch. */
+/* A program whose size changes by more than this share is the more likely to change in speed. */
 static const double SIZE_JUMP = 0.01;
 
 static void clear_metric(gpointer data)
@@ -142,7 +144,8 @@ static void judge_series(LntDetector *detector, LntSuite *suite, const LntStep *
     lnt_open_findings_update(suite, changes, &detector->n_groups, findings);
 }
 
-/* Times of the build have no controls, so they go last and ask the times of the binaries. */
+/* Judges the mean of each suite. Compile time has no unchanged binaries to serve as controls, so it
+ * is judged after execution time, and reuses that metric's estimate of the machine. */
 static void judge_totals(LntDetector *detector, GArray *findings)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(LntChange));
@@ -184,6 +187,7 @@ void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findi
     detector->n_runs++;
 }
 
+/* The saved state is this header, then the arrays as they are in memory: they hold no pointers. */
 typedef struct {
     guint32 layout[4]; /* sizes of the types, which another build is unlikely to share */
     LntPosition n_runs;

@@ -1,3 +1,7 @@
+/* Slow drift: small steps that add up.
+ *
+ * A track's anchor is its level just after its last finding. The anchor stays put however far the
+ * level creeps, so a drift is found even when it is too slow to show within the window. */
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_fit.h>
 #include <gsl/gsl_statistics.h>
@@ -7,24 +11,24 @@
 #include "analysis/detector/robust.h"
 #include "analysis/detector/stages.h"
 
-/* The runs whose median is the anchor, and the present level. */
+/* The anchor and the present level are each the median of this many runs. */
 enum { END_RUNS = 12 };
 
-/* A drift is reported at this many smallest changes, and this many deviations of one run, which
- * is about five standard errors of the two medians. */
+/* A drift must reach this multiple of min_change, and this many deviations of one run, which is
+ * about five standard errors of the two medians. */
 static const float DRIFT_CHANGES = 2.0F;
 static const float DRIFT_DEVIATIONS = 2.5F;
 /* A slope shows if this share of the pairs of an old and a new run agree with it. Without that, a
  * drift must be this many times as large. */
 static const float RISING_PAIRS = 0.95F;
 static const float FAR_DRIFT = 3.0F;
-/* The newest run's share in the running mean that screens for it. */
+/* The weight of the newest run in the running mean that screens for drift. */
 static const float MEMORY = 0.15F;
-/* A step of up to this many smallest changes is a slope if a line leaves this share of its error.
- */
+/* A step of up to this multiple of min_change is a slope if a line leaves less than this share of
+ * the step's squared error. */
 static const float SLOPE_CHANGES = 3.0F;
 static const double SLOPE_ERROR = 0.8;
-/* A line that misses the runs by more than this many deviations only leans toward an outlier. */
+/* A line that misses the runs by more than this many deviations is only tilted by an outlier. */
 static const float SLOPE_DEVIATIONS = 2.0F;
 
 void lnt_drift_restart(LntTrack *track)
@@ -89,8 +93,9 @@ static int find_start(const LntTrack *track, const LntWindow *window, float size
     return oldest;
 }
 
-/* The anchor may lie off by chance, in a second mode, or by what calibration has since moved. So
- * unless the level is far from it, the remembered runs must show the slope themselves. */
+/* Whether the level has left the anchor. The anchor itself may be off: by chance, in a second mode,
+ * or because calibration has since moved the values. So unless the level is far from it, the
+ * remembered runs must show the slope themselves. */
 static bool has_left(const LntTrack *track, const LntWindow *window, float size)
 {
     int away = 0, rises = 0;
@@ -106,8 +111,8 @@ static bool has_left(const LntTrack *track, const LntWindow *window, float size)
            fabsf(size) > 1.5F * lnt_flips_of(window).size;
 }
 
-/* The point of a single step that makes up most of the move, or 0. One that was too small to be
- * sure of within the horizon comes to light here. */
+/* The point of a single step that makes up most of the move, or 0. This finds a step that was too
+ * small to confirm within the horizon. */
 static int find_step(const LntTrack *track, const LntWindow *window, float size)
 {
     int oldest = MAX(0, window->count - (int)track->anchor_runs);
@@ -182,7 +187,8 @@ void lnt_drift_follow(LntSuite *suite, guint slot, GArray *changes)
         return;
     LntWindow window;
     lnt_window_read(&window, &suite->state, track);
-    /* While its runs are remembered, the anchor follows what calibration makes of them. */
+    /* While the anchor's runs are remembered, compute it again, as calibration may have moved
+     * them. */
     int oldest = window.count - (int)track->anchor_runs;
     if (oldest >= 0) {
         track->anchor = lnt_medianf(window.value + oldest, END_RUNS);

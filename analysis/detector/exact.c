@@ -1,21 +1,26 @@
+/* Series without noise, such as sizes, counts and simulated cycles, whose every move is real.
+ *
+ * A coarse timer looks the same for a while. It is recognised by samples that differ, by a move
+ * with an unchanged binary, or by a flicker: a return to a value that it has just had. */
 #include <math.h>
 
 #include "analysis/detector/robust.h"
 #include "analysis/detector/stages.h"
 
-/* Steadiness is the share of runs that repeat the one before. This much makes a series exact; a
- * time needs more, and with less it may still be counting ticks. */
+/* The share of runs that must repeat the one before for a series to be exact. A time needs more. A
+ * time that repeats less often, but more than TICKING, is taken to come from a coarse timer. */
 static const float EXACT_SHARE = 0.49F;
 static const float EXACT_TIME_SHARE = 0.7F;
 static const float TICKING = 0.2F;
-/* A new series is taken to be as steady as its suite, up to this, and as if for this many runs. */
+/* A new series starts with its suite's repeat share, up to this. That counts for INHERITED_RUNS
+ * runs in a running mean over REPEAT_SHARE_RUNS. */
 static const float MOST_INHERITED = 0.6F;
 enum { INHERITED_RUNS = 2, REPEAT_SHARE_RUNS = 32 };
-/* A flicker of a time by this share of it is taken for the tick of a clock at once. */
+/* A single flicker of a time by more than this share of it shows a coarse timer. */
 static const double COARSE_TICK = 0.05;
 /* A move of up to this many ticks of the clock may be rounding. */
 static const double ROUNDING_TICKS = 1.5;
-/* A time of fewer steps of its last digit than this was rounded, unless it is a round number. */
+/* A time whose two digits are below this may have been rounded, unless the second is 0. */
 static const double FEW_STEPS = 50;
 
 static bool flickered(const LntTrack *track)
@@ -67,7 +72,7 @@ void lnt_exact_observe(LntSuiteState *state, LntTrack *track, double range)
         track->varied_until = track->n_runs + LNT_WINDOW;
 }
 
-/* Whether a lone time of two digits moved by one in the last, as 12 s does to 13 s. */
+/* Whether a single sample of two digits moved by one in its last digit, as 12 s does to 13 s. */
 static bool is_rounding(LntTrack *track, double move)
 {
     double digit = pow(10, floor(log10(fabs(track->previous_median))) - 1);
@@ -125,7 +130,8 @@ static void report_move(LntSuite *suite, guint slot, bool drifted, GArray *chang
     g_array_append_val(changes, change);
 }
 
-/* The move that was reported as exact on the run before has proved to be noise. */
+/* Withdraws the move that the run before reported as exact, if this run shows it to be a
+ * flicker. */
 static void take_back_a_flicker(LntSuite *suite, guint slot)
 {
     LntTrack *track = lnt_suite_track(suite, slot);

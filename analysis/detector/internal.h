@@ -4,7 +4,7 @@
 #include "analysis/detector.h"
 #include "analysis/detector/suite.h"
 
-/* A roster is a GArray of these, by test id, with new ones cleared. */
+/* Whether a test is in the suite, and whether it fails. A new entry is all zeros. */
 typedef struct {
     bool known, present, failing, skipped;
     LntPosition seen;              /* the last run that had it */
@@ -15,7 +15,7 @@ typedef struct {
     LntBinary binary; /* at the run in which it failed */
 } LntTestStatus;
 
-/* The member of a test, which is added if it is new. */
+/* The entry of a test in a GArray of LntTestStatus. It is added if the test is new. */
 LntTestStatus *lnt_test_status_get(GArray *statuses, LntId test);
 
 /* Takes in a run, and appends an LntFinding for each test that failed, was fixed, left or joined.
@@ -29,7 +29,7 @@ void lnt_test_status_failures(const GArray *statuses, const LntCatalog *catalog,
 typedef struct {
     const char *name; /* interned */
     LntSuite *suite;
-    LntSuite *suite_mean; /* NULL for a total of the harness's own, which is a suite by itself */
+    LntSuite *suite_mean; /* NULL if the series are totals that the harness itself reported */
 } LntMetric;
 
 /* Where a series' track is. */
@@ -44,7 +44,7 @@ struct LntDetector {
     const LntSettings *settings;
     LntPosition n_runs;
     guint32 n_groups;
-    GArray *statuses; /* see roster.h */
+    GArray *statuses; /* LntTestStatus, by test id */
     GArray *metrics;  /* LntMetric, by name */
     GArray *places;   /* LntPlace, by series id */
 };

@@ -1,3 +1,5 @@
+/* A robust regression of the series' moves on their loadings, over a panel of at most PANEL
+ * series. */
 #include "analysis/detector/machine.h"
 
 #include <gsl/gsl_linalg.h>
@@ -11,27 +13,29 @@ enum {
     ROUNDS = 4, /* of reweighting */
 };
 
-/* Standard errors by which controls must differ from the rest to be trusted alone. */
+/* If the controls differ from the rest by this many standard errors, only they are fitted. */
 static const float SPLIT_ERRORS = 4.0F;
-/* Without controls: the share of series that, by staying put through a move of FAR deviations,
- * show that the move was not the machine's. */
+/* Without controls, a move of the suite by FAR deviations is not the machine's if this share of the
+ * series stayed within NEAR deviations. */
 static const float UNMOVED_SHARE = 0.25F;
 static const float FAR = 6.0F;
 static const float NEAR = 2.5F;
-/* This share of the typical variance is added to each series', so that no quiet one rules. */
+/* This share of the typical variance is added to each series' own, so that a very quiet series does
+ * not dominate the fit. */
 static const float NOISE_FLOOR = 0.5F;
-/* The precision of the prior on a factor, whose variance has been 1. */
+/* The precision of the prior on a factor. Factors are scaled to have had a variance of 1. */
 static const float FACTOR_PRIOR = 0.5F;
-/* A night's width is drawn toward 1 as if by this many series. */
+/* A run's noise ratio is shrunk toward 1, as if this many more series had shown that. */
 static const float NOISE_RATIO_PRIOR = 10.0F;
-/* The width is at most this many times what the controls alone give. */
+/* The noise ratio is at most this many times what the controls alone give. */
 static const float CONTROL_MARGIN = 1.5F;
-/* What counts as an outlier, their usual share, and the count by which wildness is drawn to 1. */
+/* The deviations that make an outlier, the usual share of outliers, and the pseudo-count that
+ * shrinks a run's outlier ratio toward 1. */
 static const float OUTLIER = 3.5F;
 static const float USUAL_OUTLIERS = 0.025F;
 static const float OUTLIER_RATIO_PRIOR = 2.0F;
 
-/* The readings that the fit rests on, a column for each figure. */
+/* The inputs that the fit rests on, as an array for each figure. */
 typedef struct {
     int count, n_terms;
     bool unused[TERMS];
@@ -149,7 +153,8 @@ static bool refit(Panel *panel, float typical_noise, float *fit)
         float variance = (lnt_square(panel->noise[i]) + floor) * noise_ratio * noise_ratio;
         panel->weight[i] = 5 / (4 * variance + lnt_square(panel->residual[i]));
     }
-    /* Factors were learned from runs scaled by their width, so on a wide run they go further. */
+    /* Factors were learned from runs divided by their noise ratio, so a noisy run gets a wider
+     * prior. */
     float prior = FACTOR_PRIOR / lnt_max(1, noise_ratio * noise_ratio);
     int n = panel->n_terms;
     double moments[TERMS];
@@ -195,8 +200,9 @@ static bool solve(Panel *panel, const LntSuiteState *state, const LntMachineInpu
     return true;
 }
 
-/* Tests that share their noise often share their code too, so a factor that goes further than ever
- * may be their regression. Then it is fitted on the controls, or if there are none, not at all. */
+/* Tests that share their noise often share their code too, so a factor beyond its limit may be
+ * their regression. Then only the controls are fitted, or with too few of them the factor is left
+ * out. Returns whether the fit must be repeated. */
 static bool restrict_far_factors(Panel *panel, const LntSuiteState *state,
                                  const LntMachineInput *inputs, const float *fit)
 {
@@ -233,7 +239,7 @@ static void leave_each_out(Panel *panel)
 static void describe_noise(LntRunEffect *effect, const Panel *panel, const LntMachineInput *inputs,
                            int count)
 {
-    /* Where most rebuilt series really moved, each its own way, the controls know better. */
+    /* Real changes of many rebuilt series would pass for noise, so the controls limit the ratio. */
     float controls[PANEL], noise_ratio = noise_ratio_of(panel), n = (float)panel->count;
     int n_controls = 0;
     for (int i = 0; noise_ratio > CONTROL_MARGIN && i < panel->count; i++) {
@@ -245,7 +251,7 @@ static void describe_noise(LntRunEffect *effect, const Panel *panel, const LntMa
             lnt_min(noise_ratio, CONTROL_MARGIN * lnt_robust_deviation(controls, n_controls));
     float variance = (n * noise_ratio * noise_ratio + NOISE_RATIO_PRIOR) / (n + NOISE_RATIO_PRIOR);
     effect->noise_ratio = lnt_max(LNT_LEAST_NOISE_RATIO, sqrtf(variance));
-    /* A burst of real changes is no wild night, so the controls decide if there are enough. */
+    /* Real changes would pass for outliers too, so only controls count if there are enough. */
     int outliers[2] = {0, 0}, counts[2] = {0, 0};
     for (const LntMachineInput *input = inputs; input < inputs + count; input++) {
         bool control = input->grade > LNT_NOT_CONTROL;
@@ -304,7 +310,7 @@ void lnt_machine_fit(LntSuiteState *state, LntPosition run, LntMachineInput *inp
         describe_noise(effect, &panel, inputs, count);
 }
 
-/* Deviations up to which a series counts toward a mean, so that its own change is no total's. */
+/* Residuals are clipped at this many deviations, so that one series' change hardly moves a mean. */
 static const float CLIP = 3.0F;
 /* A series with more than this many times the typical noise counts for less. */
 static const float NOISY = 2.0F;

@@ -6,10 +6,10 @@
 
 #include "analysis/detector/suite.h"
 
-/* No night is taken to be much quieter than the usual one, whose width is 1. */
+/* The lower bound of a run's noise ratio. That of a usual run is 1. */
 #define LNT_LEAST_NOISE_RATIO 0.8F
 
-/* How surely a series' level is still what it was. */
+/* How well a series serves as a control. */
 typedef enum {
     LNT_NOT_CONTROL,
     LNT_CONTROL,        /* its binary is that of the run before */
@@ -17,7 +17,7 @@ typedef enum {
 } LntControlGrade;
 
 typedef struct {
-    float move;  /* away from its level and offset */
+    float move;  /* the run's summary, less the series' level and offset */
     float noise; /* of that move */
     float loadings[LNT_FACTORS];
     LntControlGrade grade;
@@ -30,7 +30,7 @@ static inline LntControlGrade lnt_control_grade(unsigned same_binary_runs)
     return (LntControlGrade)((same_binary_runs > 0) + (same_binary_runs >= stable_runs));
 }
 
-/* `move` is a summary less the track's level, and `width` its noise over the track's. */
+/* `move` is a summary less the track's level, and `noise_ratio` its noise over the track's. */
 static inline LntMachineInput lnt_machine_input(const LntTrack *track, float move,
                                                 float noise_ratio, LntControlGrade grade)
 {
@@ -40,7 +40,7 @@ static inline LntMachineInput lnt_machine_input(const LntTrack *track, float mov
     return input;
 }
 
-/* What a fitted night does to a series that had no part in the fit. */
+/* The move that a run's effect predicts for a series that had no part in the fit. */
 static inline float lnt_machine_effect(const LntRunEffect *effect, const LntTrack *track)
 {
     float sum = track->offset + effect->common;
@@ -49,10 +49,11 @@ static inline float lnt_machine_effect(const LntRunEffect *effect, const LntTrac
     return sum;
 }
 
-/* Sets `machine` in each reading, and the machine's move, width and wildness in the night of `run`.
- * Too few readings are taken to say that the machine stayed where it was. */
+/* Sets `machine` in each input, and the machine's move, noise ratio and outlier ratio in the effect
+ * of `run`. With too few inputs, the machine is taken to have stayed where it was. */
 void lnt_machine_fit(LntSuiteState *state, LntPosition run, LntMachineInput *inputs, int count);
 
-/* Sets the night's mean, its controls and its code move from readings that have been fitted. */
+/* Sets a run's mean, its count of controls and its code move, from inputs that have been fitted.
+ * The code move is how the rebuilt series differ from the controls, whatever the machine did. */
 void lnt_machine_contrast(LntRunEffect *effect, float typical_noise, const LntMachineInput *inputs,
                           int count);

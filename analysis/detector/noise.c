@@ -1,3 +1,4 @@
+/* Estimates each series' noise from its residuals and its moves, and pools that over the suite. */
 #include "analysis/detector/noise.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@
 /* The noise that is assumed at first, and how unsure that is, as the variance of its logarithm. */
 static const float PRIOR_NOISE = 0.02F;
 static const float PRIOR_VARIANCE = 1.0F;
-/* Series are never taken to be more alike than this. */
+/* The series' log noises are taken to have at least this variance among them. */
 static const float LEAST_PRIOR_VARIANCE = 0.1F;
 /* Below this, differences are rounding. */
 static const float LEAST_NOISE = 0.001F;
@@ -17,16 +18,18 @@ static const float LEAST_NOISE = 0.001F;
 static const float ESTIMATE_VARIANCE = 1.8F;
 /* The noise is at least this share of what the moves give, however well the levels fit. */
 static const float LEAST_OF_MOVES = 0.7F;
-/* The noise of a whole suite is at most this many times that of its quiet runs, if they are this
- * share of enough runs. Busy ones would otherwise spoil two moves each. */
+/* The noise of a suite's mean is at most CORE_MARGIN times that of its quiet runs, if there are
+ * LEAST_FOR_CORE runs and QUIET_SHARE of them are quiet. Otherwise each run on a busy machine would
+ * inflate two moves. */
 static const float CORE_MARGIN = 1.25F;
 static const float QUIET_SHARE = 0.6F;
 enum { LEAST_FOR_CORE = 16 };
-/* The least noise between runs that is expected for a given gap within them. */
+/* The noise between runs is expected to be at least this share of the gap within a run. */
 static const float GAP_SHARE = 0.2F;
 /* The suite lowers a series' own estimate by at most this many of its standard errors. */
 static const float MOST_PULL = 1.0F;
-/* And by ever less, the further beyond this many it lies. */
+/* That limit shrinks for an estimate that is more than this many standard errors from the
+ * suite's. */
 static const float UNLIKE = 3.0F;
 /* A series flips between two speeds if this share of its moves are beyond this many deviations, and
  * of one size within this tolerance. */
@@ -45,10 +48,11 @@ void lnt_noise_assume(LntSuiteState *state)
 typedef struct {
     float logarithm, variance;
     int count;
-    float residuals[LNT_WINDOW]; /* as they would be on a usual night */
+    float residuals[LNT_WINDOW]; /* scaled to a run of usual noise */
 } Estimate;
 
-/* The moves to points with up to this LntCause show noise. */
+/* The highest LntCause at which a move counts as noise. If most runs kept the binary, or at least
+ * its size, only those runs count. */
 static int highest_noise_cause(const LntWindow *window)
 {
     int unchanged = 0;
@@ -57,8 +61,8 @@ static int highest_noise_cause(const LntWindow *window)
     return 2 * unchanged > window->count ? LNT_CAUSE_SAME_SIZE : LNT_CAUSE_RESIZED;
 }
 
-/* A few runs at the second speed look like a step, and once they are marked as one they are no
- * outliers. So flips are found from the moves, whatever the marks say. */
+/* A few runs at the second speed look like a step, and once marked as one they leave no large
+ * residuals. So flips are found from the moves between runs, not from the fitted levels. */
 LntFlips lnt_flips_of(const LntWindow *window)
 {
     float sizes[LNT_WINDOW] = {0}, moves[LNT_WINDOW] = {0};
@@ -114,8 +118,8 @@ static float find_residuals(Estimate *own, const LntWindow *window)
     return freedom;
 }
 
-/* The spread of the quiet runs, or INFINITY unless they are most. On a pool of processors, no one
- * of which has most runs, the distance between them is the noise. */
+/* The deviation of the quiet runs, or INFINITY unless most runs are quiet. On a pool of processors
+ * where none has most of the runs, the distance between them counts as noise. */
 static float quiet_deviation(const Estimate *own)
 {
     if (own->count < LEAST_FOR_CORE)
@@ -126,7 +130,8 @@ static float quiet_deviation(const Estimate *own)
     return quiet >= QUIET_SHARE * (float)own->count ? deviation : INFINITY;
 }
 
-/* Residuals are the more precise; moves are not widened by a step that has not been found. */
+/* Combines two estimates. That from the residuals is the more precise, but that from the moves is
+ * not inflated by a step that has not been found. */
 static void estimate(Estimate *own, const LntSuiteState *state, LntTrack *track)
 {
     LntWindow window;
@@ -154,7 +159,7 @@ static void estimate(Estimate *own, const LntSuiteState *state, LntTrack *track)
  * be quite unlike the rest (Efron and Morris, 1971). */
 static void shrink_toward_suite(const Estimate *own, const LntSuiteState *state, LntTrack *track)
 {
-    /* Samples that disagree give a noisy series away before its runs do. */
+    /* A wide gap within runs shows that a series is noisy before it has enough runs to show it. */
     float typical = logf(lnt_max(state->typical_noise, GAP_SHARE * track->usual_gap));
     float own_share = state->noise_prior_variance / (state->noise_prior_variance + own->variance);
     float pull = (1 - own_share) * (typical - own->logarithm);
@@ -196,7 +201,7 @@ static void learn_typical(LntSuiteState *state, const Estimate *estimates, int c
     state->typical_noise = expf(share * median + (1 - share) * logf(PRIOR_NOISE));
 }
 
-/* Counts a series' outliers, and adds to the sums that give the persistence. */
+/* Counts a series' outliers, and adds to the sums that give the autocorrelation. */
 static void learn_shape(LntSuiteState *state, const Estimate *own, float noise, float sums[2])
 {
     float z[LNT_WINDOW], products = 0, squares = 0;
@@ -236,7 +241,7 @@ void lnt_noise_learn(LntSuite *suite)
 
     memset(state->outliers, 0, sizeof state->outliers);
     memset(state->outlier_chances, 0, sizeof state->outlier_chances);
-    float sums[2] = {0, LNT_HORIZON}; /* a few runs of no persistence, to begin with */
+    float sums[2] = {0, LNT_HORIZON}; /* the prior is a few runs without autocorrelation */
     for (int i = 0; i < count; i++) {
         shrink_toward_suite(&estimates[i], state, tracks[i]);
         learn_shape(state, &estimates[i], tracks[i]->noise, sums);

@@ -1,5 +1,5 @@
-/* Each series' noise between runs: its scale, drawn toward the suite's, and the suite's outliers.
- */
+/* Each series' noise between runs: its scale, shrunk toward the suite's, its outliers and its
+ * flips. */
 #pragma once
 
 #include <string.h>
@@ -20,7 +20,7 @@ static inline int lnt_octave_of(float size)
     return CLAMP(octave, 0, LNT_OCTAVES - 1);
 }
 
-/* What is assumed of a suite that has not been measured twice. */
+/* Sets the prior noise of a suite that has not been measured twice. */
 void lnt_noise_assume(LntSuiteState *state);
 
 /* Learns the noise of every series, and what they have in common. Sets their levels too. */
@@ -29,7 +29,8 @@ void lnt_noise_learn(LntSuite *suite);
 /* The same for one series, leaving the suite's figures alone. */
 void lnt_noise_refresh(const LntSuiteState *state, LntTrack *track);
 
-/* The distance between a series' two speeds, and the share of runs that cross it. */
+/* Some series flip between two speeds. This is the distance between the speeds, and the share of
+ * runs that flip. */
 typedef struct {
     float size, rate;
 } LntFlips;

@@ -1,3 +1,5 @@
+/* Keeps the changes that were reported of each series. A regression stays open until improvements
+ * have undone it. */
 #include <math.h>
 
 #include "analysis/detector/change.h"
@@ -54,7 +56,8 @@ void lnt_open_findings_withdraw(LntSuite *suite, guint slot, LntVerdict verdict)
         lnt_open_findings_clear(suite, slot);
 }
 
-/* The difference in size that a record and a change can show by chance, or that does not matter. */
+/* The difference between the sizes of an entry and a change that could be chance, or is too small
+ * to matter. */
 static float tolerance(const LntReportedChange *entry, const LntChange *change,
                        const LntTrack *track)
 {
@@ -64,6 +67,7 @@ static float tolerance(const LntReportedChange *entry, const LntChange *change,
     return lnt_max(track->min_change, lnt_max(by_chance, SAME_SHARE * fabsf(entry->size)));
 }
 
+/* Undoes up to `amount` of a regression, and returns what is left of the amount. */
 static float undo(LntReportedChange *entry, float amount, const LntChange *change,
                   const LntTrack *track)
 {
@@ -92,12 +96,15 @@ static void undo_regressions(GArray *entries, const LntChange *change, const Lnt
     }
 }
 
+/* Flags a change that reverts an earlier one, or that brings back a regression that was
+ * reverted. */
 static guint32 flags_from_earlier(const GArray *entries, const LntChange *change,
                                   const LntTrack *track)
 {
     for (guint i = entries->len; i-- > 0;) {
         const LntReportedChange *entry = entry_at(entries, i);
-        /* The further back the record, the less likely must the match be by chance. */
+        /* An entry other than the newest must be larger to match, so that chance matches stay
+         * rare. */
         float slack = tolerance(entry, change, track), distinct = i + 1 == entries->len ? 2 : 5;
         if (fabsf(entry->size + change->size) >= slack || fabsf(entry->size) < distinct * slack)
             continue;
@@ -107,8 +114,8 @@ static guint32 flags_from_earlier(const GArray *entries, const LntChange *change
     return 0;
 }
 
-/* Makes room by dropping the oldest record that does not stand, or else by merging the smallest
- * regression into its neighbour. */
+/* Drops the entries that have long been closed. If there is still no room, merges the entry of
+ * which least remains into its neighbour. */
 static void make_room(GArray *entries, LntPosition now)
 {
     for (guint i = entries->len; i-- > 0;) {
@@ -135,7 +142,7 @@ static LntFinding resized(const LntReportedChange *entry, const LntTrack *track,
     return change.finding;
 }
 
-/* If a change only continues the drift that was last reported, adds it to that record. */
+/* If a change only continues the drift that was last reported, adds it to that entry. */
 static LntReportedChange *continue_drift(GArray *entries, const LntChange *change)
 {
     LntReportedChange *last = entries->len ? entry_at(entries, entries->len - 1) : NULL;
@@ -150,7 +157,8 @@ static LntReportedChange *continue_drift(GArray *entries, const LntChange *chang
     return last;
 }
 
-/* Returns the record of a change that is news, or else NULL. */
+/* Records a change and returns its entry; or NULL if it only continues a drift that has not grown
+ * enough to be reported again. */
 static LntReportedChange *enter(GArray *entries, const LntChange *change, const LntTrack *track)
 {
     LntReportedChange entry = {

@@ -1,3 +1,9 @@
+/* Whether a move of a suite's mean persists.
+ *
+ * The machine moves all tests too. But each run on a busy machine is slow by a different amount,
+ * and a pool of processors returns to levels that it has had. So what counts is how many runs stand
+ * at the new level, and how rarely earlier runs stood there. A run far from both levels counts
+ * neither way. */
 
 #include <math.h>
 
@@ -6,25 +12,27 @@
 
 enum {
     LEAST_SIDE = LNT_HORIZON, /* runs to either side of a step that is found late */
-    RETURN_PENALTY = 2,       /* runs at the new level that one back at the old cancels */
+    RETURN_PENALTY = 2,       /* a run back at the old level cancels this many at the new */
     MOST_HIDDEN = 3, /* runs at neither level, to either side of a step, that may hide it */
 };
 
 /* A run is near a level within this many deviations, or this share of the step that led there. */
 static const float NEAR_DEVIATIONS = 3.0F;
 static const float NEAR_SHARE = 0.15F;
-/* It stands at the new level, or is back at the old, if it has also come this share of the way. */
+/* A run is back at the old level if it has also come less than the first share of the step, and at
+ * the new level if it has come more than the second. */
 static const float HARDLY_ON_THE_WAY = 0.25F;
 static const float MOST_OF_THE_WAY = 0.6F;
-/* A level is as good as new if at most this share of the earlier runs stood there. */
+/* A level counts as new if at most this share of the earlier runs stood there. */
 static const float FAMILIAR = 0.08F;
-/* At a familiar level, a stay must be this unlikely as a visit: there is a chance of one at every
- * run and for every processor of a pool. */
+/* At a level that is not new, a chance visit must be this unlikely to last as long. The bound is
+ * strict because a visit can begin at every run, for every processor of a pool. */
 static const float LONG_VISIT = 1e-5F;
-/* Standard errors of a step that is found late: many, as it is looked for at every run. */
+/* The standard errors that a step needs to be found late. They are many, as it is tested for at
+ * every run. */
 static const float CLEAR = 5.0F;
-/* It is a drift if the levels to its sides rise by this share of it, as a line's do by all of it.
- */
+/* It is a drift and not a step if the stretches to its sides together rise by this share of it. On
+ * a straight line they rise by all of it. */
 static const float SLOPING = 0.5F;
 
 /* Two levels, and how far off a run may be and still be near one. */
@@ -70,8 +78,8 @@ static bool is_rare(int visits, int runs)
     return visits <= 1 || (float)visits <= FAMILIAR * (float)runs;
 }
 
-/* The runs of a climb through `index`: they never fall back, and go where earlier ones rarely went.
- * 0 if there is none. */
+/* The length of a climb through `index`, or 0 if there is none. A climb never falls back, and
+ * reaches values that earlier runs rarely had. */
 static int count_climb(const LntWindow *window, int first, int index, Step step)
 {
     float sign = step.new > step.old ? 1 : -1, least = NEAR_DEVIATIONS * window->noise;
@@ -107,8 +115,8 @@ bool lnt_persistence_holds(const LntWindow *window, int index, int runs)
         return false;
     if (is_rare(visits, index - first))
         return true;
-    /* The chance of coming there, taken a standard error high, and of staying so long, which is
-     * higher if visits come in spells. */
+    /* `comes` is the chance that a run is at this level, plus one standard error. `remains` is the
+     * chance that the next run stays there, which is higher if visits come in spells. */
     float comes = ((float)visits + sqrtf((float)visits)) / (float)(index - first);
     float remains = lnt_max(comes, (float)stays / (float)(visits + 1));
     return comes * powf(remains, (float)standing - 1) <= LONG_VISIT;
@@ -128,7 +136,7 @@ static int find_start(const LntWindow *window, int first, Step step)
     return best;
 }
 
-/* From the first half of some points to the second. */
+/* The change of level from the first half of some points to the second. */
 static float rise_within(const LntWindow *window, int first, int end)
 {
     int half = (first + end) / 2;
@@ -136,7 +144,8 @@ static float rise_within(const LntWindow *window, int first, int end)
            lnt_window_level(window, first, half).log_value;
 }
 
-/* The correlation of neighbouring runs around a step. The model's own counts the step in. */
+/* The autocorrelation of the residuals around a step. The suite's own estimate is of no use here,
+ * since the step inflates it. */
 static float autocorrelation_of(const LntWindow *window, int first, int index, Step step)
 {
     float products = 0, squares = 0, last = 0;
@@ -149,8 +158,8 @@ static float autocorrelation_of(const LntWindow *window, int first, int index, S
     return products > 0 ? products / squares : 0;
 }
 
-/* Takes away the marks of levels that were only assumed since the last finding, whose point it
- * returns. */
+/* Removes from the window the levels that were assumed but not reported since the last finding.
+ * Returns the point of that finding. */
 static int forget_assumed(LntWindow *window)
 {
     int first = window->count - 1;
@@ -180,7 +189,7 @@ void lnt_persistence_detect(LntSuite *suite_mean, GArray *changes)
         !lnt_persistence_holds(&window, index, (window.count - index + 1) / 2))
         return;
     LntChange change = lnt_change_at(state, track, 0, &window, index);
-    /* Noise that persists from run to run averages out more slowly. */
+    /* Autocorrelated noise averages out more slowly. */
     float autocorrelation =
         autocorrelation_of(&window, first, index, step_at(&window, first, index));
     change.error *= sqrtf((1 + autocorrelation) / (1 - autocorrelation));

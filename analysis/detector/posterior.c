@@ -1,3 +1,9 @@
+/* The level is the hidden state of a Markov chain on a lattice: at each run it stays or, with the
+ * run's prior probability, jumps. The forward-backward algorithm (Rabiner, 1989) sums over every
+ * sequence of jumps, so steps that lie close together, and outliers among them, need no rules.
+ *
+ * The first half of this file is the density of a value given its level, and the second the
+ * chain. */
 #include "analysis/detector/posterior.h"
 
 #include <math.h>
@@ -6,10 +12,10 @@
 #include "analysis/detector/noise.h"
 #include "analysis/detector/robust.h"
 
-enum { MOST_LEVELS = 64 }; /* that lnt_density_at takes at once */
+enum { MOST_LEVELS = 64 }; /* in a lattice */
 
 /* The distribution of a series' noise in one run: Student's t, plus a kernel on each of its own
- * outliers, plus the suite's outliers. The kernels make a second mode no surprise. */
+ * outliers, plus the suite's outliers. The kernels give weight to a second mode. */
 typedef struct {
     const LntSuiteState *state;
     const LntWindow *window;
@@ -23,35 +29,36 @@ typedef struct {
     int known[LNT_WINDOW]; /* for each point, how many outliers had been seen to end before it */
 } Density;
 
-/* Deviations within which a series has come back from an outlier. */
+/* An outlier has ended when the series is back within this many deviations of its level. */
 static const float BACK_AT_LEVEL = 1.5F;
 /* The suite's outliers count for as much as this many runs of the series' own. */
 static const float SUITE_RUNS = 30.0F;
-/* Before any is seen, outliers of each octave are assumed in this many of ASSUMED_RUNS: more where
- * no other sample could contradict one, and fewer toward the better side. */
+/* The prior count of outliers in each octave, out of ASSUMED_RUNS runs. It is higher if the run has
+ * one sample or samples that disagree, and is multiplied by BETTER_SHARE on the better side. */
 static const float ASSUMED_RUNS = 100.0F;
 static const float ASSUMED_OUTLIERS = 0.001F;
 static const float ASSUMED_LONE_OUTLIERS = 0.5F;
 static const float BETTER_SHARE = 0.3F;
-/* Several samples that agree on an outlier larger than this are rarer still. */
+/* An outlier above this size is rarer still if several samples agree on it. */
 static const float WIDE_OUTLIER = 0.1F;
-/* Outliers of one octave suggest this share as many in the next. */
+/* The rate of outliers in an octave is at least this share of that in the octave below. */
 static const float SPILL = 0.1F;
 /* An outlier is expected to recur within this share of its size. */
 static const float RECURRENCE = 0.14F;
 /* The degrees of freedom of the t, once its scale is known well. */
 static const float MOST_FREEDOM = 15.0F;
-/* How much the variance is widened by noise that persists from run to run. */
+/* The variance is multiplied by 1 plus this many times the autocorrelation. */
 static const float AUTOCORRELATION_PENALTY = 2.0F;
 
-/* `past` must be fitted. */
+/* `window` must be fitted, and must outlive `self`. A point from `horizon` on may be a change, so
+ * it counts as an outlier only once the series has come back. */
 static void density_init(Density *self, const LntSuiteState *state, const LntTrack *track,
                          const LntWindow *window, int horizon)
 {
     self->state = state;
     self->window = window;
     self->scale = track->noise * sqrtf(1 + AUTOCORRELATION_PENALTY * state->autocorrelation);
-    /* A scale that is in doubt makes the tails heavier. */
+    /* The less certain the scale is, the heavier are the tails. */
     self->freedom = (int)lnt_min(MOST_FREEDOM, 1 + 1 / (track->log_noise_variance + 1e-3F)) | 1;
 
     self->feels_machine = lnt_track_feels_machine(track);
@@ -133,27 +140,31 @@ static void density_at(const Density *self, int index, const float *levels, int 
     float rates[MOST_LEVELS];
     for (int k = 0; k < count; k++)
         rates[k] = self->suite_rates[z[k] > 0][lnt_octave_of(z[k] * scale)];
-    for (int k = 0; k < count; k++) { /* even in the logarithm, and fading out below LNT_OUTLIER */
+    for (int k = 0; k < count; k++) { /* log-uniform, and fading out below LNT_OUTLIER */
         float size = lnt_min(fabsf(z[k]), 1e6F), cube = size * size * size;
         densities[k] += share * SUITE_RUNS * rates[k] / (float)G_LN2 * cube /
                         (cube * size + lnt_square(LNT_OUTLIER * LNT_OUTLIER));
     }
 }
 
-/* The sizes of steps are spread evenly in the logarithm between these two, and thin out beyond. */
+/* The prior on the size of a step is log-uniform between these two, and thins out beyond them. */
 static const float SMALL_STEP = 0.025F;
 static const float LARGE_STEP = 0.55F;
-/* The lattice has two levels a deviation, and reaches this many levels around each value. */
+/* The lattice has two levels for each deviation, and REACH levels to either side of each value. Its
+ * size is padded to a multiple of LANES, for vector instructions. */
 enum { REACH = 3, LANES = 4 };
-/* The part of a level's variance, over one run's, that no number of runs removes. */
+/* The variance that a level has however many runs it rests on, as a share of that of one run. */
 static const float LEVEL_WANDER = 0.015F;
-/* The chance that an unchanged binary jumps, which is weighed only for a value this far off. */
+/* The prior of a jump of an unchanged binary. It is 0 unless the value is this many deviations
+ * off. */
 static const float ENVIRONMENT_CHANCE = 1e-4F;
 static const float ENVIRONMENT_DEVIATIONS = 4.0F;
-/* The chance of a jump that a returning binary's old level explains, and that level's spread. */
+/* When a binary comes back, this share of jumps go to its old level, within this many
+ * deviations. */
 static const float RETURN_SHARE = 0.8F;
 static const float RETURN_DEVIATION = 0.7F;
-/* Weighing again is worth it above this probability, and this change of the prior. */
+/* A posterior is computed again if a jump is at least this probable and its prior has changed by
+ * this factor. */
 static const float WORTH_UPDATING = 0.01F;
 static const float MOVED_PRIOR = 1.3F;
 /* Probabilities are held above this, since subnormal numbers are slow. */
@@ -164,7 +175,7 @@ typedef float Levels[MOST_LEVELS];
 
 typedef struct {
     int count;    /* of levels: a multiple of LANES */
-    int n_points; /* that are weighed */
+    int n_points; /* within the horizon */
     float spacing;
     Levels level;
     Levels start;                        /* the probability of each before the first point */
@@ -183,7 +194,7 @@ float lnt_step_share_below(float size)
     return lnt_min(1, always_hidden + log1pf(lnt_square(size / SMALL_STEP)) / span);
 }
 
-/* Levels around the reference and around each value; those far from all of them are left out. */
+/* Lays levels around the reference and around each value, and none in the gaps between them. */
 static void lay_lattice(Chain *chain, const LntPosterior *posterior, float reference)
 {
     int centres[LNT_HORIZON + 1] = {0};

@@ -143,7 +143,8 @@ static void explain_change(const LntPlace *place, LntEvidence *evidence)
     evidence->needed = lnt_decision_needed(track, window->count - 1 - index);
     evidence->figures = lnt_change_at(state, track, place->slot, window, index).finding.figures;
     evidence->figures.confidence = candidate.probability;
-    /* A finding of this run is explained by its own figures, which calibration has since moved. */
+    /* Show a finding of this run with the figures that it was reported with. A calibration since
+     * then may have moved the ones that were just computed. */
     const LntVerdict verdicts[] = {LNT_VERDICT_SUSPECT, LNT_VERDICT_IMPROVED,
                                    LNT_VERDICT_REGRESSED};
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {

@@ -1,3 +1,9 @@
+/* The probability of a change before a series' values are looked at.
+ *
+ * Each run has a rate at which rebuilt binaries change speed: almost 0 in most runs, and a large
+ * share when the compiler's vectoriser is touched. The rate is inferred from all series together,
+ * and its prior from other runs. So the error rate adapts to the size of the suite and to how often
+ * it changes. */
 #include <math.h>
 
 #include "analysis/detector/posterior.h"
@@ -5,20 +11,20 @@
 
 static const float RATES[LNT_RATES] = {0.0001F, 0.0005F, 0.002F, 0.006F, 0.015F,
                                        0.04F,   0.1F,    0.2F,   0.4F,   0.8F};
-/* How likely each rate is thought at first, and how many runs that opinion is worth. */
+/* The initial probability of each rate, and how many runs that prior is worth. */
 static const float FIRST_SHARES[LNT_RATES] = {0.05F, 0.1F,  0.17F, 0.18F,  0.18F,
                                               0.14F, 0.09F, 0.05F, 0.025F, 0.015F};
 static const float FIRST_RUNS = 4.0F;
 /* A run with this exposure says half as much about other runs as one with very many series. */
 static const float HALF_EXPOSURE = 10.0F;
-/* The share of runs that are expected to have the suite's usual rate, and the share that are
- * allowed not to while that rate is learned. */
+/* The share of runs that are expected to have the suite's usual rate, and the share that may have
+ * any other while the usual rate is learned. */
 static const float USUAL_SHARE = 0.85F;
 static const float UNUSUAL_RUNS = 0.1F;
 static const float MOST_CHANCE = 0.5F;
 /* For a run that is too old to be remembered. */
 static const float FORGOTTEN_RATE = 0.02F;
-/* The size of step that a quiet series fails to rule out, in standard errors. */
+/* The size of step, in standard errors, that could hide in a series that the screen passed over. */
 static const float HIDDEN_STEP = 2.5F;
 
 float lnt_rates_exposure(LntCause cause)
@@ -70,7 +76,8 @@ static void add_run(const LntSuiteState *state, LntPosition age, float sign, Hyp
     }
 }
 
-/* The log-likelihood of each rate, from one quiet rebuilt series `age` runs later. */
+/* The log-likelihood of each rate for the run `age` runs ago, given one rebuilt series that the
+ * screen has passed over since. */
 static void quiet_likelihood(const LntSuiteState *state, LntPosition age, float *logs)
 {
     float noise_ratio = lnt_state_effect(state, state->now - age)->noise_ratio;
@@ -92,8 +99,8 @@ static void combine(const float *prior, const float *logs, float *posterior)
         posterior[r] /= total;
 }
 
-/* What the weighed series say about one run. The likelihoods are products, folded into `logs`
- * before they overflow. */
+/* What the series that have a posterior say about one run's rate. The likelihoods are products,
+ * which are folded into `logs` before they overflow. */
 typedef struct {
     double products[LNT_RATES];
     float exposure, logs[LNT_RATES];

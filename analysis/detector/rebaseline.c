@@ -1,3 +1,8 @@
+/* A rebaseline is a run after which most series stay at new levels, each moved by its own amount,
+ * as after a change of processor, kernel or compiler.
+ *
+ * No one move describes that, and judging each series against the suite's median would call half of
+ * them improved. So all of them start new levels there. */
 
 #include <math.h>
 
@@ -7,14 +12,14 @@
 /* The runs for which the new levels must have lasted. */
 enum { RUNS = 3 };
 
-/* The runs must be this many times as wide as usual, and the series' shifts must scatter this many
- * times as much as the runs do around them. */
+/* The runs' noise ratio must reach this, and the series' shifts must scatter this many times as
+ * much as the runs do around their new levels. */
 static const float NOISY = 2.0F;
-/* It is no upheaval if this share of earlier runs were wide, or the machine usually moves by this
- * many times the noise. */
+/* There is no rebaseline if more than this share of earlier runs were noisy, or if the machine
+ * usually moves by this many times the typical noise. */
 static const float USUALLY_NOISY = 0.1F;
 static const float UNSTABLE = 4.0F;
-/* A shift this many times the scatter is the series' own, and is left to the usual weighing. */
+/* A shift of this many times the scatter is the series' own change, and is left to decision.c. */
 static const float OWN_SHIFT = 3.0F;
 /* Standard errors at which the shift of a series is reported. */
 static const float CLEAR = 5.0F;
@@ -38,7 +43,7 @@ static bool find_shift(Shift *shift, const LntSuiteState *state, const LntTrack 
     return window->run[index] == state->now + 1 - RUNS;
 }
 
-/* How much the shifts scatter, or 0 if they are no more than the noise of a few wide runs. */
+/* How much the shifts scatter, or 0 if the noise of a few noisy runs would explain them. */
 static float find_scatter(const LntSuite *suite, bool controls_only)
 {
     float shifts[LNT_ROBUST_MOST], jitters[LNT_ROBUST_MOST];
@@ -109,7 +114,8 @@ static void start_new_level(LntSuite *suite, guint slot, Shift *shift, bool by_c
         report(suite, slot, shift, changes);
 }
 
-/* On a pool of machines, wide runs come and go, and are left to the factors. */
+/* Whether the newest runs are noisy and earlier ones were not. On a pool of machines noisy runs
+ * come and go, and the factors account for them. */
 static bool is_newly_noisy(const LntSuiteState *state)
 {
     float earlier = 0, noisy = 0;
@@ -136,7 +142,8 @@ void lnt_rebaseline_detect(LntSuite *suite, GArray *changes)
     float scatter = find_scatter(suite, has_controls);
     if (scatter == 0)
         return;
-    /* Without controls, only a machine that usually holds still is cleared. */
+    /* Without controls, the code is blamed only if the machine usually moves much less than
+     * this. */
     bool by_code = !has_controls && state->usual_move > 0 && state->usual_move < scatter / NOISY;
     for (guint slot = 0; slot < suite->tracks->len; slot++) {
         Shift shift;

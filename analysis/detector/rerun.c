@@ -1,3 +1,4 @@
+/* A rerun's result overrules what the detector made of a series' runs. */
 
 #include <math.h>
 
@@ -6,7 +7,7 @@
 /* The width of a 95% interval, in standard errors. */
 static const double INTERVAL_NOISE_RATIO = 3.92;
 
-/* Takes back what this run, and any since the change began, said of the series. */
+/* Withdraws the series' suspect, and its findings on the change that the rerun measured. */
 static void retract(LntSuite *suite, guint slot, const LntRerunResult *result, GArray *changes)
 {
     for (guint i = changes->len; i-- > 0;) {
@@ -63,7 +64,7 @@ void lnt_rerun_apply(LntSuite *suite, guint slot, const LntRerunResult *result, 
     if (index > 0 && index < window.count) {
         binary = lnt_change_binary(track, &window, index);
         lnt_window_mark(&window, track, index, result->changed ? LNT_MARK_FINAL : LNT_MARK_NONE);
-        /* The evidence must not go to a neighbouring run instead. */
+        /* Rule out the later runs too, or the same values would be blamed on one of them. */
         for (int i = index + result->changed; i < window.count; i++) {
             if (window.mark[i] > LNT_MARK_LIKELY || !lnt_cause_allows_change(window.cause[i]))
                 continue;

@@ -8,8 +8,9 @@
 static const float PER_MEDIAN = 1.483F, PER_CUT_SQUARE = 1.02F;
 static const float CUT = 3.0F;
 
-/* Ranks are counted, not sorted for: on so few values, branches cost more than comparisons. Each
- * count narrows the range in which the answer lies, and values outside it are passed over. */
+/* The value that has `k` smaller ones. Ranks are counted instead of sorting, since on so few values
+ * branches cost more than comparisons. Each count narrows the range that holds the answer, and
+ * values outside it are passed over. */
 static float kth_smallest(const float *values, int count, int k)
 {
     float low = -INFINITY, high = INFINITY;
@@ -45,7 +46,8 @@ float lnt_medianf(const float *values, int count)
     return below == count / 2 ? (lower + upper) / 2 : upper;
 }
 
-/* Starts from the size of the given rank, times `per_size`. */
+/* Starts from the absolute residual of the given rank, times `per_size`. Each round then takes the
+ * root mean square of the residuals within CUT deviations. */
 static float trimmed_deviation(const float *residuals, int count, int rank, float per_size,
                                int rounds)
 {

@@ -10,11 +10,11 @@ float lnt_medianf(const float *values, int count);
  * of those within three deviations, starting from the median absolute one. */
 float lnt_robust_deviation(const float *residuals, int count);
 
-/* The same for the core of `residuals`, of which up to half may lie far out: it starts from the
- * lowest quarter of them, and so needs more of them. */
+/* The same where up to half of `residuals` may be outliers. It starts from their lowest quartile,
+ * and so needs more of them. */
 float lnt_core_deviation(const float *residuals, int count);
 
-/* The distance between the entries that are taken from `count`, so that at most `most` are. */
+/* The stride that picks at most `most` of `count` entries. */
 static inline int lnt_stride(int count, int most)
 {
     return count > most ? (count + most - 1) / most : 1;

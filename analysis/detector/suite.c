@@ -1,3 +1,4 @@
+/* Takes a suite through one run. lnt_suite_judge, near the end, calls the stages in order. */
 #include "analysis/detector/suite.h"
 
 #include <math.h>
@@ -8,9 +9,10 @@
 #include "analysis/detector/stages.h"
 
 enum {
-    /* So many runs of a large suite are calibrated on before they are judged, not after. */
+    /* In this many first runs, a large suite is calibrated before it is judged, not after. */
     FIRST_RUNS = 3,
-    /* Up to so many points, a series' noise is learned again at every fourth. */
+    /* A series that joined late has its noise estimated again between calibrations, until it has
+     * this many points. */
     YOUNG_POINTS = 32,
     /* Calibration is due when the history has grown by one part in CALIBRATION_GROWTH, and at the
      * latest after LONGEST_WAIT runs. */
@@ -69,9 +71,10 @@ void lnt_suite_observe(LntSuite *suite, guint slot, const LntObservation *observ
     lnt_exact_observe(&suite->state, track, range);
 }
 
-/* The series of one run that have noise, sorted by what is to be done with them. */
+/* The series that one run measured, by what is to be done with them. `noisy` has all that are
+ * neither exact nor new, and `fitted` those of them that take part in the machine's fit. */
 typedef struct {
-    guint *noisy, *new_series, *fitted; /* slots; `read` goes with `readings` */
+    guint *noisy, *new_series, *fitted; /* slots; `fitted` goes with `inputs` */
     LntMachineInput *inputs;
     guint n_noisy, n_new, n_fitted, n_measured;
 } Measured;
@@ -164,20 +167,22 @@ static void take_machine_out(LntSuite *suite, const Measured *measured)
     }
 }
 
-/* The bar, sqrt(STEEPNESS * log(WORTH_WEIGHING / prior)), is about where suspects begin. */
+/* The screen is a cheap test that spares nearly all series the computing of a posterior. Its
+ * threshold, sqrt(STEEPNESS * log(WORTH_TESTING / prior)), is about where suspects begin. */
 static const float WORTH_TESTING = 0.1F;
 static const float STEEPNESS = 3.0F;
 static const float LOWEST_THRESHOLD = 0.6F;
 static const float HIGHEST_THRESHOLD = 4.0F;
-/* Where tests are skipped there may be no second look, so any with this prior is weighed. */
+/* Where tests are skipped, a series may not be measured again. So one whose prior is above this
+ * always passes the screen. */
 static const float PRIOR_IF_SKIPPING = 0.005F;
-/* The bar that a rebuild lowered rises by this much with each run. */
+/* After a rebuild has lowered a series' threshold, it rises again by this much at each run. */
 static const float THRESHOLD_RISE = 0.12F;
 /* Two running sums, with a variance of 1, gather small moves over about 4 and about 12 runs. */
 static const float FAST_MEMORY = 0.6F;
 static const float SLOW_MEMORY = 0.85F;
 
-/* For each cause, the deviations beyond which a change at tonight's rate might become likely. */
+/* For each cause, the threshold in deviations at this run's rate of change. */
 typedef struct {
     float thresholds[LNT_CAUSES];
 } Screen;
@@ -195,7 +200,8 @@ static Screen screen_new(const LntSuiteState *state)
     return screen;
 }
 
-/* Takes a track's newest point into its level. */
+/* Updates a track's level with its newest point, and watches the track if it seems to have
+ * moved. */
 static void screen_track(const Screen *screen, const LntSuiteState *state, LntTrack *track)
 {
     const LntTrackPoint *point = lnt_track_point(track, 0);

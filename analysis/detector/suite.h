@@ -1,30 +1,34 @@
-/* The series of one metric, which are judged together: they share the machine, the shape of its
- * noise and the rate at which the code changes. Every cost here is as track.h defines it. */
+/* A suite is the series of one metric. They are judged together, because they share the machine,
+ * the shape of its noise and the rate at which the code changes.
+ *
+ * A control is a series whose binary is that of the run before, so that any move of it is the
+ * machine's. An octave is a class of sizes that spans a factor of two. */
 #pragma once
 
 #include "analysis/detector/track.h"
 
 enum {
-    LNT_RATES = 10,         /* rates of change that a run may have: see rates.c */
+    LNT_RATES = 10,         /* values that a run's rate of change may take */
     LNT_OCTAVES = 16,       /* sizes of outlier, doubling from 2^-12 */
-    LNT_LEAST_CONTROLS = 4, /* unchanged binaries that can speak for the machine */
+    LNT_LEAST_CONTROLS = 4, /* controls that are enough to estimate the machine's move */
     LNT_LEAST_TESTS = 8,    /* with fewer, the machine cannot be told from the tests */
 };
 
 /* What one run did to the whole suite. */
 typedef struct {
     float common, factors[LNT_FACTORS]; /* the machine's move */
-    float noise_ratio;                  /* its noise, over the usual */
-    float outlier_ratio;                /* its share of outliers, over the usual */
+    float noise_ratio;                  /* its noise, over that of a usual run */
+    float outlier_ratio;                /* its share of outliers, over that of a usual run */
 
-    /* The suite's mean cost, and the part of its move that only the rebuilt tests made. */
+    /* The suite's mean log value; the part of its move that the rebuilt series made and the
+     * controls did not; and the standard error of that part. */
     float mean, code_move, code_error;
     guint32 n_controls;
 
-    float exposure;           /* series that could have changed, in rebuilt binaries' worth */
+    float exposure;           /* the sum of lnt_rates_exposure over the series */
     float rates[LNT_RATES];   /* the probability of each rate of change */
     float support[LNT_RATES]; /* the log-likelihood of each as the usual rate */
-    guint32 n_measured;       /* series with a value, if they feel the machine */
+    guint32 n_measured;       /* series that are new, or that took part in the machine's fit */
     guint32 n_raised[2];      /* improvements and regressions that began here */
     float raised_size;        /* the sum of their sizes */
 } LntRunEffect;
@@ -32,36 +36,37 @@ typedef struct {
 /* What has been learned of a suite. It holds no pointers, so it is saved as it is. */
 typedef struct {
     LntPosition now;                  /* the run being judged */
-    guint32 n_runs;                   /* with a value */
+    guint32 n_runs;                   /* runs in which any series had a value */
     guint32 calibrated;               /* n_runs at the last calibration */
     LntRunEffect effects[LNT_WINDOW]; /* a ring, by position */
 
-    float quartile_weight;            /* see lnt_point_summary */
-    int n_factors;                    /* that predict */
-    float factor_limits[LNT_FACTORS]; /* how far each is believed to go */
-    float usual_move;                 /* of `common`, from one run to the next; 0 while unknown */
+    float quartile_weight; /* from 0 to 1: how far a summary lies toward the best quartile */
+    int n_factors;         /* how many of LNT_FACTORS are in use */
+    float factor_limits[LNT_FACTORS]; /* beyond these, a factor may be a real change */
+    float usual_move; /* the deviation of `common` from run to run; 0 while unknown */
 
-    float typical_noise,
-        noise_prior_variance; /* median of the series; variance of their logarithms */
-    float autocorrelation;    /* correlation of a series' noise in neighbouring runs */
-    float outliers[2][LNT_OCTAVES]; /* counts on the better side and the worse, by size */
-    float outlier_chances[LNT_OCTAVES]; /* better and worse; of how many */
+    /* The prior of a series' noise: its median, and the variance of its logarithm. */
+    float typical_noise, noise_prior_variance;
+    float autocorrelation;              /* of a series' noise, from one run to the next */
+    float outliers[2][LNT_OCTAVES];     /* counts on the better side and the worse, by size */
+    float outlier_chances[LNT_OCTAVES]; /* the runs that could have shown one */
 
     LntPosition skips_until; /* while `now` is below this, unchanged binaries are being skipped */
-    LntPosition rebaseline_until; /* no new one is looked for before this run */
+    LntPosition rebaseline_until; /* no rebaseline is looked for before this run */
     double tick;                  /* the smallest step that a clock has shown; or 0 */
-    float repeat_share;           /* mean of the series' */
+    float repeat_share;           /* the mean over the series */
 
-    /* See overall.c. Each `until` is the run after the start of the last finding of its kind. */
+    /* For a suite's mean, so that no change is reported twice: the run after the start of the last
+     * improvement, regression and shift of the machine, or 0. */
     LntPosition better_until, worse_until, machine_until;
-    float machine_shift;
-    bool is_suite_mean;
+    float machine_shift; /* the size of that shift */
+    bool is_suite_mean;  /* its one series is the mean of another suite */
 } LntSuiteState;
 
 typedef struct {
     LntSuiteState state;
     GArray *tracks;      /* LntTrack, by the run that first had them and then by name */
-    GPtrArray *reported; /* for each track a ledger (see ledger.h), or NULL */
+    GPtrArray *reported; /* for each track a GArray of LntReportedChange, oldest first; or NULL */
 } LntSuite;
 
 LntSuite *lnt_suite_new(void);
@@ -91,7 +96,8 @@ static inline bool lnt_state_remembers(const LntSuiteState *state, LntPosition r
     return state->now - run < LNT_WINDOW;
 }
 
-/* If so, a change that is not suspected on its own night may never be measured again. */
+/* Whether unchanged binaries are being skipped. If so, a change that is not suspected in its first
+ * run may never be measured again. */
 static inline bool lnt_state_is_skipping(const LntSuiteState *state)
 {
     return state->now < state->skips_until;

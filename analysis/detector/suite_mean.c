@@ -1,3 +1,8 @@
+/* Findings on a whole suite, and whether the code or the machine is to blame for them.
+ *
+ * A single series is judged against its suite, so a move of all of them alike would go unseen. The
+ * suite's mean is therefore kept as a series of its own, and goes through the same detector. Its
+ * findings are shown on "(total)". */
 
 #include <math.h>
 
@@ -10,13 +15,14 @@ enum {
     SAME_EVENT = 2,   /* findings that began within so many runs are one */
 };
 
-/* A total matters a little below the smallest change, or 1% on everything would be found only on
- * the half of the occasions when it measures above 1%. */
+/* The mean's min_change is this share of the series'. Otherwise a real change of just min_change
+ * would be found only in the half of cases where it measures larger. */
 static const double TOTAL_SHARE = 0.7;
 /* Standard errors: for a part of a shift to count, and for a finding from one run. */
 static const float SIGNIFICANT = 3.0F;
 static const float CLEAR = 5.0F;
-/* A move this many times the largest before it, and one of 60%, which no busy night makes. */
+/* A move is unprecedented at this many times the largest earlier one. It is vast at 60%, which is
+ * more than a busy machine causes. */
 static const float UNPRECEDENTED = 3.0F;
 static const float VAST = 0.47F;
 
@@ -138,13 +144,13 @@ static bool could_explain(const LntSuiteState *state, LntPosition run, float siz
            (effect->n_controls == 0 || effect->code_move / size > 0.5F);
 }
 
-/* Finds the runs at which a shift may have begun. A busy night just before a rebuild must not clear
- * the code of it. */
+/* Adjusts the runs at which a shift may have begun. A busy run just before a rebuild must not make
+ * the shift seem older than the rebuild, which would put it down to the machine. */
 static void place(const Context *self, LntChange *change)
 {
     const LntSuiteState *state = &self->suite->state;
     LntFinding *finding = &change->finding;
-    /* A few runs can look like a slope by chance, but not begin at the one rebuild by chance. */
+    /* A few runs can look like a slope by chance. If they begin just at a rebuild, it is a step. */
     if (state->now - finding->since < LNT_HORIZON &&
         could_explain(state, finding->since, change->size) &&
         !could_explain(state, finding->since + 1, change->size))
@@ -155,7 +161,7 @@ static void place(const Context *self, LntChange *change)
         finding->since++;
 }
 
-/* Shares a shift of the overall series out between the machine and the code. */
+/* Divides a shift of the suite's mean between the machine and the code. */
 static void attribute(const Context *self, LntChange change)
 {
     float code, code_error, least = lnt_suite_track(self->suite_mean, 0)->min_change;
@@ -172,7 +178,8 @@ static void attribute(const Context *self, LntChange change)
     }
     float machine = change.size - code, machine_error = hypotf(change.error, code_error);
     bool by_code = fabsf(code) > lnt_max(least, SIGNIFICANT * code_error);
-    /* A series' own large change counts in `code` but not in the overall series. */
+    /* A large change of one series counts in `code` but not in the mean, so `machine` may have the
+     * wrong sign. */
     bool by_machine =
         machine * change.size > 0 && fabsf(machine) > lnt_max(least, SIGNIFICANT * machine_error);
     if (by_code && by_machine) {
@@ -193,7 +200,7 @@ static LntChange change_at_run(const Context *self, LntPosition since, float con
     return change;
 }
 
-/* How far the rebuilt series and the controls usually differ, over what their noise explains. */
+/* How far the rebuilt series and the controls usually differ, in standard errors; at least 1. */
 static float usual_contrast(const LntSuiteState *state)
 {
     float contrasts[LNT_WINDOW] = {1};
@@ -206,7 +213,7 @@ static float usual_contrast(const LntSuiteState *state)
     return lnt_max(1, lnt_robust_deviation(contrasts, count));
 }
 
-/* Many rebuilt series that agree, against controls that stayed, need no second run. */
+/* Reports at once if many rebuilt series moved together and the controls did not. */
 static void try_contrast(const Context *self)
 {
     const LntSuiteState *state = &self->suite->state;
@@ -221,9 +228,9 @@ static void try_contrast(const Context *self)
                effect->code_error);
 }
 
-/* Without controls, one run cannot tell a slower suite from a busy night. But it is a suspect if
- * the machine has never moved so far, and a finding if it has never come near and either all
- * binaries changed, which is rare, or the move is vast. */
+/* Without controls, one run cannot tell slower code from a busy machine. The move is a suspect if
+ * the mean has never moved so far. It is a finding if it is unprecedented, and either is vast or
+ * came with a rebuild of everything after a run that rebuilt less than half. */
 static void try_unprecedented(const Context *self)
 {
     const LntSuiteState *state = &self->suite_mean->state;
@@ -244,12 +251,13 @@ static void try_unprecedented(const Context *self)
         return;
     LntChange change = lnt_change_at(state, track, 0, &window, newest);
     if (fabsf(change.size) < move / 2)
-        return; /* back from a busy night */
+        return; /* only the return from a busy run */
     bool rare_rebuild =
         lnt_state_effect(&self->suite->state, state->now - 1)->n_controls * 2 > effect->n_measured;
     bool clear = move > lnt_max(UNPRECEDENTED * furthest, CLEAR * track->noise) &&
                  ((rare_rebuild && newest >= LEAST_GROUP) || move > VAST);
-    /* A machine that has not done so in n runs does so next with a chance of 1 in n + 2. */
+    /* By Laplace's rule, a machine with no such run in n has one next with a chance of 1 in n +
+     * 2. */
     float sure = 1 - 1 / (float)(newest + 2);
     change.finding.figures.confidence = clear ? sure : sure / 2;
     if (clear && sure >= track->confidence) {
@@ -271,7 +279,8 @@ static bool is_reported_since(const Context *self, LntPosition since)
     return MAX(state->better_until, state->worse_until) > since;
 }
 
-/* Most of the suite has findings of its own that began at one run, and so left no shift behind. */
+/* Reports the total if most series have findings of their own that began at one run. Those series
+ * have new levels, so the mean shows no shift. */
 static void try_majority(const Context *self)
 {
     const LntSuiteState *state = &self->suite->state;

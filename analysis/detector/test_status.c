@@ -1,3 +1,4 @@
+/* Findings on the status of tests: failed, fixed, missing and new. */
 #include <string.h>
 
 #include "analysis/detector/internal.h"

@@ -1,3 +1,4 @@
+/* Adding a run to a track: its scale, its summary, and why a change could begin there. */
 #include "analysis/detector/track.h"
 
 #include <gsl/gsl_sort.h>
@@ -43,8 +44,8 @@ static float ratio_of(const LntTrack *track, double value)
     return value == 0 ? 0 : (float)CLAMP(value / track->unit, -MOST_RATIO, MOST_RATIO);
 }
 
-/* The inverse hyperbolic sine is a logarithm that passes through zero. The factor makes a small
- * change near `unit` cost what it would in logarithms. */
+/* The inverse hyperbolic sine is like a logarithm, but passes through zero. The factor gives a
+ * small change near `unit` the size that it would have in logarithms. */
 float lnt_track_to_log(const LntTrack *track, double value)
 {
     float ratio = ratio_of(track, value);
@@ -58,7 +59,7 @@ double lnt_track_from_log(const LntTrack *track, double log_value)
     return track->unit * (track->linear ? sinh(log_value / G_SQRT2) : exp(log_value));
 }
 
-/* Keeps the upper half of the float. */
+/* Stores the upper 16 bits of the float, rounded. */
 static void keep_sample(LntTrack *track, guint32 index, float sample)
 {
     guint32 bits;
@@ -94,7 +95,8 @@ static void make_linear(LntTrack *track, double unit)
     track->n_binaries = 0;
 }
 
-/* Near zero the first value says nothing about the scale, so the first few runs may widen it. */
+/* Sets the unit, and switches to the linear scale at a value of 0 or less. A first value near zero
+ * says nothing about the series' size, so the first few runs may enlarge the unit. */
 static void choose_scale(LntTrack *track, double median, double lowest, double highest)
 {
     double reach = fmax(-lowest, highest);
@@ -137,8 +139,8 @@ static guint32 sort_samples(const LntObservation *observation, double *sorted)
     return kept;
 }
 
-/* The best of three samples lies at the quartile on average, so unlike the best sample, the
- * quartile means the same for any number of them. */
+/* The distance from the median to the best quartile. Unlike the best sample, the quartile does not
+ * depend on the number of samples. Of three samples, it is the best one. */
 static float gap_of(LntTrack *track, const double *sorted, guint32 count, float log_value)
 {
     if (count == 1)
@@ -155,7 +157,8 @@ static guint32 short_key(LntIdentity identity)
     return (guint32)identity.key[identity.key[LNT_HASH_OWN] ? LNT_HASH_OWN : LNT_HASH_GIVEN];
 }
 
-/* Remembers the level of the binary that goes, and looks for the one that comes. */
+/* Remembers the level of the binary that is replaced, and checks whether the new one is an earlier
+ * binary that has come back. */
 static LntCause cause_of_rebuild(LntTrack *track, const LntObservation *observation)
 {
     static const LntCause by_size[] = {LNT_CAUSE_REBUILT, LNT_CAUSE_TOUCHED, LNT_CAUSE_TOUCHED,
@@ -177,7 +180,7 @@ static LntCause cause_of_rebuild(LntTrack *track, const LntObservation *observat
     return cause;
 }
 
-/* A hash that changes with every run says no more than none. */
+/* Whether each of the last few runs changed the hash. Such a hash says no more than having none. */
 static bool is_always_rebuilt(LntTrack *track, LntPosition run)
 {
     int runs = MIN((int)track->n_points - 1, ALWAYS_RUNS);

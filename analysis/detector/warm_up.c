@@ -1,3 +1,5 @@
+/* The first few runs of a series say too little about the noise between runs for a posterior. The
+ * samples within them can still show a change that is far beyond any noise. */
 
 #include <math.h>
 
@@ -7,9 +9,9 @@
 
 enum { MOST_RUNS = 5 };
 
-/* A move is visible at this many times the known scatter; in a large suite at more, as its largest
- * outlier grows with the cube root of its size. It is beyond doubt at this many times the scatter
- * and this size, if Mann-Whitney agrees in spite of the number of series. */
+/* A move is a suspect at VISIBLE times the known scatter. A large suite needs more, as its largest
+ * outlier grows with the cube root of its size. A move is a finding at CLEAR times the scatter and
+ * a size of CLEAR_SIZE, if the rank-sum test agrees after Bonferroni's correction. */
 static const float VISIBLE = 4.0F;
 static const float CLEAR = 8.0F;
 static const float CLEAR_SIZE = 0.18F;
@@ -66,7 +68,8 @@ void lnt_warm_up_detect(LntSuite *suite, guint slot, GArray *changes)
 
     double p = change.finding.figures.p_value * suite->tracks->len;
     bool clear = move >= lnt_max(CLEAR * scatter, CLEAR_SIZE) && p < SIGNIFICANCE;
-    /* A series that has not done so in n runs does so by chance once in n + 2. */
+    /* By Laplace's rule, a series with no such outlier in n runs has one next with a chance of 1 in
+     * n + 2. */
     double sure = 1 - 1.0 / (newest + 2);
     change.finding.figures.confidence = clear ? sure : sure / 2;
     if (clear && sure >= track->confidence) {

@@ -1,10 +1,11 @@
+/* Reading a track into a window, and robust levels of its stretches. */
 #include "analysis/detector/window.h"
 
 #include <math.h>
 
 #include "analysis/detector/robust.h"
 
-/* The median of so many points is start enough for a level. */
+/* A level's iteration starts from the median of at most this many points. */
 enum { START_POINTS = 23 };
 
 void lnt_window_read(LntWindow *window, const LntSuiteState *state, const LntTrack *track)
@@ -12,7 +13,7 @@ void lnt_window_read(LntWindow *window, const LntSuiteState *state, const LntTra
     int count = window->count = (int)track->n_points;
     window->noise = track->noise;
     bool feels_machine = lnt_track_feels_machine(track);
-    /* One sample, where there are usually more, may lie anywhere in their range. */
+    /* A run with one sample has no quartile of its own, so the usual gap adds to its noise. */
     float lone = sqrtf(1 + lnt_square(state->quartile_weight * track->usual_gap / track->noise));
     for (int i = 0; i < count; i++) {
         const LntTrackPoint *point = lnt_track_point(track, count - 1 - i);
@@ -46,7 +47,8 @@ LntLevel lnt_window_level_near(const LntWindow *window, int first, int end, floa
 
 LntLevel lnt_window_level(const LntWindow *window, int first, int end)
 {
-    /* Starting from one of the values, the level of a series with two modes is one of them. */
+    /* Take the median of an odd count, which is one of the values. The level of a series with two
+     * modes is then one of the modes, and not the gap between them. */
     float some[START_POINTS];
     int count = 0;
     for (int i = first, stride = lnt_stride(end - first, START_POINTS); i < end; i += stride)

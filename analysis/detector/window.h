@@ -1,4 +1,5 @@
-/* A track's remembered runs laid out in arrays, oldest first, and cut into levels at its marks. */
+/* A window is a track's points unpacked into arrays, oldest first. The marks cut it into stretches
+ * that each have one level. */
 #pragma once
 
 #include "analysis/detector/suite.h"
@@ -9,12 +10,12 @@ typedef struct {
     LntPosition run[LNT_WINDOW];
     guint8 cause[LNT_WINDOW], mark[LNT_WINDOW]; /* LntCause, LntMark */
     float machine[LNT_WINDOW];
-    float value[LNT_WINDOW];       /* the summary's cost, with the machine taken out */
-    float noise_ratio[LNT_WINDOW]; /* its noise, over the track's */
+    float value[LNT_WINDOW];       /* the run's summary, with the machine taken out */
+    float noise_ratio[LNT_WINDOW]; /* the point's noise, over the track's */
 
-    /* Set by lnt_past_fit. */
+    /* Set by lnt_window_fit. */
     float level[LNT_WINDOW];
-    float freedom[LNT_WINDOW]; /* the share of its noise that is left in value - level */
+    float freedom[LNT_WINDOW]; /* the point's share of its level's degrees of freedom */
     float last_weight;         /* of the newest level */
 } LntWindow;
 

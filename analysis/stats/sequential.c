@@ -11,20 +11,21 @@ static const guint LOOKS[] = {3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 25, LNT_MOST_RO
 
 enum { ROUNDS_TO_RULE_OUT = 5, LATE_ROUNDS = 10 };
 
-/* The bounds of both tests, one-sided since the direction was suspected beforehand. The early one
- * just lets six rounds without overlap pass, or ten that all point one way.
- * tests/analysis/test_sequential.c measures the error rate that they give together. */
+/* The p-values at which either test confirms a change. They are one-sided, since the direction was
+ * suspected beforehand. The early one is just reached by six rounds without overlap, or by ten that
+ * all point one way. tests/analysis/test_sequential.c measures the overall error rate. */
 static const double P_TO_CONFIRM_EARLY = 0.0011, P_TO_CONFIRM_LATE = 0.0007;
 static const double P_TO_RULE_OUT = 0.05;
 static const double P_TO_LOCATE = 0.005;
 
-/* A change is suspected because it looked large, so the real one is often much smaller. Samples
- * that lean its way are therefore followed further: readily at first, and later only if they are
- * about to confirm it. */
+/* A change is suspected because it looked large, so the real one is often much smaller. While the
+ * p-value is below these, measuring goes on until min_change, not just half of the suspected size,
+ * is ruled out. */
 static const double P_PROMISING_EARLY = 0.13, P_PROMISING_LATE = 0.02;
 
-/* In deviations of one round: a change that 20 rounds confirm more often than not. */
+/* The change that 20 rounds confirm more often than not, in deviations of one round. */
 static const double SMALLEST_DETECTABLE = 0.8;
+/* Measuring stops when the odds of a change have fallen below this. */
 static const double FUTILE_ODDS = 0.02;
 
 guint lnt_sequential_next_look(guint rounds)
@@ -44,7 +45,7 @@ guint lnt_sequential_rounds_needed(double change, double noise)
     return lnt_sequential_next_look((guint)fmax(rounds, ROUNDS_TO_RULE_OUT));
 }
 
-/* Half of the two-sided p-value, where `after` is on the side of `sign`. */
+/* The one-sided p-value of the rank-sum test, in the direction of `sign`. */
 static double rank_sum_p(LntSides sides, double sign, double shift)
 {
     double after[LNT_MOST_ROUNDS], lead = 0;
@@ -76,7 +77,7 @@ static double beyond_p(LntSides sides, double sign, double shift)
     return fmin(rank_sum_p(sides, sign, shift), paired_p(sides, sign, shift));
 }
 
-/* The figures are those of the test that sees more. */
+/* The figures come from whichever of the two tests has the smaller p-value. */
 static LntFigures figures_of(LntSides sides, double sign)
 {
     const double coverage = 0.95;
@@ -106,9 +107,9 @@ static double half_move(LntSuspicion suspicion, double level)
     return (suspicion.after - suspicion.before) / 2 * scale;
 }
 
-/* Most suspects are unlikely from the start, and to rule out their size would take most of the
- * machine's time. So Wald's test (1945) weighs "no change" against the smallest one that the rounds
- * can show, and gives up when that has become too improbable. */
+/* Most suspects are unlikely from the start, and ruling out their size would take most of the
+ * machine's time. So Wald's test (1945) compares "no change" with the smallest change that the
+ * rounds can detect, and gives up when that has become too improbable. */
 static bool is_futile(LntSuspicion suspicion, double p, size_t rounds)
 {
     if (!(suspicion.probability < 0.5))
@@ -158,23 +159,25 @@ LntConclusion lnt_sequential_locate(LntSuspicion suspicion, LntSides sides, LntF
     return p_more < p_less ? LNT_CONCLUSION_CHANGED : LNT_CONCLUSION_UNCHANGED;
 }
 
-/* Deviations that leave 1 in 200 on one side, of a noise that is itself known from some 20 runs. */
+/* The one-sided 0.5% point, in deviations of a noise that was itself estimated from about 20
+ * runs. */
 static const double DEVIATIONS = 2.85;
-/* At each look. The controls' spread is estimated anew at each, which gives chance several tries.
- */
+/* These apply at each look. They are strict because the controls' deviation is estimated again at
+ * each, which gives chance several tries. */
 static const double CONFIDENCE_TO_CONFIRM = 0.998, CONFIDENCE_TO_RETRACT = 0.99;
 
-/* Beyond what the controls feel of the machine's mood, a test feels at most this many times that.
- */
+/* A test's response to the machine may differ from the controls' by at most this multiple of
+ * theirs. */
 static const double MOST_SENSITIVITY = 2;
 
 /* How the controls have moved, in logarithms. */
 typedef struct {
     size_t count;
     double median, deviation;
-    double error; /* of the middle, from their own moods; 0 if unknown */
+    double error; /* of the median, from the controls' own noise between runs; 0 if unknown */
 } RunEffect;
 
+/* Also appends to `expected` the controls' samples, scaled to the test's stored `level`. */
 static RunEffect run_effect_of(LntControlled samples, double level, double *expected,
                                size_t *n_expected)
 {
@@ -201,9 +204,9 @@ static RunEffect run_effect_of(LntControlled samples, double level, double *expe
                        sqrt(G_PI_2 * variance) / (double)count};
 }
 
-/* How far an unchanged test may lie from the controls' middle. `own` covers its own mood and
- * theirs. Where they differ by more among themselves, so may the test, as far as the machine's mood
- * explains that. */
+/* How far an unchanged test may lie from the controls' median move. More rounds do not shrink this.
+ * `own` covers the noise between runs of the test and of the controls. If the controls differ by
+ * more among themselves, so may the test, as far as the machine's move could explain that. */
 static double tolerance(RunEffect effect, double own, double confidence)
 {
     double sensitivity =
@@ -227,25 +230,27 @@ LntConclusion lnt_controlled_confirm(LntSuspicion suspicion, LntControlled sampl
         corrected[i] = samples.fresh[i] / exp(effect.median);
 
     LntFigures unused;
-    LntSides with_past = {samples.stored, corrected, samples.n_stored, rounds, false};
+    LntSides with_stored = {samples.stored, corrected, samples.n_stored, rounds, false};
     LntSides with_controls = {expected, samples.fresh, n_expected, rounds, false};
-    LntConclusion past = lnt_sequential_confirm(suspicion, with_past, figures);
-    LntConclusion controls =
-        n_expected ? lnt_sequential_confirm(suspicion, with_controls, &unused) : past;
+    LntConclusion by_stored = lnt_sequential_confirm(suspicion, with_stored, figures);
+    LntConclusion by_controls =
+        n_expected ? lnt_sequential_confirm(suspicion, with_controls, &unused) : by_stored;
 
     /* From or to zero there is no ratio, and the comparisons below are then false. */
     double suspected = log(suspicion.after / suspicion.before);
     double moved = copysign(1, suspected) * log(figures->after / figures->before);
     double own = DEVIATIONS * hypot(isnan(samples.noise) ? 0 : samples.noise, effect.error);
-    if (past == LNT_CONCLUSION_UNCHANGED || controls == LNT_CONCLUSION_UNCHANGED) {
+    if (by_stored == LNT_CONCLUSION_UNCHANGED || by_controls == LNT_CONCLUSION_UNCHANGED) {
         double hidden = tolerance(effect, own, CONFIDENCE_TO_RETRACT);
         bool may_be_hidden = hidden > own && moved + hidden > fabs(suspected);
         return may_be_hidden ? LNT_CONCLUSION_OPEN : LNT_CONCLUSION_UNCHANGED;
     }
     double margin = tolerance(effect, own, CONFIDENCE_TO_CONFIRM);
     if (!(moved < margin))
-        return past == controls ? past : LNT_CONCLUSION_OPEN;
-    /* No number of rounds tells this from a mood, and it is nowhere near the suspected size. */
-    bool is_run_effect = past == LNT_CONCLUSION_CHANGED && moved + margin < fabs(suspected) / 2;
+        return by_stored == by_controls ? by_stored : LNT_CONCLUSION_OPEN;
+    /* The move is within the tolerance, so no number of rounds would tell it from a run effect. It
+     * counts as no change if it is also well below the suspected size. */
+    bool is_run_effect =
+        by_stored == LNT_CONCLUSION_CHANGED && moved + margin < fabs(suspected) / 2;
     return is_run_effect ? LNT_CONCLUSION_UNCHANGED : LNT_CONCLUSION_OPEN;
 }

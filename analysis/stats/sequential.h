@@ -1,7 +1,9 @@
-/* Decides from fresh samples whether a suspected change is real, or that more are needed.
+/* Sequential tests, which decide from fresh samples whether a suspected change is real, or that
+ * more samples are needed.
  *
- * The samples are looked at after a fixed schedule of rounds, each of which measures both sides
- * once. Over all the looks, a change that is not there is confirmed less than once in 100. */
+ * The samples are tested after a fixed schedule of rounds, each of which measures both sides once.
+ * Each test is a "look". Over all the looks, a change that is not there is confirmed less than once
+ * in 100. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,16 +33,18 @@ typedef struct {
 } LntSides;
 
 /* CHANGED: it moved the suspected way, by a size that matters. UNCHANGED: anything near the
- * suspected size is ruled out, or an unlikely suspicion has faded. OPEN: neither yet. */
+ * suspected size is ruled out, or an unlikely suspicion is not worth more rounds. OPEN: neither. */
 LntConclusion lnt_sequential_confirm(LntSuspicion suspicion, LntSides sides, LntFigures *figures);
 
 /* For a step of a bisection, where the change is known to be real: CHANGED if more than half of it
  * lies between the sides, UNCHANGED if less. The last look always decides. */
 LntConclusion lnt_sequential_locate(LntSuspicion suspicion, LntSides sides, LntFigures *figures);
 
-/* Enough to tell how much tests differ, and few enough to find among those of about one length. */
+/* Enough controls to tell how much tests differ, and few enough that they can be found among the
+ * tests of about the same duration. */
 enum { LNT_MOST_CONTROLS = 12 };
 
+/* A control is a test whose binary has not changed, so that it shows what the machine did. */
 typedef struct {
     const double *samples; /* fresh ones; the controls take turns, round by round */
     size_t count;
@@ -53,9 +57,11 @@ typedef struct {
     size_t n_stored, rounds;
     const LntControl *controls;
     size_t n_controls; /* may be 0 */
-    double noise;      /* between runs, but for what the controls would show; NAN if unknown */
+    double noise;      /* between runs, less what the controls show; NAN if unknown */
 } LntControlled;
 
-/* As lnt_sequential_confirm. The figures are those of the fresh samples less the mood. */
+/* As lnt_sequential_confirm, where the old binary cannot be run and fresh samples are compared with
+ * stored ones. The fresh ones share a run effect that the stored ones lack, so each round also
+ * measures a control. The controls' move is taken out, of the figures too. */
 LntConclusion lnt_controlled_confirm(LntSuspicion suspicion, LntControlled samples,
                                      LntFigures *figures);

@@ -1,3 +1,6 @@
+/* The median, the rank-sum test with its interval, false discovery rates, and the signed-rank test.
+ * U is the rank-sum statistic: the number of pairs, one value from each sample, in which the first
+ * is the larger. */
 #include "analysis/stats/statistics.h"
 
 #include <glib.h>
@@ -14,8 +17,8 @@
  * approximation is as good, and far cheaper. */
 enum { EXACT_PAIRS = 625 };
 
-/* ways[u] is the number of orderings with U = u, up to `most`. They are the coefficients of a
- * Gaussian binomial (Harding, 1984). */
+/* Sets ways[u] to the number of orderings with U = u, for u up to `most`. These are the
+ * coefficients of a Gaussian binomial (Harding, 1984). */
 static void count_untied(size_t small, size_t large, size_t most, double *ways)
 {
     memset(ways, 0, (most + 1) * sizeof *ways);
@@ -44,8 +47,8 @@ static double untied_p(size_t small, size_t large, size_t u)
     return 2 * tail / orderings(small, large);
 }
 
-/* Shares out each group of equal values between the two samples in every possible way (Klotz,
- * 1966). U is doubled, since a tied pair counts half. */
+/* The exact p-value with ties: each group of equal values is shared out between the two samples in
+ * every possible way (Klotz, 1966). U is doubled, since a tied pair counts half. */
 static double tied_p(size_t small, size_t large, const GArray *groups, size_t twice_u)
 {
     size_t width = 2 * small * large + 1, seen = 0;
@@ -86,6 +89,7 @@ static double normal_p(size_t n_a, size_t n_b, const GArray *groups, size_t twic
     return 2 * gsl_cdf_ugaussian_Q(((pairs - (double)twice_u) / 2 - 0.5) / deviation);
 }
 
+/* lnt_rank_sum_p for two sorted samples, neither of them empty. */
 static double sorted_rank_sum_p(const double *a, size_t n_a, const double *b, size_t n_b)
 {
     g_autoptr(GArray) groups = g_array_sized_new(FALSE, FALSE, sizeof(size_t), (guint)(n_a + n_b));
@@ -257,7 +261,8 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
         return figures; /* Student's interval could not be computed, so there is none */
     for (int i = 0; i < 2; i++)
         bounds[i] = positive ? expm1(bounds[i]) : bounds[i] / figures.before;
-    /* The shift is not quite the change of the medians, which the interval must hold. */
+    /* The interval is of the shift, which differs a little from the change of the medians. Widen it
+     * if need be, so that it holds the change that is reported. */
     figures.change_low = fmin(figures.change, fmin(bounds[0], bounds[1]));
     figures.change_high = fmax(figures.change, fmax(bounds[0], bounds[1]));
     return figures;
@@ -284,7 +289,7 @@ void lnt_benjamini_hochberg(double *p_values, size_t count)
     }
 }
 
-/* Ranks are doubled throughout, which makes a shared rank whole. */
+/* Signed ranks are doubled, so that the mean rank of tied values is a whole number. */
 enum { LARGEST_SUM = LNT_MOST_PAIRS * (LNT_MOST_PAIRS + 1) };
 
 /* Sets at_most[s] to the chance that the ranks which a fair coin picks sum to s or less. */

@@ -24,17 +24,17 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
 /* Replaces p-values by q-values (Benjamini and Hochberg, 1995). A NAN stays, and is not counted. */
 void lnt_benjamini_hochberg(double *p_values, size_t count);
 
-/* The largest count k for which P(U < k) is at most `tail`, without ties. It is 0 if the samples
- * are too small for any result to be so rare. */
+/* The largest count k for which the rank-sum statistic U is below k with a probability of at most
+ * `tail`, without ties. It is 0 if the samples are too small for any result to be so rare. */
 double lnt_ranks_critical(size_t n_a, size_t n_b, double tail);
 
-/* The smallest two-sided p-value that samples of these sizes can give. */
+/* The smallest two-sided p-value that the rank-sum test can give for samples of these sizes. */
 double lnt_ranks_least_p(size_t n_a, size_t n_b);
 
 enum { LNT_MOST_PAIRS = 30 };
 
-/* The exact one-sided p-value of "the differences are positive". Ties share their mean rank, and
- * zeros are left out. */
+/* The exact one-sided p-value of "the differences are positive", by the signed-rank test (Wilcoxon,
+ * 1945). Ties share their mean rank, and zeros are left out. */
 double lnt_signed_rank_p(const double *differences, size_t count);
 
 typedef struct {

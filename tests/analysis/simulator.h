@@ -1,4 +1,4 @@
-/* A made-up machine for tests of the analysis: tests t00, t01, ... with one time each. */
+/* A simulated machine for tests of the analysis: tests t00, t01, ... with one time each. */
 #pragma once
 
 #include "analysis/detector.h"
@@ -17,7 +17,7 @@ typedef struct {
     LntSettings *settings;
     LntDetector *detector;
     GRand *random;
-    GArray *findings; /* of the last night */
+    GArray *findings; /* of the last run */
     int n_tests, n_samples;
     double noise;  /* between runs, and again between samples */
     bool reversed; /* ids and samples run backwards */
@@ -36,10 +36,10 @@ void sim_change(Simulator *sim, int test, double factor);
 
 LntResults *sim_measure(Simulator *sim);
 
-/* Measures and steps one night. `step` holds anything but the results. */
+/* Measures one run and steps the detector. `step` holds anything but the results. */
 void sim_step(Simulator *sim, LntStep step);
 
-/* Steps some nights, and returns how many findings other than suspects they raised. */
+/* Steps some runs, and returns how many findings other than suspects they raised. */
 guint sim_run(Simulator *sim, int count);
 
 /* The only finding with this verdict in an array; NULL if there is none, or several. */

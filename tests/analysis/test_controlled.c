@@ -10,7 +10,7 @@ enum { RUNS = 20, PER_RUN = 3, STORED = RUNS * PER_RUN };
 typedef struct {
     const char *name;
     double noise;            /* of each sample */
-    double own, of_controls; /* the mood that lasts a night, of the test and of each control */
+    double own, of_controls; /* the deviation of the run effect of the test, and of each control */
     double effect;           /* of the machine during the rerun, as a factor */
     double uneven;           /* the deviation of the share of that which a test feels */
 } Machine;
@@ -98,7 +98,7 @@ static void test_a_clear_case_is_settled_in_any_run_effect(void **state)
 {
     (void)state;
     for (size_t i = 0; i < G_N_ELEMENTS(MACHINES); i++) {
-        /* Where tests feel the mood unevenly, even this much is not always clear. */
+        /* Where tests respond to the machine unevenly, even this much is not always clear. */
         double most = MACHINES[i].uneven > 0 ? 0.6 : 0.95, change = i % 2 ? -0.3 : 0.4;
         assert_true(simulate(MACHINES[i], change, change, 100).confirmed >= most);
         assert_true(simulate(MACHINES[i], 0.4, 0, 100).retracted >= most);

@@ -26,7 +26,7 @@ static LntFinding open_regression(const Simulator *sim)
     return *finding;
 }
 
-/* Rebuilds, changes, failures and skips, drawn from the lab's own generator. */
+/* Rebuilds, changes, failures and skips, drawn from the simulator's own generator. */
 static void eventful_run(Simulator *sim)
 {
     for (int i = 0; i < sim->n_tests; i++) {

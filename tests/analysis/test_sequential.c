@@ -18,7 +18,7 @@ static const Machine QUIET = {"quiet", 0.01, 0, 0, 0};
 static const Machine SWINGING = {"swinging", 0.01, 0.2, 0, 0};
 
 typedef struct {
-    double confirmed, retracted, within_twenty; /* shares of the trials */
+    double confirmed, retracted, within_twenty; /* shares of the repeats */
 } Rates;
 
 static double sample(gsl_rng *rng, const Machine *machine, double level)
