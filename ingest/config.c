@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "ingest/bounds.h"
-#include "ingest/reading.h"
-#include "ingest/words.h"
+#include "ingest/input.h"
+#include "ingest/parse.h"
 
 #define RULE_KEYS "min_change, confidence, better and follows_hash"
 
@@ -70,41 +69,41 @@ static GKeyFile *parse(const char *text, GError **error)
 }
 
 /* Reads "5%" or "0.05". A bare 5 is left as it is. */
-static bool parse_share(const char *text, double *share, bool *is_percent)
+static bool parse_fraction(const char *text, double *fraction, bool *is_percent)
 {
     g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');
     *is_percent = g_str_has_suffix(number, "%");
     if (*is_percent)
         number[strlen(number) - 1] = '\0';
-    if (!lnt_parse_number(g_strchomp(number), share))
+    if (!lnt_parse_number(g_strchomp(number), fraction))
         return false;
     if (*is_percent)
-        *share = lnt_unit_convert(&(LntUnit){NULL, 1, 100}, *share);
-    return *share >= 0;
+        *fraction = lnt_unit_convert(&(LntUnit){NULL, 1, 100}, *fraction);
+    return *fraction >= 0;
 }
 
 static bool set_rule(LntRule *rule, const char *key, const char *value, const char *keys,
                      GError **error)
 {
     bool is_percent = false, follows = false;
-    if (lnt_word_rank(key, "min_change"))
-        return (parse_share(value, &rule->min_change, &is_percent) &&
+    if (lnt_word_find(key, "min_change"))
+        return (parse_fraction(value, &rule->min_change, &is_percent) &&
                 (is_percent || rule->min_change < 1)) ||
                lnt_fail(error,
                         "%s is '%s', not a percentage or a fraction below 1" LNT_HINT
                         "write 5%% or 0.05",
                         key, value);
-    if (lnt_word_rank(key, "confidence"))
-        return (parse_share(value, &rule->confidence, &is_percent) && rule->confidence > 0 &&
+    if (lnt_word_find(key, "confidence"))
+        return (parse_fraction(value, &rule->confidence, &is_percent) && rule->confidence > 0 &&
                 rule->confidence < 1) ||
                lnt_fail(error,
                         "%s is '%s', not a probability between 0 and 1" LNT_HINT
                         "write 95%% or 0.95",
                         key, value);
-    if (lnt_word_rank(key, "better"))
+    if (lnt_word_find(key, "better"))
         return (*value && lnt_parse_better(value, &rule->better)) ||
                lnt_fail(error, "%s is '%s', not lower or higher", key, value);
-    if (!lnt_word_rank(key, "follows_hash"))
+    if (!lnt_word_find(key, "follows_hash"))
         return lnt_fail(error, "unknown key '%s'" LNT_HINT "this section takes %s", key, keys);
     if (!*value || !lnt_parse_flag(value, &follows))
         return lnt_fail(error, "%s is '%s', not yes or no", key, value);
@@ -122,9 +121,9 @@ static bool set_text(char **setting, const char *value)
 static bool set_general(const Config *config, LntRule *rule, const char *key, const char *value,
                         GError **error)
 {
-    if (lnt_word_rank(key, "commit_url"))
+    if (lnt_word_find(key, "commit_url"))
         return set_text(&config->settings->commit_url, value);
-    if (!lnt_word_rank(key, "repository"))
+    if (!lnt_word_find(key, "repository"))
         return set_rule(rule, key, value, "repository, commit_url, " RULE_KEYS, error);
     bool at_home = g_str_has_prefix(value, "~/");
     g_autofree char *folder =
@@ -136,9 +135,9 @@ static bool set_general(const Config *config, LntRule *rule, const char *key, co
 
 static bool set_mail(LntSettings *settings, const char *key, const char *value, GError **error)
 {
-    if (lnt_word_rank(key, "to"))
+    if (lnt_word_find(key, "to"))
         return set_text(&settings->mail_to, value);
-    if (lnt_word_rank(key, "sender"))
+    if (lnt_word_find(key, "sender"))
         return set_text(&settings->mail_sender, value);
     return lnt_fail(error, "unknown key '%s'" LNT_HINT "this section takes to and sender", key);
 }
@@ -149,12 +148,12 @@ static LntRule *add_rule(LntSettings *settings, const char *section)
     g_auto(GStrv) parts =
         g_regex_split_simple("(?:^|\\s)(test(?<=^test)|metric)\\s", section, G_REGEX_CASELESS, 0);
     guint count = g_strv_length(parts); /* "", then a word and its pattern, once or twice */
-    if ((count != 3 && count != 5) || *parts[0] || (count == 5 && !lnt_word_rank(parts[1], "test")))
+    if ((count != 3 && count != 5) || *parts[0] || (count == 5 && !lnt_word_find(parts[1], "test")))
         return NULL;
     const char *first = unquote(parts[2]);
     if (count == 5)
         return lnt_settings_add_rule(settings, first, unquote(parts[4]));
-    bool is_test = lnt_word_rank(parts[1], "test");
+    bool is_test = lnt_word_find(parts[1], "test");
     return lnt_settings_add_rule(settings, is_test ? first : NULL, is_test ? NULL : first);
 }
 
@@ -162,7 +161,7 @@ static bool read_section(const Config *config, const char *section, GError **err
 {
     g_autofree char *name = g_strstrip(g_strdup(section));
     g_auto(GStrv) keys = g_key_file_get_keys(config->file, section, NULL, NULL);
-    bool is_general = lnt_word_rank(name, "general"), is_mail = lnt_word_rank(name, "mail");
+    bool is_general = lnt_word_find(name, "general"), is_mail = lnt_word_find(name, "mail");
     if (is_general && !*keys)
         return true;
     LntRule *rule = is_general ? lnt_settings_add_rule(config->settings, NULL, NULL)
@@ -194,7 +193,7 @@ static bool read_sections(const Config *config, GError **error)
     g_auto(GStrv) sections = g_key_file_get_groups(config->file, NULL);
     for (int pass = 0; pass < 2; pass++) {
         for (char **section = sections; *section; section++) {
-            bool is_due = (lnt_word_rank(*section, "general") != 0) == (pass == 0);
+            bool is_due = (lnt_word_find(*section, "general") != 0) == (pass == 0);
             if (is_due && !read_section(config, *section, error))
                 return false;
         }
@@ -204,13 +203,13 @@ static bool read_sections(const Config *config, GError **error)
 
 bool lnt_config_read(const char *path, LntSettings *settings, GError **error)
 {
-    LntReading reading = {.path = path};
-    g_autoptr(LntInput) input = lnt_input_open(path, &reading.error);
-    reading.input = input;
-    const GString *text = lnt_reading_text(&reading, LNT_MAX_SETTINGS_MIB);
-    g_autoptr(GKeyFile) file = text ? parse(text->str, &reading.error) : NULL;
-    if (file && read_sections(&(Config){path, settings, file}, &reading.error))
+    g_autoptr(LntInput) input = lnt_input_open(path, error);
+    const GString *text = input ? lnt_input_text(input, LNT_MAX_SETTINGS_MIB) : NULL;
+    if (input && !text)
+        g_propagate_error(error, g_steal_pointer(&input->error));
+    g_autoptr(GKeyFile) file = text ? parse(text->str, error) : NULL;
+    if (file && read_sections(&(Config){path, settings, file}, error))
         return true;
-    g_propagate_prefixed_error(error, reading.error, "cannot read configuration '%s': ", path);
+    g_prefix_error(error, "cannot read configuration '%s': ", path);
     return false;
 }

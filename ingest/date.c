@@ -5,6 +5,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "ingest/parse.h"
+
+#define ADVICE LNT_HINT "write dates as 2024-01-31"
+
 /* Outside these, a number is no year: 1.2.24 is a version. */
 enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 64 };
 
@@ -102,7 +106,7 @@ static bool may_be_date(const char *text)
     return text && strlen(text) <= LONGEST_DATE && strpbrk(text, "-/. T");
 }
 
-LntDate lnt_date_parse(const char *text)
+static LntDate parse_date(const char *text)
 {
     if (!may_be_date(text))
         return (LntDate){{LNT_NO_TIME, LNT_NO_TIME}};
@@ -111,15 +115,9 @@ LntDate lnt_date_parse(const char *text)
     return time != LNT_NO_TIME ? (LntDate){{time, time}} : from_spellings(text, &FULL_YEAR);
 }
 
-LntDate lnt_date_parse_short(const char *text)
-{
-    return may_be_date(text) ? from_spellings(text, &SHORT_YEAR)
-                             : (LntDate){{LNT_NO_TIME, LNT_NO_TIME}};
-}
-
 gint64 lnt_date_time(const char *text)
 {
-    LntDate date = lnt_date_parse(text);
+    LntDate date = parse_date(text);
     gint64 day_first = date.time[LNT_DAY_FIRST], month_first = date.time[LNT_MONTH_FIRST];
     if (day_first == LNT_NO_TIME || month_first == LNT_NO_TIME)
         return MAX(day_first, month_first);
@@ -139,4 +137,87 @@ char *lnt_date_name(gint64 time)
     if (g_str_has_suffix(name, "T00:00:00Z"))
         *strchr(name, 'T') = '\0';
     return name;
+}
+
+static void keep_example(char *example, const char *text, gsize line)
+{
+    if (!*example)
+        g_snprintf(example, LNT_DATE_EXAMPLE_SIZE, "'%s' on line %zu", text, line);
+}
+
+static LntDate learn_order(LntDateStyle *style, LntDate date, const char *text, gsize line)
+{
+    for (int order = 0; order < LNT_DATE_ORDERS && lnt_date_is_valid(date); order++) {
+        if (date.time[order] == LNT_NO_TIME)
+            keep_example(style->against[order], text, line);
+    }
+    if (date.time[LNT_DAY_FIRST] != date.time[LNT_MONTH_FIRST])
+        keep_example(style->ambiguous, text, line);
+    return date;
+}
+
+LntDate lnt_date_style_read(LntDateStyle *style, const char *text, gsize line)
+{
+    return learn_order(style, parse_date(text), text, line);
+}
+
+/* A time that is only a number: 20240131, or seconds or milliseconds since 1970. */
+static gint64 read_count(const char *text)
+{
+    double count = 0;
+    if (!lnt_parse_number(text, &count) || count < 1e7)
+        return LNT_NO_TIME;
+    if (count >= 1e8)
+        return lnt_date_from_seconds(count < 1e11 ? count : count / 1000);
+    g_autofree char *iso = g_strconcat(text, "T000000", NULL);
+    return lnt_date_time(iso);
+}
+
+/* Where 24/01/30 is followed by 24/01/31, the part that we take for the year is the day. */
+static void watch_year(LntDateStyle *style, const char *text, gsize line)
+{
+    const size_t before_year = strlen("24/01/"), whole = strlen("24/01/31");
+    const char *last = style->last_short;
+    if (*last && strncmp(last, text, before_year) == 0 && strchr("./-", text[before_year - 1]) &&
+        strncmp(last, text, whole) != 0)
+        keep_example(style->year_first, text, line);
+    g_strlcpy(style->last_short, text, sizeof style->last_short);
+}
+
+LntDate lnt_date_style_read_time(LntDateStyle *style, const char *text, gsize line)
+{
+    LntDate date = lnt_date_style_read(style, text, line);
+    if (lnt_date_is_valid(date))
+        return date;
+    /* A year of two digits is tried only here, since 1.2.24 is a version anywhere else. */
+    if (may_be_date(text))
+        date = from_spellings(text, &SHORT_YEAR);
+    if (lnt_date_is_valid(date)) {
+        watch_year(style, text, line);
+        return learn_order(style, date, text, line);
+    }
+    gint64 time = read_count(text);
+    return (LntDate){{time, time}};
+}
+
+bool lnt_date_is_time(const char *text)
+{
+    return lnt_date_is_valid(lnt_date_style_read_time(&(LntDateStyle){0}, text, 0));
+}
+
+int lnt_date_style_order(const LntDateStyle *style)
+{
+    return *style->against[LNT_DAY_FIRST] ? LNT_MONTH_FIRST : LNT_DAY_FIRST;
+}
+
+bool lnt_date_style_check(const LntDateStyle *style, GError **error)
+{
+    const char *not_day = style->against[LNT_DAY_FIRST],
+               *not_month = style->against[LNT_MONTH_FIRST];
+    if (*style->year_first)
+        return lnt_fail(error, "%s may have the year first or last" ADVICE, style->year_first);
+    if (*not_day && *not_month)
+        return lnt_fail(error, "%s has the day first, but %s the month" ADVICE, not_month, not_day);
+    return !*style->ambiguous || *not_day || *not_month ||
+           lnt_fail(error, "%s may have the day or the month first" ADVICE, style->ambiguous);
 }

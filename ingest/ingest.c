@@ -1,51 +1,144 @@
+/* Turns a list of paths into files, hands each to its reader, and collects the histories. */
 #include "ingest/ingest.h"
 
-#include <string.h>
+#include <errno.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
-#include "ingest/files.h"
 #include "ingest/lnt/schema.h"
-#include "ingest/readers.h"
 
-static LntCall call_new(const LntIngestOptions *options)
+typedef struct {
+    char *path;
+    const char *label; /* the end of `path`: its part inside the folder that was given, or all */
+    bool in_folder;
+} File;
+
+typedef struct {
+    GArray *files;
+    GHashTable *folders; /* those entered, so that links can neither loop nor repeat one */
+    size_t root_length;
+} Listing;
+
+static void clear_file(gpointer data)
 {
-    return (LntCall){
+    g_free(((File *)data)->path);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool add_folder(Listing *listing, const char *folder, const struct stat *identity,
+                       GError **error)
+{
+    char *key =
+        g_strdup_printf("%ju:%ju", (uintmax_t)identity->st_dev, (uintmax_t)identity->st_ino);
+    if (!g_hash_table_add(listing->folders, key))
+        return true;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    if (!entries)
+        return lnt_fail(error, "cannot read '%s': %s", folder, g_strerror(errno));
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        if (!lnt_word_find(name, ".git .hg .svn"))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    g_ptr_array_sort(paths, compare_names);
+    for (guint i = 0; i < paths->len; i++) {
+        struct stat status;
+        if (stat(paths->pdata[i], &status) != 0) {
+            if (errno == ENOENT || errno == ELOOP) /* a link that leads nowhere */
+                continue;
+            return lnt_fail(error, "cannot read '%s': %s", (char *)paths->pdata[i],
+                            g_strerror(errno));
+        }
+        if (S_ISDIR(status.st_mode) && !add_folder(listing, paths->pdata[i], &status, error))
+            return false;
+        if (S_ISREG(status.st_mode)) {
+            char *path = g_strdup(paths->pdata[i]), *inside = path + listing->root_length;
+            File file = {path, inside + strspn(inside, "/"), true};
+            g_array_append_val(listing->files, file);
+        }
+    }
+    return true;
+}
+
+static bool is_sorted_as_text(const GPtrArray *paths)
+{
+    for (guint i = 1; i < paths->len; i++) {
+        const char *before = paths->pdata[i - 1], *after = paths->pdata[i];
+        if (strcmp(before, after) > 0 && strcoll(before, after) > 0)
+            return false;
+    }
+    return true;
+}
+
+/* The files in the order given, with each folder's in the natural order of names: night2 before
+ * night10. Paths that look sorted by a shell's pattern are put in the natural order too. */
+static GArray *list_files(const char *const *paths, GError **error)
+{
+    g_autoptr(GPtrArray) given = g_ptr_array_new();
+    for (; *paths; paths++)
+        g_ptr_array_add(given, (gpointer)*paths);
+    if (is_sorted_as_text(given))
+        g_ptr_array_sort(given, compare_names);
+
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(File));
+    g_array_set_clear_func(files, clear_file);
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < given->len; i++) {
+        const char *path = given->pdata[i];
+        struct stat status;
+        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+            File file = {.path = g_strdup(path)};
+            file.label = file.path;
+            g_array_append_val(files, file);
+        } else if (!add_folder(&(Listing){files, folders, strlen(path)}, path, &status, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&files);
+}
+
+static LntIngestCall call_new(const LntIngestOptions *options)
+{
+    return (LntIngestCall){
         .options = options,
         .histories =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lnt_history_unref),
         .units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics = g_hash_table_new(NULL, NULL),
-        .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .made_up_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .unknown_suites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .schemas = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_schema_free),
     };
 }
 
-static void call_clear(LntCall *call)
+static void call_clear(LntIngestCall *call)
 {
     g_hash_table_unref(call->histories);
     g_hash_table_unref(call->units);
     g_hash_table_unref(call->metrics);
-    g_hash_table_unref(call->names);
+    g_hash_table_unref(call->made_up_names);
     g_hash_table_unref(call->unknown_suites);
     g_ptr_array_unref(call->schemas);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntCall, call_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntIngestCall, call_clear)
 
-static bool read_input(LntCall *call, const LntFile *file, LntInput *input, GError **error)
+static bool read_input(LntIngestCall *call, const File *file, LntInput *input, GError **error)
 {
-    LntReading reading = {.call = call, .path = file->path, .label = file->label, .input = input};
-    lnt_readers_read(&reading, file->in_folder);
-    if (reading.foreign && file->in_folder && call->options->passed_over) {
-        g_autofree char *reason = g_strndup(reading.foreign, strcspn(reading.foreign, "\n"));
-        call->options->passed_over(file->path, reason);
-    }
-    if (reading.error)
-        g_propagate_error(error, reading.error);
-    return !reading.error;
+    input->call = call;
+    input->path = file->path;
+    input->label = file->label;
+    lnt_readers_read(input, file->in_folder);
+    if (!input->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&input->error));
+    return false;
 }
 
-static bool read_file(LntCall *call, const LntFile *file, GError **error)
+static bool read_file(LntIngestCall *call, const File *file, GError **error)
 {
     g_autoptr(LntInput) input = lnt_input_open(file->path, error);
     if (!input)
@@ -54,7 +147,7 @@ static bool read_file(LntCall *call, const LntFile *file, GError **error)
 }
 
 /* Only a small regular file is looked into: anything else costs time or cannot be read twice. */
-static bool is_schema(const LntFile *file)
+static bool is_schema(const File *file)
 {
     const off_t largest = 65536;
     struct stat status;
@@ -62,15 +155,15 @@ static bool is_schema(const LntFile *file)
         !S_ISREG(status.st_mode) || status.st_size > largest)
         return false;
     g_autoptr(LntInput) input = lnt_input_open(file->path, NULL);
-    return input && lnt_schema_recognises(lnt_input_bytes(input)->str);
+    return input && lnt_reader_lnt_schema.matches_head(input->bytes->str);
 }
 
 /* Schemas first, since they apply to reports wherever they stand. */
-static bool read_files(LntCall *call, const GArray *files, GError **error)
+static bool read_files(LntIngestCall *call, const GArray *files, GError **error)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++) {
-        LntFile *file = &g_array_index(files, LntFile, i);
+        File *file = &g_array_index(files, File, i);
         if (files->len == 1 || !is_schema(file))
             g_ptr_array_add(others, file);
         else if (!read_file(call, file, error))
@@ -88,7 +181,7 @@ static int compare_machines(gconstpointer a, gconstpointer b)
     return strcmp((*(LntHistory *const *)a)->machine, (*(LntHistory *const *)b)->machine);
 }
 
-static GPtrArray *list_histories(const LntCall *call, const char *source, GError **error)
+static GPtrArray *list_histories(const LntIngestCall *call, const char *source, GError **error)
 {
     if (g_hash_table_size(call->histories) == 0)
         return lnt_fail_null(error, "there are no results in '%s'%s", source,
@@ -106,8 +199,8 @@ GPtrArray *lnt_ingest(const char *const *paths, const LntIngestOptions *options,
 {
     if (!lnt_readers_check_name(options->from, error))
         return NULL;
-    g_autoptr(GArray) files = lnt_files_list(paths, error);
-    g_auto(LntCall) call = call_new(options);
+    g_autoptr(GArray) files = list_files(paths, error);
+    g_auto(LntIngestCall) call = call_new(options);
     if (!files || !read_files(&call, files, error))
         return NULL;
     g_autofree char *source = g_strjoinv("', '", (char **)paths);
@@ -119,8 +212,8 @@ GPtrArray *lnt_ingest_bytes(GBytes *bytes, const char *name, const LntIngestOpti
 {
     if (!lnt_readers_check_name(options->from, error))
         return NULL;
-    g_auto(LntCall) call = call_new(options);
+    g_auto(LntIngestCall) call = call_new(options);
     g_autoptr(LntInput) input = lnt_input_from_bytes(bytes);
-    LntFile file = {.path = (char *)name, .label = name};
+    File file = {.path = (char *)name, .label = name};
     return read_input(&call, &file, input, error) ? list_histories(&call, name, error) : NULL;
 }

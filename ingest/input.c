@@ -7,19 +7,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "ingest/bounds.h"
-
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Long enough for a head to reach past the build log that precedes some harnesses' results. */
 enum { PIECE_BYTES = LNT_MIB };
-
-struct LntInput {
-    gzFile file; /* NULL once it has all been read */
-    GString *bytes;
-    gint64 unpacked;
-    char *plain_path;
-};
 
 static bool check_file(LntInput *input, GError **error)
 {
@@ -31,8 +22,8 @@ static bool check_file(LntInput *input, GError **error)
         return lnt_fail(error, "the gzip data is %s" LNT_HINT "copy or write the file again",
                         code == Z_BUF_ERROR ? "cut off" : "damaged");
     gint64 packed =
-        input->unpacked > LNT_PACKING_CHECKED_FROM_MIB * LNT_MIB ? gzoffset(input->file) : -1;
-    if (packed > 0 && input->unpacked / packed > LNT_MAX_PACKING_RATIO)
+        input->n_unpacked > LNT_PACKING_CHECKED_FROM_MIB * LNT_MIB ? gzoffset(input->file) : -1;
+    if (packed > 0 && input->n_unpacked / packed > LNT_MAX_PACKING_RATIO)
         return lnt_fail(error,
                         "it unpacks to more than the limit of %d times its size" LNT_HINT
                         "if it does hold results, unpack it first",
@@ -46,7 +37,7 @@ static bool append_piece(LntInput *input, GError **error)
     g_string_set_size(input->bytes, start + PIECE_BYTES);
     int count = gzread(input->file, input->bytes->str + start, PIECE_BYTES);
     g_string_truncate(input->bytes, start + (gsize)MAX(count, 0));
-    input->unpacked += count;
+    input->n_unpacked += count;
     if (!check_file(input, error))
         return false;
     if (!gzdirect(input->file))
@@ -56,7 +47,7 @@ static bool append_piece(LntInput *input, GError **error)
     return true;
 }
 
-static void drop_mark(GString *bytes)
+static void drop_byte_order_mark(GString *bytes)
 {
     if (strncmp(bytes->str, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         g_string_erase(bytes, 0, (gssize)strlen(BYTE_ORDER_MARK));
@@ -76,7 +67,7 @@ LntInput *lnt_input_open(const char *path, GError **error)
     input->plain_path = S_ISREG(status.st_mode) && !is_stdin ? g_strdup(path) : NULL;
     if (!append_piece(input, error))
         return NULL;
-    drop_mark(input->bytes);
+    drop_byte_order_mark(input->bytes);
     return g_steal_pointer(&input);
 }
 
@@ -84,7 +75,7 @@ LntInput *lnt_input_from_bytes(GBytes *bytes)
 {
     LntInput *input = g_new0(LntInput, 1);
     input->bytes = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-    drop_mark(input->bytes);
+    drop_byte_order_mark(input->bytes);
     return input;
 }
 
@@ -96,18 +87,15 @@ void lnt_input_free(LntInput *input)
         gzclose(input->file);
     g_string_free(input->bytes, TRUE);
     g_free(input->plain_path);
+    g_clear_error(&input->error);
     g_free(input);
 }
 
-const GString *lnt_input_bytes(const LntInput *input)
-{
-    return input->bytes;
-}
-
-bool lnt_input_advance(LntInput *input, GError **error)
+void lnt_input_advance(LntInput *input)
 {
     g_string_truncate(input->bytes, 0);
-    return !input->file || append_piece(input, error);
+    if (input->file && !input->error)
+        append_piece(input, &input->error);
 }
 
 const GString *lnt_input_whole(LntInput *input, int limit_mib, GError **error)
@@ -126,7 +114,38 @@ const GString *lnt_input_whole(LntInput *input, int limit_mib, GError **error)
     return input->bytes;
 }
 
+const GString *lnt_input_text(LntInput *input, int limit_mib)
+{
+    if (input->error)
+        return NULL;
+    const GString *text = lnt_input_whole(input, limit_mib, &input->error);
+    if (text && strlen(text->str) < text->len)
+        lnt_input_fail(input, "byte %zu is a NUL, so the file is damaged or is not UTF-8 text",
+                       strlen(text->str) + 1);
+    return input->error ? NULL : text;
+}
+
 const char *lnt_input_plain_path(const LntInput *input)
 {
     return input->plain_path;
+}
+
+bool lnt_input_fail(LntInput *input, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!input->error)
+        input->error = g_error_new_valist(LNT_ERROR, LNT_ERROR_FAILED, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void lnt_input_note(const LntInput *input, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (input->call->options->note)
+        input->call->options->note(input->path, message);
 }

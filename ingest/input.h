@@ -1,9 +1,42 @@
-/* The bytes of one file, unpacked if it is gzipped and without a byte-order mark. */
+/* One file while it is being read: its bytes, unpacked if it is gzipped and without a byte-order
+ * mark, and the first error that was found in it. */
 #pragma once
 
-#include "model/error.h"
+#include "ingest/ingest.h"
+#include "ingest/limits.h"
 
-typedef struct LntInput LntInput;
+/* What all the files of one call of lnt_ingest share. */
+typedef struct {
+    const LntIngestOptions *options;
+    GHashTable *histories;      /* machine -> LntHistory */
+    GHashTable *units;          /* a unit as it is written -> LntUnit */
+    GHashTable *metrics;        /* a set of interned names, kept for the limit on their number */
+    GHashTable *made_up_names;  /* a name made up for a run -> how often it has been used */
+    GPtrArray *schemas;         /* LntSchema */
+    GHashTable *unknown_suites; /* the suites whose missing schema the user has been told of */
+    size_t n_batches, n_samples;
+} LntIngestCall;
+
+typedef struct {
+    /* The bytes in memory, followed by a NUL. At first they are the head of the file, which is its
+     * first MiB and is what formats are recognised by. */
+    GString *bytes;
+    struct gzFile_s *file; /* NULL once it has all been read */
+    gint64 n_unpacked;
+    char *plain_path;
+
+    /* The first error. Later ones are ignored, so a reader needs to check only where going on would
+     * do harm or lose the position of the error. It does not name the file. */
+    GError *error;
+
+    /* The rest is set only for a file that may hold results. */
+    LntIngestCall *call;
+    const char *path;            /* for messages */
+    const char *label;           /* the name for a run that has no other */
+    struct json_object *tree;    /* the content of a JSON or plist file; else NULL */
+    bool has_results;            /* a sample, a failure or a skipped test has been found */
+    const char *why_not_results; /* set if it turns out to be some other kind of file */
+} LntInput;
 
 /* "-" is standard input. Errors here and below do not name the file. */
 LntInput *lnt_input_open(const char *path, GError **error);
@@ -11,15 +44,20 @@ LntInput *lnt_input_from_bytes(GBytes *bytes);
 void lnt_input_free(LntInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntInput, lnt_input_free)
 
-/* The bytes in hand, with a NUL after them. At first they are the head of the file, which is what
- * formats are recognised by. */
-const GString *lnt_input_bytes(const LntInput *input);
+/* Replaces the bytes in memory with the next ones, or with none at the end of the file. */
+void lnt_input_advance(LntInput *input);
 
-/* Replaces the bytes in hand with those that follow; with none at the end of the file. */
-bool lnt_input_advance(LntInput *input, GError **error);
-
-/* Extends the bytes in hand to the end of the file. */
+/* Reads the rest of the file into memory, and returns all the bytes. */
 const GString *lnt_input_whole(LntInput *input, int limit_mib, GError **error);
+
+/* The same for text, in which a NUL is an error. Returns NULL if the input has an error. */
+const GString *lnt_input_text(LntInput *input, int limit_mib);
 
 /* The path of a regular file that is not packed, which a library may open itself; else NULL. */
 const char *lnt_input_plain_path(const LntInput *input);
+
+/* Records an error, unless the input has one already, and returns false. */
+bool lnt_input_fail(LntInput *input, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Tells the user of a part of the file that is left out. */
+void lnt_input_note(const LntInput *input, const char *format, ...) G_GNUC_PRINTF(2, 3);

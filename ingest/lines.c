@@ -2,10 +2,13 @@
 
 #include <string.h>
 
-#include "ingest/bounds.h"
-
 /* Keeps the cost of a failed match small. */
 enum { LONGEST_MATCH = 2048 };
+
+char *lnt_first_line(const char *text)
+{
+    return g_strndup(text, strcspn(text, "\r\n"));
+}
 
 /* Copies the line at `text` without its colour codes, and returns the start of the next. */
 static const char *copy_line(const char *text, GString *line)
@@ -24,29 +27,28 @@ static const char *copy_line(const char *text, GString *line)
     }
 }
 
-bool lnt_lines_read(LntReading *reading, LntLineFunc take, gpointer data)
+bool lnt_lines_read(LntInput *input, LntLineFunc take, gpointer data)
 {
-    const GString *whole = lnt_reading_text(reading, LNT_MAX_DOCUMENT_MIB);
+    const GString *whole = lnt_input_text(input, LNT_MAX_DOCUMENT_MIB);
     g_autoptr(GString) line = g_string_new(NULL);
     gsize number = 0;
-    for (const char *text = whole ? whole->str : ""; *text && !reading->error;) {
+    for (const char *text = whole ? whole->str : ""; *text && !input->error;) {
         text = copy_line(text, line);
         number++;
         if (line->len > (gsize)LNT_MAX_ROW_MIB * LNT_MIB)
-            lnt_reading_fail(reading, "the line is longer than the limit of %d MiB",
-                             LNT_MAX_ROW_MIB);
+            lnt_input_fail(input, "the line is longer than the limit of %d MiB", LNT_MAX_ROW_MIB);
         else
             take(line->str, data);
     }
     if (number > 0)
-        g_prefix_error(&reading->error, "line %zu: ", number);
-    return !reading->error;
+        g_prefix_error(&input->error, "line %zu: ", number);
+    return !input->error;
 }
 
-bool lnt_lines_any(const LntReading *reading, bool (*test)(char *line))
+bool lnt_lines_any(const char *text, bool (*test)(char *line))
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (const char *text = lnt_reading_head(reading); *text;) {
+    while (*text) {
         text = copy_line(text, line);
         if (line->len > 0 && test(line->str))
             return true;

@@ -1,16 +1,19 @@
 /* Text that a harness printed, line by line. */
 #pragma once
 
-#include "ingest/reading.h"
+#include "ingest/input.h"
 
 /* Is given a line that it may change, without its end and without colour codes. */
 typedef void (*LntLineFunc)(char *line, gpointer data);
 
 /* Hands over every line up to the first fault, which gets its line number. */
-bool lnt_lines_read(LntReading *reading, LntLineFunc take, gpointer data);
+bool lnt_lines_read(LntInput *input, LntLineFunc take, gpointer data);
 
 /* Whether a line in the head of the file passes the test. */
-bool lnt_lines_any(const LntReading *reading, bool (*test)(char *line));
+bool lnt_lines_any(const char *text, bool (*test)(char *line));
+
+/* A copy of the first line of `text`, without its end. */
+char *lnt_first_line(const char *text);
 
 /* A regular expression, compiled when first used. It must be static. */
 typedef struct {

@@ -1,61 +1,38 @@
+/* The table of formats, how a file's format is recognised, and what is said when it is not. */
 #include "ingest/readers.h"
 
-#include <string.h>
-
-#include "ingest/bounds.h"
-#include "ingest/foreign.h"
-#include "ingest/tree.h"
-
-#define SPACES " \t\r\n"
-#define BINARY_PLIST "bplist00"
-
-/* The first that recognises a file reads it, so the least particular come last. */
+/* The first that recognises a file reads it, so those with the loosest tests come last. */
 static const LntReader *const READERS[] = {
-    &lnt_reader_lnt_report,
-    &lnt_reader_lnt_report_v1,
-    &lnt_reader_lit,
-    &lnt_reader_google_json,
-    &lnt_reader_hyperfine_json,
-    &lnt_reader_pytest,
-    &lnt_reader_jmh,
-    &lnt_reader_asv,
-    &lnt_reader_lnt_instance,
-    &lnt_reader_csv,
-    &lnt_reader_google_csv,
-    &lnt_reader_hyperfine_csv,
-    &lnt_reader_lnt_schema,
-    &lnt_reader_go_json,
-    &lnt_reader_go,
-    &lnt_reader_cargo,
-    &lnt_reader_perf_stat,
-    &lnt_reader_lnt_text,
-    &lnt_reader_wide,
+    &lnt_reader_lnt_instance, &lnt_reader_csv,        &lnt_reader_lnt_report, &lnt_reader_lit,
+    &lnt_reader_google,       &lnt_reader_hyperfine,  &lnt_reader_pytest,     &lnt_reader_jmh,
+    &lnt_reader_asv,          &lnt_reader_lnt_schema, &lnt_reader_go,         &lnt_reader_cargo,
+    &lnt_reader_perf_stat,    &lnt_reader_lnt_text,   &lnt_reader_wide,
 };
 
 char *lnt_ingest_format_names(void)
 {
     g_autoptr(GList) names = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
-        if (!g_list_find_custom(names, READERS[i]->name, (GCompareFunc)strcmp))
-            names = g_list_insert_sorted(names, (gpointer)READERS[i]->name, (GCompareFunc)strcmp);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
+        names = g_list_insert_sorted(names, (gpointer)READERS[i]->name, (GCompareFunc)strcmp);
     GString *text = g_string_new(NULL);
     for (const GList *name = names; name; name = name->next)
         g_string_append_printf(text, "%s%s", (char *)name->data, name->next ? ", " : "");
     return g_string_free(text, FALSE);
 }
 
-static bool is_called(const LntReader *reader, const char *name)
+static const LntReader *find_reader(const char *name)
 {
-    return !name || g_ascii_strcasecmp(reader->name, name) == 0;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(READERS); i++) {
+        if (g_ascii_strcasecmp(READERS[i]->name, name) == 0)
+            return READERS[i];
+    }
+    return NULL;
 }
 
 bool lnt_readers_check_name(const char *name, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
-        if (is_called(READERS[i], name))
-            return true;
-    }
+    if (!name || find_reader(name))
+        return true;
     g_autofree char *names = lnt_ingest_format_names();
     return lnt_fail(error, "unknown format '%s'" LNT_HINT "--from takes %s", name, names);
 }
@@ -63,87 +40,163 @@ bool lnt_readers_check_name(const char *name, GError **error)
 /* An object, or an array of them. A log may well start with "[12:00]". */
 static bool is_json(const char *head)
 {
-    head += strspn(head, SPACES);
+    head += strspn(head, LNT_SPACES);
     if (*head == '[')
-        head += 1 + strspn(head + 1, SPACES);
-    return *head == '{' && strchr("\"}'/", head[1 + strspn(head + 1, SPACES)]);
+        head += 1 + strspn(head + 1, LNT_SPACES);
+    return *head == '{' && strchr("\"}'/", head[1 + strspn(head + 1, LNT_SPACES)]);
 }
 
-/* An object on each line is a text format, and no document. */
-static bool is_json_lines(const LntReading *reading)
+/* Go and perf can write a JSON object on each line. Such a file is read as text. */
+static bool is_json_lines(const char *head)
 {
-    const char *head = lnt_reading_head(reading);
     return g_str_has_prefix(head, "{\"") &&
-           (lnt_reader_go_json.recognises(reading) || lnt_reader_perf_stat.recognises(reading));
+           (lnt_reader_go.matches_head(head) ||
+            lnt_lines_any(head, lnt_reader_perf_stat.matches_line));
 }
 
 static bool is_plist(const char *head)
 {
-    head += strspn(head, SPACES);
-    return g_str_has_prefix(head, BINARY_PLIST) || (*head == '<' && strstr(head, "<plist"));
+    head += strspn(head, LNT_SPACES);
+    return g_str_has_prefix(head, LNT_BINARY_PLIST) || (*head == '<' && strstr(head, "<plist"));
 }
 
-/* Sets the reading's tree if the file is JSON or a plist. Returns whether more text follows it. */
-static bool parse_tree(LntReading *reading)
+/* Sets the input's tree if the file is JSON or a plist. Returns whether more text follows it. */
+static bool parse_tree(LntInput *input)
 {
-    const char *head = lnt_reading_head(reading), *rest = "";
+    const char *head = input->bytes->str, *rest = "";
     if (is_plist(head)) {
-        const GString *bytes =
-            lnt_input_whole(reading->input, LNT_MAX_DOCUMENT_MIB, &reading->error);
-        if (bytes && g_str_has_prefix(bytes->str, BINARY_PLIST))
-            reading->tree = lnt_bplist_parse(bytes->str, bytes->len, &reading->error);
-        else if (bytes)
-            reading->tree = lnt_plist_parse(bytes->str, bytes->len, &reading->error);
-    } else if (is_json(head) && !is_json_lines(reading)) {
-        const GString *text = lnt_reading_text(reading, LNT_MAX_DOCUMENT_MIB);
-        reading->tree = text ? lnt_json_parse(text->str, text->len, &rest, &reading->error) : NULL;
+        const GString *bytes = lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB, &input->error);
+        input->tree = bytes ? lnt_plist_parse(bytes->str, bytes->len, &input->error) : NULL;
+    } else if (is_json(head) && !is_json_lines(head)) {
+        const GString *text = lnt_input_text(input, LNT_MAX_DOCUMENT_MIB);
+        input->tree = text ? lnt_json_parse(text->str, text->len, &rest, &input->error) : NULL;
     }
-    return reading->tree && rest[strspn(rest, SPACES)];
+    return input->tree && rest[strspn(rest, LNT_SPACES)];
 }
 
-static const LntReader *choose(const LntReading *reading, bool in_folder)
+static bool recognises(const LntReader *reader, const LntInput *input)
 {
-    const char *from = reading->call->options->from;
-    const LntReader *forced = NULL;
+    const char *head = input->bytes->str;
+    /* A schema is YAML, so one that is also JSON is still recognised as text. */
+    if (input->tree && reader != &lnt_reader_lnt_schema)
+        return reader->matches_tree && reader->matches_tree(input->tree);
+    return (reader->matches_head && reader->matches_head(head)) ||
+           (reader->matches_line && lnt_lines_any(head, reader->matches_line)) ||
+           (reader->matches_header && lnt_csv_has_header(head, reader->matches_header));
+}
+
+static const LntReader *choose_reader(const LntInput *input, bool in_folder)
+{
+    const LntReader *named = find_reader(input->call->options->from);
     for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
         const LntReader *reader = READERS[i];
-        bool is_schema =
-            reader == &lnt_reader_lnt_schema; /* goes with reports, whatever --from says */
-        bool fits = reading->tree ? reader->form == LNT_FORM_TREE || is_schema
-                                  : reader->form == LNT_FORM_TEXT;
-        /* Any table with a column of dates would pass for a wide one. */
-        if (!fits || (!is_called(reader, from) && !is_schema) ||
-            (reader == &lnt_reader_wide && in_folder && !from))
-            continue;
-        if (reader->recognises(reading))
+        /* A schema goes with reports, whatever --from says. In a folder, any table with a column of
+         * dates would pass for a wide one, so that format has to be asked for. */
+        bool is_allowed = named ? reader == named || reader == &lnt_reader_lnt_schema
+                                : !(in_folder && reader == &lnt_reader_wide);
+        if (is_allowed && recognises(reader, input))
             return reader;
-        if (from && is_called(reader, from) && !in_folder && reader->form == LNT_FORM_TEXT)
-            forced = reader;
     }
-    return forced;
+    /* --from forces a text format on a file that the user named, whose results may follow a log
+     * that is longer than the head. */
+    if (!named || in_folder || (input->tree && named != &lnt_reader_lnt_schema))
+        return NULL;
+    return named->matches_head || named->matches_line || named->matches_header ? named : NULL;
 }
 
-void lnt_readers_read(LntReading *reading, bool in_folder)
+static bool lacks_value(const LntHeaderCandidate *candidate)
 {
-    if (in_folder && lnt_foreign_is_prose(reading->path)) {
-        reading->foreign = "it is a document or a script";
-        return;
-    }
-    bool has_more = parse_tree(reading);
-    const LntReader *reader = reading->error ? NULL : choose(reading, in_folder);
+    return g_strv_length(candidate->cells) > 1 &&
+           lnt_header_find(candidate->cells, LNT_TEST_NAMES) >= 0;
+}
+
+static bool lacks_test(const LntHeaderCandidate *candidate)
+{
+    return g_strv_length(candidate->cells) > 1 && lnt_header_find(candidate->cells, "value") >= 0;
+}
+
+/* Why no reader takes the file, with advice where its kind can be told. */
+static const char *explain_unrecognised(const LntInput *input)
+{
+    const GString *head = input->bytes;
+    if (input->call->options->from)
+        return "it is not in the format that --from names";
+    if (input->tree)
+        return strchr("{[", head->str[strspn(head->str, LNT_SPACES)])
+                   ? "it is JSON, but of no known format"
+                   : "it is a plist, but not an LNT report";
+    if (strspn(head->str, LNT_SPACES) == head->len)
+        return "it is empty";
+    if (g_str_has_prefix(head->str, "\xFF\xFE") || g_str_has_prefix(head->str, "\xFE\xFF"))
+        return "it is UTF-16 text" LNT_HINT "save it as UTF-8";
+    if (g_str_has_prefix(head->str, "PK\3\4"))
+        return "it is a workbook or a zip archive" LNT_HINT "save it as CSV, or unpack it";
+    if (g_str_has_prefix(head->str, "PERFILE2") || head->str[0] == '\2' ||
+        g_str_has_prefix(head->str, "\x78\x9C"))
+        return "it looks like a profile, not like results" LNT_HINT
+               "'lnt-analyze profile diff' compares profiles";
+    if (strstr(head->str, "\n{"))
+        return "it seems to hold JSON, but other text comes before it" LNT_HINT "remove that text";
+    if (strstr(head->str, "\nBenchmark  ") && strstr(head->str, " Iterations"))
+        return "it is Google Benchmark's table for the console, whose figures are rounded" LNT_HINT
+               "run it with --benchmark_out=FILE --benchmark_repetitions=10, and give that file";
+    if (strstr(head->str, "CREATE TABLE"))
+        return "it looks like an SQL dump" LNT_HINT
+               "load it with 'sqlite3 lnt.db < FILE', and give lnt.db";
+    if (lnt_csv_has_header(head->str, lacks_value))
+        return "the table has no column 'value'" LNT_HINT
+               "give that name to the column of measurements";
+    if (lnt_csv_has_header(head->str, lacks_test))
+        return "the table has no column 'test'" LNT_HINT
+               "give that name to the column of test names";
+
+    return "it is of no known format" LNT_HINT "a CSV file needs a header with 'test' and 'value', "
+           "or with 'revision' or 'date' and a column for each test";
+}
+
+/* Documents and scripts may quote results, so they have to be told by their names. */
+static bool is_document(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    const char *extension = strrchr(name, '.');
+    return g_ascii_strncasecmp(name, "README", strlen("README")) == 0 ||
+           (extension && lnt_word_find(extension, ".md .rst .html .py .sh"));
+}
+
+/* Returns the reader that was used, or NULL. */
+static const LntReader *read_content(LntInput *input, bool in_folder)
+{
+    bool has_more = parse_tree(input);
+    const LntReader *reader = input->error ? NULL : choose_reader(input, in_folder);
     if (reader && has_more)
-        lnt_reading_fail(reading, "more text follows the JSON" LNT_HINT
-                                  "put each result in a file of its own");
+        lnt_input_fail(input, "more text follows the JSON" LNT_HINT
+                              "put each result in a file of its own");
     else if (reader)
-        reader->read(reading);
-    else if (!reading->error)
-        reading->foreign = lnt_foreign_explain(reading);
-    if (reader && reader != &lnt_reader_lnt_schema && !reading->has_results && !reading->error &&
-        !reading->foreign)
-        lnt_reading_note(reading, "it holds no measurement");
-    g_clear_pointer(&reading->tree, json_object_put);
-    if (reading->foreign && !in_folder)
-        lnt_reading_fail(reading, "%s", reading->foreign);
-    g_prefix_error(&reading->error, "cannot read '%s'%s%s: ", reading->path, reader ? " as " : "",
+        reader->read(input);
+    else if (!input->error)
+        input->why_not_results = explain_unrecognised(input);
+    g_clear_pointer(&input->tree, json_object_put);
+    return reader;
+}
+
+void lnt_readers_read(LntInput *input, bool in_folder)
+{
+    const LntReader *reader = NULL;
+    if (in_folder && is_document(input->path))
+        input->why_not_results = "it is a document or a script";
+    else
+        reader = read_content(input, in_folder);
+
+    const char *reason = input->why_not_results;
+    if (reason && !in_folder) {
+        lnt_input_fail(input, "%s", reason);
+    } else if (reason && input->call->options->passed_over) {
+        g_autofree char *without_hint = lnt_first_line(reason);
+        input->call->options->passed_over(input->path, without_hint);
+    } else if (!reason && !input->error && !input->has_results &&
+               reader != &lnt_reader_lnt_schema) {
+        lnt_input_note(input, "it holds no measurement");
+    }
+    g_prefix_error(&input->error, "cannot read '%s'%s%s: ", input->path, reader ? " as " : "",
                    reader ? reader->name : "");
 }

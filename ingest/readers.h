@@ -1,30 +1,38 @@
-/* The formats. Each is a file that defines an LntReader, and a row of the table in readers.c. */
+/* The input formats. Each is a file that defines an LntReader, and a row of the table in readers.c.
+ * This header also brings in what readers are written with. */
 #pragma once
 
-#include "ingest/reading.h"
+#include <math.h>
+#include <string.h>
 
-typedef enum {
-    LNT_FORM_TEXT, /* recognised by the head of the file */
-    LNT_FORM_TREE, /* JSON or a plist, recognised by LntReading.tree */
-} LntForm;
+#include "ingest/csv/table.h"
+#include "ingest/date.h"
+#include "ingest/lines.h"
+#include "ingest/parse.h"
+#include "ingest/submission.h"
+#include "ingest/tree.h"
 
 typedef struct {
-    const char *name; /* for --from; a harness's formats share one */
-    LntForm form;
-    bool (*recognises)(const LntReading *reading);
-    void (*read)(LntReading *reading);
+    const char *name; /* for --from */
+    void (*read)(LntInput *input);
+
+    /* A file is in this format if it passes one of the tests that are not NULL. A JSON or plist
+     * file is given to the first only, and any other file to the other three. */
+    bool (*matches_tree)(json_object *tree);
+    bool (*matches_head)(const char *head);
+    bool (*matches_line)(char *line); /* is tried on each line of the head */
+    LntHeaderTest matches_header;     /* is tried on each line that may be a CSV header */
 } LntReader;
 
 extern const LntReader lnt_reader_csv, lnt_reader_wide;
-extern const LntReader lnt_reader_lnt_report, lnt_reader_lnt_report_v1, lnt_reader_lnt_text,
-    lnt_reader_lnt_schema, lnt_reader_lnt_instance, lnt_reader_lit;
-extern const LntReader lnt_reader_google_json, lnt_reader_google_csv, lnt_reader_hyperfine_json,
-    lnt_reader_hyperfine_csv, lnt_reader_pytest, lnt_reader_jmh, lnt_reader_asv, lnt_reader_go,
-    lnt_reader_go_json, lnt_reader_cargo, lnt_reader_perf_stat;
+extern const LntReader lnt_reader_lnt_report, lnt_reader_lnt_text, lnt_reader_lnt_schema,
+    lnt_reader_lnt_instance, lnt_reader_lit;
+extern const LntReader lnt_reader_google, lnt_reader_hyperfine, lnt_reader_pytest, lnt_reader_jmh,
+    lnt_reader_asv, lnt_reader_go, lnt_reader_cargo, lnt_reader_perf_stat;
 
 /* Fails unless `name` is NULL or that of a format. */
 bool lnt_readers_check_name(const char *name, GError **error);
 
-/* Reads the file with the reader that it needs. A foreign file is a fault unless it was only found
- * in a folder. */
-void lnt_readers_read(LntReading *reading, bool in_folder);
+/* Recognises the file's format and reads it. A file that holds no results is passed over if it was
+ * found in a folder, and is an error if the user named it. */
+void lnt_readers_read(LntInput *input, bool in_folder);

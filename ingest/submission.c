@@ -3,16 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-#include "ingest/bounds.h"
 #include "ingest/date.h"
-#include "ingest/words.h"
+#include "ingest/parse.h"
+#include "ingest/tree.h"
 #include "model/builder.h"
 
 struct LntSubmission {
-    LntReading *reading;
+    LntInput *input;
     LntHistory *history;
     LntBuilder *builder;
-    GHashTable *profiles; /* test -> GBytes; NULL if there are none */
+    GHashTable *profiles;  /* test -> GBytes; NULL if there are none */
+    const char *test_name; /* of the current test, as the file spells it; borrowed */
 
     /* The latest of each. The next is mostly the same or, as every run lists its tests in the same
      * order, the one after it; trying those first saves most of the cost of a row. */
@@ -21,10 +22,9 @@ struct LntSubmission {
     const LntUnit *unit;
 };
 
-static bool within(LntReading *reading, size_t count, int limit, const char *things)
+static bool within(LntInput *input, size_t count, int limit, const char *things)
 {
-    return count <= (size_t)limit ||
-           lnt_reading_fail(reading, "there are more than the limit of %d %s", limit, things);
+    return lnt_limit_check(count, limit, things, input->error ? NULL : &input->error);
 }
 
 char *lnt_name_compose(const char *name)
@@ -36,56 +36,56 @@ char *lnt_name_compose(const char *name)
 }
 
 /* A name as it is kept. NULL after a fault. */
-static char *checked_name(LntReading *reading, const char *name, const char *kind)
+static char *checked_name(LntInput *input, const char *name, const char *kind)
 {
     if (!name || !*name)
-        lnt_reading_fail(reading, "a %s has no name", kind);
+        lnt_input_fail(input, "a %s has no name", kind);
     else if (strlen(name) > LNT_MAX_NAME_BYTES)
-        lnt_reading_fail(reading, "the name of a %s is longer than the limit of %d bytes", kind,
-                         LNT_MAX_NAME_BYTES);
+        lnt_input_fail(input, "the name of a %s is longer than the limit of %d bytes", kind,
+                       LNT_MAX_NAME_BYTES);
     else if (g_str_is_ascii(name))
         return g_strdup(name);
     else if (g_utf8_validate(name, -1, NULL))
         return lnt_name_compose(name);
     else {
         g_autofree char *shown = g_utf8_make_valid(name, -1);
-        lnt_reading_fail(reading, "%s '%s' is not UTF-8 text" LNT_HINT "save the file as UTF-8",
-                         kind, shown);
+        lnt_input_fail(input, "%s '%s' is not UTF-8 text" LNT_HINT "save the file as UTF-8", kind,
+                       shown);
     }
     return NULL;
 }
 
-static char *machine_name(LntReading *reading, const char *machine, const char *suite)
+static char *machine_name(LntInput *input, const char *machine, const char *suite)
 {
-    const LntIngestOptions *options = reading->call->options;
+    const LntIngestOptions *options = input->call->options;
     if (options->machine)
-        return checked_name(reading, options->machine, "machine");
+        return checked_name(input, options->machine, "machine");
     if (!machine || !*machine)
         machine = options->fallback_machine;
     if (!machine) {
-        lnt_reading_fail(reading, "it names no machine, and there are several" LNT_HINT
-                                  "say which with --machine");
+        lnt_input_fail(input, "it names no machine, and there are several" LNT_HINT
+                              "say which with --machine");
         return NULL;
     }
     g_autofree char *name = g_strjoin("/", machine, suite, NULL);
-    return checked_name(reading, name, "machine");
+    return checked_name(input, name, "machine");
 }
 
-LntSubmission *lnt_submission_new(LntReading *reading, const char *machine, const char *suite)
+LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const char *suite)
 {
-    LntCall *call = reading->call;
-    g_autofree char *name = reading->error ? NULL : machine_name(reading, machine, suite);
-    if (!name || !within(reading, ++call->n_batches, LNT_MAX_BATCHES, "runs"))
+    LntIngestCall *call = input->call;
+    g_autofree char *name = input->error ? NULL : machine_name(input, machine, suite);
+    if (!name || !within(input, ++call->n_batches, LNT_MAX_BATCHES, "runs"))
         return NULL;
     LntHistory *history = g_hash_table_lookup(call->histories, name);
     if (!history) {
         history = lnt_history_new(name);
         g_hash_table_insert(call->histories, history->machine, history);
     }
-    if (!within(reading, g_hash_table_size(call->histories), LNT_MAX_MACHINES, "machines"))
+    if (!within(input, g_hash_table_size(call->histories), LNT_MAX_MACHINES, "machines"))
         return NULL;
     LntSubmission *submission = g_new(LntSubmission, 1);
-    *submission = (LntSubmission){.reading = reading,
+    *submission = (LntSubmission){.input = input,
                                   .history = history,
                                   .builder = lnt_builder_new(),
                                   .test = LNT_NO_ID,
@@ -111,18 +111,19 @@ static LntId find_test(LntSubmission *submission, const char *test)
         if (guess < count && strcmp(lnt_catalog_test(catalog, guess), test) == 0)
             return guess;
     }
-    g_autofree char *name = checked_name(submission->reading, test, "test");
+    g_autofree char *name = checked_name(submission->input, test, "test");
     LntId id = name ? lnt_catalog_add_test(catalog, name) : LNT_NO_ID;
-    within(submission->reading, lnt_catalog_n_tests(catalog), LNT_MAX_TESTS, "tests");
+    within(submission->input, lnt_catalog_n_tests(catalog), LNT_MAX_TESTS, "tests");
     return id;
 }
 
 void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus status,
                          const char *hash, const char *own_hash)
 {
-    if (submission->reading->error)
+    if (submission->input->error)
         return;
-    submission->reading->has_results |= status != LNT_STATUS_PASS;
+    submission->input->has_results |= status != LNT_STATUS_PASS;
+    submission->test_name = test;
     submission->test = find_test(submission, test);
     if (submission->test != LNT_NO_ID)
         lnt_builder_test(submission->builder, submission->test, status, hash, own_hash);
@@ -138,12 +139,12 @@ static LntId find_series(LntSubmission *submission, const char *metric)
         if (series && series->test == submission->test && strcmp(series->metric, metric) == 0)
             return guess;
     }
-    g_autofree char *name = checked_name(submission->reading, metric, "metric");
+    g_autofree char *name = checked_name(submission->input, metric, "metric");
     LntId id = name ? lnt_catalog_add_series(catalog, submission->test, name) : LNT_NO_ID;
-    within(submission->reading, lnt_catalog_n_series(catalog), LNT_MAX_SERIES, "series");
-    GHashTable *metrics = submission->reading->call->metrics;
+    within(submission->input, lnt_catalog_n_series(catalog), LNT_MAX_SERIES, "series");
+    GHashTable *metrics = submission->input->call->metrics;
     if (id == count && g_hash_table_add(metrics, (gpointer)lnt_catalog_series(catalog, id)->metric))
-        within(submission->reading, g_hash_table_size(metrics), LNT_MAX_METRICS, "metrics");
+        within(submission->input, g_hash_table_size(metrics), LNT_MAX_METRICS, "metrics");
     return id;
 }
 
@@ -155,11 +156,11 @@ static const LntUnit *find_unit(LntSubmission *submission, const char *text)
         return &none;
     if (submission->unit_text && strcmp(submission->unit_text, text) == 0)
         return submission->unit;
-    GHashTable *units = submission->reading->call->units;
+    GHashTable *units = submission->input->call->units;
     if (!g_hash_table_contains(units, text)) {
-        g_autofree char *name = checked_name(submission->reading, text, "unit");
+        g_autofree char *name = checked_name(submission->input, text, "unit");
         if (!name ||
-            !within(submission->reading, g_hash_table_size(units) + 1, LNT_MAX_METRICS, "units"))
+            !within(submission->input, g_hash_table_size(units) + 1, LNT_MAX_METRICS, "units"))
             return NULL;
         LntUnit unit = lnt_unit_parse(name);
         g_hash_table_insert(units, g_strdup(text), g_memdup2(&unit, sizeof unit));
@@ -169,32 +170,32 @@ static const LntUnit *find_unit(LntSubmission *submission, const char *text)
     return submission->unit;
 }
 
-static guint numbers_of(const LntQuantity *quantity, const LntUnit *unit)
+static guint numbers_of(const LntInputMetric *metric, const LntUnit *unit)
 {
-    if (!unit->base || (quantity->is_stock && !quantity->keeps_scale))
+    if (!unit->base || (metric->is_builtin && !metric->has_schema_unit))
         return LNT_NUMBERS_BARE;
-    return LNT_NUMBERS_STATED | (quantity->is_stock ? LNT_NUMBERS_STOCK : 0);
+    return LNT_NUMBERS_STATED | (metric->is_builtin ? LNT_NUMBERS_STOCK : 0);
 }
 
-void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantity, double value)
+void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metric, double value)
 {
-    LntReading *reading = submission->reading;
-    if (reading->error || !isfinite(value))
+    LntInput *input = submission->input;
+    if (input->error || !isfinite(value))
         return;
-    reading->has_results = true;
-    submission->series = find_series(submission, quantity->metric);
-    const LntUnit *unit = find_unit(submission, quantity->unit);
-    if (reading->error || !within(reading, ++reading->call->n_samples, LNT_MAX_SAMPLES, "samples"))
+    input->has_results = true;
+    submission->series = find_series(submission, metric->name);
+    const LntUnit *unit = find_unit(submission, metric->unit);
+    if (input->error || !within(input, ++input->call->n_samples, LNT_MAX_SAMPLES, "samples"))
         return;
     LntUnit kept;
-    if (quantity->keeps_scale && unit->multiplier != unit->divisor) {
-        kept = (LntUnit){g_intern_string(quantity->unit), 1, 1};
+    if (metric->has_schema_unit && unit->multiplier != unit->divisor) {
+        kept = (LntUnit){g_intern_string(metric->unit), 1, 1};
         unit = &kept;
     }
     LntCatalog *catalog = submission->history->catalog;
-    LntDeclared declared = {unit->base, quantity->better, quantity->cover,
-                            quantity->keeps_scale ? unit->base : NULL, numbers_of(quantity, unit)};
-    if (!lnt_catalog_declare(catalog, submission->series, declared, &reading->error))
+    LntDeclared declared = {unit->base, metric->better, metric->cover,
+                            metric->has_schema_unit ? unit->base : NULL, numbers_of(metric, unit)};
+    if (!lnt_catalog_declare(catalog, submission->series, declared, &input->error))
         return;
     double converted = lnt_unit_convert(unit, value);
     if (lnt_catalog_has_scales(catalog)) {
@@ -204,9 +205,27 @@ void lnt_submission_sample(LntSubmission *submission, const LntQuantity *quantit
     }
     if (isfinite(converted))
         lnt_builder_samples(submission->builder, submission->series, &converted, 1,
-                            quantity->multiplexed);
+                            metric->multiplexed);
     else
-        lnt_reading_fail(reading, "%g %s is too large a value", value, quantity->unit);
+        lnt_input_fail(input, "%g %s is too large a value", value, metric->unit);
+}
+
+void lnt_submission_samples(LntSubmission *submission, const LntInputMetric *metric,
+                            json_object *values)
+{
+    if (json_object_is_type(values, json_type_array)) {
+        for (size_t i = 0; i < json_object_array_length(values); i++)
+            lnt_submission_samples(submission, metric, json_object_array_get_idx(values, i));
+        return;
+    }
+    double value = lnt_tree_number(values);
+    const char *text = isnan(value) ? json_object_get_string(values) : NULL;
+    if (text && *text && !lnt_word_find(text, "nan -nan inf -inf infinity -infinity"))
+        lnt_input_fail(submission->input,
+                       "%s '%.100s' of test '%s' is not a number" LNT_HINT
+                       "write null where there is no measurement",
+                       metric->name, text, submission->test_name);
+    lnt_submission_sample(submission, metric, value);
 }
 
 void lnt_submission_wall_time(LntSubmission *submission, double seconds)
@@ -214,12 +233,12 @@ void lnt_submission_wall_time(LntSubmission *submission, double seconds)
     if (submission->test == LNT_NO_ID || !(seconds > 0))
         return;
     lnt_submission_test(submission, LNT_TOTAL_TEST, LNT_STATUS_PASS, NULL, NULL);
-    lnt_submission_sample(submission, &(LntQuantity){.metric = "wall_time", .unit = "s"}, seconds);
+    lnt_submission_sample(submission, &(LntInputMetric){.name = "wall_time", .unit = "s"}, seconds);
 }
 
 void lnt_submission_profile(LntSubmission *submission, const char *test, GBytes *bytes)
 {
-    char *name = checked_name(submission->reading, test, "test");
+    char *name = checked_name(submission->input, test, "test");
     if (!name)
         return;
     if (!submission->profiles)
@@ -258,13 +277,13 @@ static bool has_batch(const LntRun *run, LntBatch batch)
 }
 
 /* For a run with neither revision nor time: a name that no other run of this call has. */
-static char *name_by_arrival(const LntReading *reading)
+static char *name_by_arrival(const LntInput *input)
 {
-    gint64 now = reading->call->options->now;
-    char *name = now == LNT_NO_TIME ? g_utf8_make_valid(reading->label, -1) : lnt_time_format(now);
-    guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(reading->call->names, name)) + 1;
+    gint64 now = input->call->options->now;
+    char *name = now == LNT_NO_TIME ? g_utf8_make_valid(input->label, -1) : lnt_time_format(now);
+    guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(input->call->made_up_names, name)) + 1;
     char *distinct = uses == 1 ? g_strdup(name) : g_strdup_printf("%s#%u", name, uses);
-    g_hash_table_insert(reading->call->names, name, GUINT_TO_POINTER(uses));
+    g_hash_table_insert(input->call->made_up_names, name, GUINT_TO_POINTER(uses));
     return distinct;
 }
 
@@ -290,22 +309,22 @@ static void add_batches(LntSubmission *submission, const char *name, LntNaming n
 
 void lnt_submission_finish(LntSubmission *submission, const char *revision, gint64 time)
 {
-    LntReading *reading = submission->reading;
-    const LntIngestOptions *options = reading->call->options;
+    LntInput *input = submission->input;
+    const LntIngestOptions *options = input->call->options;
     revision = options->revision ? options->revision : revision;
     g_autofree char *name = NULL;
     LntNaming naming = LNT_NAMED_BY_INPUT;
     if (revision && *revision) {
-        name = checked_name(reading, revision, "revision");
+        name = checked_name(input, revision, "revision");
         time = time == LNT_NO_TIME ? lnt_date_time(revision) : time;
     } else if (time != LNT_NO_TIME) {
         name = lnt_date_name(time);
         naming = LNT_NAMED_BY_TIME;
     } else {
-        name = name_by_arrival(reading);
+        name = name_by_arrival(input);
         naming = LNT_NAMED_BY_ARRIVAL;
         time = options->now;
     }
-    if (!reading->error)
+    if (!input->error)
         add_batches(submission, name, naming, time);
 }

@@ -4,16 +4,17 @@
 
 #include <json.h>
 
-#include "ingest/submission.h"
+#include "ingest/input.h"
+
+#define LNT_BINARY_PLIST "bplist00" /* the first bytes of one */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
 /* Parses the JSON value at the start of `text`. `rest` is set to what follows it and its spaces. */
 json_object *lnt_json_parse(const char *text, size_t length, const char **rest, GError **error);
 
-/* Parse an XML and a binary property list. */
+/* Parses a property list, XML or binary. A NUL must follow the bytes. */
 json_object *lnt_plist_parse(const char *bytes, size_t length, GError **error);
-json_object *lnt_bplist_parse(const char *bytes, size_t length, GError **error);
 
 /* Parses YAML, whose scalars all become strings. */
 json_object *lnt_yaml_parse(const char *text, size_t length, GError **error);
@@ -21,23 +22,10 @@ json_object *lnt_yaml_parse(const char *text, size_t length, GError **error);
 /* Fails if a tree with so many levels, containers and values is past a limit. */
 bool lnt_tree_check_size(guint depth, size_t n_objects, size_t n_values, GError **error);
 
-/* Builds a tree from a parser's events. */
-typedef struct {
-    json_object *root;
-    GPtrArray *open; /* the containers that have not ended; borrowed from `root` */
-    char *key;       /* for the next value of the innermost object */
-    size_t n_objects, n_values;
-} LntGrower;
-
-void lnt_grower_clear(LntGrower *grower);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntGrower, lnt_grower_clear)
-
-bool lnt_grower_wants_key(const LntGrower *grower);
-/* Takes over `value`. An object or an array stays open until lnt_grower_close. */
-bool lnt_grower_add(LntGrower *grower, json_object *value, GError **error);
-void lnt_grower_close(LntGrower *grower);
-
-json_object *lnt_tree_get(const json_object *object, const char *key);
+static inline json_object *lnt_tree_get(const json_object *object, const char *key)
+{
+    return json_object_object_get(object, key);
+}
 
 /* A string, or a number as it was written. */
 const char *lnt_tree_text(json_object *value);
@@ -75,9 +63,4 @@ const struct lh_entry *lnt_tree_first(const json_object *object);
 void lnt_tree_append_parameters(GString *name, const json_object *parameters);
 
 /* The time in a member, or LNT_NO_TIME if there is none. Anything else there is a fault. */
-gint64 lnt_tree_get_time(LntReading *reading, const json_object *object, const char *key);
-
-/* Adds a number, or the numbers in arrays of any depth, to the current test, which is called
- * `test`. Null and NaN are no samples; anything else is a fault. */
-void lnt_tree_samples(LntReading *reading, LntSubmission *submission, const char *test,
-                      const LntQuantity *quantity, json_object *values);
+gint64 lnt_tree_get_time(LntInput *input, const json_object *object, const char *key);

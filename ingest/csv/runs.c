@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "ingest/csv/calendar.h"
+#include "ingest/date.h"
 #include "ingest/lines.h"
-#include "ingest/words.h"
-#include "model/text.h"
+#include "ingest/parse.h"
 
 #define SUMMARY_NAMES "total totals grand_total sum average avg mean median min max stdev stddev"
 
@@ -20,8 +19,8 @@ typedef struct {
     LntSubmission *submission;
 } Batch;
 
-struct LntRuns {
-    LntReading *reading;
+struct LntCsvRuns {
+    LntInput *input;
     LntRunColumns columns;
     GPtrArray *batches; /* in the order of their first rows */
     GHashTable *by_key;
@@ -31,29 +30,26 @@ struct LntRuns {
     Batch *last;
     bool has_other_revision; /* one that is no date, so that 1.2.2024 is a version too */
     bool has_hundreds;       /* a revision of three digits */
-    LntCalendar calendar;
+    LntDateStyle dates;
 };
 
-static guint hash_batch(gconstpointer data)
+static guint hash_key(gconstpointer key)
 {
+    const char *const *cells = key;
     guint hash = 0;
     for (int i = 0; i < KEY_CELLS; i++)
-        hash = hash * 1000003 + g_str_hash(((const Batch *)data)->key[i]);
+        hash = hash * 1000003 + g_str_hash(cells[i]);
     return hash;
 }
 
-static gboolean same_key(const char *const *a, const char *const *b)
+static gboolean same_key(gconstpointer left, gconstpointer right)
 {
+    const char *const *a = left, *const *b = right;
     for (int i = 0; i < KEY_CELLS; i++) {
         if (a[i][0] != b[i][0] || (a[i][0] && strcmp(a[i], b[i]) != 0))
             return false;
     }
     return true;
-}
-
-static gboolean same_batch(gconstpointer a, gconstpointer b)
-{
-    return same_key(((const Batch *)a)->key, ((const Batch *)b)->key);
 }
 
 static void free_batch(gpointer data)
@@ -64,31 +60,31 @@ static void free_batch(gpointer data)
     g_free(batch);
 }
 
-LntRunColumns lnt_run_columns_find(LntTable *table)
+LntRunColumns lnt_run_columns_find(LntCsvTable *table)
 {
     LntRunColumns columns = {
-        .machine = lnt_table_column(table, "machine machine_name host hostname"),
-        .revision = lnt_table_column(table, LNT_REVISION_NAMES),
-        .time = lnt_table_column(table, LNT_TIME_NAMES),
+        .machine = lnt_csv_column(table, "machine machine_name host hostname"),
+        .revision = lnt_csv_column(table, LNT_REVISION_NAMES),
+        .time = lnt_csv_column(table, LNT_TIME_NAMES),
         .batch = -1,
         .clock = -1,
     };
     int date = lnt_header_find(table->header, "date");
-    if (date >= 0 && lnt_word_rank(table->header[columns.time], "time")) {
+    if (date >= 0 && lnt_word_find(table->header[columns.time], "time")) {
         columns.clock = columns.time;
         columns.time = date;
     }
     return columns;
 }
 
-LntRuns *lnt_runs_new(LntReading *reading, LntRunColumns columns)
+LntCsvRuns *lnt_csv_runs_new(LntInput *input, LntRunColumns columns)
 {
-    LntRuns *runs = g_new(LntRuns, 1);
-    *runs = (LntRuns){
-        .reading = reading,
+    LntCsvRuns *runs = g_new(LntCsvRuns, 1);
+    *runs = (LntCsvRuns){
+        .input = input,
         .columns = columns,
         .batches = g_ptr_array_new_with_free_func(free_batch),
-        .by_key = g_hash_table_new(hash_batch, same_batch),
+        .by_key = g_hash_table_new(hash_key, same_key),
         .machines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .text = g_string_chunk_new(1024),
         .joined = g_string_new(NULL),
@@ -96,43 +92,30 @@ LntRuns *lnt_runs_new(LntReading *reading, LntRunColumns columns)
     return runs;
 }
 
-void lnt_runs_free(LntRuns *runs)
+bool lnt_csv_runs_is_summary(const LntCsvRuns *runs, const LntCsvTable *table)
 {
-    if (!runs)
-        return;
-    g_hash_table_unref(runs->by_key);
-    g_ptr_array_unref(runs->batches);
-    g_hash_table_unref(runs->machines);
-    g_string_chunk_free(runs->text);
-    g_string_free(runs->joined, TRUE);
-    lnt_calendar_clear(&runs->calendar);
-    g_free(runs);
-}
-
-bool lnt_runs_is_summary(const LntRuns *runs, const LntTable *table)
-{
-    const char *label = lnt_table_cell(table, runs->columns.revision);
-    label = *label ? label : lnt_table_cell(table, runs->columns.time);
+    const char *label = lnt_csv_cell(table, runs->columns.revision);
+    label = *label ? label : lnt_csv_cell(table, runs->columns.time);
     if (!*label && (runs->columns.revision >= 0 || runs->columns.time >= 0))
         label = table->cells[0];
     /* An export, which has batches, means what it says. */
     if (!g_ascii_isalpha(*label) || runs->columns.batch >= 0 ||
         (runs->last && strcmp(label, runs->last->key[REVISION]) == 0) ||
-        !lnt_word_rank(label, SUMMARY_NAMES))
+        !lnt_word_find(label, SUMMARY_NAMES))
         return false;
-    lnt_reading_note(runs->reading, "line %zu: '%s' sums up other rows, and is left out",
-                     table->line, label);
+    lnt_input_note(runs->input, "line %zu: '%s' sums up other rows, and is left out", table->line,
+                   label);
     return true;
 }
 
-static bool add_time(LntRuns *runs, Batch *batch, const char *text, gsize line)
+static bool add_time(LntCsvRuns *runs, Batch *batch, const char *text, gsize line)
 {
     g_free(batch->last_time);
     batch->last_time = g_strdup(text);
-    LntDate date = lnt_calendar_time(&runs->calendar, text, line);
+    LntDate date = lnt_date_style_read_time(&runs->dates, text, line);
     if (!lnt_date_is_valid(date))
-        return lnt_reading_fail(
-            runs->reading,
+        return lnt_input_fail(
+            runs->input,
             "time '%s' is not a date" LNT_HINT
             "write it as 2024-01-31 or 2024-01-31T22:00:00+01:00, or remove the row",
             text);
@@ -144,24 +127,11 @@ static bool add_time(LntRuns *runs, Batch *batch, const char *text, gsize line)
     return true;
 }
 
-static bool check_key(const LntRuns *runs, const char *const *key, guint64 *number)
-{
-    bool needs_name = (runs->columns.revision >= 0 || runs->columns.time >= 0) &&
-                      !runs->reading->call->options->revision;
-    if (needs_name && !*key[REVISION] && !*key[TIME])
-        return lnt_reading_fail(runs->reading,
-                                "the row has no %s" LNT_HINT "fill it in, or remove the row",
-                                runs->columns.revision >= 0 ? "revision" : "time");
-    if (!g_ascii_string_to_unsigned(key[BATCH], 10, 0, G_MAXUINT64, number, NULL))
-        *number = 0;
-    return true;
-}
-
 /* "box" and "Box" are more likely a slip than two machines, and would split a history unnoticed. An
  * export, which has batches, means what it says. */
-static bool check_machine(LntRuns *runs, const char *machine)
+static bool check_machine(LntCsvRuns *runs, const char *machine)
 {
-    if (runs->columns.batch >= 0 || runs->reading->call->options->machine ||
+    if (runs->columns.batch >= 0 || runs->input->call->options->machine ||
         !g_utf8_validate(machine, -1, NULL))
         return true;
     g_autofree char *plain = g_utf8_normalize(machine, -1, G_NORMALIZE_NFKC);
@@ -171,46 +141,52 @@ static bool check_machine(LntRuns *runs, const char *machine)
     const char *other = g_hash_table_lookup(runs->machines, folded);
     g_hash_table_insert(runs->machines, folded, (gpointer)machine);
     return !other || strcmp(other, machine) == 0 ||
-           lnt_reading_fail(runs->reading,
-                            "machine '%s' is spelt '%s' further up" LNT_HINT
-                            "spell it one way, or give two machines clearly different names",
-                            machine, other);
+           lnt_input_fail(runs->input,
+                          "machine '%s' is spelt '%s' further up" LNT_HINT
+                          "spell it one way, or give two machines clearly different names",
+                          machine, other);
 }
 
-static Batch *add_batch(LntRuns *runs, const char *const *key, gsize line)
+static Batch *add_batch(LntCsvRuns *runs, const char *const *key, gsize line)
 {
+    bool needs_name = (runs->columns.revision >= 0 || runs->columns.time >= 0) &&
+                      !runs->input->call->options->revision;
+    if (needs_name && !*key[REVISION] && !*key[TIME]) {
+        lnt_input_fail(runs->input, "the row has no %s" LNT_HINT "fill it in, or remove the row",
+                       runs->columns.revision >= 0 ? "revision" : "time");
+        return NULL;
+    }
     Batch *batch = g_new(Batch, 1);
     *batch = (Batch){.earliest = {{LNT_NO_TIME, LNT_NO_TIME}}};
     g_ptr_array_add(runs->batches, batch);
-    if (!check_key(runs, key, &batch->number))
-        return NULL;
+    if (!g_ascii_string_to_unsigned(key[BATCH], 10, 0, G_MAXUINT64, &batch->number, NULL))
+        batch->number = 0;
     for (int i = 0; i < KEY_CELLS; i++)
         batch->key[i] = g_string_chunk_insert(runs->text, key[i]);
-    g_hash_table_add(runs->by_key, batch);
+    g_hash_table_insert(runs->by_key, batch->key, batch);
     if (!check_machine(runs, batch->key[MACHINE]))
         return NULL;
-    batch->revision_date = lnt_calendar_date(&runs->calendar, key[REVISION], line);
+    batch->revision_date = lnt_date_style_read(&runs->dates, key[REVISION], line);
     runs->has_other_revision |= *key[REVISION] && !lnt_date_is_valid(batch->revision_date);
     runs->has_hundreds |= strlen(key[REVISION]) == 3 && strspn(key[REVISION], G_CSET_DIGITS) == 3;
-    batch->submission = lnt_submission_new(runs->reading, lnt_formula_unguard(key[MACHINE]), NULL);
+    batch->submission = lnt_submission_new(runs->input, lnt_formula_unguard(key[MACHINE]), NULL);
     return batch->submission ? batch : NULL;
 }
 
-static Batch *find_batch(LntRuns *runs, const char *const *key, gsize line)
+static Batch *find_batch(LntCsvRuns *runs, const char *const *key, gsize line)
 {
     bool is_plain = g_str_is_ascii(key[MACHINE]) || !g_utf8_validate(key[MACHINE], -1, NULL);
     g_autofree char *machine = is_plain ? NULL : lnt_name_compose(key[MACHINE]);
-    Batch wanted = {
-        .key = {machine ? machine : key[MACHINE], key[REVISION], key[TIME], key[BATCH]}};
-    Batch *batch = g_hash_table_lookup(runs->by_key, &wanted);
-    return batch ? batch : add_batch(runs, wanted.key, line);
+    const char *wanted[] = {machine ? machine : key[MACHINE], key[REVISION], key[TIME], key[BATCH]};
+    Batch *batch = g_hash_table_lookup(runs->by_key, wanted);
+    return batch ? batch : add_batch(runs, wanted, line);
 }
 
 /* Beside a date, `time` is the time of day, or the whole time again, or a duration. */
-static const char *time_cell(const LntRuns *runs, const LntTable *table)
+static const char *time_cell(const LntCsvRuns *runs, const LntCsvTable *table)
 {
-    const char *date = lnt_table_cell(table, runs->columns.time),
-               *clock = lnt_table_cell(table, runs->columns.clock);
+    const char *date = lnt_csv_cell(table, runs->columns.time),
+               *clock = lnt_csv_cell(table, runs->columns.clock);
     const char *colon = *clock ? strchr(clock, ':') : NULL;
     if (!colon || strchr(date, ':'))
         return date;
@@ -219,13 +195,12 @@ static const char *time_cell(const LntRuns *runs, const LntTable *table)
     return g_string_append(g_string_append_c(g_string_assign(runs->joined, date), ' '), clock)->str;
 }
 
-LntSubmission *lnt_runs_find(LntRuns *runs, const LntTable *table)
+LntSubmission *lnt_csv_runs_find(LntCsvRuns *runs, const LntCsvTable *table)
 {
-    const char *revision = lnt_table_cell(table, runs->columns.revision);
+    const char *revision = lnt_csv_cell(table, runs->columns.revision);
     const char *time = time_cell(runs, table);
-    const char *key[KEY_CELLS] = {lnt_table_cell(table, runs->columns.machine), revision,
-                                  *revision ? "" : time,
-                                  lnt_table_cell(table, runs->columns.batch)};
+    const char *key[KEY_CELLS] = {lnt_csv_cell(table, runs->columns.machine), revision,
+                                  *revision ? "" : time, lnt_csv_cell(table, runs->columns.batch)};
     if (!runs->last || !same_key(runs->last->key, key))
         runs->last = find_batch(runs, key, table->line);
     Batch *batch = runs->last;
@@ -242,7 +217,7 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
 }
 
 /* A spreadsheet may group the digits of revision 1041 as it does any number's. */
-static char *ungroup(const LntRuns *runs, const char *revision)
+static char *ungroup(const LntCsvRuns *runs, const char *revision)
 {
     static LntPattern grouped = {
         "^[1-9]\\d{0,2}(?:(?:([.,' ])|\\xC2\\xA0|\\xE2\\x80\\xAF)\\d{3})+$", NULL};
@@ -262,7 +237,7 @@ static char *ungroup(const LntRuns *runs, const char *revision)
 
 /* Without a revision the time is one, so that a corrected sheet adds to the runs of the first. A
  * revision that is a date is spelt the ISO way: 31.01.2024 would sort as a version. */
-static char *name_run(const LntRuns *runs, const Batch *batch, int order)
+static char *name_run(const LntCsvRuns *runs, const Batch *batch, int order)
 {
     const char *revision = batch->key[REVISION];
     gint64 date = *revision ? batch->revision_date.time[order] : batch->earliest.time[order];
@@ -271,14 +246,24 @@ static char *name_run(const LntRuns *runs, const Batch *batch, int order)
     return is_kept ? ungroup(runs, revision) : lnt_date_name(date);
 }
 
-void lnt_runs_finish(LntRuns *runs)
+void lnt_csv_runs_finish(LntCsvRuns *runs)
 {
-    int order = lnt_calendar_order(&runs->calendar, runs->reading);
+    if (!runs)
+        return;
+    if (!runs->input->error)
+        lnt_date_style_check(&runs->dates, &runs->input->error);
+    int order = lnt_date_style_order(&runs->dates);
     g_ptr_array_sort(runs->batches, compare_numbers);
-    for (guint i = 0; i < runs->batches->len && !runs->reading->error; i++) {
+    for (guint i = 0; i < runs->batches->len && !runs->input->error; i++) {
         Batch *batch = runs->batches->pdata[i];
         g_autofree char *revision = name_run(runs, batch, order);
         lnt_submission_finish(batch->submission, revision, batch->earliest.time[order]);
         g_clear_pointer(&batch->submission, lnt_submission_free);
     }
+    g_hash_table_unref(runs->by_key);
+    g_ptr_array_unref(runs->batches);
+    g_hash_table_unref(runs->machines);
+    g_string_chunk_free(runs->text);
+    g_string_free(runs->joined, TRUE);
+    g_free(runs);
 }

@@ -9,7 +9,6 @@
 /* These name the revision only in a table that has no better column for it, and no time. */
 #define LNT_WEAK_REVISION_NAMES "version build night nightly release"
 #define LNT_TIME_NAMES "time timestamp datetime date"
-#define LNT_TEST_NAMES "test test_name benchmark benchmark_name name"
 
 /* Each is -1 where there is no such column. */
 typedef struct {
@@ -18,18 +17,18 @@ typedef struct {
 } LntRunColumns;
 
 /* By their headings alone, and without the weak names. `batch` is left to the caller. */
-LntRunColumns lnt_run_columns_find(LntTable *table);
+LntRunColumns lnt_run_columns_find(LntCsvTable *table);
 
-typedef struct LntRuns LntRuns;
+typedef struct LntCsvRuns LntCsvRuns;
 
-LntRuns *lnt_runs_new(LntReading *reading, LntRunColumns columns);
-void lnt_runs_free(LntRuns *runs);
+LntCsvRuns *lnt_csv_runs_new(LntInput *input, LntRunColumns columns);
+
+/* Finishes every submission unless the input has an error, and frees `runs`, which may be NULL.
+ * Runs are named only here, since it takes all rows to know whether 01/02/2024 is in January. */
+void lnt_csv_runs_finish(LntCsvRuns *runs);
 
 /* Whether the current row, such as "Average", sums up the others. The user is told. */
-bool lnt_runs_is_summary(const LntRuns *runs, const LntTable *table);
+bool lnt_csv_runs_is_summary(const LntCsvRuns *runs, const LntCsvTable *table);
 
 /* Where the table's current row belongs. NULL after a fault. */
-LntSubmission *lnt_runs_find(LntRuns *runs, const LntTable *table);
-
-/* Finishes every submission. Only now is it known whether 01/02/2024 is in January. */
-void lnt_runs_finish(LntRuns *runs);
+LntSubmission *lnt_csv_runs_find(LntCsvRuns *runs, const LntCsvTable *table);

@@ -1,10 +1,12 @@
 #include "ingest/csv/table.h"
 
 #include <csv.h>
+#include <math.h>
 #include <string.h>
 
-#include "ingest/bounds.h"
-#include "ingest/words.h"
+#include "ingest/parse.h"
+#include "ingest/tree.h"
+#include "model/text.h"
 
 #define SEPARATORS ",;\t"
 
@@ -29,8 +31,8 @@ typedef struct Splitter {
 
 typedef struct {
     Splitter splitter; /* first, so that take_row finds the rest */
-    LntTable table;
-    const LntTableReader *reader;
+    LntCsvTable table;
+    const LntCsvHandlers *handlers;
     gpointer data;
     gsize line;      /* the one being parsed; the table's is the one on which its row began */
     gsize row_bytes; /* parsed since the last row ended */
@@ -130,7 +132,7 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
                 continue;
             g_auto(GStrv) cells = split_line(line, *separator);
             g_auto(GStrv) below = is_split ? split_line(rest, *separator) : g_new0(char *, 1);
-            if (is_header(&(LntCandidate){cells, below, data})) {
+            if (is_header(&(LntHeaderCandidate){cells, below, data})) {
                 *layout = (Layout){(gsize)(line - head), number, rest, *separator};
                 return true;
             }
@@ -139,18 +141,17 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
     return false;
 }
 
-bool lnt_table_has_header(const LntReading *reading, LntHeaderTest is_header)
+bool lnt_csv_has_header(const char *head, LntHeaderTest is_header)
 {
-    Layout layout;
-    return find_header(lnt_reading_head(reading), is_header, NULL, &layout);
+    return find_header(head, is_header, NULL, &(Layout){0});
 }
 
-GPtrArray *lnt_table_preview(const LntTable *table, guint most)
+GPtrArray *lnt_csv_preview(const LntCsvTable *table, guint most)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (const char *line = table->rest; *line && rows->len < most;
          line = skip_blank_lines(next_line(line))) {
-        g_autofree char **cells = split_line(line, table->marks.separator);
+        g_autofree char **cells = split_line(line, table->numbers.separator);
         GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
         for (char **cell = cells; *cell; cell++)
             g_ptr_array_add(row, *cell);
@@ -167,19 +168,17 @@ const char *lnt_preview_cell(const GPtrArray *rows, guint row, int column)
 
 static void take_header(Stream *stream)
 {
-    LntTable *table = &stream->table;
+    LntCsvTable *table = &stream->table;
     table->header = copy_cells(&stream->splitter);
     table->n_columns = stream->splitter.n_cells;
     table->cells = g_new(const char *, table->n_columns);
-    if (table->n_columns > LNT_MAX_COLUMNS)
-        lnt_reading_fail(table->reading, "there are more than the limit of %d columns",
-                         LNT_MAX_COLUMNS);
-    else if (stream->reader->header)
-        stream->reader->header(table, stream->data);
+    if (lnt_limit_check(table->n_columns, LNT_MAX_COLUMNS, "columns", &table->input->error) &&
+        stream->handlers->header)
+        stream->handlers->header(table, stream->data);
 }
 
 /* An empty row, a comment, the fence of a Markdown block, or the header of a joined file. */
-static bool is_filler(const Splitter *row, const LntTable *table)
+static bool is_filler(const Splitter *row, const LntCsvTable *table)
 {
     if (row->length == row->n_cells)
         return true;
@@ -196,30 +195,30 @@ static bool is_filler(const Splitter *row, const LntTable *table)
 static bool has_right_width(const Stream *stream)
 {
     const Splitter *row = &stream->splitter;
-    const LntTable *table = &stream->table;
+    const LntCsvTable *table = &stream->table;
     if (row->n_cells < table->n_columns && stream->at_end)
-        return lnt_reading_fail(table->reading,
-                                "the file is cut off after %u of this row's %u cells" LNT_HINT
-                                "copy or write the file again",
-                                row->n_cells, table->n_columns);
+        return lnt_input_fail(table->input,
+                              "the file is cut off after %u of this row's %u cells" LNT_HINT
+                              "copy or write the file again",
+                              row->n_cells, table->n_columns);
     if (row->n_cells <= table->n_columns)
         return true;
     /* Even an empty cell too many may come from a decimal comma that has shifted the others. */
     bool rest_is_empty =
         row->length - row->starts[table->n_columns] == row->n_cells - table->n_columns;
-    return (rest_is_empty && table->marks.separator != ',') ||
-           lnt_reading_fail(table->reading,
-                            "the row has %u cells, but the header has %u" LNT_HINT
-                            "put quotes around a name or a number that holds a '%c'",
-                            row->n_cells, table->n_columns, table->marks.separator);
+    return (rest_is_empty && table->numbers.separator != ',') ||
+           lnt_input_fail(table->input,
+                          "the row has %u cells, but the header has %u" LNT_HINT
+                          "put quotes around a name or a number that holds a '%c'",
+                          row->n_cells, table->n_columns, table->numbers.separator);
 }
 
 static void take_row(Splitter *row)
 {
     Stream *stream = (Stream *)row;
-    LntTable *table = &stream->table;
+    LntCsvTable *table = &stream->table;
     stream->row_bytes = 0;
-    if (table->reading->error)
+    if (table->input->error)
         return;
     if (!table->header) {
         take_header(stream);
@@ -229,31 +228,31 @@ static void take_row(Splitter *row)
     for (guint i = 0; i < table->n_columns; i++)
         table->cells[i] = i < row->n_cells ? row->text + row->starts[i] : "";
     if (!is_filler(row, table) && has_right_width(stream))
-        stream->reader->row(table, stream->data);
+        stream->handlers->row(table, stream->data);
 }
 
 /* Line by line, since libcsv does not count them. */
 static void parse_piece(Stream *stream, const char *text, const char *end, char line_end)
 {
-    LntReading *reading = stream->table.reading;
+    LntInput *input = stream->table.input;
     const char *nul = memchr(text, '\0', (size_t)(end - text));
-    while (text < end && !reading->error) {
+    while (text < end && !input->error) {
         const char *stop = memchr(text, line_end, (size_t)(end - text));
         size_t length = (size_t)((stop ? stop + 1 : end) - text);
         if (stream->row_bytes == 0)
             stream->table.line = stream->line;
         stream->row_bytes += length;
         if (nul && nul < text + length)
-            lnt_reading_fail(reading,
-                             "there is a NUL byte, so the file is damaged or is not UTF-8 text");
+            lnt_input_fail(input,
+                           "there is a NUL byte, so the file is damaged or is not UTF-8 text");
         else if (stream->row_bytes > (gsize)LNT_MAX_ROW_MIB * LNT_MIB)
-            lnt_reading_fail(reading,
-                             "the row is longer than the limit of %d MiB" LNT_HINT
-                             "look for a quote that is never closed",
-                             LNT_MAX_ROW_MIB);
+            lnt_input_fail(input,
+                           "the row is longer than the limit of %d MiB" LNT_HINT
+                           "look for a quote that is never closed",
+                           LNT_MAX_ROW_MIB);
         else if (csv_parse(&stream->splitter.parser, text, length, end_cell, end_row, stream) <
                  length)
-            lnt_reading_fail(reading, "%s", csv_strerror(csv_error(&stream->splitter.parser)));
+            lnt_input_fail(input, "%s", csv_strerror(csv_error(&stream->splitter.parser)));
         stream->line += stop != NULL;
         text += length;
     }
@@ -261,42 +260,40 @@ static void parse_piece(Stream *stream, const char *text, const char *end, char 
 
 static void parse_file(Stream *stream, gsize offset)
 {
-    LntReading *reading = stream->table.reading;
-    const GString *piece = lnt_input_bytes(reading->input);
+    LntInput *input = stream->table.input;
+    const GString *piece = input->bytes;
     char line_end = !strchr(piece->str, '\n') && strchr(piece->str, '\r') ? '\r' : '\n';
-    for (; piece->len > 0 && !reading->error; offset = 0) {
+    for (; piece->len > 0 && !input->error; offset = 0) {
         parse_piece(stream, piece->str + offset, piece->str + piece->len, line_end);
         stream->table.rest = "";
-        if (!reading->error)
-            lnt_input_advance(reading->input, &reading->error);
+        lnt_input_advance(input);
     }
     stream->at_end = true;
     csv_set_opts(&stream->splitter.parser, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&stream->splitter.parser, end_cell, end_row, stream) != 0)
-        lnt_reading_fail(reading, "a quote is never closed, or the file is cut off");
-    if (reading->error)
-        g_prefix_error(&reading->error, "line %zu: ", stream->table.line);
+        lnt_input_fail(input, "a quote is never closed, or the file is cut off");
+    g_prefix_error(&input->error, "line %zu: ", stream->table.line);
 }
 
-bool lnt_table_read(LntReading *reading, const LntTableReader *reader, gpointer data)
+bool lnt_csv_read(LntInput *input, const LntCsvHandlers *handlers, gpointer data)
 {
     Layout layout;
-    if (!find_header(lnt_reading_head(reading), reader->is_header, data, &layout))
-        return lnt_reading_fail(reading, "there is no header with %s", reader->header_wanted);
+    if (!find_header(input->bytes->str, handlers->is_header, data, &layout))
+        return lnt_input_fail(input, "there is no header with %s", handlers->header_wanted);
     Stream stream = {
         .splitter.take_row = take_row,
-        .table = {.reading = reading, .rest = layout.rest, .marks.separator = layout.separator},
-        .reader = reader,
+        .table = {.input = input, .rest = layout.rest, .numbers.separator = layout.separator},
+        .handlers = handlers,
         .data = data,
         .line = layout.line};
     splitter_init(&stream.splitter, layout.separator);
     parse_file(&stream, layout.offset);
-    if (!reading->error)
-        lnt_marks_check(&stream.table.marks, &reading->error);
+    if (!input->error)
+        lnt_number_style_check(&stream.table.numbers, &input->error);
     splitter_clear(&stream.splitter);
     g_strfreev(stream.table.header);
     g_free(stream.table.cells);
-    return !reading->error;
+    return !input->error;
 }
 
 int lnt_header_find(char **header, const char *names)
@@ -304,23 +301,117 @@ int lnt_header_find(char **header, const char *names)
     int found = -1;
     guint best = G_MAXUINT;
     for (int column = 0; header[column]; column++) {
-        guint rank = lnt_word_rank(header[column], names);
-        if (rank > 0 && rank < best) {
+        guint position = lnt_word_find(header[column], names);
+        if (position > 0 && position < best) {
             found = column;
-            best = rank;
+            best = position;
         }
     }
     return found;
 }
 
-int lnt_table_column(LntTable *table, const char *names)
+int lnt_csv_column(LntCsvTable *table, const char *names)
 {
     int column = lnt_header_find(table->header, names);
     int next = column < 0 ? -1 : lnt_header_find(table->header + column + 1, names);
-    if (next >= 0 && lnt_word_rank(table->header[column], names) ==
-                         lnt_word_rank(table->header[column + 1 + next], names))
-        lnt_reading_fail(table->reading,
-                         "two columns are called '%s'" LNT_HINT "rename or remove one",
-                         table->header[column]);
+    if (next >= 0 && lnt_word_find(table->header[column], names) ==
+                         lnt_word_find(table->header[column + 1 + next], names))
+        lnt_input_fail(table->input, "two columns are called '%s'" LNT_HINT "rename or remove one",
+                       table->header[column]);
     return column;
+}
+
+/* A spreadsheet may have saved the numbers with decimal commas. The first cell is the name. */
+static json_object *cell_object(LntCsvTable *table, guint column)
+{
+    const char *text = table->cells[column];
+    double value = NAN;
+    if (column > 0 && table->numbers.separator != ',' &&
+        lnt_number_style_read(&table->numbers, text, table->line, &value) && !isnan(value))
+        return json_object_new_double_s(value, text);
+    return json_object_new_string(text);
+}
+
+typedef struct {
+    json_object *rows;
+    size_t n_values; /* for the limits on a tree, which hold here as they do for JSON */
+} Objects;
+
+static void add_object(LntCsvTable *table, gpointer data)
+{
+    Objects *objects = data;
+    json_object *row = json_object_new_object();
+    json_object_array_add(objects->rows, row);
+    objects->n_values++;
+    for (guint i = 0; i < table->n_columns; i++) {
+        if (*table->cells[i]) {
+            json_object_object_add(row, table->header[i], cell_object(table, i));
+            objects->n_values++;
+        }
+    }
+    lnt_tree_check_size(0, 1 + json_object_array_length(objects->rows), objects->n_values,
+                        &table->input->error);
+}
+
+json_object *lnt_csv_objects(LntInput *input, LntHeaderTest is_header, const char *header_wanted)
+{
+    g_autoptr(json_object) rows = json_object_new_array();
+    LntCsvHandlers handlers = {is_header, header_wanted, NULL, add_object};
+    return lnt_csv_read(input, &handlers, &(Objects){rows, 1}) ? g_steal_pointer(&rows) : NULL;
+}
+
+/* The columns that a caller of lnt_ingest_table asks for. */
+typedef struct {
+    const char *const *names;
+    guint n_names, n_required;
+    int *columns;
+    const char **cells;
+    LntRowFunc row;
+    gpointer data;
+} Selection;
+
+static bool has_required_columns(const LntHeaderCandidate *candidate)
+{
+    const Selection *selection = candidate->data;
+    for (guint i = 0; i < selection->n_required; i++) {
+        if (lnt_header_find(candidate->cells, selection->names[i]) < 0)
+            return false;
+    }
+    return true;
+}
+
+static void find_selected(LntCsvTable *table, gpointer data)
+{
+    Selection *selection = data;
+    for (guint i = 0; i < selection->n_names; i++)
+        selection->columns[i] = lnt_csv_column(table, selection->names[i]);
+}
+
+static void pass_selected(LntCsvTable *table, gpointer data)
+{
+    Selection *selection = data;
+    for (guint i = 0; i < selection->n_names; i++)
+        selection->cells[i] = lnt_formula_unguard(lnt_csv_cell(table, selection->columns[i]));
+    selection->row(selection->cells, selection->data, &table->input->error);
+}
+
+bool lnt_ingest_table(const char *path, const char *const *columns, guint n_required,
+                      LntRowFunc row, gpointer data, GError **error)
+{
+    guint count = g_strv_length((char **)columns);
+    g_autofree int *indexes = g_new(int, count);
+    g_autofree const char **cells = g_new0(const char *, count + 1);
+    Selection selection = {columns, count, n_required, indexes, cells, row, data};
+    g_autoptr(GString) wanted = g_string_new(n_required == 1 ? "the column" : "the columns");
+    for (guint i = 0; i < n_required; i++)
+        g_string_append_printf(wanted, "%s '%s'", i > 0 ? "," : "", columns[i]);
+
+    LntCsvHandlers handlers = {has_required_columns, wanted->str, find_selected, pass_selected};
+    g_autoptr(LntInput) input = lnt_input_open(path, error);
+    if (input && lnt_csv_read(input, &handlers, &selection))
+        return true;
+    if (input)
+        g_propagate_error(error, g_steal_pointer(&input->error));
+    g_prefix_error(error, "cannot read '%s': ", path);
+    return false;
 }

@@ -1,10 +1,5 @@
 /* The output of `cargo bench`, from libtest or from criterion. Both give one figure a benchmark. */
-#include <string.h>
-
-#include "ingest/lines.h"
 #include "ingest/readers.h"
-#include "ingest/submission.h"
-#include "ingest/words.h"
 
 #define TIME "[\\d.]+ \\S{0,2}s"
 
@@ -15,7 +10,7 @@ static LntPattern criterion = {"^(.*?) *time: +\\[" TIME " ([\\d.]+) (\\S+) " TI
 static LntPattern running = {"^ +Running .*deps[/\\\\](\\w+)-[0-9a-f]+", NULL};
 
 typedef struct {
-    LntReading *reading;
+    LntInput *input;
     LntSubmission *submission;
     char *program;        /* the one that cargo last started; "" if it does not say */
     GHashTable *programs; /* benchmark -> the first program that had it */
@@ -33,16 +28,16 @@ static void begin_test(Cargo *cargo, const char *name, LntStatus status)
     lnt_submission_test(cargo->submission, test, status, NULL, NULL);
 }
 
-static void add_figure(const Cargo *cargo, const char *metric, const char *text, const char *unit)
+static void add_figure(const Cargo *cargo, const char *name, const char *text, const char *unit)
 {
     g_autoptr(GString) digits = g_string_new(text);
     g_string_replace(digits, ",", "", 0);
     double value = 0;
     if (lnt_parse_number(digits->str, &value))
-        lnt_submission_sample(cargo->submission, &(LntQuantity){.metric = metric, .unit = unit},
+        lnt_submission_sample(cargo->submission, &(LntInputMetric){.name = name, .unit = unit},
                               value);
     else
-        lnt_reading_fail(cargo->reading, "'%s' is not a number", text);
+        lnt_input_fail(cargo->input, "'%s' is not a number", text);
 }
 
 static void read_line(char *line, gpointer data)
@@ -63,7 +58,7 @@ static void read_line(char *line, gpointer data)
         g_free(cargo->program);
         cargo->program = g_strdup(match[1]);
     } else if (strstr(line, " ... bench:") || (strstr(line, "time:   [") && !strchr(line, '%'))) {
-        lnt_reading_fail(cargo->reading, "the result is garbled or cut off");
+        lnt_input_fail(cargo->input, "the result is garbled or cut off");
     }
     g_free(cargo->previous);
     cargo->previous = g_strstrip(g_strdup(line));
@@ -75,22 +70,17 @@ static bool is_result(char *line)
            (strstr(line, "time: ") && lnt_pattern_test(&criterion, line));
 }
 
-static bool recognises(const LntReading *reading)
+static void read_file(LntInput *input)
 {
-    return lnt_lines_any(reading, is_result);
-}
-
-static void read_file(LntReading *reading)
-{
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, NULL, NULL);
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
     g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Cargo cargo = {reading, submission, g_strdup(""), programs, g_strdup("")};
-    if (lnt_lines_read(reading, read_line, &cargo) && g_hash_table_size(programs) > 0)
+    Cargo cargo = {input, submission, g_strdup(""), programs, g_strdup("")};
+    if (lnt_lines_read(input, read_line, &cargo) && g_hash_table_size(programs) > 0)
         lnt_submission_finish(submission, NULL, LNT_NO_TIME);
     else
-        lnt_reading_fail(reading, "there is no benchmark result in it");
+        lnt_input_fail(input, "there is no benchmark result in it");
     g_free(cargo.program);
     g_free(cargo.previous);
 }
 
-const LntReader lnt_reader_cargo = {"cargo", LNT_FORM_TEXT, recognises, read_file};
+const LntReader lnt_reader_cargo = {"cargo", read_file, .matches_line = is_result};

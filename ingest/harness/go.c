@@ -1,16 +1,10 @@
 /* The output of `go test -bench`, after Go's "Benchmark Data Format", also with -json. */
-#include <string.h>
-
-#include "ingest/date.h"
-#include "ingest/lines.h"
 #include "ingest/readers.h"
-#include "ingest/tree.h"
-#include "ingest/words.h"
 
 typedef struct {
-    LntReading *reading;
-    GHashTable *config;  /* the lines "key: value" in force, but for the package */
-    GHashTable *betters; /* unit -> LntBetter, from the lines "Unit" */
+    LntInput *input;
+    GHashTable *config;     /* the lines "key: value" in force, but for the package */
+    GHashTable *directions; /* unit -> LntBetter, from the lines "Unit" */
     char *package;
     char *waiting;    /* a benchmark whose own output has pushed its figures to a later line */
     GString *printed; /* with -json: what the events have given of the current line */
@@ -21,7 +15,7 @@ typedef struct {
     char *revision;
     gint64 time;
     GHashTable *measured; /* test -> `changes` at that time */
-    GTree *verdicts;      /* test -> LntStatus, from the lines "--- FAIL" and "--- SKIP" */
+    GTree *statuses;      /* test -> LntStatus, from the lines "--- FAIL" and "--- SKIP" */
     char *processors;     /* the "-8" that ends the names of the results */
 } Go;
 
@@ -37,13 +31,13 @@ static char *test_name(const Go *go, const char *name)
     return go->package ? g_strconcat(go->package, ".", name, NULL) : g_strdup(name);
 }
 
-/* A verdict may lack the "-8" that the same benchmark has when it passes. That of a benchmark with
+/* A name_at may lack the "-8" that the same benchmark has when it passes. That of a benchmark with
  * sub-benchmarks repeats theirs. */
-static gboolean add_verdict(gpointer name, gpointer status, gpointer data)
+static gboolean submit_status(gpointer name, gpointer status, gpointer data)
 {
     const Go *go = data;
     g_autofree char *below = g_strconcat(name, "/", NULL);
-    GTreeNode *next = g_tree_lower_bound(go->verdicts, below);
+    GTreeNode *next = g_tree_lower_bound(go->statuses, below);
     if (next && g_str_has_prefix(g_tree_node_key(next), below))
         return FALSE;
     bool is_whole = !go->processors || g_str_has_suffix(name, go->processors);
@@ -55,13 +49,13 @@ static gboolean add_verdict(gpointer name, gpointer status, gpointer data)
 static void end_run(Go *go)
 {
     if (go->submission) {
-        g_tree_foreach(go->verdicts, add_verdict, go);
+        g_tree_foreach(go->statuses, submit_status, go);
         lnt_submission_finish(go->submission, go->revision, go->time);
     }
     g_clear_pointer(&go->submission, lnt_submission_free);
     g_clear_pointer(&go->revision, g_free);
     g_hash_table_remove_all(go->measured);
-    g_tree_remove_all(go->verdicts);
+    g_tree_remove_all(go->statuses);
 }
 
 /* A new run begins with a new commit, and where a test comes again in another configuration. */
@@ -74,7 +68,7 @@ static bool enter_run(Go *go, const char *test)
          GPOINTER_TO_UINT(changes) != go->changes))
         end_run(go);
     if (!go->submission) {
-        go->submission = lnt_submission_new(go->reading, NULL, NULL);
+        go->submission = lnt_submission_new(go->input, NULL, NULL);
         go->revision = g_strdup(commit);
         go->time = lnt_date_time(g_hash_table_lookup(go->config, "commit-time"));
     }
@@ -82,21 +76,14 @@ static bool enter_run(Go *go, const char *test)
     return go->submission;
 }
 
-static LntQuantity quantity_of(const Go *go, const char *unit)
+static LntInputMetric metric_of(const Go *go, const char *unit)
 {
-    static const char *const metrics[][2] = {{"ns/op", LNT_DEFAULT_METRIC},
-                                             {"sec/op", LNT_DEFAULT_METRIC},
-                                             {"MB/s", "throughput"},
-                                             {"B/op", "allocated_bytes"},
-                                             {"allocs/op", "allocations"}};
-    LntQuantity quantity = {.metric = unit,
+    static const char *const metrics[][2] = {
+        {"ns/op", LNT_DEFAULT_METRIC}, {"sec/op", LNT_DEFAULT_METRIC}, {"MB/s", "throughput"},
+        {"B/op", "allocated_bytes"},   {"allocs/op", "allocations"},   {NULL}};
+    return (LntInputMetric){.name = lnt_word_translate(unit, metrics, unit),
                             .unit = unit,
-                            .better = GPOINTER_TO_UINT(g_hash_table_lookup(go->betters, unit))};
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
-        if (strcmp(metrics[i][0], unit) == 0)
-            quantity.metric = metrics[i][1];
-    }
-    return quantity;
+                            .better = GPOINTER_TO_UINT(g_hash_table_lookup(go->directions, unit))};
 }
 
 static bool is_benchmark(const char *word)
@@ -125,12 +112,12 @@ static void add_figures(Go *go, const char *name, const GPtrArray *words, guint 
         const char *text = words->pdata[i];
         double value = 0;
         if (i + 1 == words->len) {
-            lnt_reading_fail(go->reading, "'%s' has no unit, as if the file were cut off", text);
+            lnt_input_fail(go->input, "'%s' has no unit, as if the file were cut off", text);
         } else if (lnt_parse_number(text, &value)) {
-            LntQuantity quantity = quantity_of(go, words->pdata[i + 1]);
-            lnt_submission_sample(go->submission, &quantity, value);
-        } else if (!lnt_word_rank(text, "nan +inf -inf")) {
-            lnt_reading_fail(go->reading, "value '%s' of test '%s' is not a number", text, name);
+            LntInputMetric metric = metric_of(go, words->pdata[i + 1]);
+            lnt_submission_sample(go->submission, &metric, value);
+        } else if (!lnt_word_find(text, "nan +inf -inf")) {
+            lnt_input_fail(go->input, "value '%s' of test '%s' is not a number", text, name);
         }
     }
 }
@@ -156,26 +143,27 @@ static void read_unit(Go *go, const GPtrArray *words)
         LntBetter better = LNT_BETTER_UNKNOWN;
         if (g_str_has_prefix(word, "better=") &&
             lnt_parse_better(word + strlen("better="), &better))
-            g_hash_table_insert(go->betters, g_strdup(words->pdata[1]), GUINT_TO_POINTER(better));
+            g_hash_table_insert(go->directions, g_strdup(words->pdata[1]),
+                                GUINT_TO_POINTER(better));
     }
 }
 
 /* The place of the name in "--- FAIL: BenchmarkX", which may follow the start of a result; or 0. */
-static guint find_verdict(const GPtrArray *words)
+static guint find_status_line(const GPtrArray *words)
 {
     for (guint i = 2; i < words->len && i <= 3; i++) {
         if (strcmp(words->pdata[i - 2], "---") == 0 &&
-            lnt_word_rank(words->pdata[i - 1], "fail: skip:") && is_benchmark(words->pdata[i]))
+            lnt_word_find(words->pdata[i - 1], "fail: skip:") && is_benchmark(words->pdata[i]))
             return i;
     }
     return 0;
 }
 
-static void set_verdict(Go *go, const char *name, LntStatus status)
+static void set_status(Go *go, const char *name, LntStatus status)
 {
     char *test = test_name(go, name);
     enter_run(go, test);
-    g_tree_insert(go->verdicts, test, GUINT_TO_POINTER(status));
+    g_tree_insert(go->statuses, test, GUINT_TO_POINTER(status));
     g_clear_pointer(&go->waiting, g_free);
 }
 
@@ -186,12 +174,12 @@ static void read_line(char *line, gpointer data)
         return;
     bool has_tab = strchr(line, '\t');
     g_autoptr(GPtrArray) words = lnt_line_words(line);
-    guint verdict = find_verdict(words);
-    if (verdict) {
-        bool failed = lnt_word_rank(words->pdata[verdict - 1], "fail:");
-        set_verdict(go, words->pdata[verdict], failed ? LNT_STATUS_FAIL : LNT_STATUS_SKIPPED);
+    guint name_at = find_status_line(words);
+    if (name_at) {
+        bool failed = lnt_word_find(words->pdata[name_at - 1], "fail:");
+        set_status(go, words->pdata[name_at], failed ? LNT_STATUS_FAIL : LNT_STATUS_SKIPPED);
     } else if (go->waiting && words->len > 0 && strcmp(words->pdata[0], "FAIL") == 0) {
-        set_verdict(go, go->waiting, LNT_STATUS_FAIL); /* it has crashed the program */
+        set_status(go, go->waiting, LNT_STATUS_FAIL); /* it has crashed the program */
     } else if (words->len > 0 && is_benchmark(words->pdata[0])) {
         g_free(go->waiting);
         go->waiting = has_figures(words, 1) || !has_tab ? NULL : g_strdup(words->pdata[0]);
@@ -214,7 +202,7 @@ static void read_event(char *line, gpointer data)
     const char *rest = NULL;
     g_autoptr(json_object) event = lnt_json_parse(line, strlen(line), &rest, NULL);
     if (!event)
-        lnt_reading_fail(go->reading, "the line is garbled or cut off");
+        lnt_input_fail(go->input, "the line is garbled or cut off");
     const char *output = lnt_tree_get_text(event, "Output");
     for (const char *end; output && (end = strchr(output, '\n')); output = end + 1) {
         read_line(g_string_append_len(go->printed, output, end - output)->str, go);
@@ -223,10 +211,9 @@ static void read_event(char *line, gpointer data)
     g_string_append(go->printed, output ? output : "");
 }
 
-static bool recognises_json(const LntReading *reading)
+static bool is_json_events(const char *head)
 {
     static LntPattern event = {"^\\{(?:\"(?:Time|ImportPath)\":\"[^\"]*\",)?\"Action\":\"", NULL};
-    const char *head = lnt_reading_head(reading);
     g_autofree char *start = g_strndup(head, MIN(strcspn(head, "\n"), 1000));
     return *head == '{' && lnt_pattern_test(&event, start) && strstr(head, "Benchmark");
 }
@@ -236,13 +223,8 @@ static bool is_result(char *line)
     if (!strstr(line, "Benchmark") && !strstr(line, " ns/op"))
         return false;
     g_autoptr(GPtrArray) words = lnt_line_words(line);
-    return find_verdict(words) || (is_benchmark(words->pdata[0]) && has_figures(words, 1)) ||
+    return find_status_line(words) || (is_benchmark(words->pdata[0]) && has_figures(words, 1)) ||
            (has_figures(words, 0) && words->len > 2 && strcmp(words->pdata[2], "ns/op") == 0);
-}
-
-static bool recognises(const LntReading *reading)
-{
-    return lnt_lines_any(reading, is_result);
 }
 
 static int compare_names(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
@@ -250,38 +232,29 @@ static int compare_names(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
     return strcmp(a, b);
 }
 
-static void read_with(LntReading *reading, LntLineFunc take)
+static void read_file(LntInput *input)
 {
+    LntLineFunc take = is_json_events(input->bytes->str) ? read_event : read_line;
     g_autoptr(GString) printed = g_string_new(NULL);
     g_autoptr(GHashTable) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GHashTable) betters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) directions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) measured = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GTree) verdicts = g_tree_new_full(compare_names, NULL, g_free, NULL);
-    Go go = {.reading = reading,
+    g_autoptr(GTree) statuses = g_tree_new_full(compare_names, NULL, g_free, NULL);
+    Go go = {.input = input,
              .printed = printed,
              .config = config,
-             .betters = betters,
+             .directions = directions,
              .measured = measured,
-             .verdicts = verdicts};
-    if (lnt_lines_read(reading, take, &go))
+             .statuses = statuses};
+    if (lnt_lines_read(input, take, &go))
         read_line(printed->str, &go);
     if (go.waiting)
-        lnt_reading_fail(reading, "'%s' has no result, as if the file were cut off", go.waiting);
+        lnt_input_fail(input, "'%s' has no result, as if the file were cut off", go.waiting);
     end_run(&go);
     g_free(go.package);
     g_free(go.waiting);
     g_free(go.processors);
 }
 
-static void read_text(LntReading *reading)
-{
-    read_with(reading, read_line);
-}
-
-static void read_json(LntReading *reading)
-{
-    read_with(reading, read_event);
-}
-
-const LntReader lnt_reader_go = {"go", LNT_FORM_TEXT, recognises, read_text};
-const LntReader lnt_reader_go_json = {"go", LNT_FORM_TEXT, recognises_json, read_json};
+const LntReader lnt_reader_go = {"go", read_file, .matches_head = is_json_events,
+                                 .matches_line = is_result};

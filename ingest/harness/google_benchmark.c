@@ -1,11 +1,5 @@
 /* Google Benchmark's JSON and CSV. */
-#include <math.h>
-#include <string.h>
-
-#include "ingest/csv/objects.h"
-#include "ingest/date.h"
 #include "ingest/readers.h"
-#include "ingest/words.h"
 
 /* Every other number in a row is a counter. */
 #define BOOKKEEPING                                                                                \
@@ -31,21 +25,20 @@ static RowKind classify(const json_object *row, GHashTable *rows, char **test)
     g_autofree char *stem = g_strndup(name, last ? (gsize)(last - name) : 0);
     bool is_aggregate = type && strcmp(type, "aggregate") == 0;
     if (!type && last) {
-        /* Only a suffix marks it, and a benchmark may be called X_mean. But aggregates come with a
+        /* Only a suffix style it, and a benchmark may be called X_mean. But aggregates come with a
          * deviation, and all give the number of repetitions as their iterations. */
         g_autofree char *name_of_deviation = g_strconcat(stem, "_stddev", NULL);
         const json_object *deviation = g_hash_table_lookup(rows, name_of_deviation);
         double iterations = lnt_tree_get_number(row, "iterations");
         is_aggregate = (deviation && lnt_tree_get_number(deviation, "iterations") == iterations) ||
-                       (!(iterations > 0) && lnt_word_rank(last, "_bigo _rms"));
+                       (!(iterations > 0) && lnt_word_find(last, "_bigo _rms"));
     }
     const char *run_name = lnt_tree_get_text(row, "run_name");
     *test = g_strdup(!is_aggregate ? name : run_name ? run_name : stem);
     return is_aggregate ? aggregate_kind(last ? last + 1 : "") : ROW_SAMPLE;
 }
 
-static void add_row(LntReading *reading, LntSubmission *submission, const char *test,
-                    const json_object *row)
+static void add_row(LntSubmission *submission, const char *test, const json_object *row)
 {
     LntStatus status = lnt_tree_get_flag(row, "error_occurred") ? LNT_STATUS_FAIL
                        : lnt_tree_get_flag(row, "skipped")      ? LNT_STATUS_SKIPPED
@@ -55,30 +48,30 @@ static void add_row(LntReading *reading, LntSubmission *submission, const char *
         return;
     const char *time_unit = lnt_tree_get_text(row, "time_unit");
     LNT_FOR_MEMBERS (member, row) {
-        LntQuantity quantity = {.metric = lh_entry_k(member)};
-        if (lnt_word_rank(quantity.metric, BOOKKEEPING))
+        LntInputMetric metric = {.name = lh_entry_k(member)};
+        if (lnt_word_find(metric.name, BOOKKEEPING))
             continue;
-        if (lnt_word_rank(quantity.metric, "real_time cpu_time")) {
-            quantity.unit = time_unit ? time_unit : "ns";
-            lnt_tree_samples(reading, submission, test, &quantity, lh_entry_v(member));
+        if (lnt_word_find(metric.name, "real_time cpu_time")) {
+            metric.unit = time_unit ? time_unit : "ns";
+            lnt_submission_samples(submission, &metric, lh_entry_v(member));
             continue;
         }
-        quantity.unit = strcmp(quantity.metric, "bytes_per_second") == 0   ? "B/s"
-                        : strcmp(quantity.metric, "items_per_second") == 0 ? "items/s"
-                                                                           : NULL;
-        lnt_submission_sample(submission, &quantity, lnt_tree_number(lh_entry_v(member)));
+        metric.unit = strcmp(metric.name, "bytes_per_second") == 0   ? "B/s"
+                      : strcmp(metric.name, "items_per_second") == 0 ? "items/s"
+                                                                     : NULL;
+        lnt_submission_sample(submission, &metric, lnt_tree_number(lh_entry_v(member)));
     }
 }
 
 /* Each benchmark gets its repetitions or, where the file has none, its median or mean. */
-static void read_rows(LntReading *reading, json_object *rows, const char *machine, gint64 time)
+static void read_rows(LntInput *input, json_object *rows, const char *machine, gint64 time)
 {
     size_t count = lnt_tree_length(rows);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < count; i++) {
         const char *name = lnt_tree_get_text(lnt_tree_item(rows, i), "name");
         if (!name) {
-            lnt_reading_fail(reading, "benchmark %zu has no name", i + 1);
+            lnt_input_fail(input, "benchmark %zu has no name", i + 1);
             return;
         }
         g_hash_table_insert(by_name, (gpointer)name, lnt_tree_item(rows, i));
@@ -91,55 +84,46 @@ static void read_rows(LntReading *reading, json_object *rows, const char *machin
         if (kinds[i] > GPOINTER_TO_UINT(g_hash_table_lookup(best, tests[i])))
             g_hash_table_insert(best, tests[i], GUINT_TO_POINTER(kinds[i]));
     }
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, machine, NULL);
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, machine, NULL);
     if (!submission)
         return;
     for (size_t i = 0; i < count; i++) {
         if (kinds[i] != ROW_OTHER &&
             kinds[i] == GPOINTER_TO_UINT(g_hash_table_lookup(best, tests[i])))
-            add_row(reading, submission, tests[i], lnt_tree_item(rows, i));
+            add_row(submission, tests[i], lnt_tree_item(rows, i));
     }
     lnt_submission_finish(submission, NULL, time);
 }
 
-static bool recognises_json(const LntReading *reading)
+static bool is_google_json(json_object *tree)
 {
-    return lnt_tree_has_list(reading->tree, "benchmarks") &&
-           (lnt_tree_get(reading->tree, "context") ||
-            lnt_tree_get(lnt_tree_item(lnt_tree_get(reading->tree, "benchmarks"), 0), "cpu_time"));
+    return lnt_tree_has_list(tree, "benchmarks") &&
+           (lnt_tree_get(tree, "context") ||
+            lnt_tree_get(lnt_tree_item(lnt_tree_get(tree, "benchmarks"), 0), "cpu_time"));
 }
 
-static void read_json(LntReading *reading)
-{
-    const json_object *context = lnt_tree_get(reading->tree, "context");
-    read_rows(reading, lnt_tree_get(reading->tree, "benchmarks"),
-              lnt_tree_get_text(context, "host_name"),
-              lnt_date_time(lnt_tree_get_text(context, "date")));
-}
-
-static bool is_header(const LntCandidate *candidate)
+static bool is_header(const LntHeaderCandidate *candidate)
 {
     return lnt_header_find(candidate->cells, "name") == 0 &&
            lnt_header_find(candidate->cells, "iterations") >= 0 &&
            lnt_header_find(candidate->cells, "cpu_time") >= 0;
 }
 
-static bool recognises_csv(const LntReading *reading)
+static void read_file(LntInput *input)
 {
-    return lnt_table_has_header(reading, is_header);
-}
-
-static void read_csv(LntReading *reading)
-{
-    const char *head = lnt_reading_head(reading);
-    g_autofree char *first_line = g_strndup(head, strcspn(head, "\r\n"));
+    if (input->tree) {
+        const json_object *context = lnt_tree_get(input->tree, "context");
+        read_rows(input, lnt_tree_get(input->tree, "benchmarks"),
+                  lnt_tree_get_text(context, "host_name"),
+                  lnt_date_time(lnt_tree_get_text(context, "date")));
+        return;
+    }
+    g_autofree char *date = lnt_first_line(input->bytes->str);
     g_autoptr(json_object) rows =
-        lnt_table_objects(reading, is_header, "the columns 'name', 'iterations' and 'cpu_time'");
+        lnt_csv_objects(input, is_header, "the columns 'name', 'iterations' and 'cpu_time'");
     if (rows)
-        read_rows(reading, rows, NULL, lnt_date_time(first_line));
+        read_rows(input, rows, NULL, lnt_date_time(date));
 }
 
-const LntReader lnt_reader_google_json = {"google-benchmark", LNT_FORM_TREE, recognises_json,
-                                          read_json};
-const LntReader lnt_reader_google_csv = {"google-benchmark", LNT_FORM_TEXT, recognises_csv,
-                                         read_csv};
+const LntReader lnt_reader_google = {"google-benchmark", read_file, .matches_tree = is_google_json,
+                                     .matches_header = is_header};

@@ -1,14 +1,11 @@
 /* hyperfine's JSON, which has every run, and its CSV, which has only summaries. */
-#include <string.h>
-
-#include "ingest/csv/objects.h"
 #include "ingest/readers.h"
 
 #define PARAMETER_PREFIX "parameter_"
 
-static const LntQuantity WALL = {.metric = LNT_DEFAULT_METRIC, .unit = LNT_UNIT_SECONDS};
-static const LntQuantity USER = {.metric = "user_time", .unit = LNT_UNIT_SECONDS};
-static const LntQuantity SYSTEM = {.metric = "sys_time", .unit = LNT_UNIT_SECONDS};
+static const LntInputMetric WALL = {.name = LNT_DEFAULT_METRIC, .unit = LNT_UNIT_SECONDS};
+static const LntInputMetric USER = {.name = "user_time", .unit = LNT_UNIT_SECONDS};
+static const LntInputMetric SYSTEM = {.name = "sys_time", .unit = LNT_UNIT_SECONDS};
 
 /* A command mostly shows its parameters, but not those that only --setup or --prepare use. */
 static void append_parameters(GString *name, const json_object *result)
@@ -30,7 +27,7 @@ static bool succeeded(json_object *codes, size_t run)
     return run >= lnt_tree_length(codes) || lnt_tree_number(lnt_tree_item(codes, run)) == 0;
 }
 
-static void add_result(LntReading *reading, LntSubmission *submission, const char *test,
+static void add_result(LntInput *input, LntSubmission *submission, const char *test,
                        const json_object *result)
 {
     json_object *times = lnt_tree_get(result, "times"), *codes = lnt_tree_get(result, "exit_codes");
@@ -42,30 +39,30 @@ static void add_result(LntReading *reading, LntSubmission *submission, const cha
                         NULL);
     for (size_t i = 0; i < count; i++) {
         if (succeeded(codes, i))
-            lnt_tree_samples(reading, submission, test, &WALL, lnt_tree_item(times, i));
+            lnt_submission_samples(submission, &WALL, lnt_tree_item(times, i));
     }
     if (failures > 0 && failures < count)
-        lnt_reading_note(reading, "%zu of the %zu runs of '%s' failed, and are left out", failures,
-                         count, test);
+        lnt_input_note(input, "%zu of the %zu runs of '%s' failed, and are left out", failures,
+                       count, test);
     if (count == 0) {
-        lnt_tree_samples(reading, submission, test, &WALL, lnt_tree_get(result, "median"));
-        lnt_tree_samples(reading, submission, test, &USER, lnt_tree_get(result, "user"));
-        lnt_tree_samples(reading, submission, test, &SYSTEM, lnt_tree_get(result, "system"));
+        lnt_submission_samples(submission, &WALL, lnt_tree_get(result, "median"));
+        lnt_submission_samples(submission, &USER, lnt_tree_get(result, "user"));
+        lnt_submission_samples(submission, &SYSTEM, lnt_tree_get(result, "system"));
     }
 }
 
-static void read_results(LntReading *reading, json_object *results)
+static void read_results(LntInput *input, json_object *results)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < lnt_tree_length(results); i++) {
         const char *command = lnt_tree_get_text(lnt_tree_item(results, i), "command");
         if (!command)
-            lnt_reading_fail(reading, "result %zu has no command", i + 1);
+            lnt_input_fail(input, "result %zu has no command", i + 1);
         else if (!g_hash_table_add(seen, (gpointer)command))
             g_hash_table_add(repeated, (gpointer)command);
     }
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, NULL, NULL);
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
     if (!submission)
         return;
     for (size_t i = 0; i < lnt_tree_length(results); i++) {
@@ -73,43 +70,34 @@ static void read_results(LntReading *reading, json_object *results)
         g_autoptr(GString) test = g_string_new(lnt_tree_get_text(result, "command"));
         if (g_hash_table_contains(repeated, test->str))
             append_parameters(test, result);
-        add_result(reading, submission, test->str, result);
+        add_result(input, submission, test->str, result);
     }
     lnt_submission_finish(submission, NULL, LNT_NO_TIME);
 }
 
-static bool recognises_json(const LntReading *reading)
+static bool is_hyperfine_json(json_object *tree)
 {
-    const json_object *first = lnt_tree_item(lnt_tree_get(reading->tree, "results"), 0);
+    const json_object *first = lnt_tree_item(lnt_tree_get(tree, "results"), 0);
     return lnt_tree_get(first, "command") &&
            (lnt_tree_get(first, "times") || lnt_tree_get(first, "median"));
 }
 
-static void read_json(LntReading *reading)
-{
-    read_results(reading, lnt_tree_get(reading->tree, "results"));
-}
-
-static bool is_header(const LntCandidate *candidate)
+static bool is_header(const LntHeaderCandidate *candidate)
 {
     return lnt_header_find(candidate->cells, "command") == 0 &&
            lnt_header_find(candidate->cells, "median") >= 0 &&
            lnt_header_find(candidate->cells, "stddev") >= 0;
 }
 
-static bool recognises_csv(const LntReading *reading)
-{
-    return lnt_table_has_header(reading, is_header);
-}
-
-static void read_csv(LntReading *reading)
+static void read_file(LntInput *input)
 {
     g_autoptr(json_object) results =
-        lnt_table_objects(reading, is_header, "the columns 'command', 'median' and 'stddev'");
+        input->tree
+            ? json_object_get(lnt_tree_get(input->tree, "results"))
+            : lnt_csv_objects(input, is_header, "the columns 'command', 'median' and 'stddev'");
     if (results)
-        read_results(reading, results);
+        read_results(input, results);
 }
 
-const LntReader lnt_reader_hyperfine_json = {"hyperfine", LNT_FORM_TREE, recognises_json,
-                                             read_json};
-const LntReader lnt_reader_hyperfine_csv = {"hyperfine", LNT_FORM_TEXT, recognises_csv, read_csv};
+const LntReader lnt_reader_hyperfine = {"hyperfine", read_file, .matches_tree = is_hyperfine_json,
+                                        .matches_header = is_header};

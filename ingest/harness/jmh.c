@@ -1,21 +1,16 @@
 /* JMH's JSON. */
-#include <math.h>
-#include <string.h>
-
-#include "ingest/lines.h"
 #include "ingest/readers.h"
-#include "ingest/tree.h"
 
 #define MIDDLE_DOT "\xC2\xB7"
 
 /* A histogram may count millions of calls. Beyond this many, it is thinned out evenly. */
 enum { MOST_SAMPLES = 10000 };
 
-typedef struct {
-    LntReading *reading;
-    LntSubmission *submission;
-    const char *test;
-} Result;
+static const char *const METRIC_OF_MODE[][2] = {{"thrpt", "throughput"},
+                                                {"avgt", "average_time"},
+                                                {"sample", "sample_time"},
+                                                {"ss", "single_shot_time"},
+                                                {NULL}};
 
 /* Gathers the [value, count] pairs from under the forks and iterations. */
 static void gather_bins(json_object *list, GPtrArray *bins)
@@ -28,7 +23,8 @@ static void gather_bins(json_object *list, GPtrArray *bins)
         gather_bins(lnt_tree_item(list, i), bins);
 }
 
-static void add_histogram(const Result *result, const LntQuantity *quantity, json_object *histogram)
+static void add_histogram(LntSubmission *submission, const LntInputMetric *metric,
+                          json_object *histogram)
 {
     g_autoptr(GPtrArray) bins = g_ptr_array_new();
     gather_bins(histogram, bins);
@@ -39,41 +35,27 @@ static void add_histogram(const Result *result, const LntQuantity *quantity, jso
     for (guint i = 0, taken = 0; i < bins->len; i++) {
         passed += lnt_tree_number(lnt_tree_item(bins->pdata[i], 1));
         for (; (taken + 0.5) * stride < passed; taken++)
-            lnt_tree_samples(result->reading, result->submission, result->test, quantity,
-                             lnt_tree_item(bins->pdata[i], 0));
+            lnt_submission_samples(submission, metric, lnt_tree_item(bins->pdata[i], 0));
     }
 }
 
-static void add_metric(const Result *result, const char *name, LntBetter better,
-                       const json_object *metric)
+static void add_metric(LntSubmission *submission, const char *name, LntBetter better,
+                       const json_object *figures)
 {
-    LntQuantity quantity = {
-        .metric = name, .unit = lnt_tree_get_text(metric, "scoreUnit"), .better = better};
-    json_object *raw = lnt_tree_get(metric, "rawData"),
-                *histogram = lnt_tree_get(metric, "rawDataHistogram");
+    LntInputMetric metric = {
+        .name = name, .unit = lnt_tree_get_text(figures, "scoreUnit"), .better = better};
+    json_object *raw = lnt_tree_get(figures, "rawData"),
+                *histogram = lnt_tree_get(figures, "rawDataHistogram");
     if (lnt_tree_length(histogram) > 0)
-        add_histogram(result, &quantity, histogram);
+        add_histogram(submission, &metric, histogram);
     else
-        lnt_tree_samples(result->reading, result->submission, result->test, &quantity,
-                         lnt_tree_length(raw) > 0 ? raw : lnt_tree_get(metric, "score"));
-}
-
-static const char *mode_metric(const char *mode)
-{
-    static const char *const metrics[][2] = {{"thrpt", "throughput"},
-                                             {"avgt", "average_time"},
-                                             {"sample", "sample_time"},
-                                             {"ss", "single_shot_time"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
-        if (strcmp(metrics[i][0], mode) == 0)
-            return metrics[i][1];
-    }
-    return mode;
+        lnt_submission_samples(submission, &metric,
+                               lnt_tree_length(raw) > 0 ? raw : lnt_tree_get(figures, "score"));
 }
 
 /* `mode` is not NULL if the test was run in several, whose secondary metrics have the same names.
  */
-static void add_secondaries(const Result *result, const json_object *metrics, const char *mode)
+static void add_secondaries(LntSubmission *submission, const json_object *metrics, const char *mode)
 {
     static LntPattern percentile = {"(?:^|[:\\xB7])p[01]\\.\\d+$", NULL};
     LNT_FOR_MEMBERS (member, metrics) {
@@ -82,7 +64,7 @@ static void add_secondaries(const Result *result, const json_object *metrics, co
             continue;
         key += g_str_has_prefix(key, MIDDLE_DOT) ? strlen(MIDDLE_DOT) : 0;
         g_autofree char *name = g_strjoin(":", key, mode, NULL);
-        add_metric(result, name,
+        add_metric(submission, name,
                    g_str_has_prefix(key, "gc.") ? LNT_BETTER_LOWER : LNT_BETTER_UNKNOWN,
                    lh_entry_v(member));
     }
@@ -103,40 +85,39 @@ static bool is_entry(const json_object *entry)
            lnt_tree_get(entry, "primaryMetric");
 }
 
-static bool recognises(const LntReading *reading)
+static bool is_jmh_json(json_object *tree)
 {
-    return lnt_tree_get(lnt_tree_item(reading->tree, 0), "primaryMetric");
+    return lnt_tree_get(lnt_tree_item(tree, 0), "primaryMetric");
 }
 
-static void read_file(LntReading *reading)
+static void read_file(LntInput *input)
 {
-    size_t count = lnt_tree_length(reading->tree);
+    size_t count = lnt_tree_length(input->tree);
     g_auto(GStrv) tests = g_new0(char *, count + 1);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < count; i++) {
-        if (!is_entry(lnt_tree_item(reading->tree, i)))
-            lnt_reading_fail(reading, "result %zu lacks its 'benchmark', 'mode' or 'primaryMetric'",
-                             i + 1);
-        tests[i] = test_name(lnt_tree_item(reading->tree, i));
+        if (!is_entry(lnt_tree_item(input->tree, i)))
+            lnt_input_fail(input, "result %zu lacks its 'benchmark', 'mode' or 'primaryMetric'",
+                           i + 1);
+        tests[i] = test_name(lnt_tree_item(input->tree, i));
         g_hash_table_insert(
             uses, tests[i],
             GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(uses, tests[i])) + 1));
     }
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, NULL, NULL);
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
     if (!submission)
         return;
     for (size_t i = 0; i < count; i++) {
-        const json_object *entry = lnt_tree_item(reading->tree, i);
+        const json_object *entry = lnt_tree_item(input->tree, i);
         const char *mode = lnt_tree_get_text(entry, "mode");
-        Result result = {reading, submission, tests[i]};
         lnt_submission_test(submission, tests[i], LNT_STATUS_PASS, NULL, NULL);
-        add_metric(&result, mode_metric(mode),
+        add_metric(submission, lnt_word_translate(mode, METRIC_OF_MODE, mode),
                    strcmp(mode, "thrpt") == 0 ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
                    lnt_tree_get(entry, "primaryMetric"));
-        add_secondaries(&result, lnt_tree_get(entry, "secondaryMetrics"),
+        add_secondaries(submission, lnt_tree_get(entry, "secondaryMetrics"),
                         GPOINTER_TO_UINT(g_hash_table_lookup(uses, tests[i])) > 1 ? mode : NULL);
     }
     lnt_submission_finish(submission, NULL, LNT_NO_TIME);
 }
 
-const LntReader lnt_reader_jmh = {"jmh", LNT_FORM_TREE, recognises, read_file};
+const LntReader lnt_reader_jmh = {"jmh", read_file, .matches_tree = is_jmh_json};

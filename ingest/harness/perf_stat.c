@@ -1,12 +1,5 @@
 /* The output of `perf stat`: plain, with -x or with -j, in any locale. */
-#include <math.h>
-#include <string.h>
-
-#include "ingest/date.h"
-#include "ingest/lines.h"
 #include "ingest/readers.h"
-#include "ingest/tree.h"
-#include "ingest/words.h"
 
 /* Only plain output names its command. */
 #define UNNAMED_TEST "perf stat"
@@ -15,21 +8,22 @@
 
 /* The pieces of a line. Those that are captured give the groups below, in that order. */
 #define INTERVAL "(\\d+\\.\\d{9})"
-#define PLACE(gap) "(CPU\\d+|[SN]\\d+[-\\w]*" gap "\\d+)"
+#define CPU(gap) "(CPU\\d+|[SN]\\d+[-\\w]*" gap "\\d+)"
 #define MISSING "<not \\w+>"
 #define SEP "[,;|\\t]"
 /* Digits are grouped by a point, a comma, an apostrophe, a space or a character beyond ASCII. */
 #define GROUPED "\\d+(?:(?:[.,']|[\\x80-\\xFF]+| (?=\\d{3}))\\d+)*"
 
-enum { GROUP_INTERVAL = 1, GROUP_PLACE, GROUP_VALUE, GROUP_UNIT, GROUP_EVENT, GROUP_RUNNING };
+enum { GROUP_INTERVAL = 1, GROUP_CPU, GROUP_VALUE, GROUP_UNIT, GROUP_EVENT, GROUP_RUNNING };
 
-static LntPattern separated = {"^ *(?:" INTERVAL SEP ")?(?:" PLACE(SEP) SEP
+static LntPattern separated = {"^ *(?:" INTERVAL SEP ")?(?:" CPU(SEP) SEP
                                ")?(" MISSING "|\\d+(?:[.,]\\d+)?)" SEP "([A-Za-z]*)" SEP
                                "([A-Za-z].*?)" SEP "(?:[\\d.,]+%" SEP ")?\\d+" SEP
                                "(\\d+[.,]\\d\\d)(?:" SEP "|$)",
                                NULL};
-static LntPattern begun = {"^(?:\\{\"counter|[\\d.]+" SEP "(?:msec|ns)?" SEP "[A-Za-z])", NULL};
-static LntPattern plain = {"^ *(?:" INTERVAL " +(?=[\\d<CSN]))?(?:" PLACE(
+static LntPattern start_of_count = {"^(?:\\{\"counter|[\\d.]+" SEP "(?:msec|ns)?" SEP "[A-Za-z])",
+                                    NULL};
+static LntPattern plain = {"^ *(?:" INTERVAL " +(?=[\\d<CSN]))?(?:" CPU(
                                " +") " +)?(" MISSING "|" GROUPED ") +"
                                      "(?:(msec|ns|us|Joules|MiB|Bytes) +)?([A-Za-z]\\S*)(?: "
                                      "\\(msec\\))?(?:.*[(\\[] ?(\\d+[.,]\\d+)%[)\\]] *$)?",
@@ -57,7 +51,7 @@ typedef struct {
 } Sum;
 
 typedef struct {
-    LntReading *reading;
+    LntInput *input;
     LntSubmission *submission;
     char *test;
     bool in_report; /* of plain output, which the program's own may surround */
@@ -84,9 +78,9 @@ static void end_measurement(Perf *perf)
     for (guint i = 0; i < perf->sums->len; i++) {
         const Sum *sum = perf->sums->pdata[i];
         lnt_submission_test(perf->submission, perf->test, LNT_STATUS_PASS, NULL, NULL);
-        LntQuantity quantity = {
-            .metric = sum->event, .unit = sum->unit, .multiplexed = sum->multiplexed};
-        lnt_submission_sample(perf->submission, &quantity, sum->sum);
+        LntInputMetric metric = {
+            .name = sum->event, .unit = sum->unit, .multiplexed = sum->multiplexed};
+        lnt_submission_sample(perf->submission, &metric, sum->sum);
     }
     g_hash_table_remove_all(perf->by_event);
     g_ptr_array_set_size(perf->sums, 0);
@@ -137,7 +131,7 @@ static double parse_figure(const char *text, bool may_group)
 
 static void add_match(Perf *perf, char **match, bool may_group)
 {
-    g_autofree char *part = g_strconcat(match[GROUP_INTERVAL], match[GROUP_PLACE], NULL);
+    g_autofree char *part = g_strconcat(match[GROUP_INTERVAL], match[GROUP_CPU], NULL);
     /* Older versions put the unit after the name: "task-clock (msec)". */
     const char *unit = strstr(match[0], " (msec)") ? "msec" : match[GROUP_UNIT];
     add_count(perf,
@@ -157,12 +151,12 @@ static void read_object(Perf *perf, const char *line)
     g_autoptr(json_object) object = lnt_json_parse(text, strlen(text), &rest, NULL);
     const char *event = lnt_tree_get_text(object, "event");
     if (!event) {
-        lnt_reading_fail(perf->reading, GARBLED);
+        lnt_input_fail(perf->input, GARBLED);
         return;
     }
     g_autoptr(GString) part = g_string_new(NULL);
     LNT_FOR_MEMBERS (member, object) {
-        if (lnt_word_rank(lh_entry_k(member), "interval cpu core die socket node thread") &&
+        if (lnt_word_find(lh_entry_k(member), "interval cpu core die socket node thread") &&
             lnt_tree_text(lh_entry_v(member)))
             g_string_append_printf(part, "%s ", lnt_tree_text(lh_entry_v(member)));
     }
@@ -214,8 +208,8 @@ static void read_line(char *line, gpointer data)
         if (perf->has_title)
             end_measurement(perf);
         perf->in_report = true;
-    } else if (perf->has_counts && lnt_pattern_test(&begun, line)) {
-        lnt_reading_fail(perf->reading, GARBLED);
+    } else if (perf->has_counts && lnt_pattern_test(&start_of_count, line)) {
+        lnt_input_fail(perf->input, GARBLED);
     }
 }
 
@@ -227,29 +221,24 @@ static bool is_result(char *line)
            (strchr(" <CSN0123456789", line[0]) && lnt_pattern_test(&separated, line));
 }
 
-static bool recognises(const LntReading *reading)
+static void read_file(LntInput *input)
 {
-    return lnt_lines_any(reading, is_result);
-}
-
-static void read_file(LntReading *reading)
-{
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, NULL, NULL);
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
     g_autoptr(GPtrArray) sums = g_ptr_array_new_with_free_func(free_sum);
     g_autoptr(GHashTable) by_event = g_hash_table_new(g_str_hash, g_str_equal);
-    Perf perf = {.reading = reading,
+    Perf perf = {.input = input,
                  .submission = submission,
                  .test = g_strdup(UNNAMED_TEST),
                  .time = LNT_NO_TIME,
                  .sums = sums,
                  .by_event = by_event};
-    if (lnt_lines_read(reading, read_line, &perf) && perf.has_counts) {
+    if (lnt_lines_read(input, read_line, &perf) && perf.has_counts) {
         end_measurement(&perf);
         lnt_submission_finish(submission, NULL, perf.time);
     } else {
-        lnt_reading_fail(reading, "there are no counts in it");
+        lnt_input_fail(input, "there are no counts in it");
     }
     g_free(perf.test);
 }
 
-const LntReader lnt_reader_perf_stat = {"perf-stat", LNT_FORM_TEXT, recognises, read_file};
+const LntReader lnt_reader_perf_stat = {"perf-stat", read_file, .matches_line = is_result};

@@ -1,12 +1,9 @@
 /* pytest-benchmark's JSON, from --benchmark-json or --benchmark-save. */
 #include "ingest/readers.h"
-#include "ingest/tree.h"
-#include "ingest/words.h"
 
-static void add_benchmark(LntReading *reading, LntSubmission *submission,
-                          const json_object *benchmark)
+static void add_benchmark(LntSubmission *submission, const json_object *benchmark)
 {
-    static const LntQuantity time = {.metric = LNT_DEFAULT_METRIC, .unit = LNT_UNIT_SECONDS};
+    static const LntInputMetric time = {.name = LNT_DEFAULT_METRIC, .unit = LNT_UNIT_SECONDS};
     const char *test = lnt_tree_get_text(benchmark, "fullname");
     test = test ? test : lnt_tree_get_text(benchmark, "name");
     const json_object *stats = lnt_tree_get(benchmark, "stats");
@@ -14,38 +11,37 @@ static void add_benchmark(LntReading *reading, LntSubmission *submission,
     /* Some of the rounds say less than the median of all. */
     bool is_whole = data && !((double)lnt_tree_length(data) < lnt_tree_get_number(stats, "rounds"));
     lnt_submission_test(submission, test, LNT_STATUS_PASS, NULL, NULL);
-    lnt_tree_samples(reading, submission, test, &time,
-                     is_whole ? data : lnt_tree_get(stats, "median"));
+    lnt_submission_samples(submission, &time, is_whole ? data : lnt_tree_get(stats, "median"));
 }
 
-static bool recognises(const LntReading *reading)
+static bool is_pytest_json(json_object *tree)
 {
-    return lnt_tree_has_list(reading->tree, "benchmarks") &&
-           (lnt_tree_get(reading->tree, "machine_info") ||
-            lnt_tree_get(lnt_tree_item(lnt_tree_get(reading->tree, "benchmarks"), 0), "fullname"));
+    return lnt_tree_has_list(tree, "benchmarks") &&
+           (lnt_tree_get(tree, "machine_info") ||
+            lnt_tree_get(lnt_tree_item(lnt_tree_get(tree, "benchmarks"), 0), "fullname"));
 }
 
-static void read_file(LntReading *reading)
+static void read_file(LntInput *input)
 {
-    const char *machine = lnt_tree_get_text(lnt_tree_get(reading->tree, "machine_info"), "node");
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, machine, NULL);
+    const char *machine = lnt_tree_get_text(lnt_tree_get(input->tree, "machine_info"), "node");
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, machine, NULL);
     if (!submission)
         return;
-    json_object *benchmarks = lnt_tree_get(reading->tree, "benchmarks");
+    json_object *benchmarks = lnt_tree_get(input->tree, "benchmarks");
     for (size_t i = 0; i < lnt_tree_length(benchmarks); i++)
-        add_benchmark(reading, submission, lnt_tree_item(benchmarks, i));
+        add_benchmark(submission, lnt_tree_item(benchmarks, i));
 
-    const json_object *commit = lnt_tree_get(reading->tree, "commit_info");
+    const json_object *commit = lnt_tree_get(input->tree, "commit_info");
     const char *id = lnt_tree_get_text(commit, "id");
-    bool is_known = id && *id && !lnt_word_rank(id, "unversioned unknown");
+    bool is_known = id && *id && !lnt_word_find(id, "unversioned unknown");
     /* Edited sources are not that commit, and their samples must not be pooled with its own. */
     bool is_dirty = lnt_tree_get_flag(commit, "dirty");
     g_autofree char *revision = is_known ? g_strconcat(id, is_dirty ? "-dirty" : "", NULL) : NULL;
     /* The commit's time puts a run that was filled in later in its place. */
-    gint64 time = is_known && !is_dirty ? lnt_tree_get_time(reading, commit, "time") : LNT_NO_TIME;
-    lnt_submission_finish(
-        submission, revision,
-        time != LNT_NO_TIME ? time : lnt_tree_get_time(reading, reading->tree, "datetime"));
+    gint64 time = is_known && !is_dirty ? lnt_tree_get_time(input, commit, "time") : LNT_NO_TIME;
+    lnt_submission_finish(submission, revision,
+                          time != LNT_NO_TIME ? time
+                                              : lnt_tree_get_time(input, input->tree, "datetime"));
 }
 
-const LntReader lnt_reader_pytest = {"pytest-benchmark", LNT_FORM_TREE, recognises, read_file};
+const LntReader lnt_reader_pytest = {"pytest-benchmark", read_file, .matches_tree = is_pytest_json};

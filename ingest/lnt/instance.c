@@ -1,11 +1,7 @@
 /* The SQLite database of an LNT instance, of any age. It is only read. */
 #include <sqlite3.h>
-#include <string.h>
 
-#include "ingest/bounds.h"
-#include "ingest/date.h"
 #include "ingest/lnt/run.h"
-#include "ingest/readers.h"
 #include "store/store.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
@@ -20,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 typedef struct {
-    LntReading *reading;
+    LntInput *input;
     sqlite3 *db;
     const char *prefix; /* of its tables' names */
     LntSchema *schema;
@@ -28,7 +24,7 @@ typedef struct {
 
 static bool fail(const Suite *suite)
 {
-    return lnt_reading_fail(suite->reading, "SQLite says: %s", sqlite3_errmsg(suite->db));
+    return lnt_input_fail(suite->input, "SQLite says: %s", sqlite3_errmsg(suite->db));
 }
 
 /* The format is that of sqlite3_mprintf. NULL after a fault. */
@@ -47,7 +43,7 @@ static sqlite3_stmt *query(const Suite *suite, const char *format, ...)
 
 static bool next_row(const Suite *suite, sqlite3_stmt *statement)
 {
-    if (suite->reading->error)
+    if (suite->input->error)
         return false;
     int code = sqlite3_step(statement);
     return code == SQLITE_ROW || (code != SQLITE_DONE && fail(suite));
@@ -94,10 +90,8 @@ static void read_units(const Suite *suite)
     if (!next_row(suite, rows) || !text_at(rows, 0))
         return;
     const char *text = text_at(rows, 0), *rest = NULL;
-    g_autoptr(json_object) tree = lnt_json_parse(text, strlen(text), &rest, &suite->reading->error);
-    json_object *metrics = lnt_tree_get(tree, "metrics");
-    for (size_t i = 0; i < lnt_tree_length(metrics) && !suite->reading->error; i++)
-        lnt_schema_declare(suite->schema, lnt_tree_item(metrics, i), &suite->reading->error);
+    g_autoptr(json_object) tree = lnt_json_parse(text, strlen(text), &rest, &suite->input->error);
+    lnt_schema_declare(suite->input, suite->schema, lnt_tree_get(tree, "metrics"));
 }
 
 static void read_schema(const Suite *suite, sqlite3_int64 id)
@@ -109,7 +103,7 @@ static void read_schema(const Suite *suite, sqlite3_int64 id)
               id);
     while (next_row(suite, metrics)) {
         g_autoptr(json_object) metric = row_object(metrics);
-        lnt_schema_declare(suite->schema, metric, &suite->reading->error);
+        lnt_schema_declare(suite->input, suite->schema, metric);
     }
     if (has_table(suite->db, "TestSuiteJSONSchemas"))
         read_units(suite);
@@ -127,35 +121,31 @@ enum { RUN_ID, RUN_MACHINE, RUN_START, RUN_END };
 /* Adds a row to its test's lists, with nulls in those that have fallen behind. */
 static void add_sample(LntSuiteRun *run, sqlite3_stmt *row, const GPtrArray *metrics)
 {
-    LntRecord *record = lnt_suite_run_record(run, text_at(row, SAMPLE_TEST));
+    LntSuiteTest *test = lnt_suite_run_test(run, text_at(row, SAMPLE_TEST));
     size_t n_rows = 0;
-    LNT_FOR_MEMBERS (member, record->metrics)
+    LNT_FOR_MEMBERS (member, test->metrics)
         n_rows = MAX(n_rows, lnt_tree_length(lh_entry_v(member)));
     for (guint i = 0; i < metrics->len; i++) {
         json_object *value = metrics->pdata[i] ? value_at(row, SAMPLE_FIELDS + (int)i) : NULL;
         if (!value)
             continue;
-        for (size_t have = lnt_tree_length(lnt_tree_get(record->metrics, metrics->pdata[i]));
+        for (size_t have = lnt_tree_length(lnt_tree_get(test->metrics, metrics->pdata[i]));
              have < n_rows; have++)
-            lnt_record_append(record, metrics->pdata[i], NULL);
-        lnt_record_append(record, metrics->pdata[i], value);
+            lnt_suite_test_append(test, metrics->pdata[i], NULL);
+        lnt_suite_test_append(test, metrics->pdata[i], value);
     }
 }
 
 static void submit_run(const Suite *suite, sqlite3_stmt *row, LntSuiteRun *run)
 {
     g_autoptr(json_object) fields = row_object(row);
-    g_autoptr(GString) revision = g_string_new(NULL);
-    for (guint i = 0; i < suite->schema->order_fields->len; i++)
-        lnt_order_append(revision,
-                         lnt_tree_get_text(fields, suite->schema->order_fields->pdata[i]));
     run->machine = text_at(row, RUN_MACHINE);
     run->suite = suite->schema->name;
     run->schema = suite->schema;
-    run->revision = revision->str;
+    lnt_suite_run_add_schema_order(run, fields);
     lnt_suite_run_set_times(run, lnt_date_time(text_at(row, RUN_START)),
                             lnt_date_time(text_at(row, RUN_END)));
-    lnt_suite_run_submit(suite->reading, run);
+    lnt_suite_run_submit(run);
 }
 
 /* Walks the runs and the samples side by side, which needs no index. */
@@ -183,7 +173,7 @@ static void read_runs(const Suite *suite)
     bool more = next_row(suite, samples);
     while (next_row(suite, runs)) {
         sqlite3_int64 id = sqlite3_column_int64(runs, RUN_ID);
-        g_auto(LntSuiteRun) run = lnt_suite_run_new();
+        g_auto(LntSuiteRun) run = lnt_suite_run_new(suite->input);
         for (; more && sqlite3_column_int64(samples, SAMPLE_RUN) <= id;
              more = next_row(suite, samples)) {
             if (sqlite3_column_int64(samples, SAMPLE_RUN) == id)
@@ -194,11 +184,11 @@ static void read_runs(const Suite *suite)
 }
 
 /* A file that is packed or comes through a pipe is read from memory. NULL after a fault. */
-static sqlite3 *open_database(LntReading *reading)
+static sqlite3 *open_database(LntInput *input)
 {
-    const char *path = lnt_input_plain_path(reading->input);
+    const char *path = lnt_input_plain_path(input);
     const GString *bytes =
-        path ? NULL : lnt_input_whole(reading->input, LNT_MAX_DOCUMENT_MIB, &reading->error);
+        path ? NULL : lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB, &input->error);
     if (!path && !bytes)
         return NULL;
     /* Some builds of SQLite take a name that starts with "file:" for a URI. */
@@ -219,31 +209,30 @@ static sqlite3 *open_database(LntReading *reading)
     if (code == SQLITE_OK && sqlite3_exec(db, "BEGIN; SELECT count(*) FROM sqlite_master", NULL,
                                           NULL, NULL) == SQLITE_OK)
         return g_steal_pointer(&db);
-    fail(&(Suite){.reading = reading, .db = db});
+    fail(&(Suite){.input = input, .db = db});
     return NULL;
 }
 
-static bool recognises(const LntReading *reading)
+static bool is_sqlite(const char *head)
 {
-    return strcmp(lnt_reading_head(reading), SQLITE_MAGIC) == 0;
+    return strcmp(head, SQLITE_MAGIC) == 0;
 }
 
-static void read_file(LntReading *reading)
+static void read_file(LntInput *input)
 {
-    const GString *head = lnt_input_bytes(reading->input);
-    if (lnt_store_has_signature(head->str, head->len)) {
-        reading->foreign =
+    if (lnt_store_has_signature(input->bytes->str, input->bytes->len)) {
+        input->why_not_results =
             "it is a store of lnt-analyze" LNT_HINT "give it, unpacked, as --db or to 'import'";
         return;
     }
-    g_autoptr(sqlite3) db = open_database(reading);
+    g_autoptr(sqlite3) db = open_database(input);
     if (!db)
         return;
     if (!has_table(db, "TestSuite")) {
-        reading->foreign = "it is an SQLite database, but not that of an LNT instance";
+        input->why_not_results = "it is an SQLite database, but not that of an LNT instance";
         return;
     }
-    Suite suite = {.reading = reading, .db = db};
+    Suite suite = {.input = input, .db = db};
     g_autoptr(sqlite3_stmt) suites = query(
         &suite,
         "SELECT ID, Name, DBKeyName FROM TestSuite WHERE Name NOT NULL AND DBKeyName NOT NULL");
@@ -255,8 +244,8 @@ static void read_file(LntReading *reading)
         g_autofree char *table = g_strconcat(suite.prefix, "_Run", NULL);
         if (has_table(db, table))
             read_runs(&suite);
-        g_prefix_error(&reading->error, "suite '%s': ", schema->name);
+        g_prefix_error(&input->error, "suite '%s': ", schema->name);
     }
 }
 
-const LntReader lnt_reader_lnt_instance = {"lnt-db", LNT_FORM_TEXT, recognises, read_file};
+const LntReader lnt_reader_lnt_instance = {"lnt-db", read_file, .matches_head = is_sqlite};

@@ -1,11 +1,6 @@
 /* The results that lit writes for LLVM's test suite. Tests and metrics get LNT's names, so that
  * they continue a history that came from LNT. */
-#include <math.h>
-#include <string.h>
-
 #include "ingest/lnt/run.h"
-#include "ingest/readers.h"
-#include "ingest/words.h"
 
 /* The sections that hold a program's own code and data, in ELF and in Mach-O. The two dozen others
  * are the linker's tables, which would all move with one change; `size` has their sum. */
@@ -20,6 +15,7 @@ static const char *const RENAMED[][2] = {
     {"size.__data", "data_size"},
     {"size..bss", "bss_size"},
     {"size.__bss", "bss_size"},
+    {NULL},
 };
 
 /* One of the compiler's own counters, PASS.Counter. There are hundreds for each test, and more is
@@ -33,10 +29,9 @@ static bool is_statistic(const char *key)
 /* NULL for what is left out. */
 static const char *metric_name(const char *key, json_object *value)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(RENAMED); i++) {
-        if (strcmp(key, RENAMED[i][0]) == 0)
-            return RENAMED[i][1];
-    }
+    const char *renamed = lnt_word_translate(key, RENAMED, NULL);
+    if (renamed)
+        return renamed;
     if (g_str_has_prefix(key, "size.") || is_statistic(key) || strcmp(key, "MicroBenchmarks") == 0)
         return NULL;
     double number = lnt_tree_number(value);
@@ -45,52 +40,52 @@ static const char *metric_name(const char *key, json_object *value)
     return (isnan(number) && !is_time) || unmeasured ? NULL : key;
 }
 
-static bool add_test(LntReading *reading, LntSuiteRun *run, const json_object *test,
+static bool add_test(LntInput *input, LntSuiteRun *run, const json_object *entry,
                      bool *has_statistics)
 {
-    const char *full_name = lnt_tree_get_text(test, "name"),
-               *code = lnt_tree_get_text(test, "code");
+    const char *full_name = lnt_tree_get_text(entry, "name"),
+               *code = lnt_tree_get_text(entry, "code");
     if (!full_name || !code)
-        return lnt_reading_fail(reading, "an entry of 'tests' lacks its 'name' or its 'code'");
+        return lnt_input_fail(input, "an entry of 'tests' lacks its 'name' or its 'code'");
     const char *after_suite = strstr(full_name, " :: ");
     g_autofree char *name = g_strdup(after_suite ? after_suite + strlen(" :: ") : full_name);
     if (g_str_has_suffix(name, ".test"))
         *strrchr(name, '.') = '\0';
 
-    LntRecord *record = lnt_suite_run_record(run, name);
-    if (lnt_word_rank(code, "fail unresolved noexe timeout"))
-        lnt_record_append(record, "execution_status", json_object_new_int(1));
-    else if (lnt_word_rank(code, "nochange unsupported skipped excluded"))
-        record->skipped = true;
-    else if (!lnt_word_rank(code, "pass xfail xpass flakypass fixed"))
-        return lnt_reading_fail(reading, "test '%s' has the unknown code '%s'", name, code);
-    LNT_FOR_MEMBERS (member, lnt_tree_get(test, "metrics")) {
+    LntSuiteTest *test = lnt_suite_run_test(run, name);
+    if (lnt_word_find(code, "fail unresolved noexe timeout"))
+        lnt_suite_test_append(test, "execution_status", json_object_new_int(1));
+    else if (lnt_word_find(code, "nochange unsupported skipped excluded"))
+        test->skipped = true;
+    else if (!lnt_word_find(code, "pass xfail xpass flakypass fixed"))
+        return lnt_input_fail(input, "test '%s' has the unknown code '%s'", name, code);
+    LNT_FOR_MEMBERS (member, lnt_tree_get(entry, "metrics")) {
         const char *metric = metric_name(lh_entry_k(member), lh_entry_v(member));
         *has_statistics |= is_statistic(lh_entry_k(member));
         if (metric)
-            lnt_record_append(record, metric, json_object_get(lh_entry_v(member)));
+            lnt_suite_test_append(test, metric, json_object_get(lh_entry_v(member)));
     }
     return true;
 }
 
-static bool recognises(const LntReading *reading)
+static bool is_lit_results(json_object *tree)
 {
-    return lnt_tree_has_list(reading->tree, "tests") &&
-           (lnt_tree_get(reading->tree, "__version__") ||
-            lnt_tree_get(lnt_tree_item(lnt_tree_get(reading->tree, "tests"), 0), "code"));
+    return lnt_tree_has_list(tree, "tests") &&
+           (lnt_tree_get(tree, "__version__") ||
+            lnt_tree_get(lnt_tree_item(lnt_tree_get(tree, "tests"), 0), "code"));
 }
 
-static void read_file(LntReading *reading)
+static void read_file(LntInput *input)
 {
-    json_object *tests = lnt_tree_get(reading->tree, "tests");
-    g_auto(LntSuiteRun) run = lnt_suite_run_new();
-    run.wall_seconds = lnt_tree_get_number(reading->tree, "elapsed");
+    json_object *tests = lnt_tree_get(input->tree, "tests");
+    g_auto(LntSuiteRun) run = lnt_suite_run_new(input);
+    run.wall_seconds = lnt_tree_get_number(input->tree, "elapsed");
     bool has_statistics = false;
-    for (size_t i = 0; i < lnt_tree_length(tests) && !reading->error; i++)
-        add_test(reading, &run, lnt_tree_item(tests, i), &has_statistics);
+    for (size_t i = 0; i < lnt_tree_length(tests) && !input->error; i++)
+        add_test(input, &run, lnt_tree_item(tests, i), &has_statistics);
     if (has_statistics)
-        lnt_reading_note(reading, "the compiler's statistics, PASS.Counter, are left out");
-    lnt_suite_run_submit(reading, &run);
+        lnt_input_note(input, "the compiler's statistics, PASS.Counter, are left out");
+    lnt_suite_run_submit(&run);
 }
 
-const LntReader lnt_reader_lit = {"lit", LNT_FORM_TREE, recognises, read_file};
+const LntReader lnt_reader_lit = {"lit", read_file, .matches_tree = is_lit_results};

@@ -1,69 +1,116 @@
-/* LNT's report of version 2, also as its server exports it. */
-#include <string.h>
-
+/* LNT's reports, as JSON or plists. Version 2, which LNT's server also exports, has an entry for
+ * each test. Versions 0 and 1 have one for each test and metric, named SUITE.TEST.SUFFIX. */
 #include "ingest/lnt/run.h"
-#include "ingest/readers.h"
-#include "ingest/words.h"
 
-/* From the order fields that the schema or an export names, else from the usual keys. */
-static void find_revision(const json_object *fields, const LntSchema *schema, GString *revision)
+/* Uses the order fields that the schema names, else those that an export names, else a usual key.
+ */
+static void find_revision(LntSuiteRun *run, const json_object *fields)
 {
-    for (guint i = 0; schema && i < schema->order_fields->len; i++)
-        lnt_order_append(revision, lnt_tree_get_text(fields, schema->order_fields->pdata[i]));
+    lnt_suite_run_add_schema_order(run, fields);
     const char *order_by = lnt_tree_get_text(fields, "order_by");
-    g_auto(GStrv) keys = g_strsplit(order_by && revision->len == 0 ? order_by : "", ",", -1);
+    g_auto(GStrv) keys = g_strsplit(order_by && run->revision->len == 0 ? order_by : "", ",", -1);
     for (char **key = keys; *key; key++)
-        lnt_order_append(revision, lnt_tree_get_text(fields, *key));
+        lnt_suite_run_add_order(run, fields, *key);
     static const char *const usual[] = {"llvm_project_revision", "run_order", "revision", "commit"};
-    for (size_t i = 0; i < G_N_ELEMENTS(usual) && revision->len == 0; i++)
-        lnt_order_append(revision, lnt_tree_get_text(fields, usual[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(usual) && run->revision->len == 0; i++)
+        lnt_suite_run_add_order(run, fields, usual[i]);
 }
 
-static bool check_shape(LntReading *reading)
+static bool read_v2(LntInput *input, LntSuiteRun *run)
 {
-    const char *version = lnt_tree_get_text(reading->tree, "format_version");
-    if (version && !lnt_word_rank(version, "2 2.0"))
-        return lnt_reading_fail(
-            reading, "format_version is '%s', and only reports up to version 2 are read", version);
-    if (!json_object_is_type(lnt_tree_get(reading->tree, "run"), json_type_object))
-        return lnt_reading_fail(reading, "there is no object 'run'");
-    return lnt_tree_has_list(reading->tree, "tests") ||
-           lnt_reading_fail(reading, "there is no list 'tests'");
+    const json_object *tree = input->tree, *fields = lnt_tree_get(tree, "run");
+    const char *version = lnt_tree_get_text(tree, "format_version");
+    if (version && !lnt_word_find(version, "2 2.0"))
+        return lnt_input_fail(
+            input, "format_version is '%s', and only reports up to version 2 are read", version);
+    if (!json_object_is_type(fields, json_type_object))
+        return lnt_input_fail(input, "there is no object 'run'");
+    if (!lnt_tree_has_list(tree, "tests"))
+        return lnt_input_fail(input, "there is no list 'tests'");
+
+    json_object *entries = lnt_tree_get(tree, "tests");
+    run->machine = lnt_tree_get_text(lnt_tree_get(tree, "machine"), "name");
+    run->suite = lnt_tree_get_text(tree, "schema");
+    run->schema = lnt_schema_choose(input->call, run->suite, entries);
+    run->suite = run->schema ? run->schema->name : run->suite;
+    run->units = lnt_tree_get(fields, "metric_units");
+    find_revision(run, fields);
+    gint64 start = lnt_tree_get_time(input, fields, "start_time");
+    lnt_suite_run_set_times(run, start, lnt_tree_get_time(input, fields, "end_time"));
+    for (size_t i = 0; i < lnt_tree_length(entries); i++) {
+        json_object *entry = lnt_tree_item(entries, i);
+        LntSuiteTest test = {.name = lnt_tree_get_text(entry, "name"),
+                             .metrics = json_object_get(entry)};
+        g_array_append_val(run->tests, test);
+        if (!test.name)
+            return lnt_input_fail(input, "entry %zu of 'tests' has no 'name'", i + 1);
+    }
+    return true;
 }
 
-static bool recognises(const LntReading *reading)
+static bool add_v1_entry(LntInput *input, LntSuiteRun *run, const json_object *entry)
 {
-    const json_object *tree = reading->tree;
+    const char *full_name = lnt_tree_get_text(entry, "Name");
+    if (!full_name || !lnt_tree_has_list(entry, "Data"))
+        return lnt_input_fail(input, "an entry of 'Tests' lacks its 'Name' or its list 'Data'");
+    if (lnt_tree_first(lnt_tree_get(entry, "Info")))
+        return lnt_input_fail(
+            input,
+            "test '%s' has parameters in its 'Info', as in the reports of 2009, which "
+            "LNT refuses too" LNT_HINT "move them into the name, and leave 'Info' empty",
+            full_name);
+    size_t prefix = run->suite ? strlen(run->suite) : 0;
+    if (!run->suite || !g_str_has_prefix(full_name, run->suite) || full_name[prefix] != '.')
+        return lnt_input_fail(
+            input, "test '%s' does not start with the 'tag' of the run's 'Info' and a dot",
+            full_name);
+    g_autofree char *name = g_strdup(full_name + prefix + 1);
+    const char *metric = lnt_suite_split_name(name, run->suite);
+    if (!metric)
+        return lnt_input_fail(input, "test '%s' does not end with a metric, such as '.exec'",
+                              full_name);
+    json_object *data = lnt_tree_get(entry, "Data");
+    for (size_t i = 0; i < lnt_tree_length(data); i++)
+        lnt_suite_test_append(lnt_suite_run_test(run, name), metric,
+                              json_object_get(lnt_tree_item(data, i)));
+    return true;
+}
+
+static bool read_v1(LntInput *input, LntSuiteRun *run)
+{
+    const json_object *tree = input->tree, *fields = lnt_tree_get(tree, "Run");
+    if (!lnt_tree_has_list(tree, "Tests"))
+        return lnt_input_fail(input, "there is no list 'Tests'");
+
+    json_object *entries = lnt_tree_get(tree, "Tests"), *info = lnt_tree_get(fields, "Info");
+    run->machine = lnt_tree_get_text(lnt_tree_get(tree, "Machine"), "Name");
+    run->suite = lnt_tree_get_text(info, "tag");
+    run->schema = lnt_schema_choose(input->call, run->suite, NULL);
+    lnt_suite_run_add_order(run, info, "run_order");
+    gint64 start = lnt_tree_get_time(input, fields, "Start Time");
+    lnt_suite_run_set_times(run, start, lnt_tree_get_time(input, fields, "End Time"));
+    for (size_t i = 0; i < lnt_tree_length(entries) && !input->error; i++)
+        add_v1_entry(input, run, lnt_tree_item(entries, i));
+    return !input->error;
+}
+
+static bool is_v2(const json_object *tree)
+{
     return lnt_tree_get(tree, "machine") &&
            (lnt_tree_get(tree, "run") || lnt_tree_get(tree, "tests"));
 }
 
-static void read_file(LntReading *reading)
+static bool is_report(json_object *tree)
 {
-    if (!check_shape(reading))
-        return;
-    json_object *fields = lnt_tree_get(reading->tree, "run"),
-                *tests = lnt_tree_get(reading->tree, "tests");
-    g_auto(LntSuiteRun) run = lnt_suite_run_new();
-    run.machine = lnt_tree_get_text(lnt_tree_get(reading->tree, "machine"), "name");
-    run.suite = lnt_tree_get_text(reading->tree, "schema");
-    run.schema = lnt_schema_choose(reading->call, run.suite, tests);
-    run.suite = run.schema ? run.schema->name : run.suite;
-    run.units = lnt_tree_get(fields, "metric_units");
-    g_autoptr(GString) revision = g_string_new(NULL);
-    find_revision(fields, run.schema, revision);
-    run.revision = revision->str;
-    gint64 start = lnt_tree_get_time(reading, fields, "start_time");
-    lnt_suite_run_set_times(&run, start, lnt_tree_get_time(reading, fields, "end_time"));
-    for (size_t i = 0; i < lnt_tree_length(tests); i++) {
-        json_object *test = lnt_tree_item(tests, i);
-        LntRecord record = {.name = lnt_tree_get_text(test, "name"),
-                            .metrics = json_object_get(test)};
-        g_array_append_val(run.records, record);
-        if (!record.name)
-            lnt_reading_fail(reading, "entry %zu of 'tests' has no 'name'", i + 1);
-    }
-    lnt_suite_run_submit(reading, &run);
+    return is_v2(tree) || (lnt_tree_get(tree, "Run") &&
+                           (lnt_tree_get(tree, "Machine") || lnt_tree_get(tree, "Tests")));
 }
 
-const LntReader lnt_reader_lnt_report = {"lnt", LNT_FORM_TREE, recognises, read_file};
+static void read_file(LntInput *input)
+{
+    g_auto(LntSuiteRun) run = lnt_suite_run_new(input);
+    if (is_v2(input->tree) ? read_v2(input, &run) : read_v1(input, &run))
+        lnt_suite_run_submit(&run);
+}
+
+const LntReader lnt_reader_lnt_report = {"lnt", read_file, .matches_tree = is_report};

@@ -1,12 +1,7 @@
 #include "ingest/lnt/run.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "ingest/words.h"
-
 /* Between the name of a test and that of one of its micro-benchmarks. */
-#define MICRO_MARK ".test:"
+#define MICRO_SEPARATOR ".test:"
 
 enum { LNT_PASS, LNT_FAIL, LNT_XFAIL };
 
@@ -17,56 +12,58 @@ typedef struct {
     const char *hash; /* the first; or NULL */
     bool several_hashes, failed, has_rows;
     size_t n_rows;
-} Facts;
+} Summary;
 
 typedef struct {
-    LntReading *reading;
     const LntSuiteRun *run;
     LntSubmission *submission;
-    GHashTable *parents; /* test -> Facts; made when the first micro-benchmark is met */
+    GHashTable *parents; /* test -> Summary; made when the first micro-benchmark is met */
     guint n_old_profiles;
     bool lacks_schema;
-} Sender;
+} Submitter;
 
-static void clear_record(gpointer data)
+static void clear_test(gpointer data)
 {
-    json_object_put(((LntRecord *)data)->metrics);
+    json_object_put(((LntSuiteTest *)data)->metrics);
 }
 
-LntSuiteRun lnt_suite_run_new(void)
+LntSuiteRun lnt_suite_run_new(LntInput *input)
 {
-    LntSuiteRun run = {.time = LNT_NO_TIME,
+    LntSuiteRun run = {.input = input,
+                       .revision = g_string_new(NULL),
+                       .time = LNT_NO_TIME,
                        .wall_seconds = NAN,
-                       .records = g_array_new(FALSE, FALSE, sizeof(LntRecord)),
-                       .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    g_array_set_clear_func(run.records, clear_record);
+                       .tests = g_array_new(FALSE, FALSE, sizeof(LntSuiteTest)),
+                       .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_array_set_clear_func(run.tests, clear_test);
     return run;
 }
 
 void lnt_suite_run_clear(LntSuiteRun *run)
 {
-    g_array_unref(run->records);
-    g_hash_table_unref(run->places);
+    g_string_free(run->revision, TRUE);
+    g_array_unref(run->tests);
+    g_hash_table_unref(run->by_name);
 }
 
-LntRecord *lnt_suite_run_record(LntSuiteRun *run, const char *test)
+LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name)
 {
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(run->places, test));
-    if (place == 0) {
-        LntRecord record = {.name = g_strdup(test), .metrics = json_object_new_object()};
-        g_array_append_val(run->records, record);
-        place = run->records->len;
-        g_hash_table_insert(run->places, (gpointer)record.name, GUINT_TO_POINTER(place));
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(run->by_name, name));
+    if (number == 0) {
+        LntSuiteTest test = {.name = g_strdup(name), .metrics = json_object_new_object()};
+        g_array_append_val(run->tests, test);
+        number = run->tests->len;
+        g_hash_table_insert(run->by_name, (gpointer)test.name, GUINT_TO_POINTER(number));
     }
-    return &g_array_index(run->records, LntRecord, place - 1);
+    return &g_array_index(run->tests, LntSuiteTest, number - 1);
 }
 
-void lnt_record_append(LntRecord *record, const char *metric, json_object *value)
+void lnt_suite_test_append(LntSuiteTest *test, const char *metric, json_object *value)
 {
-    json_object *list = lnt_tree_get(record->metrics, metric);
+    json_object *list = lnt_tree_get(test->metrics, metric);
     if (!list) {
         list = json_object_new_array_ext(1);
-        json_object_object_add(record->metrics, metric, list);
+        json_object_object_add(test->metrics, metric, list);
     }
     json_object_array_add(list, value);
 }
@@ -78,13 +75,20 @@ void lnt_suite_run_set_times(LntSuiteRun *run, gint64 start, gint64 end)
         run->wall_seconds = (double)(end - start) / G_USEC_PER_SEC;
 }
 
-void lnt_order_append(GString *revision, const char *part)
+void lnt_suite_run_add_order(LntSuiteRun *run, const json_object *fields, const char *key)
 {
-    g_autofree char *trimmed = g_strstrip(g_strdup(part ? part : ""));
-    g_string_append_printf(revision, "%s%s", revision->len && *trimmed ? "." : "", trimmed);
+    const char *text = lnt_tree_get_text(fields, key);
+    g_autofree char *part = g_strstrip(g_strdup(text ? text : ""));
+    g_string_append_printf(run->revision, "%s%s", run->revision->len && *part ? "." : "", part);
 }
 
-const char *lnt_cut_suffix(char *name, const char *suite)
+void lnt_suite_run_add_schema_order(LntSuiteRun *run, const json_object *fields)
+{
+    for (guint i = 0; run->schema && i < run->schema->order_fields->len; i++)
+        lnt_suite_run_add_order(run, fields, run->schema->order_fields->pdata[i]);
+}
+
+const char *lnt_suite_split_name(char *name, const char *suite)
 {
     static const struct {
         const char *suite, *suffix, *metric;
@@ -111,61 +115,61 @@ const char *lnt_cut_suffix(char *name, const char *suite)
     return dot + 1;
 }
 
-static void note_value(const Sender *sender, const LntRecord *record, const LntField *field,
-                       json_object *value, Facts *facts)
+static void summarise_value(const Submitter *submitter, const LntSuiteTest *test,
+                            const LntField *field, json_object *value, Summary *summary)
 {
     const char *hash = field->type == LNT_FIELD_HASH ? lnt_tree_text(value) : NULL;
     if (hash && *hash) {
-        facts->several_hashes |= facts->hash && strcmp(facts->hash, hash) != 0;
-        facts->hash = facts->hash ? facts->hash : hash;
+        summary->several_hashes |= summary->hash && strcmp(summary->hash, hash) != 0;
+        summary->hash = summary->hash ? summary->hash : hash;
     }
     if (field->type != LNT_FIELD_STATUS || !value)
         return;
     double status = lnt_tree_number(value);
-    facts->failed |= status == LNT_FAIL;
+    summary->failed |= status == LNT_FAIL;
     if (status != LNT_PASS && status != LNT_FAIL && status != LNT_XFAIL)
-        lnt_reading_fail(
-            sender->reading,
+        lnt_input_fail(
+            submitter->run->input,
             "%s of test '%s' is '%.100s', not 0 (pass), 1 (fail) or 2 (expected failure)",
-            field->quantity.metric, record->name, json_object_get_string(value));
+            field->metric.name, test->name, json_object_get_string(value));
 }
 
-static void gather_facts(const Sender *sender, const LntRecord *record, Facts *facts)
+static void summarise(const Submitter *submitter, const LntSuiteTest *test, Summary *summary)
 {
     bool has_profile = false, has_more = false;
-    LNT_FOR_MEMBERS (member, record->metrics) {
-        LntField field = lnt_schema_field(sender->run->schema, lh_entry_k(member));
+    LNT_FOR_MEMBERS (member, test->metrics) {
+        LntField field = lnt_schema_field(submitter->run->schema, lh_entry_k(member));
         json_object *values = lh_entry_v(member);
         has_profile |= field.type == LNT_FIELD_PROFILE;
         has_more |= field.type != LNT_FIELD_PROFILE && field.type != LNT_FIELD_IGNORED;
-        facts->n_rows = MAX(facts->n_rows, lnt_tree_length(values));
+        summary->n_rows = MAX(summary->n_rows, lnt_tree_length(values));
         for (size_t i = 0; field.type != LNT_FIELD_REAL && i < lnt_tree_length(values); i++)
-            note_value(sender, record, &field, lnt_tree_item(values, i), facts);
+            summarise_value(submitter, test, &field, lnt_tree_item(values, i), summary);
     }
-    facts->has_rows |= has_more || !has_profile;
+    summary->has_rows |= has_more || !has_profile;
 }
 
 /* A micro-benchmark is part of its parent's binary, and fails with it. */
-static void inherit_facts(Sender *sender, const char *parent, Facts *facts)
+static void inherit_from_parent(Submitter *submitter, const char *parent, Summary *summary)
 {
-    const GArray *records = sender->run->records;
-    if (!sender->parents) {
-        sender->parents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-        for (guint i = 0; i < records->len; i++) {
-            const LntRecord *record = &g_array_index(records, LntRecord, i);
-            if (!g_hash_table_contains(sender->parents, record->name))
-                g_hash_table_insert(sender->parents, (gpointer)record->name, g_new0(Facts, 1));
-            gather_facts(sender, record, g_hash_table_lookup(sender->parents, record->name));
+    const GArray *tests = submitter->run->tests;
+    if (!submitter->parents) {
+        submitter->parents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+        for (guint i = 0; i < tests->len; i++) {
+            const LntSuiteTest *test = &g_array_index(tests, LntSuiteTest, i);
+            if (!g_hash_table_contains(submitter->parents, test->name))
+                g_hash_table_insert(submitter->parents, (gpointer)test->name, g_new0(Summary, 1));
+            summarise(submitter, test, g_hash_table_lookup(submitter->parents, test->name));
         }
     }
-    const Facts *inherited = g_hash_table_lookup(sender->parents, parent);
+    const Summary *inherited = g_hash_table_lookup(submitter->parents, parent);
     if (inherited) {
-        facts->failed |= inherited->failed;
-        facts->hash = facts->hash ? facts->hash : inherited->hash;
+        summary->failed |= inherited->failed;
+        summary->hash = summary->hash ? summary->hash : inherited->hash;
     }
 }
 
-static void send_profile(Sender *sender, const char *test, json_object *values)
+static void submit_profile(Submitter *submitter, const char *test, json_object *values)
 {
     const char *text = lnt_tree_text(lnt_tree_item(values, lnt_tree_length(values) - 1));
     if (!text || !*text)
@@ -174,92 +178,94 @@ static void send_profile(Sender *sender, const char *test, json_object *values)
     guchar *data = g_base64_decode(text, &length);
     g_autoptr(GBytes) bytes = g_bytes_new_take(data, length);
     if (length > 0 && data[0] == PROFILE_VERSION)
-        lnt_submission_profile(sender->submission, test, bytes);
+        lnt_submission_profile(submitter->submission, test, bytes);
     else
-        sender->n_old_profiles++;
+        submitter->n_old_profiles++;
 }
 
 /* Sends the measured values of one row or, for G_MAXSIZE, of all. */
-static void send_values(const Sender *sender, const LntRecord *record, bool is_micro, size_t row)
+static void submit_values(const Submitter *submitter, const LntSuiteTest *test, bool is_micro,
+                          size_t row)
 {
-    LNT_FOR_MEMBERS (member, record->metrics) {
-        LntField field = lnt_schema_field(sender->run->schema, lh_entry_k(member));
+    LNT_FOR_MEMBERS (member, test->metrics) {
+        LntField field = lnt_schema_field(submitter->run->schema, lh_entry_k(member));
         if (field.type != LNT_FIELD_REAL)
             continue;
-        const json_object *units = sender->run->units;
+        const json_object *units = submitter->run->units;
         const char *unit = units ? lnt_tree_get_text(units, lh_entry_k(member)) : NULL;
-        if (is_micro && strcmp(field.quantity.metric, LNT_DEFAULT_METRIC) == 0)
+        if (is_micro && strcmp(field.metric.name, LNT_DEFAULT_METRIC) == 0)
             unit = LNT_UNIT_UNSTATED;
         if (unit) {
-            field.quantity.unit = unit;
-            field.quantity.keeps_scale = field.quantity.is_stock = false;
-        } else if (sender->lacks_schema) {
-            field.quantity = (LntQuantity){.metric = field.quantity.metric};
+            field.metric.unit = unit;
+            field.metric.has_schema_unit = field.metric.is_builtin = false;
+        } else if (submitter->lacks_schema) {
+            field.metric = (LntInputMetric){.name = field.metric.name};
         }
         json_object *values = lh_entry_v(member);
-        lnt_tree_samples(sender->reading, sender->submission, record->name, &field.quantity,
-                         row == G_MAXSIZE ? values : lnt_tree_item(values, row));
+        lnt_submission_samples(submitter->submission, &field.metric,
+                               row == G_MAXSIZE ? values : lnt_tree_item(values, row));
     }
 }
 
-static void send_record(Sender *sender, const LntRecord *record)
+static void submit_test(Submitter *submitter, const LntSuiteTest *test)
 {
-    Facts facts = {0};
-    gather_facts(sender, record, &facts);
-    const char *mark = strstr(record->name, MICRO_MARK);
-    if (mark) {
-        g_autofree char *parent = g_strndup(record->name, (gsize)(mark - record->name));
-        inherit_facts(sender, parent, &facts);
+    Summary summary = {0};
+    summarise(submitter, test, &summary);
+    const char *separator = strstr(test->name, MICRO_SEPARATOR);
+    if (separator) {
+        g_autofree char *parent = g_strndup(test->name, (gsize)(separator - test->name));
+        inherit_from_parent(submitter, parent, &summary);
     }
-    send_profile(sender, record->name, lnt_tree_get(record->metrics, "profile"));
-    if (!facts.has_rows)
+    submit_profile(submitter, test->name, lnt_tree_get(test->metrics, "profile"));
+    if (!summary.has_rows)
         return;
-    LntStatus status = facts.failed      ? LNT_STATUS_FAIL
-                       : record->skipped ? LNT_STATUS_SKIPPED
-                                         : LNT_STATUS_PASS;
-    if (!facts.several_hashes) {
-        lnt_submission_test(sender->submission, record->name, status, facts.hash, NULL);
-        send_values(sender, record, mark, G_MAXSIZE);
+    LntStatus status = summary.failed  ? LNT_STATUS_FAIL
+                       : test->skipped ? LNT_STATUS_SKIPPED
+                                       : LNT_STATUS_PASS;
+    if (!summary.several_hashes) {
+        lnt_submission_test(submitter->submission, test->name, status, summary.hash, NULL);
+        submit_values(submitter, test, separator, G_MAXSIZE);
         return;
     }
-    json_object *hashes = lnt_tree_get(record->metrics, "hash");
-    for (size_t row = 0; row < facts.n_rows; row++) {
-        lnt_submission_test(sender->submission, record->name, status,
+    json_object *hashes = lnt_tree_get(test->metrics, "hash");
+    for (size_t row = 0; row < summary.n_rows; row++) {
+        lnt_submission_test(submitter->submission, test->name, status,
                             lnt_tree_text(lnt_tree_item(hashes, row)), NULL);
-        send_values(sender, record, mark, row);
+        submit_values(submitter, test, separator, row);
     }
 }
 
-void lnt_suite_run_submit(LntReading *reading, const LntSuiteRun *run)
+void lnt_suite_run_submit(const LntSuiteRun *run)
 {
+    LntInput *input = run->input;
     /* `export --format lnt` calls its suite "exported", and its machines have their full names. */
-    bool is_plain = !run->suite || lnt_word_rank(run->suite, LNT_DEFAULT_SUITE " exported");
+    bool is_plain = !run->suite || lnt_word_find(run->suite, LNT_DEFAULT_SUITE " exported");
     const char *suite = is_plain ? NULL : run->suite;
-    g_autoptr(LntSubmission) submission = lnt_submission_new(reading, run->machine, suite);
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, run->machine, suite);
     if (!submission)
         return;
-    Sender sender = {.reading = reading, .run = run, .submission = submission};
+    Submitter submitter = {.run = run, .submission = submission};
     /* Then even execution_time may be in ms, so what the history knows of each metric stands. */
-    sender.lacks_schema = suite && !run->schema && strcmp(suite, "compile") != 0;
-    if (sender.lacks_schema && g_hash_table_add(reading->call->unknown_suites, g_strdup(suite)))
-        lnt_reading_note(reading,
-                         "the schema of suite '%s', which gives its order, units and directions, "
-                         "is not among the files",
-                         suite);
+    submitter.lacks_schema = suite && !run->schema && strcmp(suite, "compile") != 0;
+    if (submitter.lacks_schema && g_hash_table_add(input->call->unknown_suites, g_strdup(suite)))
+        lnt_input_note(input,
+                       "the schema of suite '%s', which gives its order, units and directions, "
+                       "is not among the files",
+                       suite);
     bool has_total = false;
-    for (guint i = 0; i < run->records->len && !reading->error; i++) {
-        const LntRecord *record = &g_array_index(run->records, LntRecord, i);
-        send_record(&sender, record);
-        has_total |= strcmp(record->name, LNT_TOTAL_TEST) == 0;
+    for (guint i = 0; i < run->tests->len && !input->error; i++) {
+        const LntSuiteTest *test = &g_array_index(run->tests, LntSuiteTest, i);
+        submit_test(&submitter, test);
+        has_total |= strcmp(test->name, LNT_TOTAL_TEST) == 0;
     }
-    g_clear_pointer(&sender.parents, g_hash_table_unref);
+    g_clear_pointer(&submitter.parents, g_hash_table_unref);
     if (!has_total)
         lnt_submission_wall_time(submission, run->wall_seconds);
-    lnt_submission_finish(submission, run->revision, run->time);
-    if (sender.n_old_profiles > 0 && !reading->error)
-        lnt_reading_note(reading,
-                         "%u %s left out: only version 2 is read, and version 1 is a Python "
-                         "pickle, which 'lnt profile upgrade' converts",
-                         sender.n_old_profiles,
-                         sender.n_old_profiles == 1 ? "profile is" : "profiles are");
+    lnt_submission_finish(submission, run->revision->str, run->time);
+    if (submitter.n_old_profiles > 0 && !input->error)
+        lnt_input_note(input,
+                       "%u %s left out: only version 2 is read, and version 1 is a Python "
+                       "pickle, which 'lnt profile upgrade' converts",
+                       submitter.n_old_profiles,
+                       submitter.n_old_profiles == 1 ? "profile is" : "profiles are");
 }

@@ -1,22 +1,16 @@
 #include "ingest/lnt/schema.h"
 
-#include <string.h>
-
-#include "ingest/bounds.h"
-#include "ingest/readers.h"
-#include "ingest/words.h"
-
 /* The measured metrics of the suites nts and compile. */
-static const LntQuantity STOCK[] = {
-    {.metric = "execution_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_BINARY},
-    {.metric = "compile_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_NONE},
-    {.metric = "code_size", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
-    {.metric = "mem_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
-    {.metric = "score", NULL, LNT_BETTER_HIGHER, LNT_COVER_BINARY},
-    {.metric = "user_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
-    {.metric = "sys_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
-    {.metric = "wall_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
-    {.metric = "size_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+static const LntInputMetric BUILTIN[] = {
+    {.name = "execution_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_BINARY},
+    {.name = "compile_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_NONE},
+    {.name = "code_size", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
+    {.name = "mem_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
+    {.name = "score", NULL, LNT_BETTER_HIGHER, LNT_COVER_BINARY},
+    {.name = "user_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.name = "sys_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.name = "wall_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.name = "size_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
 };
 
 LntSchema *lnt_schema_new(const char *name)
@@ -38,11 +32,11 @@ void lnt_schema_free(LntSchema *schema)
     g_free(schema);
 }
 
-static const LntQuantity *find_stock(const char *key)
+static const LntInputMetric *find_builtin(const char *key)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(STOCK); i++) {
-        if (STOCK[i].metric[0] == key[0] && strcmp(STOCK[i].metric, key) == 0)
-            return &STOCK[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(BUILTIN); i++) {
+        if (BUILTIN[i].name[0] == key[0] && strcmp(BUILTIN[i].name, key) == 0)
+            return &BUILTIN[i];
     }
     return NULL;
 }
@@ -66,11 +60,11 @@ LntField lnt_schema_field(const LntSchema *schema, const char *key)
     const LntField *declared = schema ? g_hash_table_lookup(schema->fields, key) : NULL;
     if (declared)
         return *declared;
-    const LntQuantity *stock = find_stock(key);
-    if (!stock)
-        return (LntField){type_by_name(key), {.metric = key}};
-    LntField field = {LNT_FIELD_REAL, *stock};
-    field.quantity.is_stock = true;
+    const LntInputMetric *builtin = find_builtin(key);
+    if (!builtin)
+        return (LntField){type_by_name(key), {.name = key}};
+    LntField field = {LNT_FIELD_REAL, *builtin};
+    field.metric.is_builtin = true;
     return field;
 }
 
@@ -80,60 +74,65 @@ static bool is_known_unit(const char *unit)
 }
 
 /* A schema has two labels for a unit. The brief one is better, unless only the other is known. */
-static const char *choose_unit(const json_object *metric)
+static const char *choose_unit(const json_object *entry)
 {
-    const char *unit = lnt_tree_get_text(metric, "unit"),
-               *brief = lnt_tree_get_text(metric, "unit_abbrev");
+    const char *unit = lnt_tree_get_text(entry, "unit"),
+               *brief = lnt_tree_get_text(entry, "unit_abbrev");
     bool takes_brief = brief && *brief && (is_known_unit(brief) || !is_known_unit(unit));
     const char *chosen = takes_brief ? brief : unit;
     return chosen && *chosen ? g_intern_string(chosen) : NULL;
 }
 
-static bool read_flag(const json_object *metric, const char *key, bool *flag, GError **error)
+static bool read_flag(const json_object *entry, const char *key, bool *flag, GError **error)
 {
-    const char *text = json_object_get_string(lnt_tree_get(metric, key));
+    const char *text = json_object_get_string(lnt_tree_get(entry, key));
     return !text || lnt_parse_flag(text, flag) ||
            lnt_fail(error, "%s of metric '%s' is '%s', not true or false", key,
-                    lnt_tree_get_text(metric, "name"), text);
+                    lnt_tree_get_text(entry, "name"), text);
 }
 
-bool lnt_schema_declare(LntSchema *schema, const json_object *metric, GError **error)
+static bool declare_metric(LntSchema *schema, const json_object *entry, GError **error)
 {
-    const char *name = g_intern_string(lnt_tree_get_text(metric, "name"));
-    const char *type = lnt_tree_get_text(metric, "type");
+    const char *name = g_intern_string(lnt_tree_get_text(entry, "name"));
+    const char *type = lnt_tree_get_text(entry, "type");
     if (!name)
         return lnt_fail(error, "a metric has no name");
     LntField field = lnt_schema_field(schema, name);
-    if (!type || lnt_word_rank(type, "real"))
+    if (!type || lnt_word_find(type, "real"))
         field.type = LNT_FIELD_REAL;
-    else if (lnt_word_rank(type, "status"))
+    else if (lnt_word_find(type, "status"))
         field.type = strcmp(name, "hash_status") == 0 ? LNT_FIELD_IGNORED : LNT_FIELD_STATUS;
-    else if (lnt_word_rank(type, "hash"))
+    else if (lnt_word_find(type, "hash"))
         field.type = strcmp(name, "hash") == 0 ? LNT_FIELD_HASH : LNT_FIELD_IGNORED;
     else
         return lnt_fail(error, "the type of metric '%s' is '%s', not Real, Status or Hash", name,
                         type);
 
-    LntQuantity *quantity = &field.quantity;
-    bool higher = quantity->better == LNT_BETTER_HIGHER,
-         covered = quantity->cover == LNT_COVER_BINARY;
-    if (!read_flag(metric, "bigger_is_better", &higher, error) ||
-        !read_flag(metric, "ignore_same_hash", &covered, error))
+    LntInputMetric *metric = &field.metric;
+    bool higher = metric->better == LNT_BETTER_HIGHER, covered = metric->cover == LNT_COVER_BINARY;
+    if (!read_flag(entry, "bigger_is_better", &higher, error) ||
+        !read_flag(entry, "ignore_same_hash", &covered, error))
         return false;
-    const char *unit = choose_unit(metric);
+    const char *unit = choose_unit(entry);
     /* Reports have bare numbers, so the series must remember the unit for one that comes without
      * its schema. */
-    *quantity = (LntQuantity){.metric = name,
-                              .keeps_scale = unit || quantity->keeps_scale,
-                              .is_stock = quantity->is_stock,
-                              .unit = unit ? unit : quantity->unit,
-                              .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
-                              .cover = covered ? LNT_COVER_BINARY : LNT_COVER_NONE};
+    *metric = (LntInputMetric){.name = name,
+                               .has_schema_unit = unit || metric->has_schema_unit,
+                               .is_builtin = metric->is_builtin,
+                               .unit = unit ? unit : metric->unit,
+                               .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
+                               .cover = covered ? LNT_COVER_BINARY : LNT_COVER_NONE};
     g_hash_table_insert(schema->fields, (gpointer)name, g_memdup2(&field, sizeof field));
     return true;
 }
 
-/* How many of the tests' keys the schema knows. NULL stands for the stock suites. */
+void lnt_schema_declare(LntInput *input, LntSchema *schema, json_object *metrics)
+{
+    for (size_t i = 0; i < lnt_tree_length(metrics) && !input->error; i++)
+        declare_metric(schema, lnt_tree_item(metrics, i), &input->error);
+}
+
+/* How many of the tests' keys the schema knows. NULL stands for the builtin suites. */
 static size_t count_known(const LntSchema *schema, json_object *tests)
 {
     size_t count = 0;
@@ -141,14 +140,14 @@ static size_t count_known(const LntSchema *schema, json_object *tests)
         LNT_FOR_MEMBERS (member, lnt_tree_item(tests, i)) {
             const char *key = lh_entry_k(member);
             bool known =
-                schema ? g_hash_table_contains(schema->fields, key) : find_stock(key) != NULL;
+                schema ? g_hash_table_contains(schema->fields, key) : find_builtin(key) != NULL;
             count += known && type_by_name(key) == LNT_FIELD_REAL;
         }
     }
     return count;
 }
 
-const LntSchema *lnt_schema_choose(const LntCall *call, const char *suite, json_object *tests)
+const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite, json_object *tests)
 {
     const LntSchema *best = NULL;
     size_t most = call->schemas->len && !suite ? count_known(NULL, tests) : 0;
@@ -175,35 +174,27 @@ static bool has_line(const char *text, const char *start)
     return false;
 }
 
-bool lnt_schema_recognises(const char *head)
+static bool is_schema(const char *head)
 {
-    if (head[strspn(head, " \t\r\n")] == '{')
+    if (head[strspn(head, LNT_SPACES)] == '{')
         return strstr(head, "\"run_fields\"") && strstr(head, "\"metrics\"");
     return has_line(head, "metrics:") &&
            (has_line(head, "run_fields:") || has_line(head, "format_version:"));
 }
 
-static bool recognises(const LntReading *reading)
+static void read_file(LntInput *input)
 {
-    return lnt_schema_recognises(lnt_reading_head(reading));
-}
-
-static void read_file(LntReading *reading)
-{
-    const GString *text = lnt_reading_text(reading, LNT_MAX_SETTINGS_MIB);
-    g_autoptr(json_object) tree =
-        text ? lnt_yaml_parse(text->str, text->len, &reading->error) : NULL;
+    const GString *text = lnt_input_text(input, LNT_MAX_SETTINGS_MIB);
+    g_autoptr(json_object) tree = text ? lnt_yaml_parse(text->str, text->len, &input->error) : NULL;
     const char *name = lnt_tree_get_text(tree, "name");
     if (!name || !lnt_tree_has_list(tree, "metrics")) {
-        lnt_reading_fail(reading, "a schema needs a 'name' and a list 'metrics'");
+        lnt_input_fail(input, "a schema needs a 'name' and a list 'metrics'");
         return;
     }
     LntSchema *schema = lnt_schema_new(name);
-    g_ptr_array_add(reading->call->schemas, schema);
-    json_object *metrics = lnt_tree_get(tree, "metrics"),
-                *fields = lnt_tree_get(tree, "run_fields");
-    for (size_t i = 0; i < lnt_tree_length(metrics) && !reading->error; i++)
-        lnt_schema_declare(schema, lnt_tree_item(metrics, i), &reading->error);
+    g_ptr_array_add(input->call->schemas, schema);
+    lnt_schema_declare(input, schema, lnt_tree_get(tree, "metrics"));
+    json_object *fields = lnt_tree_get(tree, "run_fields");
     for (size_t i = 0; i < lnt_tree_length(fields); i++) {
         const json_object *field = lnt_tree_item(fields, i);
         if (lnt_tree_get_flag(field, "order") && lnt_tree_get_text(field, "name"))
@@ -211,4 +202,4 @@ static void read_file(LntReading *reading)
     }
 }
 
-const LntReader lnt_reader_lnt_schema = {"lnt-schema", LNT_FORM_TEXT, recognises, read_file};
+const LntReader lnt_reader_lnt_schema = {"lnt-schema", read_file, .matches_head = is_schema};

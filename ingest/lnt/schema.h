@@ -1,7 +1,7 @@
 /* What an LNT suite says of its metrics. */
 #pragma once
 
-#include "ingest/tree.h"
+#include "ingest/readers.h"
 
 #define LNT_DEFAULT_SUITE "nts"
 
@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     LntFieldType type;
-    LntQuantity quantity; /* its strings are interned */
+    LntInputMetric metric; /* its strings are interned */
 } LntField;
 
 typedef struct {
@@ -30,16 +30,14 @@ void lnt_schema_free(LntSchema *schema);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSchema, lnt_schema_free)
 
 /* Declares a metric from an object with the keys of a schema file's. What it leaves out stays as
- * it was, or as the stock suites have it. */
-bool lnt_schema_declare(LntSchema *schema, const json_object *metric, GError **error);
+ * it was, or as the builtin suites have it. */
+void lnt_schema_declare(LntInput *input, LntSchema *schema, json_object *metrics);
 
 /* A key of a report's test. One that `schema`, which may be NULL, does not declare is as in the
- * stock suites, or else is judged by its name. */
+ * builtin suites, or else is judged by its name. */
 LntField lnt_schema_field(const LntSchema *schema, const char *key);
 
 /* The one of the call's schemas for a report of `suite` or, if that is NULL, with these tests.
  * NULL if there is none. */
-const LntSchema *lnt_schema_choose(const LntCall *call, const char *suite, json_object *tests);
-
-/* Whether a file that starts with this text is a schema. */
-bool lnt_schema_recognises(const char *head);
+const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite,
+                                   json_object *tests);

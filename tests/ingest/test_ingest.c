@@ -53,7 +53,7 @@ static bool take_row(const char *const *cells, gpointer rows, GError **error)
     return strcmp(cells[0], "bad") != 0 || lnt_fail(error, "no good");
 }
 
-static void test_a_side_table_gives_the_wanted_columns(void **state)
+static void test_a_plain_table_gives_the_wanted_columns(void **state)
 {
     (void)state;
     g_autofree char *path = NULL;
@@ -75,7 +75,7 @@ int main(void)
         cmocka_unit_test(test_a_profile_is_attached_as_it_is),
         cmocka_unit_test(test_runs_without_a_revision_get_distinct_names),
         cmocka_unit_test(test_a_file_needs_a_machine),
-        cmocka_unit_test(test_a_side_table_gives_the_wanted_columns),
+        cmocka_unit_test(test_a_plain_table_gives_the_wanted_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "ingest/csv/marks.h"
-#include "ingest/words.h"
+#include "ingest/csv/numbers.h"
+#include "ingest/parse.h"
 #include "support/check.h"
 
 static void test_the_quick_way_agrees_with_strtod(void **state)
@@ -20,7 +20,7 @@ static void test_the_quick_way_agrees_with_strtod(void **state)
     }
 }
 
-static void test_marks(void **state)
+static void test_decimal_marks_and_groups(void **state)
 {
     (void)state;
     static const struct {
@@ -39,9 +39,10 @@ static void test_marks(void **state)
         {',', "1 2", NAN},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        LntMarks marks = {.separator = cases[i].separator};
+        LntNumberStyle style = {.separator = cases[i].separator};
         double value = NAN;
-        bool ok = lnt_marks_read(&marks, cases[i].text, 1, &value) && lnt_marks_check(&marks, NULL);
+        bool ok = lnt_number_style_read(&style, cases[i].text, 1, &value) &&
+                  lnt_number_style_check(&style, NULL);
         if (isnan(cases[i].value) ? ok : !ok || value != cases[i].value)
             fail_msg("'%s' gives %g, and is %s", cases[i].text, value, ok ? "taken" : "refused");
     }
@@ -50,6 +51,6 @@ static void test_marks(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_quick_way_agrees_with_strtod),
-                                       cmocka_unit_test(test_marks)};
+                                       cmocka_unit_test(test_decimal_marks_and_groups)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

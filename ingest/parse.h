@@ -5,6 +5,7 @@
 #include "model/results.h"
 #include "model/unit.h"
 
+#define LNT_SPACES " \t\r\n"
 #define LNT_NO_BREAK_SPACE "\xC2\xA0"
 
 /* Whether all of `text` is a decimal number, with a point as its mark. "nan" and "inf" are not. */
@@ -12,7 +13,11 @@ bool lnt_parse_number(const char *text, double *value);
 
 /* The place of `word`, from 1, among the lower-case words of `list`, which spaces separate; or 0.
  * Letter case and spaces around the word are free, and ' ' or '-' in it stand for '_'. */
-guint lnt_word_rank(const char *word, const char *list);
+guint lnt_word_find(const char *word, const char *list);
+
+/* The second of the pair whose first is exactly `word`, or `fallback`. `pairs` ends with {NULL}. */
+const char *lnt_word_translate(const char *word, const char *const pairs[][2],
+                               const char *fallback);
 
 /* Reads "lower", "higher" and their like. "" is LNT_BETTER_UNKNOWN. */
 bool lnt_parse_better(const char *text, LntBetter *better);

@@ -2,6 +2,8 @@
  * writes, and is there so that a wrong or damaged file is refused before it fills the memory. */
 #pragma once
 
+#include "model/error.h"
+
 enum {
     LNT_MIB = 1 << 20,
 
@@ -29,3 +31,10 @@ enum {
     LNT_MAX_SERIES = 5000000,
     LNT_MAX_SAMPLES = 500000000,
 };
+
+/* Fails if `count` is above `limit`. `things` is a plural, for the message. */
+static inline bool lnt_limit_check(size_t count, int limit, const char *things, GError **error)
+{
+    return count <= (size_t)limit ||
+           lnt_fail(error, "there are more than the limit of %d %s", limit, things);
+}

@@ -1,4 +1,4 @@
-#include "ingest/words.h"
+#include "ingest/parse.h"
 
 #include <math.h>
 #include <string.h>
@@ -48,16 +48,25 @@ static bool is_spelling_of(const char *word, const char *plain, size_t length)
     return !word[length + strspn(word + length, " \t")];
 }
 
-guint lnt_word_rank(const char *word, const char *list)
+guint lnt_word_find(const char *word, const char *list)
 {
     word += strspn(word, " \t");
-    for (guint rank = 1; *list; rank++) {
+    for (guint position = 1; *list; position++) {
         size_t length = strcspn(list, " ");
         if (is_spelling_of(word, list, length))
-            return rank;
+            return position;
         list += length + (list[length] == ' ');
     }
     return 0;
+}
+
+const char *lnt_word_translate(const char *word, const char *const pairs[][2], const char *fallback)
+{
+    for (size_t i = 0; pairs[i][0]; i++) {
+        if (strcmp(pairs[i][0], word) == 0)
+            return pairs[i][1];
+    }
+    return fallback;
 }
 
 bool lnt_parse_better(const char *text, LntBetter *better)
@@ -65,9 +74,9 @@ bool lnt_parse_better(const char *text, LntBetter *better)
     *better = LNT_BETTER_UNKNOWN;
     if (!*text)
         return true;
-    if (lnt_word_rank(text, "lower smaller less low lower_is_better smaller_is_better"))
+    if (lnt_word_find(text, "lower smaller less low lower_is_better smaller_is_better"))
         *better = LNT_BETTER_LOWER;
-    else if (lnt_word_rank(text,
+    else if (lnt_word_find(text,
                            "higher bigger larger more high higher_is_better bigger_is_better"))
         *better = LNT_BETTER_HIGHER;
     return *better != LNT_BETTER_UNKNOWN;
@@ -75,18 +84,18 @@ bool lnt_parse_better(const char *text, LntBetter *better)
 
 bool lnt_parse_flag(const char *text, bool *flag)
 {
-    *flag = *text && lnt_word_rank(text, "yes true on y 1");
-    return *flag || !*text || lnt_word_rank(text, "no false off n 0");
+    *flag = *text && lnt_word_find(text, "yes true on y 1");
+    return *flag || !*text || lnt_word_find(text, "no false off n 0");
 }
 
 bool lnt_parse_status(const char *text, LntStatus *status)
 {
     *status = LNT_STATUS_PASS;
-    if (!*text || lnt_word_rank(text, "pass passed ok success xfail"))
+    if (!*text || lnt_word_find(text, "pass passed ok success xfail"))
         return true;
-    if (lnt_word_rank(text, "fail failed failure error timeout"))
+    if (lnt_word_find(text, "fail failed failure error timeout"))
         *status = LNT_STATUS_FAIL;
-    else if (lnt_word_rank(text, "skipped skip"))
+    else if (lnt_word_find(text, "skipped skip"))
         *status = LNT_STATUS_SKIPPED;
     return *status != LNT_STATUS_PASS;
 }
