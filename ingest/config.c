@@ -27,7 +27,7 @@ static char *unquote(char *text)
 static void cut_comment(char *line)
 {
     for (char *mark = line; (mark = strpbrk(mark, "#;")); mark++) {
-        bool is_list = *mark == ';' && strchr(mark, '@'); /* of mail addresses */
+        bool is_list = *mark == ';' && strchr(mark, '@'); /* it separates mail addresses */
         if (mark == line ||
             (g_ascii_isspace(mark[-1]) && !is_list && (g_ascii_isspace(mark[1]) || !mark[1]))) {
             *mark = '\0';
@@ -36,7 +36,8 @@ static void cut_comment(char *line)
     }
 }
 
-/* Hands GKeyFile what it is strict about in its own form. Keys above any section are general. */
+/* GKeyFile is strict and does not give line numbers, so each line is cleaned and checked first.
+ * Keys above the first section belong to [general]. */
 static GKeyFile *parse(const char *text, GError **error)
 {
     g_autoptr(GString) spaced = g_string_new(text);
@@ -68,7 +69,7 @@ static GKeyFile *parse(const char *text, GError **error)
     return g_steal_pointer(&file);
 }
 
-/* Reads "5%" or "0.05". A bare 5 is left as it is. */
+/* Reads "5%" or "0.05" as 0.05. A number without a percent sign is not scaled. */
 static bool parse_fraction(const char *text, double *fraction, bool *is_percent)
 {
     g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');

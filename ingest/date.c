@@ -9,10 +9,11 @@
 
 #define ADVICE LNT_HINT "write dates as 2024-01-31"
 
-/* Outside these, a number is no year: 1.2.24 is a version. */
+/* A number outside this range is not taken for a year, so 1.2.24 stays a version. */
 enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 64 };
 
-/* Lists of strptime's formats, which end with NULL. */
+/* Lists of strptime's formats, each ended by NULL. Those in `ordered` depend on whether the day or
+ * the month comes first. */
 typedef struct {
     const char *plain[12];
     const char *ordered[LNT_DATE_ORDERS][3];
@@ -47,7 +48,8 @@ static gint64 from_iso(const char *text)
     return g_date_time_to_unix(date) * G_USEC_PER_SEC + g_date_time_get_microsecond(date);
 }
 
-/* `rest` follows the day: an optional time of day, fraction and zone. */
+/* Completes the day in `fields` from `rest`, which may hold a time of day, a fraction and a
+ * zone. */
 static gint64 with_clock(struct tm fields, const char *rest)
 {
     static const char *const clocks[] = {"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M"};
@@ -173,7 +175,7 @@ static gint64 read_count(const char *text)
     return lnt_date_time(iso);
 }
 
-/* Where 24/01/30 is followed by 24/01/31, the part that we take for the year is the day. */
+/* Notices when 24/01/30 is followed by 24/01/31, where the supposed year is really the day. */
 static void watch_year(LntDateStyle *style, const char *text, gsize line)
 {
     const size_t before_year = strlen("24/01/"), whole = strlen("24/01/31");

@@ -1,4 +1,4 @@
-/* Dates as programs and people write them. One with no zone is in UTC. */
+/* Parses dates as programs and people write them. A date with no zone is in UTC. */
 #pragma once
 
 #include "model/error.h"
@@ -37,10 +37,10 @@ typedef struct {
     char last_short[LNT_DATE_EXAMPLE_SIZE]; /* the latest cell with a year of two digits */
 } LntDateStyle;
 
-/* Reads a cell that need not be a date, such as a revision. */
+/* Reads a cell that may or may not be a date, such as a revision, and learns from it. */
 LntDate lnt_date_style_read(LntDateStyle *style, const char *text, gsize line);
 
-/* Reads a cell of a column of times, where 31.01.24 and a count of seconds are dates too. */
+/* The same for a column of times, where 31.01.24 and a count of seconds are dates too. */
 LntDate lnt_date_style_read_time(LntDateStyle *style, const char *text, gsize line);
 
 /* Whether lnt_date_style_read_time would find a date. */

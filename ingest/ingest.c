@@ -9,13 +9,13 @@
 
 typedef struct {
     char *path;
-    const char *label; /* the end of `path`: its part inside the folder that was given, or all */
+    const char *label; /* `path` without the folder that was given */
     bool in_folder;
 } File;
 
 typedef struct {
     GArray *files;
-    GHashTable *folders; /* those entered, so that links can neither loop nor repeat one */
+    GHashTable *folders; /* those entered so far, so that links cannot lead into one twice */
     size_t root_length;
 } Listing;
 
@@ -146,7 +146,8 @@ static bool read_file(LntIngestCall *call, const File *file, GError **error)
     return input && read_input(call, file, input, error);
 }
 
-/* Only a small regular file is looked into: anything else costs time or cannot be read twice. */
+/* Only a small regular file is opened to check: a large one costs time, and a pipe cannot be read
+ * twice. */
 static bool is_schema(const File *file)
 {
     const off_t largest = 65536;
@@ -158,7 +159,7 @@ static bool is_schema(const File *file)
     return input && lnt_reader_lnt_schema.matches_head(input->bytes->str);
 }
 
-/* Schemas first, since they apply to reports wherever they stand. */
+/* Schemas are read first, since they also apply to reports that are listed before them. */
 static bool read_files(LntIngestCall *call, const GArray *files, GError **error)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();

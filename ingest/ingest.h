@@ -1,19 +1,20 @@
-/* Files in, histories out. */
+/* Reads result files of every supported format into histories. */
 #pragma once
 
 #include "model/history.h"
 
 typedef struct {
     const char *from; /* the name of a format; NULL to recognise it from the content */
-    /* What the files are, whatever they hold. NULL to go by the files. */
+    /* If not NULL, these replace the machine and the revision that the files name. */
     const char *machine, *revision;
     /* The machine of a file that names none. If NULL, such a file is an error. */
     const char *fallback_machine;
-    /* Names a run that has neither revision nor time. With LNT_NO_TIME it takes its file's name. */
+    /* The time that names a run with neither revision nor time. If it is LNT_NO_TIME, such a run is
+     * named after its file. */
     gint64 now;
-    /* Told of each file in a folder that is passed over. May be NULL. */
+    /* Is called for each file in a folder that is passed over. May be NULL. */
     void (*passed_over)(const char *path, const char *reason);
-    /* Told of a part of a file that is left out while the rest is read. May be NULL. */
+    /* Is called when a part of a file is left out while the rest is read. May be NULL. */
     void (*note)(const char *path, const char *message);
 } LntIngestOptions;
 
@@ -28,10 +29,11 @@ GPtrArray *lnt_ingest_bytes(GBytes *bytes, const char *name, const LntIngestOpti
 /* The names that `from` takes, with commas between them. */
 char *lnt_ingest_format_names(void);
 
-/* Given the cells of the wanted columns, "" where a cell or an optional column is absent. */
+/* Receives the wanted cells of one row, with "" where a cell or an optional column is absent. */
 typedef bool (*LntRowFunc)(const char *const *cells, gpointer data, GError **error);
 
-/* Reads a side table, such as a list of known changes, as tolerantly as a CSV history. `columns`
- * ends with NULL, and its first `n_required` must be there. Errors get the file and the line. */
+/* Reads a CSV file that holds no results, such as a list of known changes, as tolerantly as a
+ * history. `columns` ends with NULL, and its first `n_required` must be there. Errors are prefixed
+ * with the file and the line. */
 bool lnt_ingest_table(const char *path, const char *const *columns, guint n_required,
                       LntRowFunc row, gpointer data, GError **error);

@@ -9,7 +9,7 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-/* Long enough for a head to reach past the build log that precedes some harnesses' results. */
+/* The first piece is the head, which must reach past a build log that precedes the results. */
 enum { PIECE_BYTES = LNT_MIB };
 
 static bool check_file(LntInput *input, GError **error)

@@ -14,8 +14,8 @@ enum {
     LNT_MAX_COLUMNS = 200000,
     LNT_MAX_NESTING = 64,
 
-    /* Results shrink by a factor of 5 to 100. Only a file of one repeated line gets near gzip's
-     * own limit of 1,032. Small files are let through. */
+    /* Results shrink by a factor of 5 to 100. Only a file of one repeated line gets near gzip's own
+     * limit of 1,032. The ratio of a small file is not checked. */
     LNT_MAX_PACKING_RATIO = 300,
     LNT_PACKING_CHECKED_FROM_MIB = 32,
 
@@ -23,7 +23,7 @@ enum {
     LNT_MAX_OBJECTS = 2000000,
     LNT_MAX_VALUES = 20000000,
 
-    /* In one call. */
+    /* In one call of lnt_ingest. */
     LNT_MAX_MACHINES = 10000,
     LNT_MAX_METRICS = 100000, /* and as many units; their names are never freed */
     LNT_MAX_BATCHES = 1000000,

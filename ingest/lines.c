@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Keeps the cost of a failed match small. */
+/* Longer lines are not matched, which bounds the time that a failed match can take. */
 enum { LONGEST_MATCH = 2048 };
 
 char *lnt_first_line(const char *text)

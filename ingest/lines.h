@@ -1,15 +1,15 @@
-/* Text that a harness printed, line by line. */
+/* Reads the text that a harness printed, line by line, and matches lines against patterns. */
 #pragma once
 
 #include "ingest/input.h"
 
-/* Is given a line that it may change, without its end and without colour codes. */
+/* Receives a line without its end and without colour codes, and may change it. */
 typedef void (*LntLineFunc)(char *line, gpointer data);
 
-/* Hands over every line up to the first fault, which gets its line number. */
+/* Passes each line to `take` until there is an error, which is prefixed with the line number. */
 bool lnt_lines_read(LntInput *input, LntLineFunc take, gpointer data);
 
-/* Whether a line in the head of the file passes the test. */
+/* Whether any line of `text` that is not empty passes the test. */
 bool lnt_lines_any(const char *text, bool (*test)(char *line));
 
 /* A copy of the first line of `text`, without its end. */
@@ -25,8 +25,8 @@ typedef struct {
  * far longer than any line of results. */
 char **lnt_pattern_match(LntPattern *pattern, const char *line);
 
-/* Whether it would return a match. */
+/* Whether lnt_pattern_match would find a match. */
 bool lnt_pattern_test(LntPattern *pattern, const char *line);
 
-/* The words of `line`, which is cut up for them. */
+/* Splits `line` at spaces and tabs, in place. The array points into it. */
 GPtrArray *lnt_line_words(char *line);

@@ -5,10 +5,10 @@
 
 #include "model/text.h"
 
-/* So many digits fit into an LntDecimal. */
+/* An LntDecimal can hold any number of this many digits. */
 enum { MOST_DIGITS = 18 };
 
-/* Digits and a point, which is nearly every number, at a tenth of the cost of strtod. */
+/* Nearly every number is only digits and a point. This reads those at a tenth of strtod's cost. */
 static bool parse_plain(const char *text, double *value)
 {
     LntDecimal decimal = {0};

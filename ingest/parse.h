@@ -1,4 +1,4 @@
-/* Single words and numbers in text. */
+/* Parses single numbers and keywords. */
 #pragma once
 
 #include "model/error.h"
@@ -8,11 +8,11 @@
 #define LNT_SPACES " \t\r\n"
 #define LNT_NO_BREAK_SPACE "\xC2\xA0"
 
-/* Whether all of `text` is a decimal number, with a point as its mark. "nan" and "inf" are not. */
+/* Whether all of `text` is a number with at most a decimal point. "nan" and "inf" are not. */
 bool lnt_parse_number(const char *text, double *value);
 
-/* The place of `word`, from 1, among the lower-case words of `list`, which spaces separate; or 0.
- * Letter case and spaces around the word are free, and ' ' or '-' in it stand for '_'. */
+/* The position of `word`, from 1, in a `list` of lower-case words with spaces between them; or 0.
+ * Letter case and surrounding spaces are ignored, and ' ' or '-' in `word` match '_'. */
 guint lnt_word_find(const char *word, const char *list);
 
 /* The second of the pair whose first is exactly `word`, or `fallback`. `pairs` ends with {NULL}. */

@@ -37,7 +37,7 @@ bool lnt_readers_check_name(const char *name, GError **error)
     return lnt_fail(error, "unknown format '%s'" LNT_HINT "--from takes %s", name, names);
 }
 
-/* An object, or an array of them. A log may well start with "[12:00]". */
+/* Whether it starts an object or an array of objects. "[" alone may be a log's "[12:00]". */
 static bool is_json(const char *head)
 {
     head += strspn(head, LNT_SPACES);

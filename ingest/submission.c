@@ -15,14 +15,14 @@ struct LntSubmission {
     GHashTable *profiles;  /* test -> GBytes; NULL if there are none */
     const char *test_name; /* of the current test, as the file spells it; borrowed */
 
-    /* The latest of each. The next is mostly the same or, as every run lists its tests in the same
-     * order, the one after it; trying those first saves most of the cost of a row. */
+    /* The latest test, series and unit. Every run lists its tests in the same order, so the next id
+     * is mostly the same or one higher. Trying those first saves most of the cost of a row. */
     LntId test, series;
     const char *unit_text;
     const LntUnit *unit;
 };
 
-static bool within(LntInput *input, size_t count, int limit, const char *things)
+static bool check_limit(LntInput *input, size_t count, int limit, const char *things)
 {
     return lnt_limit_check(count, limit, things, input->error ? NULL : &input->error);
 }
@@ -35,7 +35,7 @@ char *lnt_name_compose(const char *name)
     return g_string_free(text, FALSE);
 }
 
-/* A name as it is kept. NULL after a fault. */
+/* Checks and normalises a name. Returns NULL after an error. */
 static char *checked_name(LntInput *input, const char *name, const char *kind)
 {
     if (!name || !*name)
@@ -75,14 +75,14 @@ LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const ch
 {
     LntIngestCall *call = input->call;
     g_autofree char *name = input->error ? NULL : machine_name(input, machine, suite);
-    if (!name || !within(input, ++call->n_batches, LNT_MAX_BATCHES, "runs"))
+    if (!name || !check_limit(input, ++call->n_batches, LNT_MAX_BATCHES, "runs"))
         return NULL;
     LntHistory *history = g_hash_table_lookup(call->histories, name);
     if (!history) {
         history = lnt_history_new(name);
         g_hash_table_insert(call->histories, history->machine, history);
     }
-    if (!within(input, g_hash_table_size(call->histories), LNT_MAX_MACHINES, "machines"))
+    if (!check_limit(input, g_hash_table_size(call->histories), LNT_MAX_MACHINES, "machines"))
         return NULL;
     LntSubmission *submission = g_new(LntSubmission, 1);
     *submission = (LntSubmission){.input = input,
@@ -113,7 +113,7 @@ static LntId find_test(LntSubmission *submission, const char *test)
     }
     g_autofree char *name = checked_name(submission->input, test, "test");
     LntId id = name ? lnt_catalog_add_test(catalog, name) : LNT_NO_ID;
-    within(submission->input, lnt_catalog_n_tests(catalog), LNT_MAX_TESTS, "tests");
+    check_limit(submission->input, lnt_catalog_n_tests(catalog), LNT_MAX_TESTS, "tests");
     return id;
 }
 
@@ -141,14 +141,14 @@ static LntId find_series(LntSubmission *submission, const char *metric)
     }
     g_autofree char *name = checked_name(submission->input, metric, "metric");
     LntId id = name ? lnt_catalog_add_series(catalog, submission->test, name) : LNT_NO_ID;
-    within(submission->input, lnt_catalog_n_series(catalog), LNT_MAX_SERIES, "series");
+    check_limit(submission->input, lnt_catalog_n_series(catalog), LNT_MAX_SERIES, "series");
     GHashTable *metrics = submission->input->call->metrics;
     if (id == count && g_hash_table_add(metrics, (gpointer)lnt_catalog_series(catalog, id)->metric))
-        within(submission->input, g_hash_table_size(metrics), LNT_MAX_METRICS, "metrics");
+        check_limit(submission->input, g_hash_table_size(metrics), LNT_MAX_METRICS, "metrics");
     return id;
 }
 
-/* NULL after a fault. */
+/* Parses each spelling of a unit only once. Returns NULL after an error. */
 static const LntUnit *find_unit(LntSubmission *submission, const char *text)
 {
     static const LntUnit none = {NULL, 1, 1};
@@ -160,7 +160,7 @@ static const LntUnit *find_unit(LntSubmission *submission, const char *text)
     if (!g_hash_table_contains(units, text)) {
         g_autofree char *name = checked_name(submission->input, text, "unit");
         if (!name ||
-            !within(submission->input, g_hash_table_size(units) + 1, LNT_MAX_METRICS, "units"))
+            !check_limit(submission->input, g_hash_table_size(units) + 1, LNT_MAX_METRICS, "units"))
             return NULL;
         LntUnit unit = lnt_unit_parse(name);
         g_hash_table_insert(units, g_strdup(text), g_memdup2(&unit, sizeof unit));
@@ -170,7 +170,7 @@ static const LntUnit *find_unit(LntSubmission *submission, const char *text)
     return submission->unit;
 }
 
-static guint numbers_of(const LntInputMetric *metric, const LntUnit *unit)
+static guint unit_flags(const LntInputMetric *metric, const LntUnit *unit)
 {
     if (!unit->base || (metric->is_builtin && !metric->has_schema_unit))
         return LNT_NUMBERS_BARE;
@@ -185,7 +185,7 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
     input->has_results = true;
     submission->series = find_series(submission, metric->name);
     const LntUnit *unit = find_unit(submission, metric->unit);
-    if (input->error || !within(input, ++input->call->n_samples, LNT_MAX_SAMPLES, "samples"))
+    if (input->error || !check_limit(input, ++input->call->n_samples, LNT_MAX_SAMPLES, "samples"))
         return;
     LntUnit kept;
     if (metric->has_schema_unit && unit->multiplier != unit->divisor) {
@@ -194,14 +194,14 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
     }
     LntCatalog *catalog = submission->history->catalog;
     LntDeclared declared = {unit->base, metric->better, metric->cover,
-                            metric->has_schema_unit ? unit->base : NULL, numbers_of(metric, unit)};
+                            metric->has_schema_unit ? unit->base : NULL, unit_flags(metric, unit)};
     if (!lnt_catalog_declare(catalog, submission->series, declared, &input->error))
         return;
     double converted = lnt_unit_convert(unit, value);
     if (lnt_catalog_has_scales(catalog)) {
-        LntUnit joining =
+        LntUnit to_series_unit =
             lnt_series_conversion(lnt_catalog_series(catalog, submission->series), declared);
-        converted = lnt_unit_convert(&joining, converted);
+        converted = lnt_unit_convert(&to_series_unit, converted);
     }
     if (isfinite(converted))
         lnt_builder_samples(submission->builder, submission->series, &converted, 1,
@@ -276,7 +276,7 @@ static bool has_batch(const LntRun *run, LntBatch batch)
     return false;
 }
 
-/* For a run with neither revision nor time: a name that no other run of this call has. */
+/* Makes up a name, unique within this call, for a run with neither revision nor time. */
 static char *name_by_arrival(const LntInput *input)
 {
     gint64 now = input->call->options->now;

@@ -1,27 +1,30 @@
-/* Where readers put what they find: the results of one machine at one revision. Faults go to the
- * input. */
+/* A submission collects the results of one machine at one revision, as a reader finds them. It
+ * checks names and limits, and converts units. Errors are recorded in the LntInput. */
 #pragma once
 
 #include "ingest/input.h"
 
 typedef struct LntSubmission LntSubmission;
 
+/* What a file says about the metric of a sample. */
 typedef struct {
     const char *name;
     const char *unit; /* as the file spells it; NULL or "" if it does not */
     LntBetter better;
     LntCover cover;
     bool multiplexed;
-    bool has_schema_unit; /* the unit is a schema's: values in "ms" are stored in it */
-    bool is_builtin;      /* of LNT's own suites, whose unit is assumed unless a schema gives one */
+    /* A schema gave the unit, so the values are stored in it and not in the base unit. */
+    bool has_schema_unit;
+    /* It is a metric of LNT's built-in suites, whose unit is assumed unless a schema gives one. */
+    bool is_builtin;
 } LntInputMetric;
 
-/* UTF-8 text in the form in which names are kept: with accents composed, which macOS splits off,
- * and without the no-break spaces that spreadsheets slip in. */
+/* Normalises a name, which must be valid UTF-8. Accents, which macOS splits off, are composed, and
+ * the no-break spaces that spreadsheets insert become spaces. */
 char *lnt_name_compose(const char *name);
 
-/* `machine` is NULL or "" where the file names none. `suite`, which may be NULL, keeps results of
- * one machine apart. The options overrule both. Returns NULL after any fault. */
+/* `machine` is NULL or "" where the file names none. With a `suite`, the results go to the machine
+ * MACHINE/SUITE. The option `machine` overrules both. Returns NULL if the input has an error. */
 LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const char *suite);
 void lnt_submission_free(LntSubmission *submission);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSubmission, lnt_submission_free)
@@ -43,6 +46,7 @@ void lnt_submission_wall_time(LntSubmission *submission, double seconds);
 
 void lnt_submission_profile(LntSubmission *submission, const char *test, GBytes *bytes);
 
-/* Adds the results to their machine's history, unless it has the very same. `revision` is NULL or
- * "" and `time` is LNT_NO_TIME where the file has none. It may only be freed afterwards. */
+/* Adds the results to their machine's history, unless it has an identical batch. `revision` is NULL
+ * or "" and `time` is LNT_NO_TIME where the file has none. Afterwards the submission may only be
+ * freed. */
 void lnt_submission_finish(LntSubmission *submission, const char *revision, gint64 time);

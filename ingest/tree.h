@@ -1,5 +1,5 @@
-/* JSON, and what is turned into it: plists, YAML and some tables. The accessors take NULL and
- * values of the wrong type, and give NULL, NAN or nothing for them. */
+/* Trees of json-c values, into which JSON, plists, YAML and some CSV files are parsed. The
+ * accessors accept NULL and values of the wrong type, and return NULL, NAN or 0 for them. */
 #pragma once
 
 #include <json.h>
@@ -62,5 +62,5 @@ const struct lh_entry *lnt_tree_first(const json_object *object);
 /* Appends "/key=value" for each member, in the order of the keys. */
 void lnt_tree_append_parameters(GString *name, const json_object *parameters);
 
-/* The time in a member, or LNT_NO_TIME if there is none. Anything else there is a fault. */
+/* The time in a member, or LNT_NO_TIME if there is none. Text that is not a date is an error. */
 gint64 lnt_tree_get_time(LntInput *input, const json_object *object, const char *key);

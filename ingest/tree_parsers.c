@@ -165,7 +165,7 @@ json_object *lnt_yaml_parse(const char *text, size_t length, GError **error)
 /* XML plists go through GMarkup rather than libplist, for line numbers and the limit on nesting. */
 typedef struct {
     TreeBuilder builder;
-    GString *text; /* of the element that began last */
+    GString *text; /* the content of the latest element */
     bool in_scalar;
 } Plist;
 
@@ -203,7 +203,7 @@ static void end_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *
         g_free(plist->builder.key);
         plist->builder.key = g_strdup(text);
     } else if (plist->in_scalar) {
-        /* Numbers stay text, which the accessors read. */
+        /* Numbers are kept as strings, which lnt_tree_number reads. */
         const char *value = lnt_word_find(element, "true false") ? element
                             : strcmp(element, "string") == 0     ? text
                                                                  : g_strstrip(text);

@@ -16,7 +16,7 @@ static void keep_example(LntNumberExample *first, const char *text, gsize line)
     }
 }
 
-/* Reads `text` with that decimal mark. Groups of digits must be whole. */
+/* Reads `text` with that decimal mark. Every group after a separator must have three digits. */
 static bool read_with(const char *text, char mark, double *value)
 {
     char plain[LONGEST_NUMBER + 1];
@@ -37,7 +37,8 @@ static bool read_with(const char *text, char mark, double *value)
     return lnt_parse_number(plain, value);
 }
 
-/* Commas between the cells go with a decimal point; other separators leave both style free. */
+/* Guesses the decimal mark at the first ambiguous number. Without other evidence, it is a point in
+ * a table with commas between its cells, and else the mark that the number is written with. */
 static char choose_mark(const LntNumberStyle *style, char written)
 {
     if (style->point.line || style->comma.line)
@@ -47,7 +48,7 @@ static char choose_mark(const LntNumberStyle *style, char written)
     return written;
 }
 
-/* The slow way, which learns what `text` shows. */
+/* Tries both decimal marks, and records what the outcome shows about the table. */
 static bool read_both_ways(LntNumberStyle *style, const char *text, gsize line, double *value)
 {
     double with_point = NAN, with_comma = NAN;
@@ -70,7 +71,7 @@ static bool read_both_ways(LntNumberStyle *style, const char *text, gsize line, 
     return point_fits || comma_fits;
 }
 
-/* For a number that reads well with a decimal point and no groups. */
+/* Learns from a number that has been parsed with a decimal point. It may still be ambiguous. */
 static bool read_plain(LntNumberStyle *style, const char *text, gsize line, double *value)
 {
     const char *point = strchr(text, '.');
@@ -115,13 +116,13 @@ void lnt_number_style_learn(LntNumberStyle *style, const LntNumberStyle *column)
     style->is_previewed = style->mark != 0;
 }
 
-/* Whether the rest of the table bears out the mark that ambiguous numbers were read with. */
+/* Whether the rest of the table confirms the mark that ambiguous numbers were read with. */
 static bool is_mark_confirmed(const LntNumberStyle *style)
 {
     bool has_hundreds = style->hundreds.line;
     if (style->point.line)
         return style->mark == '.';
-    /* Among small numbers, 1.234 is more likely a slip than a thousand times the others. */
+    /* Among small numbers with decimal commas, 1.234 is more likely a typing error than 1234. */
     if (style->comma.line)
         return style->mark == ',' && (!style->ambiguous_point.line || has_hundreds);
     if (style->is_previewed)

@@ -1,34 +1,38 @@
-/* Numbers in a table, whose decimal mark may be a point or a comma and whose digits may be
- * grouped. "1,234" and "1.234" are ambiguous to both readings, so the table's other numbers decide.
- */
+/* Numbers, durations and units in the cells of a CSV table.
+ *
+ * The decimal mark may be a point or a comma, and digits may be grouped. So "1,234" and "1.234" are
+ * ambiguous, and the table's other numbers decide. Rows are streamed: the first ambiguous number
+ * fixes a guess, which is checked after the last row. docs/formats.md has the rules. */
 #pragma once
 
 #include "model/error.h"
 
-/* The first number of a kind. */
+/* The first number of some kind in the table, kept as evidence and for error messages. */
 typedef struct {
     gsize line; /* 0 if there is none */
     char text[32];
 } LntNumberExample;
 
+/* What a table's numbers have shown of how they are written. It starts out with only `separator`.
+ */
 typedef struct {
     char separator;    /* of the table's cells */
-    char mark;         /* the decimal mark that ambiguous numbers are read with; 0 before any */
-    bool is_previewed; /* `mark` comes from lnt_number_style_learn, and is no guess */
-    LntNumberExample point, comma; /* shows that mark to be the decimal one */
+    char mark;         /* the decimal mark that ambiguous numbers are read with; 0 until chosen */
+    bool is_previewed; /* `mark` comes from lnt_number_style_learn, and is not a guess */
+    LntNumberExample point, comma; /* these can be read only with that decimal mark */
     LntNumberExample ambiguous_point, ambiguous_comma;
-    LntNumberExample
-        hundreds; /* beside such a one, an ambiguous number may well be in the thousands */
+    LntNumberExample hundreds; /* makes it likely that an ambiguous number is in the thousands */
 } LntNumberStyle;
 
-/* False if `text` is no number. An empty cell, "NaN", "n/a" and their like give NAN. */
+/* Reads a number and learns from it. Returns false if `text` is not one. An empty cell, "NaN",
+ * "n/a" and their like give NAN. */
 bool lnt_number_style_read(LntNumberStyle *style, const char *text, gsize line, double *value);
 
-/* Before the first row: learns from `column`, which has read one test's numbers ahead. Where 980
- * is followed by 1.190, the point groups digits. */
+/* Before the first row: takes the decimal mark from `column`, which has read a preview of one
+ * test's numbers. For example, where 980 is followed by 1.190, the point groups digits. */
 void lnt_number_style_learn(LntNumberStyle *style, const LntNumberStyle *column);
 
-/* After the last row: fails if the numbers contradict each other or leave a guess ambiguous. */
+/* After the last row: fails if the numbers contradict each other or do not confirm the guess. */
 bool lnt_number_style_check(const LntNumberStyle *style, GError **error);
 
 /* Reads a measurement as lnt_number_style_read does. If it ends with a unit of time, size or rate,
@@ -36,7 +40,7 @@ bool lnt_number_style_check(const LntNumberStyle *style, GError **error);
 bool lnt_cell_value(LntNumberStyle *style, const char *text, gsize line, double *value,
                     const char **unit);
 
-/* Whether lnt_cell_value would take it, as it does an empty cell. */
+/* Whether lnt_cell_value would accept the text. It accepts an empty cell. */
 bool lnt_cell_is_value(const char *text);
 
 /* Splits a heading such as "sort (ms)" that ends with a unit of time, size or rate. Returns the

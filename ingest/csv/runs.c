@@ -15,7 +15,7 @@ typedef struct {
     const char *key[KEY_CELLS];
     guint64 number; /* of the batch */
     LntDate revision_date, earliest;
-    char *last_time; /* the cell that was last looked at */
+    char *last_time; /* the latest time cell, so that a repeat is not parsed again */
     LntSubmission *submission;
 } Batch;
 
@@ -24,12 +24,12 @@ struct LntCsvRuns {
     LntRunColumns columns;
     GPtrArray *batches; /* in the order of their first rows */
     GHashTable *by_key;
-    GHashTable *machines; /* a name without its case and final stop -> the name */
+    GHashTable *machines; /* a name in lower case and without a final stop -> the name */
     GStringChunk *text;
     GString *joined;
     Batch *last;
-    bool has_other_revision; /* one that is no date, so that 1.2.2024 is a version too */
-    bool has_hundreds;       /* a revision of three digits */
+    bool has_other_revision; /* some revision is no date, so 1.2.2024 is a version too */
+    bool has_hundreds;       /* some revision has exactly three digits */
     LntDateStyle dates;
 };
 
@@ -98,7 +98,7 @@ bool lnt_csv_runs_is_summary(const LntCsvRuns *runs, const LntCsvTable *table)
     label = *label ? label : lnt_csv_cell(table, runs->columns.time);
     if (!*label && (runs->columns.revision >= 0 || runs->columns.time >= 0))
         label = table->cells[0];
-    /* An export, which has batches, means what it says. */
+    /* A table with a column of batches was written by `export`, and has no summary rows. */
     if (!g_ascii_isalpha(*label) || runs->columns.batch >= 0 ||
         (runs->last && strcmp(label, runs->last->key[REVISION]) == 0) ||
         !lnt_word_find(label, SUMMARY_NAMES))
@@ -127,8 +127,8 @@ static bool add_time(LntCsvRuns *runs, Batch *batch, const char *text, gsize lin
     return true;
 }
 
-/* "box" and "Box" are more likely a slip than two machines, and would split a history unnoticed. An
- * export, which has batches, means what it says. */
+/* "box" and "Box" are more likely a typing error than two machines, and would split a history
+ * unnoticed. A table with a column of batches was written by `export`, and is trusted. */
 static bool check_machine(LntCsvRuns *runs, const char *machine)
 {
     if (runs->columns.batch >= 0 || runs->input->call->options->machine ||
@@ -182,7 +182,9 @@ static Batch *find_batch(LntCsvRuns *runs, const char *const *key, gsize line)
     return batch ? batch : add_batch(runs, wanted, line);
 }
 
-/* Beside a date, `time` is the time of day, or the whole time again, or a duration. */
+/* The time of the current row. Beside a column of dates, the column `time` may hold the time of
+ * day, which is joined to the date; the whole time, which replaces it; or a duration, which is
+ * ignored. */
 static const char *time_cell(const LntCsvRuns *runs, const LntCsvTable *table)
 {
     const char *date = lnt_csv_cell(table, runs->columns.time),
@@ -216,7 +218,7 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-/* A spreadsheet may group the digits of revision 1041 as it does any number's. */
+/* Turns revision 1,041 back into 1041: a spreadsheet may group its digits like any number's. */
 static char *ungroup(const LntCsvRuns *runs, const char *revision)
 {
     static LntPattern grouped = {
@@ -224,7 +226,7 @@ static char *ungroup(const LntCsvRuns *runs, const char *revision)
     bool may_be = runs->columns.batch < 0 && g_ascii_isdigit(*revision) &&
                   revision[strspn(revision, G_CSET_DIGITS)];
     g_auto(GStrv) match = may_be ? lnt_pattern_match(&grouped, revision) : NULL;
-    /* 1.041 is a version, unless it follows the likes of 999. */
+    /* 1.041 is a version, unless the table also has revisions such as 999. */
     if (!match || (*match[1] == '.' && !runs->has_hundreds))
         return g_strdup(lnt_formula_unguard(revision));
     GString *digits = g_string_new(NULL);
@@ -235,8 +237,9 @@ static char *ungroup(const LntCsvRuns *runs, const char *revision)
     return g_string_free(digits, FALSE);
 }
 
-/* Without a revision the time is one, so that a corrected sheet adds to the runs of the first. A
- * revision that is a date is spelt the ISO way: 31.01.2024 would sort as a version. */
+/* A run with no revision is named by its time, so that importing a corrected sheet adds to the same
+ * runs. A revision that is a date is rewritten in ISO 8601, since 31.01.2024 would sort as a
+ * version. */
 static char *name_run(const LntCsvRuns *runs, const Batch *batch, int order)
 {
     const char *revision = batch->key[REVISION];

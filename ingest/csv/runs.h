@@ -1,22 +1,22 @@
-/* Sorts the rows of a table, which may come in any order, into runs and batches. */
+/* Groups the rows of a CSV history, which may come in any order, into runs and batches. */
 #pragma once
 
 #include "ingest/csv/table.h"
 #include "ingest/submission.h"
 
-/* The names of columns, the preferred one first. */
+/* Lists of headings, each with the preferred one first. */
 #define LNT_REVISION_NAMES "revision rev commit commit_hash commit_id git_hash git_sha sha order"
 /* These name the revision only in a table that has no better column for it, and no time. */
 #define LNT_WEAK_REVISION_NAMES "version build night nightly release"
 #define LNT_TIME_NAMES "time timestamp datetime date"
 
-/* Each is -1 where there is no such column. */
+/* The columns that say which run a row belongs to. Each is -1 where there is no such column. */
 typedef struct {
     int machine, revision, time, batch;
     int clock; /* the time of day, beside a date */
 } LntRunColumns;
 
-/* By their headings alone, and without the weak names. `batch` is left to the caller. */
+/* Finds them by their headings, without LNT_WEAK_REVISION_NAMES. `batch` is left to the caller. */
 LntRunColumns lnt_run_columns_find(LntCsvTable *table);
 
 typedef struct LntCsvRuns LntCsvRuns;
@@ -27,8 +27,8 @@ LntCsvRuns *lnt_csv_runs_new(LntInput *input, LntRunColumns columns);
  * Runs are named only here, since it takes all rows to know whether 01/02/2024 is in January. */
 void lnt_csv_runs_finish(LntCsvRuns *runs);
 
-/* Whether the current row, such as "Average", sums up the others. The user is told. */
+/* Whether the current row, such as "Average", sums up the others. If so, the user is told. */
 bool lnt_csv_runs_is_summary(const LntCsvRuns *runs, const LntCsvTable *table);
 
-/* Where the table's current row belongs. NULL after a fault. */
+/* The submission that the current row belongs to. Returns NULL after an error. */
 LntSubmission *lnt_csv_runs_find(LntCsvRuns *runs, const LntCsvTable *table);

@@ -10,7 +10,7 @@
 
 #define SEPARATORS ",;\t"
 
-/* How far down the header may be. */
+/* The header must be within this many lines of the start. */
 enum { TITLE_LINES = 100 };
 
 typedef struct {
@@ -30,11 +30,11 @@ typedef struct Splitter {
 } Splitter;
 
 typedef struct {
-    Splitter splitter; /* first, so that take_row finds the rest */
+    Splitter splitter; /* comes first, so that take_row can cast it to a Stream */
     LntCsvTable table;
     const LntCsvHandlers *handlers;
     gpointer data;
-    gsize line;      /* the one being parsed; the table's is the one on which its row began */
+    gsize line;      /* being parsed; table.line is the one on which the row began */
     gsize row_bytes; /* parsed since the last row ended */
     bool at_end;
 } Stream;
@@ -126,7 +126,7 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
             continue;
         const char *rest = skip_blank_lines(next_line(line));
         for (const char *separator = SEPARATORS; *separator; separator++) {
-            /* A line with no separator is one cell, which needs only one look. */
+            /* A line without this separator is a single cell, which is tried only once. */
             bool is_split = memchr(line, *separator, strcspn(line, "\r\n"));
             if (!is_split && *separator != SEPARATORS[0])
                 continue;
@@ -177,7 +177,7 @@ static void take_header(Stream *stream)
         stream->handlers->header(table, stream->data);
 }
 
-/* An empty row, a comment, the fence of a Markdown block, or the header of a joined file. */
+/* Whether the row is empty, a comment, a Markdown fence, or the header of a joined file. */
 static bool is_filler(const Splitter *row, const LntCsvTable *table)
 {
     if (row->length == row->n_cells)
@@ -231,7 +231,7 @@ static void take_row(Splitter *row)
         stream->handlers->row(table, stream->data);
 }
 
-/* Line by line, since libcsv does not count them. */
+/* Feeds libcsv one line at a time, since it does not count lines itself. */
 static void parse_piece(Stream *stream, const char *text, const char *end, char line_end)
 {
     LntInput *input = stream->table.input;

@@ -7,28 +7,30 @@
 #include "ingest/readers.h"
 
 #define RUN_NAMES LNT_REVISION_NAMES " " LNT_WEAK_REVISION_NAMES " run"
-/* Beside a date, these may name a job as well as number the runs. */
+/* In a table with dates, a column with one of these headings may number the runs or be a test. */
 #define AMBIGUOUS_NAMES "order build release nightly run batch index"
 #define ROW_NUMBER_NAMES "# no no. nr nr. id week"
 #define CLOCK_NAMES "start started start_time end ended end_time finish finished"
 
-/* Fewer measurements than this often rise by chance. */
+/* Fewer measurements than this often rise steadily by chance, and would look like run numbers. */
 enum { MIN_COUNTING_ROWS = 5 };
 
-/* Dates under an unknown heading are looked for in so many columns. */
+/* Dates under an unknown heading are looked for in this many columns from the left. */
 enum { DATE_COLUMNS = 3 };
 
 typedef enum { HOLDS_MEASUREMENTS, HOLDS_LABELS, HOLDS_EITHER } Content;
 
-/* Years of nights, which is enough to tell what a column holds; and at least one row. */
+/* The preview holds years of nightly runs, and at least one row of the widest table allowed. */
 enum { PREVIEW_ROWS = 5000, PREVIEW_CELLS = LNT_MAX_COLUMNS };
 
 typedef struct {
     char *test; /* NULL for a column that says which run the row is */
     char *unit;
     bool has_number;
-    char *text_error; /* about its first cell of text; a column of nothing but text is a remark */
-    GHashTable *remarks; /* LntSubmission -> its text in such a column; NULL before any */
+    /* The message about its first cell of text. It becomes an error only if the column also has
+     * numbers: a column of nothing but text holds remarks. */
+    char *text_error;
+    GHashTable *remarks; /* LntSubmission -> that run's remark; NULL before the first */
 } Column;
 
 typedef struct {
@@ -43,7 +45,7 @@ typedef struct {
     int metric, unit;
 } Wide;
 
-/* A large number alone could be a measurement. */
+/* A bare number does not count as a date here, since it could be a measurement. */
 static bool is_written_date(const char *text)
 {
     return !lnt_cell_is_value(text) && lnt_date_is_time(text);
@@ -91,7 +93,7 @@ static bool is_newest_first(const GPtrArray *rows, int column)
     return balance < 0;
 }
 
-/* Labels are text, or whole numbers that count up with the dates. */
+/* A column holds labels of runs if it holds text, or whole numbers that rise with the dates. */
 static Content find_content(const GPtrArray *rows, int column, int dates)
 {
     if (!lnt_cell_is_value(first_cell(rows, column)))
@@ -128,12 +130,13 @@ static void find_time(const LntCsvTable *table, const GPtrArray *rows, LntRunCol
             is_written_date(first_cell(rows, i)))
             run->time = i;
     }
-    /* With nothing else in the table, a time beside a date is what was measured. */
+    /* `clock` stays the time of day only if it looks like one and the table has other columns to be
+     * its tests. Otherwise it is a test. */
     if (run->time < 0 || !strchr(first_cell(rows, run->clock), ':') || table->n_columns == 2)
         run->clock = -1;
 }
 
-/* No commit and no host is called 12.5. */
+/* Whether a column headed "commit" or "host" is a test, as a cell such as 12.5 shows. */
 static bool holds_measurements(const LntCsvTable *table, const GPtrArray *rows, int column)
 {
     const char *cell = first_cell(rows, column);
@@ -141,7 +144,7 @@ static bool holds_measurements(const LntCsvTable *table, const GPtrArray *rows, 
            strpbrk(cell, ".,:") && lnt_cell_is_value(cell);
 }
 
-/* Beside dates, a column is the revision only if its content fits. */
+/* In a table with dates, a column such as "order" is the revision only if it holds labels. */
 static void check_revision(LntCsvTable *table, const GPtrArray *rows, LntRunColumns *run)
 {
     const char *name = run->revision < 0 ? "" : table->header[run->revision];
@@ -157,7 +160,7 @@ static void check_revision(LntCsvTable *table, const GPtrArray *rows, LntRunColu
         run->revision = -1;
 }
 
-/* For a column that has no other role. */
+/* Whether a column that is not the machine, revision, time, metric or unit is a test. */
 static bool is_test(const LntCsvTable *table, const GPtrArray *rows, int column, int dates)
 {
     const char *name = table->header[column];
@@ -202,7 +205,8 @@ static void clear_column(gpointer data)
     g_clear_pointer(&column->remarks, g_hash_table_unref);
 }
 
-/* Looks at a test's cells before they are read, since a later one may settle an earlier one. */
+/* Reads the preview of a test's column, where a later number may settle an ambiguous earlier
+ * one. */
 static void preview_numbers(LntCsvTable *table, const GPtrArray *rows, int index, Column *column)
 {
     LntNumberStyle style = {.separator = table->numbers.separator};
@@ -259,7 +263,8 @@ static bool read_cell(LntCsvTable *table, Column *column, const char *text, Cell
     return false;
 }
 
-/* Text that differs between the rows of one run is no remark, but names what each row measures. */
+/* Text that differs between the rows of one run is not a remark. It names what each row measures,
+ * so the table is a long one with the wrong headings. */
 static void check_remarks(LntCsvTable *table, GArray *columns, LntSubmission *submission)
 {
     for (guint i = 0; i < columns->len; i++) {
@@ -281,7 +286,7 @@ static void check_remarks(LntCsvTable *table, GArray *columns, LntSubmission *su
     }
 }
 
-/* A row with no results, such as one for a night to come, is no run. */
+/* A row with no results, such as one prepared for a future night, does not make a run. */
 static void read_row(LntCsvTable *table, gpointer data)
 {
     Wide *wide = data;

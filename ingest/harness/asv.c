@@ -27,7 +27,7 @@ static LntInputMetric metric_of(const char *name)
     return (LntInputMetric){.name = LNT_DEFAULT_METRIC, .unit = LNT_UNIT_SECONDS};
 }
 
-/* As asv shows it: name(1, 'a'). The last parameter varies fastest. */
+/* The name of one combination as asv shows it: name(1, 'a'). The last parameter varies fastest. */
 static char *combination_name(const char *name, json_object *params, size_t index)
 {
     GString *text = g_string_new(NULL);
@@ -51,7 +51,7 @@ static void add_benchmark(LntInput *input, LntSubmission *submission, const char
     json_object *params = entry_field(entry, columns, "params");
     json_object *results = entry_field(entry, columns, "result");
     json_object *all_samples = entry_field(entry, columns, "samples");
-    /* Far more than can be run, and few enough to list as failures. */
+    /* This is far more than can be run, and few enough that all can be listed as failures. */
     const size_t most_combinations = 100000;
     size_t count = 1;
     for (size_t i = 0; i < lnt_tree_length(params) && count <= most_combinations; i++)

@@ -17,7 +17,7 @@ typedef struct {
     char *previous;       /* the line before, where criterion puts a long name */
 } Cargo;
 
-/* A name that an earlier program has used gets this program's in front. */
+/* If an earlier program had a benchmark of this name, the test is called PROGRAM::name. */
 static void begin_test(Cargo *cargo, const char *name, LntStatus status)
 {
     if (!g_hash_table_contains(cargo->programs, name))

@@ -3,7 +3,7 @@
 
 typedef struct {
     LntInput *input;
-    GHashTable *config;     /* the lines "key: value" in force, but for the package */
+    GHashTable *config;     /* the lines "key: value" in force, except "pkg" */
     GHashTable *directions; /* unit -> LntBetter, from the lines "Unit" */
     char *package;
     char *waiting;    /* a benchmark whose own output has pushed its figures to a later line */
@@ -19,7 +19,7 @@ typedef struct {
     char *processors;     /* the "-8" that ends the names of the results */
 } Go;
 
-/* The "-8" at the end of a name, or "". */
+/* The number of processors at the end of a name, as in "-8"; or "". */
 static const char *processors_of(const char *name)
 {
     const char *dash = strrchr(name, '-');
@@ -31,8 +31,8 @@ static char *test_name(const Go *go, const char *name)
     return go->package ? g_strconcat(go->package, ".", name, NULL) : g_strdup(name);
 }
 
-/* A name_at may lack the "-8" that the same benchmark has when it passes. That of a benchmark with
- * sub-benchmarks repeats theirs. */
+/* Submits a failed or skipped benchmark. Its name may lack the "-8" that it has when it passes. A
+ * benchmark with sub-benchmarks only repeats their status, and is left out. */
 static gboolean submit_status(gpointer name, gpointer status, gpointer data)
 {
     const Go *go = data;
@@ -148,7 +148,7 @@ static void read_unit(Go *go, const GPtrArray *words)
     }
 }
 
-/* The place of the name in "--- FAIL: BenchmarkX", which may follow the start of a result; or 0. */
+/* Which word is the name in "--- FAIL: BenchmarkX", or 0. The start of a result may come first. */
 static guint find_status_line(const GPtrArray *words)
 {
     for (guint i = 2; i < words->len && i <= 3; i++) {

@@ -7,7 +7,7 @@
     "threads iterations time_unit aggregate_name aggregate_unit label error_occurred "             \
     "error_message skipped skip_message"
 
-/* What a row can stand for, from the least use to the most. */
+/* The kinds of row, from the least useful to the most. */
 typedef enum { ROW_OTHER, ROW_MEAN, ROW_MEDIAN, ROW_SAMPLE } RowKind;
 
 static RowKind aggregate_kind(const char *aggregate)
@@ -25,8 +25,9 @@ static RowKind classify(const json_object *row, GHashTable *rows, char **test)
     g_autofree char *stem = g_strndup(name, last ? (gsize)(last - name) : 0);
     bool is_aggregate = type && strcmp(type, "aggregate") == 0;
     if (!type && last) {
-        /* Only a suffix style it, and a benchmark may be called X_mean. But aggregates come with a
-         * deviation, and all give the number of repetitions as their iterations. */
+        /* Without a run_type only a suffix marks an aggregate, and a benchmark may itself be called
+         * X_mean. But aggregates come with a row X_stddev, and all give the number of repetitions
+         * as their iterations. */
         g_autofree char *name_of_deviation = g_strconcat(stem, "_stddev", NULL);
         const json_object *deviation = g_hash_table_lookup(rows, name_of_deviation);
         double iterations = lnt_tree_get_number(row, "iterations");

@@ -7,7 +7,7 @@ static const LntInputMetric WALL = {.name = LNT_DEFAULT_METRIC, .unit = LNT_UNIT
 static const LntInputMetric USER = {.name = "user_time", .unit = LNT_UNIT_SECONDS};
 static const LntInputMetric SYSTEM = {.name = "sys_time", .unit = LNT_UNIT_SECONDS};
 
-/* A command mostly shows its parameters, but not those that only --setup or --prepare use. */
+/* Tells equal commands apart by their parameters, which only --setup or --prepare may have used. */
 static void append_parameters(GString *name, const json_object *result)
 {
     g_autoptr(json_object) columns = json_object_new_object();
@@ -21,7 +21,7 @@ static void append_parameters(GString *name, const json_object *result)
     lnt_tree_append_parameters(name, lnt_tree_get(result, "parameters"));
 }
 
-/* A run that was killed has null for its code. */
+/* A run that was killed has null for its exit code. One with no code at all counts as a success. */
 static bool succeeded(json_object *codes, size_t run)
 {
     return run >= lnt_tree_length(codes) || lnt_tree_number(lnt_tree_item(codes, run)) == 0;

@@ -53,8 +53,8 @@ static void add_metric(LntSubmission *submission, const char *name, LntBetter be
                                lnt_tree_length(raw) > 0 ? raw : lnt_tree_get(figures, "score"));
 }
 
-/* `mode` is not NULL if the test was run in several, whose secondary metrics have the same names.
- */
+/* If the test was run in several modes, `mode` is appended to the names of the secondary metrics to
+ * keep them apart. Otherwise it is NULL. */
 static void add_secondaries(LntSubmission *submission, const json_object *metrics, const char *mode)
 {
     static LntPattern percentile = {"(?:^|[:\\xB7])p[01]\\.\\d+$", NULL};

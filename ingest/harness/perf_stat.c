@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     char *event, *unit;
-    char *first_part; /* when it comes again, the program has been run again */
+    char *first_part; /* if this part is counted again, the program has been run again */
     double sum;
     bool multiplexed;
 } Sum;
@@ -54,10 +54,10 @@ typedef struct {
     LntInput *input;
     LntSubmission *submission;
     char *test;
-    bool in_report; /* of plain output, which the program's own may surround */
-    bool has_title; /* which parts the runs of plain output; an event may come twice in one */
+    bool in_report; /* inside a plain report, and not in the program's own output */
+    bool has_title; /* titles separate the runs, so a repeated event starts no new one */
     bool has_counts;
-    bool has_intervals; /* in the current run, so that any other count is their --summary */
+    bool has_intervals; /* this run has intervals, so any other count is their --summary */
     gint64 time;
     GPtrArray *sums; /* of the current run of the program */
     GHashTable *by_event;
@@ -72,7 +72,7 @@ static void free_sum(gpointer data)
     g_free(sum);
 }
 
-/* Each event's sum is one sample. */
+/* Ends one run of the program. Each event's sum over intervals and processors is one sample. */
 static void end_measurement(Perf *perf)
 {
     for (guint i = 0; i < perf->sums->len; i++) {
@@ -176,7 +176,7 @@ static void add_seconds(Perf *perf, char **match)
     const char *metric = match[2][0] == 't'   ? "wall_time"
                          : match[2][0] == 'u' ? "user_time"
                                               : "sys_time";
-    /* The events of those names have measured it already. */
+    /* perf also has events of these names. If one was counted, it is not added twice. */
     if (!g_hash_table_contains(perf->by_event, metric))
         add_count(perf,
                   (Count){metric, LNT_UNIT_SECONDS, "", parse_figure(match[1], false), NAN, false});

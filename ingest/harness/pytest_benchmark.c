@@ -8,7 +8,7 @@ static void add_benchmark(LntSubmission *submission, const json_object *benchmar
     test = test ? test : lnt_tree_get_text(benchmark, "name");
     const json_object *stats = lnt_tree_get(benchmark, "stats");
     json_object *data = lnt_tree_get(stats, "data");
-    /* Some of the rounds say less than the median of all. */
+    /* If the file has only some of the rounds, the median of all is the better sample. */
     bool is_whole = data && !((double)lnt_tree_length(data) < lnt_tree_get_number(stats, "rounds"));
     lnt_submission_test(submission, test, LNT_STATUS_PASS, NULL, NULL);
     lnt_submission_samples(submission, &time, is_whole ? data : lnt_tree_get(stats, "median"));
@@ -37,7 +37,8 @@ static void read_file(LntInput *input)
     /* Edited sources are not that commit, and their samples must not be pooled with its own. */
     bool is_dirty = lnt_tree_get_flag(commit, "dirty");
     g_autofree char *revision = is_known ? g_strconcat(id, is_dirty ? "-dirty" : "", NULL) : NULL;
-    /* The commit's time puts a run that was filled in later in its place. */
+    /* The commit's time is preferred, so that an old commit that is measured late sorts
+     * correctly. */
     gint64 time = is_known && !is_dirty ? lnt_tree_get_time(input, commit, "time") : LNT_NO_TIME;
     lnt_submission_finish(submission, revision,
                           time != LNT_NO_TIME ? time

@@ -1,4 +1,4 @@
-/* The SQLite database of an LNT instance, of any age. It is only read. */
+/* The SQLite database of an LNT instance, of any version of LNT. It is never written to. */
 #include <sqlite3.h>
 
 #include "ingest/lnt/run.h"
@@ -6,10 +6,10 @@
 
 #define SQLITE_MAGIC "SQLite format 3"
 
-/* A server may be writing to it. */
+/* How long to wait for a lock, since an LNT server may be writing to the database. */
 enum { BUSY_MILLISECONDS = 30000 };
 
-/* Places in the file's header. */
+/* Offsets in the file's header. */
 enum { WRITE_VERSION = 18, READ_VERSION = 19 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
@@ -27,7 +27,7 @@ static bool fail(const Suite *suite)
     return lnt_input_fail(suite->input, "SQLite says: %s", sqlite3_errmsg(suite->db));
 }
 
-/* The format is that of sqlite3_mprintf. NULL after a fault. */
+/* Prepares a statement, with the format of sqlite3_mprintf. Returns NULL after an error. */
 static sqlite3_stmt *query(const Suite *suite, const char *format, ...)
 {
     va_list arguments;
@@ -54,7 +54,7 @@ static const char *text_at(sqlite3_stmt *row, int column)
     return (const char *)sqlite3_column_text(row, column);
 }
 
-/* NULL for SQL's. */
+/* A column as a JSON value. SQL's NULL gives NULL. */
 static json_object *value_at(sqlite3_stmt *row, int column)
 {
     int type = sqlite3_column_type(row, column);
@@ -63,7 +63,7 @@ static json_object *value_at(sqlite3_stmt *row, int column)
     return text_at(row, column) ? json_object_new_string(text_at(row, column)) : NULL;
 }
 
-/* Columns are found by name, since their order and number depend on the file's history. */
+/* A row as an object, since the order and number of columns depend on how the file was migrated. */
 static json_object *row_object(sqlite3_stmt *row)
 {
     json_object *object = json_object_new_object();
@@ -118,7 +118,8 @@ static void read_schema(const Suite *suite, sqlite3_int64 id)
 enum { SAMPLE_RUN, SAMPLE_TEST, SAMPLE_FIELDS };
 enum { RUN_ID, RUN_MACHINE, RUN_START, RUN_END };
 
-/* Adds a row to its test's lists, with nulls in those that have fallen behind. */
+/* Appends a row to its test's lists. Shorter lists are first padded with nulls, so that the values
+ * of one row have one index. */
 static void add_sample(LntSuiteRun *run, sqlite3_stmt *row, const GPtrArray *metrics)
 {
     LntSuiteTest *test = lnt_suite_run_test(run, text_at(row, SAMPLE_TEST));
@@ -183,7 +184,7 @@ static void read_runs(const Suite *suite)
     }
 }
 
-/* A file that is packed or comes through a pipe is read from memory. NULL after a fault. */
+/* A file that is packed or comes through a pipe is read from memory. NULL after an error. */
 static sqlite3 *open_database(LntInput *input)
 {
     const char *path = lnt_input_plain_path(input);
@@ -195,8 +196,7 @@ static sqlite3 *open_database(LntInput *input)
     g_autofree char *name = path ? g_canonicalize_filename(path, NULL) : g_strdup(":memory:");
     g_autoptr(sqlite3) db = NULL;
     int code = sqlite3_open_v2(name, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
-    /* SQLite cannot read a database from memory if its header says that it has a write-ahead log.
-     */
+    /* SQLite cannot read from memory if the header names a write-ahead log, so that is cleared. */
     if (bytes && bytes->len > READ_VERSION)
         bytes->str[WRITE_VERSION] = bytes->str[READ_VERSION] = 1;
     if (code == SQLITE_OK && bytes)

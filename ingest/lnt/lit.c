@@ -2,8 +2,9 @@
  * they continue a history that came from LNT. */
 #include "ingest/lnt/run.h"
 
-/* The sections that hold a program's own code and data, in ELF and in Mach-O. The two dozen others
- * are the linker's tables, which would all move with one change; `size` has their sum. */
+/* lit's keys and our names for them. Only the sizes of the sections with a program's own code and
+ * data are kept, in ELF and in Mach-O. The two dozen others are the linker's tables, which would
+ * all move with one change; `size` includes them. */
 static const char *const RENAMED[][2] = {
     {"hash", "hash"},
     {"exec_time", LNT_DEFAULT_METRIC},
@@ -26,7 +27,7 @@ static bool is_statistic(const char *key)
     return dot && g_ascii_isupper(dot[1]) && !g_str_has_prefix(key, "size.");
 }
 
-/* NULL for what is left out. */
+/* Our name for one of lit's metrics, or NULL if it is left out. */
 static const char *metric_name(const char *key, json_object *value)
 {
     const char *renamed = lnt_word_translate(key, RENAMED, NULL);
@@ -36,7 +37,7 @@ static const char *metric_name(const char *key, json_object *value)
         return NULL;
     double number = lnt_tree_number(value);
     bool unmeasured = number == 0 && g_str_has_suffix(key, "maxrss");
-    bool is_time = g_str_has_suffix(key, "_time"); /* text there is a fault, not a remark */
+    bool is_time = g_str_has_suffix(key, "_time"); /* kept even if text, to report the error */
     return (isnan(number) && !is_time) || unmeasured ? NULL : key;
 }
 

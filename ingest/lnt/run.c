@@ -8,6 +8,7 @@ enum { LNT_PASS, LNT_FAIL, LNT_XFAIL };
 /* The first byte of a profile of version 2. One of version 1 is a zlib stream. */
 enum { PROFILE_VERSION = 2 };
 
+/* What all the rows of one test say together. */
 typedef struct {
     const char *hash; /* the first; or NULL */
     bool several_hashes, failed, has_rows;
@@ -183,7 +184,7 @@ static void submit_profile(Submitter *submitter, const char *test, json_object *
         submitter->n_old_profiles++;
 }
 
-/* Sends the measured values of one row or, for G_MAXSIZE, of all. */
+/* Submits the measured values of one row or, for G_MAXSIZE, of all rows. */
 static void submit_values(const Submitter *submitter, const LntSuiteTest *test, bool is_micro,
                           size_t row)
 {
@@ -245,7 +246,8 @@ void lnt_suite_run_submit(const LntSuiteRun *run)
     if (!submission)
         return;
     Submitter submitter = {.run = run, .submission = submission};
-    /* Then even execution_time may be in ms, so what the history knows of each metric stands. */
+    /* In an unknown suite even execution_time may be in ms. So no unit or direction is assumed, and
+     * what the history already knows of each metric holds. */
     submitter.lacks_schema = suite && !run->schema && strcmp(suite, "compile") != 0;
     if (submitter.lacks_schema && g_hash_table_add(input->call->unknown_suites, g_strdup(suite)))
         lnt_input_note(input,

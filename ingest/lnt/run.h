@@ -1,13 +1,13 @@
-/* One LNT run. Reports of every version, text, lit's results and instances all take this shape,
- * which is that of a version 2 report. */
+/* One run of an LNT suite, in the shape of a version 2 report. The readers of reports, text, lit's
+ * results and instances all fill one in, and lnt_suite_run_submit interprets it. */
 #pragma once
 
 #include "ingest/lnt/schema.h"
 
 typedef struct {
     const char *name;
-    /* An object with a value or a list for each metric. Item i of every list is row i, but a status
-     * or a lone hash speaks for all rows. */
+    /* An object with a value or a list for each metric. The i-th items of all lists were measured
+     * together, and form row i. A failure, or a single hash, applies to all rows. */
     json_object *metrics; /* owned */
     bool skipped;
 } LntSuiteTest;
@@ -20,19 +20,19 @@ typedef struct {
     const json_object *units;    /* by metric, in our own exports; may be NULL */
     gint64 time;
     double wall_seconds; /* NAN if unknown */
-    GArray *tests;       /* LntSuiteTest; a test may have several */
-    GHashTable *by_name; /* test -> index + 1, for the tests that lnt_suite_run_test made */
+    GArray *tests;       /* LntSuiteTest; a name may occur more than once */
+    GHashTable *by_name; /* name -> index + 1, for those that lnt_suite_run_test added */
 } LntSuiteRun;
 
-/* One with no names, time or tests. */
+/* A run with no names, time or tests. */
 LntSuiteRun lnt_suite_run_new(LntInput *input);
 void lnt_suite_run_clear(LntSuiteRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntSuiteRun, lnt_suite_run_clear)
 
-/* The test's record, which is added if it is new. The pointer lasts until the next is added. */
+/* The test of that name, which is added if it is new. The pointer lasts until the next is added. */
 LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name);
 
-/* Puts `value`, which it takes over, at the end of the list of a record's metric. */
+/* Appends `value`, which it takes over, to the list of one of the test's metrics. */
 void lnt_suite_test_append(LntSuiteTest *test, const char *metric, json_object *value);
 
 /* Sets the time and the duration. Either may be LNT_NO_TIME. */
@@ -44,7 +44,9 @@ void lnt_suite_run_add_order(LntSuiteRun *run, const json_object *fields, const 
 /* Appends all the order fields that the run's schema names. */
 void lnt_suite_run_add_schema_order(LntSuiteRun *run, const json_object *fields);
 
-/* Splits "TEST.SUFFIX" of version 1 in number, and returns the metric; NULL if there is no dot. */
+/* Cuts the suffix off a version 1 name, "TEST.SUFFIX", and returns the metric that it stands for.
+ * Returns NULL if there is no dot. */
 const char *lnt_suite_split_name(char *name, const char *suite);
 
+/* Adds the run to its machine's history. It does nothing if the input has an error. */
 void lnt_suite_run_submit(const LntSuiteRun *run);

@@ -68,17 +68,18 @@ LntField lnt_schema_field(const LntSchema *schema, const char *key)
     return field;
 }
 
-static bool is_known_unit(const char *unit)
+static bool is_convertible(const char *unit)
 {
     return unit && *unit && strcmp(lnt_unit_parse(unit).base, unit) != 0;
 }
 
-/* A schema has two labels for a unit. The brief one is better, unless only the other is known. */
+/* A schema may give a unit and its abbreviation. The abbreviation is used, unless only the full
+ * name is one that we can convert. */
 static const char *choose_unit(const json_object *entry)
 {
     const char *unit = lnt_tree_get_text(entry, "unit"),
                *brief = lnt_tree_get_text(entry, "unit_abbrev");
-    bool takes_brief = brief && *brief && (is_known_unit(brief) || !is_known_unit(unit));
+    bool takes_brief = brief && *brief && (is_convertible(brief) || !is_convertible(unit));
     const char *chosen = takes_brief ? brief : unit;
     return chosen && *chosen ? g_intern_string(chosen) : NULL;
 }
@@ -109,19 +110,20 @@ static bool declare_metric(LntSchema *schema, const json_object *entry, GError *
                         type);
 
     LntInputMetric *metric = &field.metric;
-    bool higher = metric->better == LNT_BETTER_HIGHER, covered = metric->cover == LNT_COVER_BINARY;
+    bool higher = metric->better == LNT_BETTER_HIGHER,
+         follows_hash = metric->cover == LNT_COVER_BINARY;
     if (!read_flag(entry, "bigger_is_better", &higher, error) ||
-        !read_flag(entry, "ignore_same_hash", &covered, error))
+        !read_flag(entry, "ignore_same_hash", &follows_hash, error))
         return false;
     const char *unit = choose_unit(entry);
-    /* Reports have bare numbers, so the series must remember the unit for one that comes without
-     * its schema. */
+    /* Reports have no units. The series keeps the schema's unit, so that it can also take a later
+     * report that comes without the schema. */
     *metric = (LntInputMetric){.name = name,
                                .has_schema_unit = unit || metric->has_schema_unit,
                                .is_builtin = metric->is_builtin,
                                .unit = unit ? unit : metric->unit,
                                .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
-                               .cover = covered ? LNT_COVER_BINARY : LNT_COVER_NONE};
+                               .cover = follows_hash ? LNT_COVER_BINARY : LNT_COVER_NONE};
     g_hash_table_insert(schema->fields, (gpointer)name, g_memdup2(&field, sizeof field));
     return true;
 }
@@ -132,7 +134,7 @@ void lnt_schema_declare(LntInput *input, LntSchema *schema, json_object *metrics
         declare_metric(schema, lnt_tree_item(metrics, i), &input->error);
 }
 
-/* How many of the tests' keys the schema knows. NULL stands for the builtin suites. */
+/* How many of the tests' keys the schema declares. NULL stands for the built-in suites. */
 static size_t count_known(const LntSchema *schema, json_object *tests)
 {
     size_t count = 0;

@@ -1,4 +1,5 @@
-/* What an LNT suite says of its metrics. */
+/* The schema of an LNT suite: its metrics, and the fields that order its runs. The suites nts and
+ * compile are built in, and need no schema file. */
 #pragma once
 
 #include "ingest/readers.h"
@@ -24,20 +25,20 @@ typedef struct {
     GPtrArray *order_fields; /* names */
 } LntSchema;
 
-/* One that declares nothing. */
+/* A schema that declares nothing. */
 LntSchema *lnt_schema_new(const char *name);
 void lnt_schema_free(LntSchema *schema);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSchema, lnt_schema_free)
 
-/* Declares a metric from an object with the keys of a schema file's. What it leaves out stays as
- * it was, or as the builtin suites have it. */
+/* Declares one metric or a list of them, each an object as in a schema file. A key that is left out
+ * keeps its earlier value, or that of the built-in suites. */
 void lnt_schema_declare(LntInput *input, LntSchema *schema, json_object *metrics);
 
-/* A key of a report's test. One that `schema`, which may be NULL, does not declare is as in the
- * builtin suites, or else is judged by its name. */
+/* What a key in a report's test means. If `schema` is NULL or does not declare the key, the
+ * built-in suites decide, and else its name. */
 LntField lnt_schema_field(const LntSchema *schema, const char *key);
 
-/* The one of the call's schemas for a report of `suite` or, if that is NULL, with these tests.
- * NULL if there is none. */
+/* The schema, among those read so far, that is named `suite`. If `suite` is NULL, the one that
+ * declares most of the metrics of `tests`. Returns NULL if there is none. */
 const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite,
                                    json_object *tests);
