@@ -174,7 +174,7 @@ static guint unit_flags(const LntInputMetric *metric, const LntUnit *unit)
 {
     if (!unit->base || (metric->is_builtin && !metric->has_schema_unit))
         return LNT_NUMBERS_BARE;
-    return LNT_NUMBERS_STATED | (metric->is_builtin ? LNT_NUMBERS_STOCK : 0);
+    return LNT_NUMBERS_STATED | (metric->is_builtin ? LNT_NUMBERS_BUILTIN : 0);
 }
 
 void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metric, double value)

@@ -1,10 +1,16 @@
+/* Sorts entries and their samples into LntResults. An entry is one mention of a test, with a status
+ * and hashes. Each entry is assigned to a layer, and each layer becomes one LntResults, in which a
+ * test's entries are folded into one outcome.
+ *
+ * Building from input makes a layer for each binary of a test. Merging the batches of a run makes
+ * one layer, and drops the entries that the newest replaces. */
 #include "model/builder.h"
 
 #include <string.h>
 
-/* Samples that arrived together. */
+/* Consecutive samples of one series and one entry. */
 typedef struct {
-    LntCell cell; /* its `outcome` is the index of its entry until the outcomes are settled */
+    LntCell cell; /* its `outcome` is the index of an entry, not yet of an outcome */
     guint32 layer;
 } Piece;
 
@@ -18,13 +24,13 @@ struct LntBuilder {
     GStringChunk *text;
 };
 
-/* Where an entry goes: into which of the results, and into which outcome there. */
+/* The layer that an entry is assigned to, and the test whose outcome it becomes part of. */
 typedef struct {
     guint32 entry, layer;
     LntId test;
-} Place;
+} Assignment;
 
-enum { DROPPED = G_MAXINT32 };
+enum { DROPPED = G_MAXINT32 }; /* the layer of entries that are left out */
 
 static void *make_room(void *items, size_t *room, size_t needed, size_t size)
 {
@@ -83,6 +89,14 @@ void lnt_builder_test(LntBuilder *builder, LntId test, LntStatus status, const c
     add_entry(builder, entry);
 }
 
+static inline void append_samples(LntBuilder *builder, const double *samples, size_t count)
+{
+    builder->samples = make_room(builder->samples, &builder->samples_room,
+                                 builder->n_samples + count, sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        builder->samples[builder->n_samples++] = samples[i];
+}
+
 void lnt_builder_samples(LntBuilder *builder, LntId series, const double *samples, size_t count,
                          bool multiplexed)
 {
@@ -97,10 +111,7 @@ void lnt_builder_samples(LntBuilder *builder, LntId series, const double *sample
         cell = &builder->pieces[builder->n_pieces++].cell;
         *cell = (LntCell){.series = series, .outcome = entry, .first = (guint32)builder->n_samples};
     }
-    builder->samples = make_room(builder->samples, &builder->samples_room,
-                                 builder->n_samples + count, sizeof(double));
-    for (size_t i = 0; i < count; i++)
-        builder->samples[builder->n_samples++] = samples[i];
+    append_samples(builder, samples, count);
     cell->count += (guint32)count;
     cell->multiplexed |= multiplexed;
 }
@@ -110,9 +121,9 @@ static int order_of(guint32 a, guint32 b)
     return (a > b) - (a < b);
 }
 
-static int compare_places(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+static int compare_assignments(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
-    const Place *left = a, *right = b;
+    const Assignment *left = a, *right = b;
     return left->layer != right->layer ? order_of(left->layer, right->layer)
                                        : order_of(left->test, right->test);
 }
@@ -124,7 +135,7 @@ static int compare_pieces(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoint
                                        : order_of(left->cell.series, right->cell.series);
 }
 
-/* Stable, and one pass where the input was in order, as it mostly is. */
+/* A stable sort that takes only one pass if the items are in order, as they mostly are. */
 static inline void sort(void *items, size_t count, size_t size, GCompareDataFunc compare)
 {
     for (size_t i = 1; i < count; i++) {
@@ -136,16 +147,16 @@ static inline void sort(void *items, size_t count, size_t size, GCompareDataFunc
 }
 
 /* Decides the layer of each of one test's entries, which are in the order of their arrival. */
-typedef void (*Arrange)(LntOutcome *entries, Place *places, size_t count);
+typedef void (*AssignLayers)(LntOutcome *entries, Assignment *assigned, size_t count);
 
-/* One layer for each binary. */
-static void arrange_by_binary(LntOutcome *entries, Place *places, size_t count)
+/* Gives each binary a layer. An entry without a hash stays in the layer of the one before it. */
+static void assign_by_binary(LntOutcome *entries, Assignment *assigned, size_t count)
 {
     g_autoptr(GHashTable) layers = NULL; /* key -> layer + 1; few tests ever need it */
     const LntIdentity *first = NULL;
     guint32 layer = 0;
     for (size_t i = 0; i < count; i++) {
-        LntIdentity *identity = &entries[places[i].entry].identity;
+        LntIdentity *identity = &entries[assigned[i].entry].identity;
         guint64 *key = &identity->key[identity->key[LNT_HASH_OWN] ? LNT_HASH_OWN : LNT_HASH_GIVEN];
         if (*key && !first)
             first = identity;
@@ -157,27 +168,27 @@ static void arrange_by_binary(LntOutcome *entries, Place *places, size_t count)
                 g_hash_table_insert(layers, key, GUINT_TO_POINTER(g_hash_table_size(layers) + 1));
             layer = GPOINTER_TO_UINT(g_hash_table_lookup(layers, key));
         }
-        places[i].layer = layer;
+        assigned[i].layer = layer;
     }
 }
 
-/* One layer, of the entries that agree with the newest. */
-static void arrange_by_newest(LntOutcome *entries, Place *places, size_t count)
+/* Keeps the entries with the binary and status of the newest, and drops the others. If the newest
+ * was skipped, the status comes from an older entry of the same binary. */
+static void assign_by_newest(LntOutcome *entries, Assignment *assigned, size_t count)
 {
-    LntOutcome standing = entries[places[count - 1].entry];
+    LntOutcome newest = entries[assigned[count - 1].entry];
     for (size_t i = count - 1; i-- > 0;) {
-        const LntOutcome *older = &entries[places[i].entry];
-        bool rebuilt =
-            lnt_identity_compare(standing.identity, older->identity) == LNT_BINARY_CHANGED;
-        if (!rebuilt && standing.status == LNT_STATUS_SKIPPED)
-            standing.status = older->status;
-        if (rebuilt || older->status != standing.status) {
-            places[i].layer = DROPPED;
+        const LntOutcome *older = &entries[assigned[i].entry];
+        bool rebuilt = lnt_identity_compare(newest.identity, older->identity) == LNT_BINARY_CHANGED;
+        if (!rebuilt && newest.status == LNT_STATUS_SKIPPED)
+            newest.status = older->status;
+        if (rebuilt || older->status != newest.status) {
+            assigned[i].layer = DROPPED;
             continue;
         }
         for (int kind = 0; kind < LNT_HASH_KINDS; kind++) {
-            if (!standing.identity.key[kind])
-                standing.identity.key[kind] = older->identity.key[kind];
+            if (!newest.identity.key[kind])
+                newest.identity.key[kind] = older->identity.key[kind];
         }
     }
 }
@@ -194,13 +205,14 @@ static void fold_entry(LntOutcome *outcome, const LntOutcome *entry, GStringChun
     }
 }
 
-/* The results of one layer, from its sorted places and pieces. */
-static LntResults *build_layer(const LntBuilder *builder, const Place *places, size_t n_places,
-                               const Piece *pieces, size_t n_pieces, guint32 *outcome_of_entry)
+/* The results of one layer, from its sorted assignments and pieces. */
+static LntResults *build_layer(const LntBuilder *builder, const Assignment *assigned,
+                               size_t n_assigned, const Piece *pieces, size_t n_pieces,
+                               guint32 *outcome_of_entry)
 {
     size_t n_outcomes = 0, n_cells = 0, n_samples = 0;
-    for (size_t i = 0; i < n_places; i++)
-        n_outcomes += i == 0 || places[i].test != places[i - 1].test;
+    for (size_t i = 0; i < n_assigned; i++)
+        n_outcomes += i == 0 || assigned[i].test != assigned[i - 1].test;
     for (size_t i = 0; i < n_pieces; i++) {
         n_cells += i == 0 || pieces[i].cell.series != pieces[i - 1].cell.series;
         n_samples += pieces[i].cell.count;
@@ -208,13 +220,13 @@ static LntResults *build_layer(const LntBuilder *builder, const Place *places, s
     LntResults *results = lnt_results_new(n_outcomes, n_cells, n_samples);
 
     guint32 outcomes = 0, cells = 0, samples = 0;
-    for (size_t i = 0; i < n_places; i++) {
-        if (i == 0 || places[i].test != places[i - 1].test)
+    for (size_t i = 0; i < n_assigned; i++) {
+        if (i == 0 || assigned[i].test != assigned[i - 1].test)
             results->outcomes[outcomes++] =
-                (LntOutcome){.test = places[i].test, .status = LNT_STATUS_SKIPPED};
-        fold_entry(&results->outcomes[outcomes - 1], &builder->entries[places[i].entry],
+                (LntOutcome){.test = assigned[i].test, .status = LNT_STATUS_SKIPPED};
+        fold_entry(&results->outcomes[outcomes - 1], &builder->entries[assigned[i].entry],
                    results->text);
-        outcome_of_entry[places[i].entry] = outcomes - 1;
+        outcome_of_entry[assigned[i].entry] = outcomes - 1;
     }
     for (size_t i = 0; i < n_pieces; i++) {
         const LntCell *piece = &pieces[i].cell;
@@ -231,24 +243,24 @@ static LntResults *build_layer(const LntBuilder *builder, const Place *places, s
     return results;
 }
 
-static GPtrArray *build(LntBuilder *builder, Arrange arrange)
+static GPtrArray *build(LntBuilder *builder, AssignLayers assign_layers)
 {
-    size_t n_places = builder->n_entries, n_pieces = builder->n_pieces;
-    g_autofree Place *places = g_new(Place, n_places + 1);
-    for (guint32 i = 0; i < n_places; i++)
-        places[i] = (Place){.entry = i, .test = builder->entries[i].test};
-    sort(places, n_places, sizeof(Place), compare_places);
-    for (size_t start = 0, end = 0; start < n_places; start = end) {
-        while (end < n_places && places[end].test == places[start].test)
+    size_t n_assigned = builder->n_entries, n_pieces = builder->n_pieces;
+    g_autofree Assignment *assigned = g_new(Assignment, n_assigned + 1);
+    for (guint32 i = 0; i < n_assigned; i++)
+        assigned[i] = (Assignment){.entry = i, .test = builder->entries[i].test};
+    sort(assigned, n_assigned, sizeof(Assignment), compare_assignments);
+    for (size_t start = 0, end = 0; start < n_assigned; start = end) {
+        while (end < n_assigned && assigned[end].test == assigned[start].test)
             end++;
         if (end - start > 1)
-            arrange(builder->entries, places + start, end - start);
+            assign_layers(builder->entries, assigned + start, end - start);
     }
-    sort(places, n_places, sizeof(Place), compare_places);
+    sort(assigned, n_assigned, sizeof(Assignment), compare_assignments);
 
-    g_autofree guint32 *by_entry = g_new0(guint32, n_places + 1);
-    for (size_t i = 0; i < n_places; i++)
-        by_entry[places[i].entry] = places[i].layer;
+    g_autofree guint32 *by_entry = g_new0(guint32, n_assigned + 1);
+    for (size_t i = 0; i < n_assigned; i++)
+        by_entry[assigned[i].entry] = assigned[i].layer;
     Piece none;
     Piece *pieces = n_pieces ? builder->pieces : &none;
     for (size_t i = 0; i < n_pieces; i++)
@@ -256,22 +268,22 @@ static GPtrArray *build(LntBuilder *builder, Arrange arrange)
     sort(pieces, n_pieces, sizeof(Piece), compare_pieces);
 
     GPtrArray *layers = lnt_results_array_new();
-    size_t place = 0, piece = 0;
+    size_t next = 0, piece = 0;
     do {
-        size_t first_place = place, first_piece = piece;
-        while (place < n_places && places[place].layer == layers->len)
-            place++;
+        size_t first = next, first_piece = piece;
+        while (next < n_assigned && assigned[next].layer == layers->len)
+            next++;
         while (piece < n_pieces && pieces[piece].layer == layers->len)
             piece++;
-        g_ptr_array_add(layers, build_layer(builder, places + first_place, place - first_place,
+        g_ptr_array_add(layers, build_layer(builder, assigned + first, next - first,
                                             pieces + first_piece, piece - first_piece, by_entry));
-    } while (place < n_places && places[place].layer != DROPPED);
+    } while (next < n_assigned && assigned[next].layer != DROPPED);
     return layers;
 }
 
 GPtrArray *lnt_builder_finish(LntBuilder *builder)
 {
-    return build(builder, arrange_by_binary);
+    return build(builder, assign_by_binary);
 }
 
 /* Whether a run has results of a renamed test under its new name too. They are two tests then. */
@@ -319,10 +331,7 @@ static void add_batch(LntBuilder *builder, const GPtrArray *batches, guint index
         cell.first += (guint32)builder->n_samples;
         builder->pieces[builder->n_pieces++].cell = cell;
     }
-    builder->samples = make_room(builder->samples, &builder->samples_room,
-                                 builder->n_samples + batch->n_samples, sizeof(double));
-    for (size_t i = 0; i < batch->n_samples; i++)
-        builder->samples[builder->n_samples++] = batch->samples[i];
+    append_samples(builder, batch->samples, batch->n_samples);
     if (map && map->conversions && batch->n_cells > 0)
         convert(builder->samples + builder->n_samples - batch->n_samples, batch, map->conversions);
 }
@@ -334,7 +343,7 @@ LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map)
     g_autoptr(LntBuilder) builder = lnt_builder_new();
     for (guint i = 0; i < batches->len; i++)
         add_batch(builder, batches, i, map);
-    g_autoptr(GPtrArray) layers = build(builder, arrange_by_newest);
+    g_autoptr(GPtrArray) layers = build(builder, assign_by_newest);
     return lnt_results_ref(layers->pdata[0]);
 }
 

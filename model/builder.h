@@ -23,10 +23,10 @@ void lnt_builder_samples(LntBuilder *builder, LntId series, const double *sample
  * n-th holds each test's n-th hash. The builder may only be freed afterwards. */
 GPtrArray *lnt_builder_finish(LntBuilder *builder);
 
-/* One run from its batches (LntResults, oldest first). Each test takes its status and hash from
- * its newest batch, and its samples from all in which that binary passed. Being skipped does not
- * undo a result of the same binary. `map`, which may be NULL, renumbers and converts. Where
- * it joins two tests that the run both has, the one that kept its name stands alone. */
+/* Merges the batches of a run (LntResults, oldest first). Each test takes its status and hash from
+ * its newest batch, and its samples from all batches with that binary and status. Being skipped
+ * does not undo a result of the same binary. `map`, which may be NULL, renumbers and converts. If
+ * it renames a test to another that the run also has, only the other's results are kept. */
 LntResults *lnt_results_merge(const GPtrArray *batches, const LntIdMap *map);
 
 /* The same results in the ids and units of another catalog. */

@@ -143,14 +143,14 @@ LntUnit lnt_series_conversion(const LntSeries *series, LntDeclared declared)
                      from.divisor * to.multiplier};
 }
 
-/* Whether one side has numbers whose unit was assumed, wrongly by the other's schema, and which
- * cannot be told from its others. */
-static bool is_in_doubt(LntDeclared known, LntDeclared declared)
+/* Whether one side has a schema with a unit such as ms, while the other has numbers that were
+ * assumed to be in the base unit and can no longer be singled out for conversion. */
+static bool has_misread_numbers(LntDeclared known, LntDeclared declared)
 {
     if (lnt_unit_is_scaled(known.schema_unit) && !declared.schema_unit)
         return declared.numbers == (LNT_NUMBERS_BARE | LNT_NUMBERS_STATED);
     return lnt_unit_is_scaled(declared.schema_unit) && !known.schema_unit &&
-           ((declared.numbers & LNT_NUMBERS_STOCK) || (known.numbers & LNT_NUMBERS_BARE));
+           ((declared.numbers & LNT_NUMBERS_BUILTIN) || (known.numbers & LNT_NUMBERS_BARE));
 }
 
 static bool check_unit(const LntCatalog *catalog, const LntSeries *series, LntDeclared declared,
@@ -164,7 +164,7 @@ static bool check_unit(const LntCatalog *catalog, const LntSeries *series, LntDe
                         "cannot be converted to the other" LNT_HINT
                         "give the other quantity a metric name of its own",
                         series->metric, test, declared.unit, known.unit);
-    if (!is_in_doubt(known, declared))
+    if (!has_misread_numbers(known, declared))
         return true;
     return lnt_fail(error,
                     "metric '%s' of test '%s' is in '%s' by its schema, but numbers that came "
@@ -175,8 +175,8 @@ static bool check_unit(const LntCatalog *catalog, const LntSeries *series, LntDe
                     lnt_unit_of(known.unit).base);
 }
 
-/* For a series that has no unit yet, and so only bare numbers. */
-static void take_unit(LntCatalog *catalog, LntDeclared *known, const char *unit)
+/* Gives a unit to a series whose numbers have so far come without one. */
+static void set_first_unit(LntCatalog *catalog, LntDeclared *known, const char *unit)
 {
     catalog->has_scales |= lnt_unit_is_scaled(unit);
     known->unit = catalog->in_base_units ? lnt_unit_of(unit).base : unit;
@@ -192,7 +192,7 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
             return false;
         bool follows_schema = declared.schema_unit && (known->numbers & LNT_NUMBERS_BARE);
         if (!known->unit)
-            take_unit(catalog, known, follows_schema ? declared.schema_unit : declared.unit);
+            set_first_unit(catalog, known, follows_schema ? declared.schema_unit : declared.unit);
         if (declared.schema_unit)
             known->schema_unit = declared.schema_unit;
         catalog->has_scales |= lnt_unit_is_scaled(declared.schema_unit);
@@ -205,7 +205,8 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
     return true;
 }
 
-/* A schema speaks of a metric in every test, also in one that has only come without it. */
+/* A schema's unit holds for that metric in every test, even one that only came without the
+ * schema. */
 static void spread_schema_units(LntCatalog *catalog)
 {
     g_autoptr(GHashTable) units = g_hash_table_new(NULL, NULL);
@@ -219,7 +220,7 @@ static void spread_schema_units(LntCatalog *catalog)
         LntSeries *series = catalog->series->pdata[id];
         const char *unit = g_hash_table_lookup(units, series->metric);
         if (unit && is_bare(series->declared)) {
-            take_unit(catalog, &series->declared, unit);
+            set_first_unit(catalog, &series->declared, unit);
             series->declared.schema_unit = unit;
         }
     }

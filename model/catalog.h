@@ -7,31 +7,32 @@
 typedef guint32 LntId;
 #define LNT_NO_ID G_MAXUINT32
 
-/* The test of a total: one that the harness supplied, or a finding on a whole run. */
+/* The name of the pseudo-test that holds a harness's own totals, and findings on a whole run. */
 #define LNT_TOTAL_TEST "(total)"
 
+/* Whether a metric depends only on the binary, so that equal hashes mean an equal level. */
 typedef enum {
     LNT_COVER_UNKNOWN,
-    LNT_COVER_BINARY, /* equal hashes mean an equal level */
+    LNT_COVER_BINARY,
     LNT_COVER_NONE,
 } LntCover;
 
-/* Flags for how a series' numbers came. */
+/* Flags for how the input gave the unit of a series' numbers. */
 enum {
-    LNT_NUMBERS_BARE = 1,   /* without a unit; any that is declared is only assumed */
-    LNT_NUMBERS_STATED = 2, /* with their unit */
-    LNT_NUMBERS_STOCK = 4,  /* by a schema, for a metric whose unit is assumed without it */
+    LNT_NUMBERS_BARE = 1,    /* it gave none, so a declared unit is only an assumption */
+    LNT_NUMBERS_STATED = 2,  /* it stated the unit */
+    LNT_NUMBERS_BUILTIN = 4, /* a schema overrode the assumed unit of a built-in LNT metric */
 };
 
 /* What the input says of a series. lnt_series_traits fills in the rest. */
 typedef struct {
-    /* Of its samples; interned, or NULL. A base unit, except that a series which came with an LNT
-     * schema is read and stored in the schema's unit. */
+    /* The unit of its samples; interned, or NULL. It is a base unit, except that a series which
+     * came with an LNT schema is read and stored in the schema's unit. */
     const char *unit;
     LntBetter better;
     LntCover cover;
-    const char *schema_unit; /* interned, or NULL. Bare numbers that join the series are in it. */
-    guint numbers;
+    const char *schema_unit; /* interned, or NULL; numbers without a unit are taken to be in it */
+    guint numbers;           /* LNT_NUMBERS_ flags */
 } LntDeclared;
 
 typedef struct {
@@ -44,13 +45,12 @@ typedef struct {
 typedef struct LntCatalog LntCatalog;
 
 LntCatalog *lnt_catalog_new(void);
-/* One that turns every unit which is declared into its base unit. */
+/* A catalog that replaces every declared unit with its base unit. */
 LntCatalog *lnt_catalog_new_in_base_units(void);
 void lnt_catalog_free(LntCatalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCatalog, lnt_catalog_free)
 
-/* `add` returns the existing id where there is one; `find` returns LNT_NO_ID where there is none.
- */
+/* `add` returns the id, whether new or not. `find` returns LNT_NO_ID where there is none. */
 LntId lnt_catalog_add_test(LntCatalog *catalog, const char *name);
 LntId lnt_catalog_find_test(const LntCatalog *catalog, const char *name);
 LntId lnt_catalog_add_series(LntCatalog *catalog, LntId test, const char *metric);
@@ -70,13 +70,14 @@ bool lnt_test_is_total(const LntCatalog *catalog, LntId test);
 /* Sorts an array of series ids by metric, then by test: an order that no numbering affects. */
 void lnt_series_sort(const LntCatalog *catalog, GArray *series);
 
-/* Of two series of one test, either of which may be LNT_NO_ID, the one that stands for the test. */
+/* Which of two series of one test represents it: execution_time, or else the first by name. Either
+ * may be LNT_NO_ID. */
 LntId lnt_series_main(const LntCatalog *catalog, LntId a, LntId b);
 
 /* Whether a series was ever declared in a unit such as "ms". */
 bool lnt_catalog_has_scales(const LntCatalog *catalog);
 
-/* What turns numbers that came as `declared` into the unit of a series that they have joined. */
+/* The conversion from numbers that came as `declared` to the unit of `series`. */
 LntUnit lnt_series_conversion(const LntSeries *series, LntDeclared declared);
 
 /* Records the known parts of `declared`. A series keeps the unit that it has. Fails, naming both,
@@ -87,8 +88,8 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
 typedef struct {
     LntId *tests, *series;
     bool is_identity;
-    /* For each test, the one in its own catalog whose name it takes, or LNT_NO_ID. NULL unless the
-     * map was made with renames. */
+    /* For each test that is renamed, the test of the source catalog that already has the new name;
+     * else LNT_NO_ID. NULL unless the map was made with renames. */
     LntId *successors;
     LntUnit *conversions; /* of each series' samples; NULL if none needs one */
 } LntIdMap;

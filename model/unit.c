@@ -62,7 +62,8 @@ static bool has_word(const char *name, const char *list)
     return after_word(name, list, false);
 }
 
-/* Whether "per" comes just before one of the words in `list`: "s_per_op" is no "op_per_s". */
+/* Whether "per" comes just before one of the words in `list`. The order tells a rate, "op_per_s",
+ * from a time, "s_per_op". */
 static bool is_per(const char *name, const char *list)
 {
     for (const char *rest = name; (rest = after_word(rest, "per", false));) {
@@ -100,17 +101,17 @@ LntUnit lnt_unit_parse(const char *text)
 
 LntUnit lnt_unit_of(const char *interned)
 {
-    enum { REMEMBERED = 31 };
+    enum { CACHE_SLOTS = 31 };
     static _Thread_local struct {
         const char *text;
         LntUnit unit;
-    } memos[REMEMBERED];
-    size_t slot = GPOINTER_TO_SIZE(interned) % REMEMBERED;
-    if (!interned || memos[slot].text != interned) {
-        memos[slot].text = interned;
-        memos[slot].unit = lnt_unit_parse(interned);
+    } cache[CACHE_SLOTS];
+    size_t slot = GPOINTER_TO_SIZE(interned) % CACHE_SLOTS;
+    if (!interned || cache[slot].text != interned) {
+        cache[slot].text = interned;
+        cache[slot].unit = lnt_unit_parse(interned);
     }
-    return memos[slot].unit;
+    return cache[slot].unit;
 }
 
 bool lnt_unit_is_scaled(const char *interned)

@@ -25,7 +25,7 @@ LntUnit lnt_unit_parse(const char *text);
 /* `value` in the base unit. 1.3 ms gives exactly what 0.0013 s does. */
 double lnt_unit_convert(const LntUnit *unit, double value);
 
-/* lnt_unit_parse for interned text, and quick. */
+/* The same as lnt_unit_parse for interned text, with a cache. */
 LntUnit lnt_unit_of(const char *interned);
 
 /* Whether an interned unit, which may be NULL, is a multiple of its base unit, as "ms" is. */
@@ -43,7 +43,7 @@ bool lnt_metric_follows_hash(const char *metric);
 /* Whether a metric is a size of the program, such as code_size, which has no noise. */
 bool lnt_metric_is_size(const char *metric);
 
-/* Whether a base unit, which may be NULL, is read from a clock. */
+/* Whether a base unit, which may be NULL, is seconds. */
 bool lnt_unit_is_time(const char *unit);
 
 /* "lower", "higher" or NULL. */
