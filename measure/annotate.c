@@ -1,15 +1,55 @@
 #include "measure/annotate.h"
 
-#include "measure/plan_file.h"
+#include <json.h>
+#include <string.h>
+
+#include "ingest/ingest.h"
+#include "measure/programs.h"
 #include "model/builder.h"
 
+static const char *const COLUMNS[] = {"test", "measure", "hash", "binary", NULL};
+enum { TEST, MEASURE, HASH, BINARY, N_COLUMNS }; /* of a plan */
+
+/* What is known of the run's tests. Each table has an LntProgram by test, and may be empty. */
 typedef struct {
     LntHistory *history;
-    LntLayout *layout; /* or NULL */
-    LntPlanFile *plan; /* or NULL */
-    GHashTable *built; /* LntProgram by test, from the layout */
+    LntLayout *layout;              /* or NULL */
+    GHashTable *built;              /* from the layout */
+    GHashTable *measured, *skipped; /* from the plan */
 } Sources;
 
+static bool add_plan_row(const char *const *cells, gpointer data, GError **error)
+{
+    Sources *sources = data;
+    g_autofree char *word = g_ascii_strdown(cells[MEASURE], -1);
+    bool measured = g_str_equal(word, "yes") || g_str_equal(word, "true");
+    if (!*cells[TEST] || !(measured || g_str_equal(word, "no") || g_str_equal(word, "false")))
+        return lnt_fail(error, "each test needs a name, and a 'measure' that is yes or no");
+    return lnt_programs_add(measured ? sources->measured : sources->skipped, cells[TEST],
+                            *cells[BINARY] ? cells[BINARY] : NULL, cells[HASH], error);
+}
+
+static bool read_json_plan(Sources *sources, const char *text, GError **error)
+{
+    json_object *document = json_tokener_parse(text);
+    json_object *tests = json_object_object_get(document, "plan");
+    bool sound = json_object_is_type(tests, json_type_array) ||
+                 lnt_fail(error, "it is not the whole JSON that 'lnt-analyze plan' prints");
+    for (size_t i = 0; sound && i < json_object_array_length(tests); i++) {
+        const char *cells[N_COLUMNS];
+        for (int column = 0; column < N_COLUMNS; column++) {
+            const char *cell = json_object_get_string(
+                json_object_object_get(json_object_array_get_idx(tests, i), COLUMNS[column]));
+            cells[column] = cell ? cell : "";
+        }
+        sound = add_plan_row(cells, sources, error);
+    }
+    json_object_put(document);
+    return sound;
+}
+
+/* A hash that comes with a binary is one of ours. Any other is kept only if the results have none.
+ */
 static void take_hash(const char *hashes[LNT_HASH_KINDS], const LntProgram *program)
 {
     if (program && program->hash && program->binary)
@@ -22,16 +62,15 @@ static void begin_test(LntBuilder *builder, const Sources *sources, const LntOut
 {
     const char *test = lnt_catalog_test(sources->history->catalog, outcome->test);
     const char *hashes[] = {outcome->hash[LNT_HASH_GIVEN], outcome->hash[LNT_HASH_OWN]};
-    if (sources->plan) {
-        take_hash(hashes, g_hash_table_lookup(sources->plan->measured, test));
-        take_hash(hashes, g_hash_table_lookup(sources->plan->skipped, test));
-    }
+    take_hash(hashes, g_hash_table_lookup(sources->measured, test));
+    take_hash(hashes, g_hash_table_lookup(sources->skipped, test));
     take_hash(hashes, g_hash_table_lookup(sources->built, test));
     lnt_builder_test(builder, outcome->test, outcome->status, hashes[LNT_HASH_GIVEN],
                      hashes[LNT_HASH_OWN]);
 }
 
-/* The tests from `first_skipped` on, in the catalog, are added as skipped. */
+/* Builds a batch's results again with the hashes. The catalog's tests from `first_skipped` on are
+ * added to them as skipped. */
 static void annotate_batch(LntBatch *batch, const Sources *sources, LntId first_skipped)
 {
     const LntResults *old = batch->results;
@@ -51,8 +90,8 @@ static void annotate_batch(LntBatch *batch, const Sources *sources, LntId first_
     batch->results = lnt_results_ref(built->pdata[0]);
 }
 
-/* A plain list does not say what was left out. That is taken to be the rest of the newest stored
- * run, but for tests whose binary is known to be gone. */
+/* A plain list of names does not say which tests were left out. They are taken to be the other
+ * tests of the newest stored run, except those whose binary is known to be gone. */
 static bool complete_list(const LntEngine *engine, Sources *sources, GError **error)
 {
     g_auto(GStrv) machines = lnt_store_machines(engine->store, error);
@@ -66,21 +105,37 @@ static bool complete_list(const LntEngine *engine, Sources *sources, GError **er
         LntId id = newest->outcomes[i].test;
         const char *test = lnt_catalog_test(stored->catalog, id);
         g_autofree char *binary = sources->layout ? lnt_layout_find(sources->layout, test) : NULL;
-        if (!g_hash_table_contains(sources->plan->measured, test) &&
+        if (!g_hash_table_contains(sources->measured, test) &&
             !lnt_test_is_total(stored->catalog, id) && (binary || !sources->layout))
-            lnt_programs_add(sources->plan->skipped, test, NULL, NULL, NULL);
+            lnt_programs_add(sources->skipped, test, NULL, NULL, NULL);
     }
     return newest;
 }
 
-static bool add_skipped_tests(const LntEngine *engine, Sources *sources, GError **error)
+/* Reads what `plan` printed: CSV, JSON, or the name of a measured test on each line. */
+static bool read_plan(const LntEngine *engine, Sources *sources, const char *path, GError **error)
 {
-    if (sources->plan->is_list && !complete_list(engine, sources, error))
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return lnt_fail(error, "cannot read the plan '%s'", path);
+    if (g_regex_match_simple("\\A.*\\btest\\W+measure\\b", text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return lnt_ingest_table(path, COLUMNS, MEASURE + 1, add_plan_row, sources, error);
+    if (text[strspn(text, " \t\r\n")] == '{') {
+        if (read_json_plan(sources, text, error))
+            return true;
+        g_prefix_error(error, "cannot read the plan '%s': ", path);
         return false;
-    g_autoptr(GPtrArray) skipped = lnt_programs_sorted(sources->plan->skipped);
+    }
+    for (char *line, *rest = text; (line = strtok_r(rest, "\r\n", &rest));)
+        lnt_programs_add(sources->measured, line, NULL, NULL, NULL);
+    return complete_list(engine, sources, error);
+}
+
+static void add_skipped_tests(const Sources *sources)
+{
+    g_autoptr(GPtrArray) skipped = lnt_programs_sorted(sources->skipped);
     for (guint i = 0; i < skipped->len; i++)
         lnt_catalog_add_test(sources->history->catalog, ((LntProgram *)skipped->pdata[i])->test);
-    return true;
 }
 
 static bool hash_binaries(const Sources *sources, GPtrArray *remarks, GError **error)
@@ -118,18 +173,17 @@ bool lnt_annotate(const LntEngine *engine, GPtrArray *histories, const LntAnnota
         return true;
     LntRun *run = only_run(histories, error);
     g_autoptr(LntLayout) layout = NULL;
-    g_autoptr(LntPlanFile) plan = NULL;
     if (!run ||
-        (has_layout &&
-         !(layout = lnt_layout_new(annotations->binaries, annotations->map, error))) ||
-        (annotations->plan && !(plan = lnt_plan_file_read(annotations->plan, error))))
+        (has_layout && !(layout = lnt_layout_new(annotations->binaries, annotations->map, error))))
         return false;
-
     g_autoptr(GHashTable) built = lnt_programs_new();
-    Sources sources = {histories->pdata[0], layout, plan, built};
+    g_autoptr(GHashTable) measured = lnt_programs_new(), skipped = lnt_programs_new();
+    Sources sources = {histories->pdata[0], layout, built, measured, skipped};
+    if (annotations->plan && !read_plan(engine, &sources, annotations->plan, error))
+        return false;
     LntId first_skipped = lnt_catalog_n_tests(sources.history->catalog);
-    if ((plan && !add_skipped_tests(engine, &sources, error)) ||
-        (layout && !hash_binaries(&sources, remarks, error)))
+    add_skipped_tests(&sources);
+    if (layout && !hash_binaries(&sources, remarks, error))
         return false;
     for (guint i = 0; i < run->batches->len; i++)
         annotate_batch(&g_array_index(run->batches, LntBatch, i), &sources, first_skipped);

@@ -1,11 +1,14 @@
-/* The experiment on the two ends also records, as arms without samples, the hash of each revision
- * that has been built. Every other binary has an experiment against the good end. So all that a
- * bisection knows can be read back from the store. */
+/* A bisection first confirms that its two ends differ. It then builds revisions to learn their
+ * hashes, and measures each new binary against the good end to learn on which side it lies.
+ *
+ * The experiment on the ends also records the hash of each revision that has been built, as an arm
+ * without samples. So all that a bisection knows can be read back from the store, and the same
+ * command goes on after an interruption. Revisions are given by their index in the builds. */
 #include "measure/bisect.h"
 
 #include <math.h>
 
-#include "measure/duel.h"
+#include "measure/experiment.h"
 #include "measure/standing.h"
 
 /* While no more distinct binaries than this have been seen, builds go on to find them all, so that
@@ -18,14 +21,132 @@ static const double SMALL_REGRESSION = 0.04;
 
 typedef enum { SIDE_UNKNOWN, SIDE_GOOD, SIDE_BAD, SIDE_SKIPPED } Side;
 
+typedef bool (*Judge)(const LntDesign *design, guint rounds, GError **error);
+
 typedef struct {
-    LntArena arena;
     LntBuilds *builds;
-    LntBisection *result; /* its last_good and first_bad close in */
+    LntDesign design; /* what all its experiments have in common */
+    gint64 began;     /* earlier experiments than this belong to another bisection */
+    bool in_blocks;   /* one build was found to replace another, so they cannot take turns */
+
     LntExperiment *ends;
-    LntSuspicion suspicion;
+    const LntExperiment *
+        *steps;        /* for each revision, its experiment against the good end or NULL */
     GHashTable *sides; /* every hash that has been seen -> Side */
+    guint last_good, first_bad;
 } Search;
+
+/* The two revisions of one experiment. */
+typedef struct {
+    LntBuilds *builds;
+    guint old, new;
+} Pair;
+
+static LntQuestion question_of(const Search *search, guint old, guint new)
+{
+    const LntBuilds *builds = search->builds;
+    return (LntQuestion){LNT_EXPERIMENT_BISECT, builds->test, search->design.metric.name,
+                         builds->at[old].revision, builds->at[new].revision};
+}
+
+static bool has_build(const LntExperiment *experiment, const LntBuild *build)
+{
+    const LntArm *arm = lnt_experiment_arm_at(experiment, build->revision);
+    return arm && g_strcmp0(arm->hash, build->hash) == 0;
+}
+
+static void add_build(LntExperiment *experiment, const LntBuild *build)
+{
+    lnt_experiment_arm(experiment, experiment->test, build->revision, build->hash);
+}
+
+/* The newest experiment of this bisection on these two binaries, or NULL. */
+static LntExperiment *find_experiment(const Search *search, guint old, guint new)
+{
+    LntQuestion question = question_of(search, old, new);
+    const GPtrArray *experiments = search->design.history->experiments;
+    for (guint i = experiments->len; i-- > 0;) {
+        LntExperiment *stored = experiments->pdata[i];
+        if (stored->time >= search->began && lnt_experiment_asks(stored, &question) &&
+            has_build(stored, &search->builds->at[old]) &&
+            has_build(stored, &search->builds->at[new]))
+            return stored;
+    }
+    return NULL;
+}
+
+static LntExperiment *open_experiment(const Search *search, guint old, guint new)
+{
+    LntExperiment *experiment = find_experiment(search, old, new);
+    if (experiment)
+        return experiment;
+    LntQuestion question = question_of(search, old, new);
+    experiment = lnt_experiment_begin(search->design.history, &question);
+    add_build(experiment, &search->builds->at[old]);
+    add_build(experiment, &search->builds->at[new]);
+    return experiment;
+}
+
+static bool make_intact(LntBuilds *builds, guint index, GError **error)
+{
+    return lnt_builds_is_intact(builds, index) || lnt_builds_make(builds, index, error);
+}
+
+static bool prepare_block(const LntDesign *design, LntSubject *subject, GError **error)
+{
+    const Pair *pair = design->data;
+    guint index = subject == &design->subject ? pair->new : pair->old;
+    if (!make_intact(pair->builds, index, error))
+        return false;
+    *subject = lnt_builds_subject(pair->builds, index);
+    return true;
+}
+
+/* Do the two revisions differ? */
+static bool judge_change(const LntDesign *design, guint rounds, G_GNUC_UNUSED GError **error)
+{
+    design->experiment->conclusion = lnt_sequential_confirm(
+        design->suspicion, lnt_design_sides(design, rounds), &design->experiment->figures);
+    return true;
+}
+
+/* Does more than half of the change between the ends lie between the two revisions? */
+static bool judge_side(const LntDesign *design, guint rounds, G_GNUC_UNUSED GError **error)
+{
+    design->experiment->conclusion = lnt_sequential_locate(
+        design->suspicion, lnt_design_sides(design, rounds), &design->experiment->figures);
+    return true;
+}
+
+/* Measures two revisions against each other, building them as needed, unless their experiment has
+ * a conclusion. The error is LNT_MEASURE_SKIPPED only if the command skips `new`. */
+static LntExperiment *compare(Search *search, guint old, guint new, Judge judge, GError **error)
+{
+    LntBuilds *builds = search->builds;
+    LntDesign design = search->design;
+    design.experiment = open_experiment(search, old, new);
+    if (design.experiment->conclusion != LNT_CONCLUSION_OPEN)
+        return design.experiment;
+    if (!search->in_blocks) {
+        if (!make_intact(builds, old, error) || !make_intact(builds, new, error))
+            return NULL;
+        search->in_blocks = !lnt_builds_is_intact(builds, old);
+    }
+    LntSubject baseline = lnt_builds_subject(builds, old);
+    design.subject = lnt_builds_subject(builds, new);
+    design.baselines = &baseline;
+    design.n_baselines = 1;
+    design.judge = judge;
+    design.prepare = search->in_blocks ? prepare_block : NULL;
+    design.data = &(Pair){builds, old, new};
+    g_autoptr(GError) cause = NULL;
+    if (lnt_design_run(&design, &cause))
+        return design.experiment;
+    if (design.failed == &baseline && cause->code == LNT_MEASURE_SKIPPED)
+        cause->code = LNT_MEASURE_FAILED;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
+}
 
 static Side side_of(const Search *search, guint index)
 {
@@ -42,12 +163,12 @@ static void set_side(Search *search, guint index, Side side)
 
 static void add_step(Search *search, guint index, const LntExperiment *experiment)
 {
-    LntBisectStep step = {index, experiment};
-    g_array_append_val(search->result->steps, step);
+    search->steps[index] = experiment;
     set_side(search, index,
              experiment->conclusion == LNT_CONCLUSION_CHANGED ? SIDE_BAD : SIDE_GOOD);
 }
 
+/* Reads back the hashes and the steps that earlier calls stored. */
 static void resume(Search *search)
 {
     LntBuilds *builds = search->builds;
@@ -61,7 +182,7 @@ static void resume(Search *search)
         builds->at[i].hash = g_strdup(g_hash_table_lookup(hashes, builds->at[i].revision));
         if (!builds->at[i].hash || side_of(search, i) != SIDE_UNKNOWN)
             continue;
-        const LntExperiment *step = lnt_duel_find(&search->arena, 0, i);
+        const LntExperiment *step = find_experiment(search, 0, i);
         if (step && step->conclusion != LNT_CONCLUSION_OPEN)
             add_step(search, i, step);
         else
@@ -69,14 +190,14 @@ static void resume(Search *search)
     }
 }
 
+/* Moves the last good and the first bad revision inwards, as far as the known sides allow. */
 static void close_in(Search *search)
 {
-    LntBisection *result = search->result;
-    for (guint i = result->last_good + 1; i < result->first_bad; i++) {
+    for (guint i = search->last_good + 1; i < search->first_bad; i++) {
         if (side_of(search, i) == SIDE_GOOD)
-            result->last_good = i;
+            search->last_good = i;
         else if (side_of(search, i) == SIDE_BAD)
-            result->first_bad = i;
+            search->first_bad = i;
     }
 }
 
@@ -85,8 +206,8 @@ static guint choose_build(const Search *search)
 {
     const LntBuild *at = search->builds->at;
     g_autoptr(GArray) stretch = g_array_new(FALSE, FALSE, sizeof(guint));
-    guint chosen = 0, longest = 0, known = search->result->last_good;
-    for (guint i = known + 1; i <= search->result->first_bad; i++) {
+    guint chosen = 0, longest = 0, known = search->last_good;
+    for (guint i = known + 1; i <= search->first_bad; i++) {
         if (!at[i].hash) {
             if (!at[i].skipped)
                 g_array_append_val(stretch, i);
@@ -107,7 +228,7 @@ static guint choose_measurement(const Search *search)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) unknown = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = search->result->last_good + 1; i < search->result->first_bad; i++) {
+    for (guint i = search->last_good + 1; i < search->first_bad; i++) {
         char *hash = search->builds->at[i].hash;
         if (hash && side_of(search, i) == SIDE_UNKNOWN && g_hash_table_add(seen, hash))
             g_array_append_val(unknown, i);
@@ -121,18 +242,18 @@ static bool build(Search *search, guint index, GError **error)
         return false;
     if (search->builds->at[index].skipped)
         return true;
-    set_side(search, index, side_of(search, index));
-    LntSubject built = lnt_builds_subject(search->builds, index);
-    lnt_experiment_arm(search->ends, built.test, built.revision, built.hash);
-    const LntLab *lab = &search->arena.lab;
-    return lnt_store_save_experiment(lab->engine->store, lab->machine, search->ends, error);
+    set_side(search, index, side_of(search, index)); /* so that a new hash counts as seen */
+    add_build(search->ends, &search->builds->at[index]);
+    const LntDesign *design = &search->design;
+    return lnt_store_save_experiment(design->engine->store, design->history->machine, search->ends,
+                                     error);
 }
 
 static bool measure(Search *search, guint index, GError **error)
 {
-    LntExperiment *step = lnt_duel_open(&search->arena, 0, index);
     g_autoptr(GError) cause = NULL;
-    if (lnt_duel(&search->arena, step, 0, index, search->suspicion, true, &cause)) {
+    const LntExperiment *step = compare(search, 0, index, judge_side, &cause);
+    if (step) {
         add_step(search, index, step);
     } else if (g_error_matches(cause, LNT_MEASURE_ERROR, LNT_MEASURE_SKIPPED)) {
         set_side(search, index, SIDE_SKIPPED);
@@ -157,35 +278,32 @@ static bool narrow(Search *search, GError **error)
     }
 }
 
-/* The evidence is that of the two binaries themselves, measured against each other. */
-static bool conclude(Search *search, GError **error)
+/* The figures must be those of the last good and the first bad binary against each other. A step
+ * has them already if the last good binary is that of the good end. */
+static bool conclude(Search *search, LntBisection *result, GError **error)
 {
-    LntBisection *result = search->result;
     const LntBuild *at = search->builds->at;
     const LntExperiment *evidence = NULL;
-    for (guint i = 0; i < result->steps->len; i++) {
-        const LntBisectStep *step = &g_array_index(result->steps, LntBisectStep, i);
-        if (g_str_equal(at[result->last_good].hash, at[0].hash) &&
-            g_str_equal(at[result->first_bad].hash, at[step->index].hash))
-            evidence = step->experiment;
+    for (guint i = 0; i < search->builds->count; i++) {
+        if (search->steps[i] && g_str_equal(at[search->last_good].hash, at[0].hash) &&
+            g_str_equal(at[search->first_bad].hash, at[i].hash))
+            evidence = search->steps[i];
     }
-    if (!evidence) {
-        LntExperiment *last = lnt_duel_open(&search->arena, result->last_good, result->first_bad);
-        if (!lnt_duel(&search->arena, last, result->last_good, result->first_bad, search->suspicion,
-                      false, error))
-            return false;
-        evidence = last;
-    }
+    if (!evidence &&
+        !(evidence = compare(search, search->last_good, search->first_bad, judge_change, error)))
+        return false;
     result->figures = evidence->figures;
     result->outcome = evidence->conclusion != LNT_CONCLUSION_CHANGED ? LNT_BISECT_GRADUAL
-                      : result->first_bad > result->last_good + 1    ? LNT_BISECT_AMBIGUOUS
+                      : search->first_bad > search->last_good + 1    ? LNT_BISECT_AMBIGUOUS
                                                                      : LNT_BISECT_FOUND;
     return true;
 }
 
-static bool build_ends(LntBuilds *builds, const LntMeter *meter, GError **error)
+/* Copies are kept only if both ends leave their binary at one path, and the command can be given
+ * another. */
+static bool build_ends(LntBuilds *builds, const LntSampler *sampler, GError **error)
 {
-    builds->keeps_copies = lnt_command_has(meter->words, "{binary}");
+    builds->keeps_copies = lnt_command_has(sampler->words, "{binary}");
     const guint ends[] = {0, builds->count - 1};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
         if (!lnt_builds_make(builds, ends[i], error))
@@ -200,45 +318,72 @@ static bool build_ends(LntBuilds *builds, const LntMeter *meter, GError **error)
 
 static bool compare_ends(Search *search, GError **error)
 {
-    guint bad = search->builds->count - 1;
-    LntArena *arena = &search->arena;
-    search->ends = lnt_duel_find(arena, 0, bad);
-    /* Whoever tries again after a failure to reproduce has changed something. */
-    if (search->ends &&
-        (search->ends->conclusion == LNT_CONCLUSION_UNCHANGED ||
-         (search->ends->conclusion == LNT_CONCLUSION_OPEN &&
-          lnt_experiment_samples(search->ends, search->ends->since) >= LNT_MOST_ROUNDS)))
-        arena->began = search->ends->time + 1;
-    search->ends = lnt_duel_open(arena, 0, bad);
-    arena->began = search->ends->time;
-    if (!lnt_duel(arena, search->ends, 0, bad, search->suspicion, false, error))
+    guint bad = search->first_bad;
+    /* If an earlier bisection failed to reproduce the regression, the user has probably changed
+     * something since, so this one starts afresh. */
+    const LntExperiment *earlier = find_experiment(search, 0, bad);
+    if (earlier && (earlier->conclusion == LNT_CONCLUSION_UNCHANGED ||
+                    (earlier->conclusion == LNT_CONCLUSION_OPEN &&
+                     lnt_experiment_samples(earlier, earlier->since) >= LNT_MOST_ROUNDS)))
+        search->began = earlier->time + 1;
+    search->ends = compare(search, 0, bad, judge_change, error);
+    if (!search->ends)
         return false;
-    search->result->figures = search->ends->figures;
-    search->suspicion.before = search->ends->figures.before;
-    search->suspicion.after = search->ends->figures.after;
+    search->began = search->ends->time;
+    search->design.suspicion.before = search->ends->figures.before;
+    search->design.suspicion.after = search->ends->figures.after;
     set_side(search, 0, SIDE_GOOD);
     add_step(search, bad, search->ends);
     return true;
 }
 
-static bool search_revisions(Search *search, GError **error)
+/* Sets the outcome and the figures. */
+static bool search_revisions(Search *search, LntBisection *result, GError **error)
 {
-    LntBisection *result = search->result;
     const LntBuild *at = search->builds->at;
-    if (g_str_equal(at[0].hash, at[result->first_bad].hash)) {
+    if (g_str_equal(at[0].hash, at[search->first_bad].hash)) {
         result->outcome = LNT_BISECT_SAME_BINARY;
         return true;
     }
     if (!compare_ends(search, error))
         return false;
     if (search->ends->conclusion != LNT_CONCLUSION_CHANGED) {
+        result->figures = search->ends->figures;
         result->outcome = search->ends->conclusion == LNT_CONCLUSION_OPEN
                               ? LNT_BISECT_UNDECIDED
                               : LNT_BISECT_NOT_REPRODUCED;
         return true;
     }
     resume(search);
-    return narrow(search, error) && conclude(search, error);
+    return narrow(search, error) && conclude(search, result, error);
+}
+
+/* Fills in the names, the counts and the steps. */
+static void describe_search(const Search *search, LntBisection *result)
+{
+    const LntBuilds *builds = search->builds;
+    result->test = builds->test;
+    result->metric = search->design.metric.name;
+    result->unit = search->design.metric.unit;
+    result->good_end = builds->at[0].revision;
+    result->last_good = builds->at[search->last_good].revision;
+    result->first_bad = builds->at[search->first_bad].revision;
+    if (result->outcome == LNT_BISECT_FOUND)
+        result->culprit_summary = lnt_builds_describe(builds, search->first_bad);
+    result->n_builds = builds->n_built;
+    result->n_revisions = builds->count;
+    result->in_blocks = search->in_blocks;
+    result->steps = g_array_new(FALSE, FALSE, sizeof(LntBisectStep));
+    for (guint i = 0; i < builds->count; i++) {
+        const LntExperiment *experiment = search->steps[i];
+        if (!experiment)
+            continue;
+        const LntBuild *build = &builds->at[i];
+        LntBisectStep step = {build->revision, build->hash, experiment->conclusion,
+                              experiment->figures.change,
+                              lnt_experiment_samples(experiment, build->revision)};
+        g_array_append_val(result->steps, step);
+    }
 }
 
 static LntId choose_series(LntCatalog *catalog, const char *name, const char *metric)
@@ -250,43 +395,37 @@ static LntId choose_series(LntCatalog *catalog, const char *name, const char *me
     return lnt_catalog_add_series(catalog, test, metric ? metric : LNT_DEFAULT_METRIC);
 }
 
-static int by_revision(gconstpointer a, gconstpointer b)
-{
-    return (int)((const LntBisectStep *)a)->index - (int)((const LntBisectStep *)b)->index;
-}
-
 LntBisection *lnt_bisect(const LntEngine *engine, LntHistory *history, LntBuilds *builds,
-                         const char *metric, LntMeter *meter, GError **error)
+                         const char *metric, LntSampler *sampler, GError **error)
 {
     LntId series = choose_series(history->catalog, builds->test, metric);
     LntTraits traits = lnt_series_traits(history->catalog, series, engine->settings);
-    g_autoptr(LntBisection) result = g_new(LntBisection, 1);
-    *result = (LntBisection){.first_bad = builds->count - 1,
-                             .figures = lnt_figures_none(),
-                             .metric = lnt_catalog_series(history->catalog, series)->metric,
-                             .unit = traits.unit,
-                             .steps = g_array_new(FALSE, FALSE, sizeof(LntBisectStep))};
-    g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal);
     double worse = traits.higher_is_better ? -SMALL_REGRESSION : SMALL_REGRESSION;
-    Search search = {.arena = {.lab = {engine, history->machine, meter},
-                               .builds = builds,
-                               .history = history,
-                               .quantity = {result->metric, traits.unit, true, history->catalog}},
-                     .builds = builds,
-                     .result = result,
-                     .suspicion = {1, 1 + worse, traits.min_change, NAN},
-                     .sides = sides};
-    meter->only_test = builds->test;
-    if (!build_ends(builds, meter, error) || !search_revisions(&search, error))
+    LntDesign design = {
+        .engine = engine,
+        .history = history,
+        .sampler = sampler,
+        .metric = {lnt_catalog_series(history->catalog, series)->metric, traits.unit, true},
+        .suspicion = {1, 1 + worse, traits.min_change, NAN}};
+    sampler->known_tests = history->catalog;
+    sampler->only_test = builds->test;
+
+    g_autofree const LntExperiment **steps = g_new0(const LntExperiment *, builds->count);
+    g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal);
+    Search search = {builds, design, .steps = steps, .sides = sides,
+                     .first_bad = builds->count - 1};
+    LntBisection result = {.figures = lnt_figures_none()};
+    if (!build_ends(builds, sampler, error) || !search_revisions(&search, &result, error))
         return NULL;
-    result->in_blocks = search.arena.in_blocks;
-    g_array_sort(result->steps, by_revision);
-    return g_steal_pointer(&result);
+    describe_search(&search, &result);
+    return g_memdup2(&result, sizeof result);
 }
 
 void lnt_bisection_free(LntBisection *bisection)
 {
-    if (bisection)
-        g_array_unref(bisection->steps);
+    if (!bisection)
+        return;
+    g_array_unref(bisection->steps);
+    g_free(bisection->culprit_summary);
     g_free(bisection);
 }

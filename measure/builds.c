@@ -1,11 +1,72 @@
 #include "measure/builds.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engine/section.h"
 #include "measure/hash/hash.h"
-#include "measure/revisions.h"
+#include "os/git.h"
+
+enum { MOST_NUMBERS = 1000000, SHORTEST_GIT_HASH = 7 };
+
+/* Sets `error` and returns NULL. */
+static gpointer fail_order(const char *good, const char *bad, GError **error)
+{
+    return lnt_fail_null(error, "--good '%s' does not come before --bad '%s'", good, bad);
+}
+
+static GStrv list_commits(const char *repository, const char *good, const char *bad, GError **error)
+{
+    if (!lnt_git_is_ancestor(repository, good, bad))
+        return fail_order(good, bad, error);
+    g_auto(GStrv) commits = lnt_git_first_parent_line(repository, good, bad, error);
+    if (commits && !commits[1])
+        return lnt_fail_null(error,
+                             "--good '%s' is on a branch that was merged" LNT_HINT
+                             "give a commit of the main line, or one of that branch as --bad",
+                             good);
+    return g_steal_pointer(&commits);
+}
+
+static bool read_number(const char *name, guint64 *number)
+{
+    return g_ascii_string_to_unsigned(name + (*name == 'r'), 10, 0, G_MAXINT64, number, NULL);
+}
+
+static GStrv list_numbers(const char *good, guint64 first, guint64 last)
+{
+    bool prefixed = *good == 'r';
+    int width = (int)strlen(good + prefixed);
+    GStrv names = g_new0(char *, last - first + 2);
+    for (guint64 i = 0; i <= last - first; i++)
+        names[i] = g_strdup_printf("%s%0*" G_GUINT64_FORMAT, prefixed ? "r" : "", width, first + i);
+    return names;
+}
+
+/* The names from `good` to `bad`, both included. Two numbers, such as 1040 or r1040, stand for all
+ * the numbers between them, unless git knows both. Other names are git's. */
+static GStrv list_revisions(const char *repository, const char *good, const char *bad,
+                            GError **error)
+{
+    guint64 first = 0, last = 0;
+    bool numbered = read_number(good, &first) && read_number(bad, &last);
+    /* git is not asked about short numbers, since it would take 1040 for the start of a hash. */
+    if (!numbered || MIN(strlen(good), strlen(bad)) >= SHORTEST_GIT_HASH) {
+        GError **why = numbered ? NULL : error;
+        g_autofree char *from = lnt_git_find_commit(repository, good, why);
+        g_autofree char *to = from ? lnt_git_find_commit(repository, bad, why) : NULL;
+        if (to || !numbered)
+            return to ? list_commits(repository, from, to, error) : NULL;
+    }
+    if (first >= last)
+        return fail_order(good, bad, error);
+    if (last - first > MOST_NUMBERS)
+        return lnt_fail_null(error, "there are more than %d revisions from '%s' to '%s'",
+                             MOST_NUMBERS, good, bad);
+    return list_numbers(good, first, last);
+}
 
 static void remove_copy(gpointer path)
 {
@@ -22,7 +83,7 @@ LntBuilds *lnt_builds_new(const LntEngine *engine, const char *command, const ch
                                     "the command checks out and builds the revision that it is "
                                     "given, and prints the path of the binary");
     g_autofree char **revisions =
-        words ? lnt_revisions_between(engine->settings->repository, good, bad, error) : NULL;
+        words ? list_revisions(engine->settings->repository, good, bad, error) : NULL;
     if (!revisions)
         return NULL;
     LntBuilds *builds = g_new(LntBuilds, 1);
@@ -46,7 +107,7 @@ void lnt_builds_free(LntBuilds *builds)
         g_free(build->revision);
         g_free(build->hash);
         g_free(build->path);
-        g_free(build->found);
+        g_free(build->actual_hash);
     }
     g_free(builds->at);
     g_strfreev(builds->words);
@@ -54,17 +115,17 @@ void lnt_builds_free(LntBuilds *builds)
     g_free(builds);
 }
 
-/* Beside the binary, where $ORIGIN and its data are the same. Without a copy, the revision is built
- * again when it is needed. */
+/* The copy lies beside the binary, so that $ORIGIN and relative paths to its data still hold. If it
+ * cannot be made, the revision is built again when it is needed. */
 static void keep_copy(LntBuilds *builds, const LntBuild *build)
 {
-    g_autofree char *copy = g_strdup_printf("%s.bisect-%.12s", build->path, build->found);
+    g_autofree char *copy = g_strdup_printf("%s.bisect-%.12s", build->path, build->actual_hash);
     g_autoptr(GMappedFile) file = g_mapped_file_new(build->path, FALSE, NULL);
-    g_hash_table_remove(builds->copies, build->found);
+    g_hash_table_remove(builds->copies, build->actual_hash);
     if (file && g_file_set_contents_full(copy, g_mapped_file_get_contents(file),
                                          (gssize)g_mapped_file_get_length(file),
                                          G_FILE_SET_CONTENTS_CONSISTENT, S_IRWXU, NULL))
-        g_hash_table_insert(builds->copies, g_strdup(build->found), g_steal_pointer(&copy));
+        g_hash_table_insert(builds->copies, g_strdup(build->actual_hash), g_steal_pointer(&copy));
 }
 
 static char *run_build(LntBuilds *builds, const char *revision, GError **error)
@@ -104,9 +165,9 @@ bool lnt_builds_make(LntBuilds *builds, guint index, GError **error)
         return build->skipped;
     }
     g_free(build->path);
-    g_free(build->found);
+    g_free(build->actual_hash);
     build->path = g_steal_pointer(&path);
-    build->found = hash;
+    build->actual_hash = hash;
     if (!build->hash)
         build->hash = g_strdup(hash);
     if (builds->keeps_copies)
@@ -117,8 +178,8 @@ bool lnt_builds_make(LntBuilds *builds, guint index, GError **error)
 LntSubject lnt_builds_subject(const LntBuilds *builds, guint index)
 {
     const LntBuild *build = &builds->at[index];
-    const char *copy = builds->keeps_copies && build->found
-                           ? g_hash_table_lookup(builds->copies, build->found)
+    const char *copy = builds->keeps_copies && build->actual_hash
+                           ? g_hash_table_lookup(builds->copies, build->actual_hash)
                            : NULL;
     return (LntSubject){builds->test, build->revision, build->hash, copy ? copy : build->path};
 }
@@ -127,5 +188,87 @@ bool lnt_builds_is_intact(const LntBuilds *builds, guint index)
 {
     const char *path = lnt_builds_subject(builds, index).binary;
     g_autofree char *hash = path ? lnt_hash_file(path, NULL) : NULL;
-    return hash && g_str_equal(hash, builds->at[index].found);
+    return hash && g_str_equal(hash, builds->at[index].actual_hash);
+}
+
+char *lnt_builds_describe(const LntBuilds *builds, guint index)
+{
+    const char *revision = builds->at[index].revision;
+    return strlen(revision) < SHORTEST_GIT_HASH
+               ? NULL
+               : lnt_git_describe(builds->engine->settings->repository, revision);
+}
+
+static void clear_change(gpointer data)
+{
+    LntHashChange *change = data;
+    g_free(change->revision);
+    g_free(change->hash);
+    g_free(change->previous);
+}
+
+static GArray *new_changes(void)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(LntHashChange));
+    g_array_set_clear_func(changes, clear_change);
+    return changes;
+}
+
+static void add_change(GArray *changes, const char *revision, const char *hash,
+                       const char *previous)
+{
+    LntHashChange change = {g_strdup(revision), g_strdup(hash), g_strdup(previous)};
+    g_array_append_val(changes, change);
+}
+
+GArray *lnt_hash_changes_by_building(LntBuilds *builds, GError **error)
+{
+    g_autoptr(GArray) changes = new_changes();
+    const LntBuild *previous = NULL;
+    for (guint i = 0; i < builds->count; i++) {
+        const LntBuild *build = &builds->at[i];
+        if (!lnt_builds_make(builds, i, error))
+            return NULL;
+        if (build->skipped)
+            continue;
+        if (previous && !g_str_equal(previous->hash, build->hash))
+            add_change(changes, build->revision, build->hash, previous->revision);
+        previous = build;
+    }
+    return g_steal_pointer(&changes);
+}
+
+GArray *lnt_hash_changes_in_history(const LntHistory *history, const char *test, const char *good,
+                                    const char *bad, GError **error)
+{
+    g_autoptr(GArray) tests = lnt_tests_named(history, test, error);
+    LntPosition first = tests ? lnt_history_resolve(history, good, error) : LNT_NO_POSITION;
+    LntPosition last = first != LNT_NO_POSITION ? lnt_history_resolve(history, bad, error) : first;
+    if (last == LNT_NO_POSITION)
+        return NULL;
+    if (tests->len > 1)
+        return lnt_fail_null(error, "%u tests match '%s'" LNT_HINT "give a whole name", tests->len,
+                             test);
+    if (first >= last)
+        return fail_order(good, bad, error);
+
+    g_autoptr(GArray) changes = new_changes();
+    const char *previous = NULL;
+    LntIdentity identity = {0};
+    for (LntPosition position = first; position <= last; position++) {
+        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+        if (!results)
+            return NULL;
+        const LntOutcome *outcome = lnt_results_outcome(results, g_array_index(tests, LntId, 0));
+        if (!outcome || !lnt_outcome_hash(outcome))
+            continue;
+        const char *revision = lnt_history_revision(history, position);
+        if (lnt_identity_compare(identity, outcome->identity) == LNT_BINARY_CHANGED)
+            add_change(changes, revision, lnt_outcome_hash(outcome), previous);
+        previous = revision;
+        identity = outcome->identity;
+    }
+    return previous ? g_steal_pointer(&changes)
+                    : lnt_fail_null(
+                          error, "these runs have no hash of '%s'" LNT_HINT "give --build", test);
 }

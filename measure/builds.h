@@ -1,15 +1,16 @@
-/* The revisions of a bisection, built on demand by the user's command. */
+/* The revisions of a bisection, built on demand by the user's command, and the changes of a test's
+ * hash among them. */
 #pragma once
 
 #include "engine/engine.h"
-#include "measure/command.h"
+#include "measure/view.h"
 
 typedef struct {
     char *revision;
-    char *hash;   /* NULL until it is known */
-    char *path;   /* where its binary was left; NULL until it is built */
-    char *found;  /* the hash of what was left there, which is `hash` if builds are reproducible */
-    bool skipped; /* the build exited with 125 */
+    char *hash;        /* NULL until it is known */
+    char *path;        /* where its binary was left; NULL until it is built */
+    char *actual_hash; /* of what was left there; it is `hash` if builds are reproducible */
+    bool skipped;      /* the build exited with 125 */
 } LntBuild;
 
 typedef struct {
@@ -39,5 +40,14 @@ bool lnt_builds_make(LntBuilds *builds, guint index, GError **error);
 /* Whether a revision's binary can be run now: no later build has replaced it or its libraries. */
 bool lnt_builds_is_intact(const LntBuilds *builds, guint index);
 
-/* Its binary's path lasts until the next build. */
+/* A revision as the subject of a command. The path of its binary is valid until the next build. */
 LntSubject lnt_builds_subject(const LntBuilds *builds, guint index);
+
+/* The author and subject of a revision's commit, or NULL if it is not one of git. */
+char *lnt_builds_describe(const LntBuilds *builds, guint index);
+
+/* Each returns an array of LntHashChange. The first builds every revision, since a change may be
+ * undone before the next revision that a search would look at. The second reads the stored runs. */
+GArray *lnt_hash_changes_by_building(LntBuilds *builds, GError **error);
+GArray *lnt_hash_changes_in_history(const LntHistory *history, const char *test, const char *good,
+                                    const char *bad, GError **error);

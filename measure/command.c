@@ -37,7 +37,7 @@ bool lnt_command_has(char **words, const char *placeholder)
     return *words;
 }
 
-/* In one pass, since a value may itself look like a placeholder. */
+/* All placeholders are filled in one pass, since a value may itself look like one. */
 static bool fill_word(GString *filled, const char *word, const LntSubject *subject, GError **error)
 {
     const struct {
@@ -122,24 +122,4 @@ bool lnt_command_run(char **words, double timeout_seconds, GString *output, doub
                                 "all samples are kept; the same command goes on from here");
     return cause ? lnt_measure_fail(error, LNT_MEASURE_FAILED, "%s", cause->message)
                  : fail_status(command, result.status, messages, error);
-}
-
-bool lnt_duration_parse(const char *text, const char *option, double *seconds, GError **error)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    if (!text)
-        return true;
-    char *unit;
-    double number = g_ascii_strtod(text, &unit);
-    for (size_t i = 0; number > 0 && i < G_N_ELEMENTS(units); i++) {
-        if (g_ascii_strcasecmp(unit + strspn(unit, " "), units[i].name) == 0) {
-            *seconds = number * units[i].seconds;
-            return true;
-        }
-    }
-    return lnt_fail(error, "%s '%s' is not a length of time" LNT_HINT "write 90s, 20m or 1.5h",
-                    option, text);
 }

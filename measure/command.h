@@ -1,5 +1,5 @@
-/* A user's command line, with placeholders. It is split into words once and no shell sees it, so
- * what is put into a word stays text. */
+/* A user's command line, with placeholders, and the ways in which it can fail. It is split into
+ * words once and no shell sees it, so a name that is put into a word stays text. */
 #pragma once
 
 #include "model/error.h"
@@ -43,6 +43,3 @@ bool lnt_command_run(char **words, double timeout_seconds, GString *output, doub
 
 /* The last line of `text` that is not blank, or "". */
 char *lnt_last_line(const GString *text);
-
-/* Reads "90", "90s", "1.5m" or "2h". NULL leaves `seconds` as it is. */
-bool lnt_duration_parse(const char *text, const char *option, double *seconds, GError **error);

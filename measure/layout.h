@@ -15,8 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntLayout, lnt_layout_free)
 char *lnt_layout_find(const LntLayout *layout, const char *test);
 
 /* The names of the tests that the layout itself shows: those of the mapping file or, without one,
- * the programs under the folder. Where lit's .test files lie beside some, only those count. */
+ * the programs under the folder. If some have a .test file of lit beside them, only those count. */
 GPtrArray *lnt_layout_tests(const LntLayout *layout);
 
-/* A test's name less lit's "SUITE :: " and ".test", and less the name of a micro-benchmark. */
+/* The part of a test's name that is its binary's path: "Micro/sort" for lit's name
+ * "test-suite :: Micro/sort.test:BM_sort/8". */
 char *lnt_layout_stem(const char *test);

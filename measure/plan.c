@@ -5,19 +5,24 @@
 /* With one control in twenty, each unchanged test is measured every twenty nights. */
 enum { TESTS_PER_CONTROL = 20 };
 
-/* More than one night's usual three, so that a change which one night's mood hides is seen on the
- * next. Where reruns settle each doubt on its own night, a second night adds little. */
+/* A night usually gives three samples. Asking for more has a new binary measured on two nights, so
+ * a change that one noisy night hides is seen on the next. On a machine where reruns decide each
+ * suspect on its own night, a second night adds little. */
 enum { MIN_SAMPLES = 5, MIN_SAMPLES_WITH_RERUNS = 3 };
 
-/* What the history says of one program. */
-typedef struct {
-    LntPlanned *planned; /* NULL for a test that is not among tonight's */
-    guint64 key;
-    LntPosition measured; /* its last measurement; LNT_NO_POSITION until that is found */
-    guint samples;        /* of tonight's binary */
-} Past;
+/* No process is quicker than this. Shorter times are those of one iteration of a benchmark, and say
+ * nothing of what it costs to run. */
+static const double SHORTEST_RUN_SECONDS = 0.001;
 
-static void note_last_measurement(Past *past, const LntResults *results, const LntCell *cell,
+/* What the history says of one test. */
+typedef struct {
+    LntPlannedTest *planned; /* NULL for a test that is not among tonight's */
+    guint64 key;             /* of tonight's hash */
+    LntPosition measured;    /* its last measurement; LNT_NO_POSITION until that is found */
+    guint samples;           /* of tonight's binary */
+} TestPast;
+
+static void note_last_measurement(TestPast *past, const LntResults *results, const LntCell *cell,
                                   const LntSeries *series, bool same)
 {
     if (!cell)
@@ -31,8 +36,9 @@ static void note_last_measurement(Past *past, const LntResults *results, const L
             cell->count * lnt_median(results->samples + cell->first, cell->count);
 }
 
-/* Returns whether older runs may still tell something of the test. */
-static bool look_back(Past *past, const LntResults *results, LntPosition position,
+/* Takes in what one run says of a test. Runs come newest first. Returns whether older ones could
+ * still change its plan. */
+static bool look_back(TestPast *past, const LntResults *results, LntPosition position,
                       const LntSeries *series, guint min_samples)
 {
     g_assert(past->planned);
@@ -51,7 +57,7 @@ static bool look_back(Past *past, const LntResults *results, LntPosition positio
     return past->planned->reason == LNT_REASON_UNCHANGED && past->samples < min_samples;
 }
 
-static bool read_runs(LntStanding *standing, Past *pasts, guint min_samples, GError **error)
+static bool read_runs(LntStanding *standing, TestPast *pasts, guint min_samples, GError **error)
 {
     const LntCatalog *catalog = standing->history->catalog;
     g_autofree LntId *main_series = lnt_main_series(catalog);
@@ -75,8 +81,8 @@ static bool read_runs(LntStanding *standing, Past *pasts, guint min_samples, GEr
     return true;
 }
 
-/* A rerun that came to a conclusion has measured its binaries well enough. */
-static void count_reruns(const LntStanding *standing, Past *pasts)
+/* The samples that a concluded rerun took of tonight's binary count as well. */
+static void count_reruns(const LntStanding *standing, TestPast *pasts)
 {
     const LntHistory *history = standing->history;
     for (guint i = 0; i < history->experiments->len; i++) {
@@ -84,7 +90,7 @@ static void count_reruns(const LntStanding *standing, Past *pasts)
         LntId series = lnt_standing_settled(standing, experiment);
         for (guint j = 0; series != LNT_NO_ID && j < experiment->arms->len; j++) {
             const LntArm *arm = experiment->arms->pdata[j];
-            Past *past = &pasts[lnt_catalog_series(history->catalog, series)->test];
+            TestPast *past = &pasts[lnt_catalog_series(history->catalog, series)->test];
             if (g_strcmp0(arm->test, experiment->test) == 0 && lnt_hash_key(arm->hash) == past->key)
                 past->samples += arm->samples->len;
         }
@@ -107,27 +113,29 @@ static bool has_recent_reruns(const LntStanding *standing)
 
 static int longest_ago_first(gconstpointer a, gconstpointer b)
 {
-    const Past *left = *(Past *const *)a, *right = *(Past *const *)b;
+    const TestPast *left = *(TestPast *const *)a, *right = *(TestPast *const *)b;
     if (left->measured != right->measured)
         return left->measured < right->measured ? -1 : 1;
-    /* Their hashes shuffle them, so that a night's controls are not all from one folder. */
+    /* Ties are ordered by hash, so that a night's controls are not all from one folder. */
     if (left->key != right->key)
         return left->key < right->key ? -1 : 1;
     return left->planned < right->planned ? -1 : 1;
 }
 
-static void choose_among_unchanged(const LntStanding *standing, Past *pasts, LntPlanRules rules)
+/* Of the tests whose binary is unchanged, marks the suspects, those with few samples, and the
+ * controls. */
+static void choose_among_unchanged(const LntStanding *standing, TestPast *pasts, LntPlanRules rules)
 {
     for (guint i = 0; i < standing->open->len; i++) {
         const LntEntry *entry = &g_array_index(standing->open, LntEntry, i);
-        LntPlanned *planned = pasts[entry->finding.test].planned;
+        LntPlannedTest *planned = pasts[entry->finding.test].planned;
         if (entry->finding.verdict == LNT_VERDICT_SUSPECT && entry->traits.follows_hash &&
             planned && planned->reason == LNT_REASON_UNCHANGED)
             planned->reason = LNT_REASON_SUSPECT;
     }
     g_autoptr(GPtrArray) unchanged = g_ptr_array_new();
     for (LntId test = 0; test < lnt_catalog_n_tests(standing->history->catalog); test++) {
-        Past *past = &pasts[test];
+        TestPast *past = &pasts[test];
         if (!past->planned || past->planned->reason != LNT_REASON_UNCHANGED)
             continue;
         if (past->samples < rules.min_samples)
@@ -140,44 +148,65 @@ static void choose_among_unchanged(const LntStanding *standing, Past *pasts, Lnt
                          ? MIN((guint)rules.controls, unchanged->len)
                          : (unchanged->len + TESTS_PER_CONTROL - 1) / TESTS_PER_CONTROL;
     for (guint i = 0; i < controls; i++)
-        ((Past *)unchanged->pdata[i])->planned->reason = LNT_REASON_CONTROL;
+        ((TestPast *)unchanged->pdata[i])->planned->reason = LNT_REASON_CONTROL;
 }
 
-GArray *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rules, GError **error)
+static bool consult_history(LntStanding *standing, LntPlan *plan, LntPlanRules rules,
+                            GError **error)
 {
-    g_autoptr(GPtrArray) sorted = lnt_programs_sorted(programs);
-    g_autoptr(GArray) plan = g_array_new(FALSE, FALSE, sizeof(LntPlanned));
-    for (guint i = 0; i < sorted->len; i++) {
-        const LntProgram *program = sorted->pdata[i];
-        LntPlanned planned = {program, program->hash ? LNT_REASON_NEW_TEST : LNT_REASON_NO_HASH, 0};
-        g_array_append_val(plan, planned);
-    }
-    if (!standing)
-        return g_steal_pointer(&plan);
-
     const LntCatalog *catalog = standing->history->catalog;
-    g_autofree Past *pasts = g_new0(Past, lnt_catalog_n_tests(catalog) + 1);
-    for (guint i = 0; i < plan->len; i++) {
-        LntPlanned *planned = &g_array_index(plan, LntPlanned, i);
-        const char *name = lnt_engine_current_name(standing->engine, standing->history->machine,
-                                                   planned->program->test);
+    g_autofree TestPast *pasts = g_new0(TestPast, lnt_catalog_n_tests(catalog) + 1);
+    for (guint i = 0; i < plan->n_tests; i++) {
+        const LntProgram *program = plan->tests[i].program;
+        const char *name =
+            lnt_engine_current_name(standing->engine, standing->history->machine, program->test);
         LntId test = lnt_catalog_find_test(catalog, name);
-        if (test != LNT_NO_ID && planned->program->hash)
-            pasts[test] = (Past){planned, lnt_hash_key(planned->program->hash), LNT_NO_POSITION, 0};
+        if (test != LNT_NO_ID && program->hash)
+            pasts[test] =
+                (TestPast){&plan->tests[i], lnt_hash_key(program->hash), LNT_NO_POSITION, 0};
     }
     if (rules.min_samples == 0)
         rules.min_samples = has_recent_reruns(standing) ? MIN_SAMPLES_WITH_RERUNS : MIN_SAMPLES;
     count_reruns(standing, pasts);
     if (!read_runs(standing, pasts, rules.min_samples, error))
-        return NULL;
+        return false;
     choose_among_unchanged(standing, pasts, rules);
+    return true;
+}
+
+static void add_up(LntPlan *plan)
+{
+    for (guint i = 0; i < plan->n_tests; i++) {
+        const LntPlannedTest *planned = &plan->tests[i];
+        plan->counts[planned->reason]++;
+        plan->full_seconds += planned->seconds;
+        plan->saved_seconds += planned->reason == LNT_REASON_UNCHANGED ? planned->seconds : 0;
+    }
+    guint skipped = plan->counts[LNT_REASON_UNCHANGED];
+    plan->knows_cost = plan->saved_seconds >= skipped * SHORTEST_RUN_SECONDS;
+    plan->saved_percent = plan->knows_cost ? 100 * plan->saved_seconds / plan->full_seconds
+                                           : 100.0 * skipped / plan->n_tests;
+}
+
+LntPlan *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rules, GError **error)
+{
+    g_autoptr(GPtrArray) sorted = lnt_programs_sorted(programs);
+    g_autoptr(LntPlan) plan = g_new(LntPlan, 1);
+    *plan = (LntPlan){.tests = g_new(LntPlannedTest, sorted->len), .n_tests = sorted->len};
+    for (guint i = 0; i < sorted->len; i++) {
+        const LntProgram *program = sorted->pdata[i];
+        plan->tests[i] =
+            (LntPlannedTest){program, program->hash ? LNT_REASON_NEW_TEST : LNT_REASON_NO_HASH, 0};
+    }
+    if (standing && !consult_history(standing, plan, rules, error))
+        return NULL;
+    add_up(plan);
     return g_steal_pointer(&plan);
 }
 
-const char *lnt_reason_name(LntReason reason)
+void lnt_plan_free(LntPlan *plan)
 {
-    static const char *const names[LNT_REASONS] = {"new test", "no hash",  "new hash",
-                                                   "failed",   "suspect",  "few samples",
-                                                   "control",  "unchanged"};
-    return names[reason];
+    if (plan)
+        g_free(plan->tests);
+    g_free(plan);
 }

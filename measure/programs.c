@@ -1,9 +1,15 @@
 #include "measure/programs.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "ingest/ingest.h"
+#include "ingest/input.h"
 #include "measure/hash/hash.h"
-#include "measure/hash_list.h"
+
+enum { OUR_HASH_DIGITS = 64, MOST_LIST_MIB = 256 };
 
 static void free_program(gpointer data)
 {
@@ -51,7 +57,7 @@ bool lnt_programs_add_known(GHashTable *programs, const LntLayout *layout,
     return true;
 }
 
-/* From a stem to a GPtrArray of the names of its tests. */
+/* A table from each lnt_layout_stem to a GPtrArray of the names of the tests that have it. */
 static GHashTable *index_stems(const LntCatalog *catalog)
 {
     GHashTable *stems =
@@ -83,6 +89,7 @@ static bool add_folder(GHashTable *programs, GHashTable *stems, const char *fold
     return true;
 }
 
+/* Adds the tests whose stem is the longest end of `path`, or else a new test of that name. */
 static bool add_file(GHashTable *programs, GHashTable *stems, const char *path, const char *binary,
                      const char *hash, GError **error)
 {
@@ -99,42 +106,99 @@ static bool add_file(GHashTable *programs, GHashTable *stems, const char *path, 
     return true;
 }
 
-bool lnt_programs_add_paths(GHashTable *programs, const char *const *paths, const char *map,
-                            const LntCatalog *catalog, GError **error)
+static bool read_row(const char *const *cells, gpointer programs, GError **error)
+{
+    return *cells[0] ? lnt_programs_add(programs, cells[0], NULL, cells[1], error)
+                     : lnt_fail(error, "the test has no name");
+}
+
+static bool read_table(GHashTable *programs, const char *path, GError **error)
+{
+    return lnt_ingest_table(path, (const char *[]){"test", "hash", NULL}, 2, read_row, programs,
+                            error);
+}
+
+/* A pipe cannot be opened a second time, so what it held is put into a file in memory. */
+static bool read_piped_table(GHashTable *programs, const GString *text, GError **error)
+{
+    int file = memfd_create("hashes", MFD_CLOEXEC);
+    g_autofree char *path = g_strdup_printf("/dev/fd/%d", file);
+    bool done = file >= 0 && write(file, text->str, text->len) == (ssize_t)text->len
+                    ? read_table(programs, path, error)
+                    : lnt_fail(error, "cannot hold the list of hashes: %s", g_strerror(errno));
+    close(file);
+    return done;
+}
+
+/* A line has a hash and a path, or a test and its hash. A test's name may have spaces in it, and
+ * commas within quotes or brackets. Any other comma makes a third column, and the line is refused,
+ * since either of the last two could be the hash. */
+static const char LINE[] = "^(?:([[:xdigit:]]{12,})(?:[ \\t][ *]?|[,;])(.+)"
+                           "|(?|\"(.+)\"|([^,;\\t]+?|[^,;\\t<(]*[<(].*[>)][^,;\\t]*?))"
+                           "(?:\\s*[,;]\\s*|\\s+)\"?([^\\s,;\"]*)\"?)$";
+enum { SUM = 1, PATH, TEST, HASH }; /* its groups */
+
+static bool read_lines(GHashTable *programs, GHashTable *stems, const char *text, GError **error)
+{
+    g_autoptr(GRegex) form = g_regex_new(LINE, G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    bool has_header = g_regex_match_simple("\\A.*[\\s,;\"](hash|md5|sha\\d*|checksum)\"?\\r?\\n",
+                                           text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    for (guint i = has_header; lines[i]; i++) {
+        if (!*g_strstrip(lines[i]))
+            continue;
+        g_auto(GStrv) parts = g_regex_split(form, lines[i], 0);
+        if (!parts || g_strv_length(parts) <= PATH)
+            return lnt_fail(error,
+                            "line %u: '%.200s' is not a test and its hash" LNT_HINT
+                            "give two columns, or a header that names 'test' and 'hash'",
+                            i + 1, lines[i]);
+        /* Only a hash in the form that `hash` prints is taken for one of ours. */
+        const char *binary = strlen(parts[SUM]) == OUR_HASH_DIGITS ? parts[PATH] : NULL;
+        if (!(*parts[SUM] ? add_file(programs, stems, parts[PATH], binary, parts[SUM], error)
+                          : lnt_programs_add(programs, parts[TEST], NULL, parts[HASH], error)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_list(GHashTable *programs, GHashTable *stems, const char *path, GError **error)
+{
+    g_autoptr(LntInput) input = lnt_input_open(path, error);
+    const GString *text = input ? lnt_input_whole(input, MOST_LIST_MIB, error) : NULL;
+    if (text && g_regex_match_simple("(^|[,;\\t])[ \"]*hash[ \"]*([,;\\t]|\\r?$)", text->str,
+                                     G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+        return lnt_input_plain_path(input) ? read_table(programs, path, error)
+                                           : read_piped_table(programs, text, error);
+    if (text && read_lines(programs, stems, text->str, error))
+        return true;
+    g_prefix_error(error, "cannot read '%s': ", path);
+    return false;
+}
+
+static bool is_named_like_list(const char *path)
+{
+    return g_str_equal(path, "-") ||
+           (g_regex_match_simple("\\.(csv|tsv|txt)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+            !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE));
+}
+
+bool lnt_programs_add_inputs(GHashTable *programs, const char *const *paths, const char *map,
+                             const char *list, const LntCatalog *catalog, GError **error)
 {
     g_autoptr(GHashTable) stems = index_stems(catalog);
     bool added = paths[0] || !map || add_folder(programs, stems, NULL, map, catalog, error);
     for (; added && *paths; paths++) {
         if (map || g_file_test(*paths, G_FILE_TEST_IS_DIR))
             added = add_folder(programs, stems, *paths, map, catalog, error);
-        else if (lnt_hash_list_is_named(*paths))
-            added = lnt_programs_add_list(programs, *paths, catalog, error);
+        else if (is_named_like_list(*paths))
+            added = add_list(programs, stems, *paths, error);
         else if (g_file_test(*paths, G_FILE_TEST_EXISTS))
             added = add_file(programs, stems, *paths, *paths, NULL, error);
         else
             added = lnt_fail(error, "there is no binary '%s'", *paths);
     }
-    return added;
-}
-
-typedef struct {
-    GHashTable *programs, *stems;
-} Listing;
-
-static bool add_listed(const LntListed *listed, gpointer data, GError **error)
-{
-    const Listing *listing = data;
-    return listed->is_path
-               ? add_file(listing->programs, listing->stems, listed->name,
-                          listed->is_ours ? listed->name : NULL, listed->hash, error)
-               : lnt_programs_add(listing->programs, listed->name, NULL, listed->hash, error);
-}
-
-bool lnt_programs_add_list(GHashTable *programs, const char *path, const LntCatalog *catalog,
-                           GError **error)
-{
-    g_autoptr(GHashTable) stems = index_stems(catalog);
-    return lnt_hash_list_read(path, add_listed, &(Listing){programs, stems}, error);
+    return added && (!list || add_list(programs, stems, list, error));
 }
 
 void lnt_programs_hash(GHashTable *programs)

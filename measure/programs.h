@@ -6,7 +6,7 @@
 
 typedef struct {
     char *test;
-    char *binary;  /* its path; NULL where the hash is opaque text, not one of ours */
+    char *binary;  /* its path; NULL if it is unknown or another tool made the hash */
     char *hash;    /* or NULL */
     GError *error; /* why the binary has no hash; or NULL */
 } LntProgram;
@@ -23,17 +23,17 @@ bool lnt_programs_add_known(GHashTable *programs, const LntLayout *layout,
                             const LntCatalog *catalog, GError **error);
 
 /* Adds the programs at `paths`, which ends with NULL, as the catalog's tests or else as new ones.
- * A folder is a layout. A file belongs to the tests whose name is the longest end of its path.
- * A file that is named like a list of hashes is read as one. `map` is a mapping file, or NULL. */
-bool lnt_programs_add_paths(GHashTable *programs, const char *const *paths, const char *map,
-                            const LntCatalog *catalog, GError **error);
-
-/* Adds the tests of a list of hashes. */
-bool lnt_programs_add_list(GHashTable *programs, const char *path, const LntCatalog *catalog,
-                           GError **error);
+ * A folder is a layout, for which `map` may name a mapping file. A file belongs to the tests whose
+ * name is the longest end of its path.
+ *
+ * `list`, unless it is NULL, and any path that is "-" or named like a text file, is a list of
+ * hashes: a table with the columns test and hash, a test and its hash on each line, or a hash and
+ * a path on each line, as `hash` and md5sum print. */
+bool lnt_programs_add_inputs(GHashTable *programs, const char *const *paths, const char *map,
+                             const char *list, const LntCatalog *catalog, GError **error);
 
 /* Hashes the binaries that have no hash yet, each once. */
 void lnt_programs_hash(GHashTable *programs);
 
-/* The LntProgram, which stay the table's, by name. */
+/* The LntProgram in the order of their names. They still belong to the table. */
 GPtrArray *lnt_programs_sorted(GHashTable *programs);

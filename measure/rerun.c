@@ -1,98 +1,344 @@
+/* A rerun has one of two designs.
+ *
+ * Interleaved: if the command has {revision} or {hash}, it can run the old binary too, and each
+ * round measures both.
+ *
+ * Controlled: otherwise the new binary is compared with the test's stored samples. The machine may
+ * be faster or slower than it was then, so each round also measures a control, which is another
+ * test that has not changed. lnt_controlled_confirm judges these samples. */
 #include "measure/rerun.h"
 
-#include "measure/reference.h"
-#include "measure/scale.h"
+#include <math.h>
+
+#include "analysis/stats/statistics.h"
+#include "measure/experiment.h"
+
+enum {
+    MOST_FAILURES = 3,    /* of controls, before the command is taken to run no other tests */
+    REFERENCE_RUNS = 20,  /* from which stored samples are pooled */
+    SAMPLES_PER_RUN = 10, /* so that no one run outweighs the others */
+};
+
+/* No machine varies by a factor of ten, so a value that far off is in another unit or of other
+ * work. Where a command takes three times as long as its test, the rest of its work dilutes a
+ * change enough for it to pass for none. */
+static const double OTHER_SCALE = 10, DILUTING_SCALE = 3;
+
+/* The highest probability of a change that a control may have. */
+static const double QUIET_PROBABILITY = 0.1;
 
 typedef struct {
-    LntLab lab;
     LntStanding *standing;
+    LntSampler *sampler;
     bool interleaved;
-    GHashTable *open;   /* a test's name -> GSList of its open LntExperiment, newest first */
-    GHashTable *broken; /* names of controls that the command cannot measure */
-} Session;
+    GPtrArray *unfinished; /* the stored LntExperiment without a conclusion, oldest first */
+    GHashTable *broken;    /* the names of controls that the command cannot measure */
+} Reruns;
 
-static GHashTable *index_open(const LntHistory *history)
+typedef struct {
+    LntId series;
+    const LntOutcome *outcome; /* in the newest run */
+    bool rebuilt;
+    double distance; /* between its log level and the test's */
+} PossibleControl;
+
+/* What the fresh samples of a controlled rerun are compared with. */
+typedef struct {
+    GArray *samples;             /* the test's, from before the change */
+    double noise, machine_noise; /* between runs: the test's own, and with the machine's */
+    LntSubject subjects[LNT_MOST_CONTROLS];
+    LntControl controls[LNT_MOST_CONTROLS]; /* without their fresh samples */
+} Reference;
+
+static bool is_target(const LntStanding *standing, const LntEntry *entry, const char *metric)
 {
-    GHashTable *open =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_slist_free);
-    for (guint i = 0; i < history->experiments->len; i++) {
-        LntExperiment *experiment = history->experiments->pdata[i];
-        if (experiment->kind != LNT_EXPERIMENT_RERUN ||
-            experiment->conclusion != LNT_CONCLUSION_OPEN)
+    const LntFinding *finding = &entry->finding;
+    bool is_new_regression =
+        finding->verdict == LNT_VERDICT_REGRESSED && finding->raised == standing->newest;
+    if (!(is_new_regression || finding->verdict == LNT_VERDICT_SUSPECT) ||
+        finding->flags & (LNT_FLAG_CONFIRMED | LNT_FLAG_WRONG_COUNTER) ||
+        finding->last_good == LNT_NO_POSITION ||
+        lnt_test_is_total(standing->history->catalog, finding->test) ||
+        !islessgreater(finding->figures.before, finding->figures.after))
+        return false;
+    /* Running a program again says nothing new of its size or of its build. */
+    return metric ? g_str_equal(metric, entry->metric)
+                  : !lnt_metric_is_size(entry->metric) && lnt_metric_follows_hash(entry->metric);
+}
+
+GArray *lnt_rerun_targets(LntStanding *standing, const char *metric, GError **error)
+{
+    g_autofree LntId *main_series = lnt_main_series(standing->history->catalog);
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(LntRerunTarget));
+    for (guint i = 0; i < standing->open->len; i++) {
+        const LntEntry *entry = &g_array_index(standing->open, LntEntry, i);
+        const LntFinding *finding = &entry->finding;
+        if (!is_target(standing, entry, metric))
             continue;
-        GSList *others = g_hash_table_lookup(open, experiment->test);
-        g_hash_table_steal(open, experiment->test);
-        g_hash_table_insert(open, experiment->test, g_slist_prepend(others, experiment));
+        const LntResults *before = lnt_standing_run(standing, finding->last_good, error);
+        const LntResults *after =
+            before ? lnt_standing_run(standing, standing->newest, error) : NULL;
+        if (!after)
+            return NULL;
+        const LntOutcome *old = lnt_results_outcome(before, finding->test);
+        const LntOutcome *new = lnt_results_outcome(after, finding->test);
+        if (!new || new->status == LNT_STATUS_FAIL)
+            continue;
+        const LntEvidence *evidence = lnt_standing_evidence(standing, finding->series);
+        double noise = evidence ? evidence->noise : NAN;
+        LntRerunTarget target = {
+            .entry = *entry,
+            .machine = standing->history->machine,
+            .revision = lnt_history_revision(standing->history, standing->newest),
+            .old_hash = old ? lnt_outcome_hash(old) : NULL,
+            .new_hash = lnt_outcome_hash(new),
+            .is_main = metric || main_series[finding->test] == finding->series,
+            .noise = noise,
+            .rounds_needed = lnt_sequential_rounds_needed(finding->figures.change, noise)};
+        g_array_append_val(targets, target);
     }
-    return open;
+    return g_steal_pointer(&targets);
 }
 
-/* One on this doubt that was interrupted tonight, or that used most of its rounds on any night: to
- * try until it works would undo the bound on errors. */
-static LntExperiment *find_earlier(const Session *session, const LntEntry *entry,
-                                   const char *newest)
+/* Whether a value is so far from both suspected levels that it must be in another unit. */
+static bool is_other_scale(LntSuspicion suspicion, double value)
 {
-    for (GSList *link = g_hash_table_lookup(session->open, entry->test); link; link = link->next) {
-        LntExperiment *experiment = link->data;
-        if (g_strcmp0(experiment->metric, entry->metric) == 0 &&
-            g_strcmp0(experiment->since, entry->since) == 0 &&
-            g_strcmp0(experiment->last_good, entry->last_good) == 0 &&
-            (lnt_experiment_arm_at(experiment, entry->last_good) != NULL) == session->interleaved &&
-            (g_strcmp0(experiment->revision, newest) == 0 ||
-             lnt_experiment_samples(experiment, experiment->revision) > LNT_MOST_ROUNDS / 2))
-            return experiment;
-    }
-    return NULL;
+    double low = fmin(suspicion.before, suspicion.after);
+    double high = fmax(suspicion.before, suspicion.after);
+    return low > 0 && (value > high * OTHER_SCALE || value < low / OTHER_SCALE);
 }
 
-static bool judge_interleaved(const LntTrial *trial, guint rounds, GError **error)
+/* Fails if most of a timed command's time is not the test's, but start-up or a harness that runs
+ * for a fixed time. That hides a change, so the limit is stricter for a retraction. */
+static bool check_timing(const LntDesign *design, guint rounds, GError **error)
 {
-    lnt_trial_confirm(trial, rounds, error);
-    /* In another unit the ratio still holds, but the levels must be those of the history. */
-    LntFigures *figures = &trial->experiment->figures;
-    if (figures->before > 0 && lnt_scale_differs(trial->suspicion, figures->before)) {
-        figures->before = trial->suspicion.before;
+    double stored = fmax(design->suspicion.before, design->suspicion.after);
+    double timed =
+        lnt_median((const double *)lnt_design_samples(design, &design->subject)->data, rounds);
+    bool retracts = design->experiment->conclusion == LNT_CONCLUSION_UNCHANGED;
+    if (!design->sampler->timed || timed < stored * (retracts ? DILUTING_SCALE : OTHER_SCALE))
+        return true;
+    return lnt_measure_fail(
+        error, LNT_MEASURE_FAILED,
+        "the command takes %.3g s for '%s', whose stored time is %.3g s" LNT_HINT
+        "leave --time out, and let it print the test's own time",
+        timed, design->subject.test, stored);
+}
+
+static bool judge_interleaved(const LntDesign *design, guint rounds, GError **error)
+{
+    LntFigures *figures = &design->experiment->figures;
+    design->experiment->conclusion =
+        lnt_sequential_confirm(design->suspicion, lnt_design_sides(design, rounds), figures);
+    /* If the command prints another unit, the ratio still holds, but the levels that are stored
+     * must be in the unit of the history. */
+    if (figures->before > 0 && is_other_scale(design->suspicion, figures->before)) {
+        figures->before = design->suspicion.before;
         figures->after = figures->before * (1 + figures->change);
     }
-    return lnt_scale_check_timing(trial, rounds, error);
+    return check_timing(design, rounds, error);
 }
 
-static bool run_trial(Session *session, const LntDoubt *doubt, LntExperiment *experiment,
-                      GError **error)
+static bool judge_controlled(const LntDesign *design, guint rounds, GError **error)
 {
-    const LntEntry *entry = &doubt->entry;
+    const Reference *reference = design->data;
+    LntControl controls[LNT_MOST_CONTROLS];
+    for (guint i = 0; i < design->n_baselines; i++) {
+        const GArray *samples = lnt_design_samples(design, &design->baselines[i]);
+        controls[i] = reference->controls[i];
+        controls[i].samples = (const double *)samples->data;
+        controls[i].count = samples->len;
+    }
+    LntControlled samples = {
+        .stored = (const double *)reference->samples->data,
+        .fresh = (const double *)lnt_design_samples(design, &design->subject)->data,
+        .n_stored = reference->samples->len,
+        .rounds = rounds,
+        .controls = controls,
+        .n_controls = design->n_baselines,
+        .noise = design->n_baselines ? reference->noise : reference->machine_noise};
+    LntFigures *figures = &design->experiment->figures;
+    design->experiment->conclusion = lnt_controlled_confirm(design->suspicion, samples, figures);
+    if (!check_timing(design, rounds, error))
+        return false;
+    return !is_other_scale(design->suspicion, figures->after) ||
+           lnt_measure_fail(error, LNT_MEASURE_FAILED,
+                            "the command measures %g where the newest run has %g" LNT_HINT
+                            "print the unit after the number, as in '12.5 ms'",
+                            figures->after, design->suspicion.after);
+}
+
+/* The stored samples of the level that a series had up to the run `last`, newest first. */
+static GArray *pool_level(LntStanding *standing, LntId series, LntPosition last, GError **error)
+{
+    const LntEvidence *evidence = lnt_standing_evidence(standing, series);
+    LntPosition first = evidence ? MIN(evidence->reference_first, last) : last;
+    first = MAX(first, last - MIN(last, LNT_POOLED_RUNS));
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
+    for (LntPosition end = last + 1, runs = 0; end > first && runs < REFERENCE_RUNS; end--) {
+        const LntResults *results = lnt_standing_run(standing, end - 1, error);
+        if (!results)
+            return NULL;
+        const LntCell *cell = lnt_results_measured(results, series);
+        if (cell)
+            g_array_append_vals(samples, results->samples + cell->first,
+                                MIN(cell->count, SAMPLES_PER_RUN));
+        runs += cell != NULL;
+    }
+    return g_steal_pointer(&samples);
+}
+
+/* The best controls have kept their binary, and take about as long as the test. They then cost as
+ * much to measure, and respond to the machine in the same way. */
+static int best_control_first(gconstpointer a, gconstpointer b)
+{
+    const PossibleControl *left = a, *right = b;
+    if (left->rebuilt != right->rebuilt)
+        return left->rebuilt ? 1 : -1;
+    return (left->distance > right->distance) - (left->distance < right->distance);
+}
+
+/* A PossibleControl for each other test whose level has not changed since the last good run. */
+static GArray *rank_controls(LntStanding *standing, const LntEntry *entry, GError **error)
+{
+    const LntCatalog *catalog = standing->history->catalog;
+    const LntFinding *finding = &entry->finding;
+    const LntResults *before = lnt_standing_run(standing, finding->last_good, error);
+    const LntResults *newest = before ? lnt_standing_run(standing, standing->newest, error) : NULL;
+    if (!newest)
+        return NULL;
+    GArray *ranked = g_array_new(FALSE, FALSE, sizeof(PossibleControl));
+    for (const LntOutcome *now = newest->outcomes; now < newest->outcomes + newest->n_outcomes;
+         now++) {
+        const LntOutcome *then = lnt_results_outcome(before, now->test);
+        LntId series = lnt_catalog_find_series(catalog, now->test, entry->metric);
+        if (!then || now->test == finding->test || now->status == LNT_STATUS_FAIL ||
+            series == LNT_NO_ID || lnt_test_is_total(catalog, now->test))
+            continue;
+        const LntEvidence *evidence = lnt_standing_evidence(standing, series);
+        if (!evidence || evidence->figures.confidence > QUIET_PROBABILITY ||
+            evidence->reference_first > finding->last_good)
+            continue;
+        PossibleControl control = {
+            series, now, lnt_identity_compare(then->identity, now->identity) == LNT_BINARY_CHANGED,
+            fabs(log(evidence->level / finding->figures.before))};
+        if (isfinite(control.distance))
+            g_array_append_val(ranked, control);
+    }
+    g_array_sort(ranked, best_control_first);
+    return ranked;
+}
+
+/* Makes the best of the ranked controls that are not known to be broken the design's baselines. */
+static bool choose_controls(const Reruns *reruns, const GArray *ranked, LntPosition last_good,
+                            LntDesign *design, GError **error)
+{
+    LntStanding *standing = reruns->standing;
+    Reference *reference = design->data;
+    design->n_baselines = 0;
+    for (guint i = 0; i < ranked->len && design->n_baselines < LNT_MOST_CONTROLS; i++) {
+        const PossibleControl *control = &g_array_index(ranked, PossibleControl, i);
+        const char *test = lnt_catalog_test(standing->history->catalog, control->outcome->test);
+        if (g_hash_table_contains(reruns->broken, test))
+            continue;
+        g_autoptr(GArray) samples = pool_level(standing, control->series, last_good, error);
+        if (!samples)
+            return false;
+        double level = lnt_median((const double *)samples->data, samples->len);
+        if (!isnormal(level))
+            continue;
+        reference->controls[design->n_baselines] = (LntControl){
+            .level = level, .noise = lnt_standing_evidence(standing, control->series)->noise};
+        reference->subjects[design->n_baselines++] =
+            (LntSubject){test, design->subject.revision, lnt_outcome_hash(control->outcome), NULL};
+    }
+    return true;
+}
+
+/* A control that the command cannot measure is replaced, and the experiment goes on. */
+static bool run_controlled(const Reruns *reruns, const LntRerunTarget *target, LntDesign design,
+                           GError **error)
+{
+    LntStanding *standing = reruns->standing;
+    const LntFinding *finding = &target->entry.finding;
+    g_autoptr(GArray) samples = pool_level(standing, finding->series, finding->last_good, error);
+    if (samples && samples->len == 0)
+        return lnt_measure_fail(error, LNT_MEASURE_FAILED, "there are no samples to compare with");
+    g_autoptr(GArray) ranked = samples ? rank_controls(standing, &target->entry, error) : NULL;
+    if (!ranked)
+        return false;
+    Reference reference = {
+        .samples = samples,
+        .noise = target->noise,
+        .machine_noise = lnt_detector_noise(lnt_walk_detector(standing->walk), finding->series)};
+    design.baselines = reference.subjects;
+    design.judge = judge_controlled;
+    design.data = &reference;
+    for (guint failures = 1;; failures++) {
+        g_autoptr(GError) cause = NULL;
+        if (choose_controls(reruns, ranked, finding->last_good, &design, &cause) &&
+            lnt_design_run(&design, &cause))
+            return true;
+        if (!design.failed || design.failed == &design.subject || lnt_measure_must_stop(cause)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        g_hash_table_add(reruns->broken, (char *)design.failed->test);
+        bool any_worked = lnt_experiment_total(design.experiment) >
+                          lnt_experiment_samples(design.experiment, target->revision);
+        /* A command that is not told the test would fail for the next control as well. */
+        if (!reruns->sampler->is_told_test || (failures >= MOST_FAILURES && !any_worked))
+            g_array_set_size(ranked, 0);
+    }
+}
+
+static bool measure(const Reruns *reruns, const LntRerunTarget *target, LntExperiment *experiment,
+                    GError **error)
+{
+    const LntEntry *entry = &target->entry;
     const LntFigures *suspected = &entry->finding.figures;
-    LntSubject old = {entry->test, entry->last_good, doubt->old_hash, NULL};
-    LntTrial trial = {.experiment = experiment,
-                      .quantity = {entry->metric, entry->traits.unit, doubt->is_main,
-                                   session->standing->history->catalog},
-                      .suspicion = {suspected->before, suspected->after, entry->traits.min_change,
-                                    suspected->confidence},
-                      .timed = session->lab.meter->timed,
-                      .subject = {entry->test, experiment->revision, doubt->new_hash, NULL}};
-    if (!session->interleaved)
-        return lnt_reference_trial(&session->lab, session->standing, doubt, &trial, session->broken,
-                                   error);
-    trial.baselines = &old;
-    trial.n_baselines = 1;
-    trial.judge = judge_interleaved;
-    return lnt_trial_run(&session->lab, &trial, error);
+    LntDesign design = {.engine = reruns->standing->engine,
+                        .history = reruns->standing->history,
+                        .sampler = reruns->sampler,
+                        .experiment = experiment,
+                        .metric = {entry->metric, entry->traits.unit, target->is_main},
+                        .suspicion = {suspected->before, suspected->after, entry->traits.min_change,
+                                      suspected->confidence},
+                        .subject = {entry->test, target->revision, target->new_hash, NULL}};
+    if (!reruns->interleaved)
+        return run_controlled(reruns, target, design, error);
+    design.baselines = &(LntSubject){entry->test, entry->last_good, target->old_hash, NULL};
+    design.n_baselines = 1;
+    design.judge = judge_interleaved;
+    return lnt_design_run(&design, error);
 }
 
-static LntRerun settle(Session *session, const LntDoubt *doubt)
+/* An experiment that was interrupted at the newest run is continued. One of an earlier run that
+ * used most of its rounds is returned too, and stays undecided: starting afresh until one confirms
+ * the finding would undo the bound on false confirmations. */
+static LntExperiment *open_experiment(const Reruns *reruns, const LntRerunTarget *target)
 {
-    const char *newest =
-        lnt_history_revision(session->standing->history, session->standing->newest);
-    LntExperiment *experiment = find_earlier(session, &doubt->entry, newest);
-    if (!experiment)
-        experiment = lnt_experiment_begin(LNT_EXPERIMENT_RERUN, session->standing->history,
-                                          doubt->entry.test, doubt->entry.metric,
-                                          doubt->entry.last_good, doubt->entry.since);
+    const LntEntry *entry = &target->entry;
+    LntQuestion question = {LNT_EXPERIMENT_RERUN, entry->test, entry->metric, entry->last_good,
+                            entry->since};
+    for (guint i = reruns->unfinished->len; i-- > 0;) {
+        LntExperiment *earlier = reruns->unfinished->pdata[i];
+        if (lnt_experiment_asks(earlier, &question) &&
+            (lnt_experiment_arm_at(earlier, entry->last_good) != NULL) == reruns->interleaved &&
+            (g_strcmp0(earlier->revision, target->revision) == 0 ||
+             lnt_experiment_samples(earlier, earlier->revision) > LNT_MOST_ROUNDS / 2))
+            return earlier;
+    }
+    return lnt_experiment_begin(reruns->standing->history, &question);
+}
 
+static LntRerun rerun_target(const Reruns *reruns, const LntRerunTarget *target)
+{
+    LntExperiment *experiment = open_experiment(reruns, target);
     GError *failure = NULL;
-    if (g_strcmp0(experiment->revision, newest) == 0)
-        run_trial(session, doubt, experiment, &failure);
-    return (LntRerun){doubt, experiment->conclusion, experiment->figures,
+    if (g_strcmp0(experiment->revision, target->revision) == 0)
+        measure(reruns, target, experiment, &failure);
+    return (LntRerun){target, experiment->conclusion, experiment->figures,
                       lnt_experiment_total(experiment), failure};
 }
 
@@ -101,44 +347,49 @@ static void clear_rerun(gpointer rerun)
     g_clear_error(&((LntRerun *)rerun)->failure);
 }
 
-/* NULL if the doubts are about several. */
-static const char *only_test(const GArray *doubts)
+/* The test that all the targets are of, or NULL. */
+static const char *only_test(const GArray *targets)
 {
-    const LntDoubt *all = (const LntDoubt *)doubts->data;
-    for (guint i = 1; i < doubts->len; i++) {
+    const LntRerunTarget *all = (const LntRerunTarget *)targets->data;
+    for (guint i = 1; i < targets->len; i++) {
         if (all[i].entry.finding.test != all[0].entry.finding.test)
             return NULL;
     }
-    return doubts->len > 0 ? all[0].entry.test : NULL;
+    return targets->len > 0 ? all[0].entry.test : NULL;
 }
 
-GArray *lnt_rerun(LntStanding *standing, const GArray *doubts, LntMeter *meter, GError **error)
+GArray *lnt_rerun(LntStanding *standing, const GArray *targets, LntSampler *sampler, GError **error)
 {
-    g_autoptr(GHashTable) open = index_open(standing->history);
+    const LntHistory *history = standing->history;
+    g_autoptr(GPtrArray) unfinished = g_ptr_array_new();
+    for (guint i = 0; i < history->experiments->len; i++) {
+        LntExperiment *experiment = history->experiments->pdata[i];
+        if (experiment->conclusion == LNT_CONCLUSION_OPEN)
+            g_ptr_array_add(unfinished, experiment);
+    }
     g_autoptr(GHashTable) broken = g_hash_table_new(g_str_hash, g_str_equal);
-    meter->only_test = only_test(doubts);
-    Session session = {.lab = {standing->engine, standing->history->machine, meter},
-                       .standing = standing,
-                       .interleaved = lnt_command_has(meter->words, "{revision}") ||
-                                      lnt_command_has(meter->words, "{hash}"),
-                       .open = open,
-                       .broken = broken};
-    g_autoptr(GArray) reruns = g_array_new(FALSE, FALSE, sizeof(LntRerun));
-    g_array_set_clear_func(reruns, clear_rerun);
+    bool interleaved =
+        lnt_command_has(sampler->words, "{revision}") || lnt_command_has(sampler->words, "{hash}");
+    Reruns reruns = {standing, sampler, interleaved, unfinished, broken};
+    sampler->known_tests = history->catalog;
+    sampler->only_test = only_test(targets);
+
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(LntRerun));
+    g_array_set_clear_func(results, clear_rerun);
     const GError *stop = NULL;
-    for (guint i = 0; i < doubts->len; i++) {
-        const LntDoubt *doubt = &g_array_index(doubts, LntDoubt, i);
-        LntRerun rerun = stop ? (LntRerun){.doubt = doubt,
+    for (guint i = 0; i < targets->len; i++) {
+        const LntRerunTarget *target = &g_array_index(targets, LntRerunTarget, i);
+        LntRerun rerun = stop ? (LntRerun){.target = target,
                                            .figures = lnt_figures_none(),
                                            .failure = g_error_copy(stop)}
-                              : settle(&session, doubt);
+                              : rerun_target(&reruns, target);
         if (rerun.failure && rerun.failure->domain != LNT_MEASURE_ERROR) {
             g_propagate_error(error, rerun.failure);
             return NULL;
         }
-        g_array_append_val(reruns, rerun);
+        g_array_append_val(results, rerun);
         if (rerun.failure && lnt_measure_must_stop(rerun.failure))
             stop = rerun.failure;
     }
-    return g_steal_pointer(&reruns);
+    return g_steal_pointer(&results);
 }

@@ -1,59 +1,47 @@
-#include "cli/bisection.h"
+#include "measure/bisect.h"
 #include "cli/first_night.h"
-#include "measure/rebuilds.h"
 #include "measure/standing.h"
-#include "report/table.h"
+#include "report/measure/write.h"
 
-static LntMeterOptions how;
+static LntSamplerOptions how;
 static char *good, *bad, *build, *metric;
 
-static void add_rebuild(const char *previous, const char *revision, const char *hash,
-                        gpointer table)
-{
-    lnt_table_text(table, revision);
-    lnt_table_text(table, hash);
-    lnt_table_text(table, previous);
-}
-
-static bool find_rebuilds(const LntCli *cli, LntTable *table, GError **error)
+static GArray *find_hash_changes(const LntCli *cli, GError **error)
 {
     g_autoptr(LntEngine) engine =
         build ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
     if (!engine)
-        return false;
+        return NULL;
     if (build) {
         g_autoptr(LntBuilds) builds = lnt_builds_new(engine, build, cli->args[0], good, bad, error);
-        return builds && lnt_rebuilds_by_building(builds, add_rebuild, table, error);
+        return builds ? lnt_hash_changes_by_building(builds, error) : NULL;
     }
     g_autoptr(LntHistory) history = lnt_cli_one_history(cli, engine, error);
-    return history &&
-           lnt_rebuilds_from_history(history, cli->args[0], good, bad, add_rebuild, table, error);
+    return history ? lnt_hash_changes_in_history(history, cli->args[0], good, bad, error) : NULL;
 }
 
 static bool list(LntCli *cli, GError **error)
 {
-    g_autoptr(LntTable) table =
-        lnt_table_new("changes", (const char *[]){"revision", "hash", "previous", NULL});
-    if (!find_rebuilds(cli, table, error))
+    g_autoptr(GArray) changes = find_hash_changes(cli, error);
+    if (!changes)
         return false;
-    if (lnt_table_rows(table) == 0)
+    if (changes->len == 0)
         lnt_cli_note("the hash is the same from '%s' to '%s'", good, bad);
-    if (lnt_table_rows(table) > 0 || cli->out.format != LNT_FORMAT_TEXT)
-        lnt_table_write(table, &cli->out);
+    lnt_hash_changes_write(changes, &cli->out);
     return true;
 }
 
 static bool search(LntCli *cli, GError **error)
 {
-    g_autoptr(LntMeter) meter = lnt_meter_new(&how, error);
-    g_autoptr(LntEngine) engine = meter ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
+    g_autoptr(LntSampler) sampler = lnt_sampler_new(&how, error);
+    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
     g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
     g_autoptr(LntBuilds) builds =
         history ? lnt_builds_new(engine, build, cli->args[0], good, bad, error) : NULL;
     g_autoptr(LntBisection) bisection =
-        builds ? lnt_bisect(engine, history, builds, metric, meter, error) : NULL;
+        builds ? lnt_bisect(engine, history, builds, metric, sampler, error) : NULL;
     if (bisection)
-        lnt_bisection_write(bisection, builds, engine->settings, &cli->out);
+        lnt_bisection_write(bisection, &cli->out);
     return bisection;
 }
 

@@ -1,46 +1,9 @@
-#include <math.h>
-
 #include "cli/sources.h"
 #include "measure/counters/check.h"
-#include "report/table.h"
+#include "report/measure/write.h"
 #include "store/store.h"
 
 static char *machine;
-
-static char *percent(double fraction)
-{
-    return isnan(fraction) ? NULL : g_strdup_printf("%.1f%%", 100 * fraction);
-}
-
-static char *tolerance(const LntCounterResult *result)
-{
-    double below = 1 - result->low / result->expected, above = result->high / result->expected - 1;
-    return round(100 * below) == round(100 * above)
-               ? g_strdup_printf("±%.0f%%", 100 * above)
-               : g_strdup_printf("-%.0f%% to +%.0f%%", 100 * below, 100 * above);
-}
-
-static void add_row(LntTable *table, const char *name, const LntCounterResult *result,
-                    bool for_people)
-{
-    static const LntStyle styles[] = {LNT_STYLE_GOOD, LNT_STYLE_BAD, LNT_STYLE_FAINT};
-    lnt_table_text(table, name);
-    lnt_table_number(table, result->expected);
-    lnt_table_number(table, result->measured);
-    if (for_people) {
-        lnt_table_take(table, tolerance(result));
-        lnt_table_take(table, percent(result->spread));
-        lnt_table_take(table, percent(result->running));
-    } else {
-        lnt_table_number(table, result->low);
-        lnt_table_number(table, result->high);
-        lnt_table_number(table, result->spread);
-        lnt_table_number(table, result->running);
-    }
-    lnt_table_text(table, lnt_counter_verdict_name(result->verdict));
-    lnt_table_style(table, styles[result->verdict]);
-    lnt_table_text(table, result->reason);
-}
 
 /* Stores a result under both of the event's names. A counter that could not be checked this time
  * stays wrong if it was. */
@@ -80,35 +43,33 @@ static bool check_arguments(const LntCli *cli, GError **error)
     return !machine || *machine || lnt_fail(error, "--machine needs a name");
 }
 
+static void clear_result(gpointer result)
+{
+    g_free(((LntCounterResult *)result)->reason);
+}
+
 static bool run(LntCli *cli, GError **error)
 {
-    static const char *const readable[] = {"event",      ">expected", ">measured",
-                                           ">tolerance", ">spread",   ">running",
-                                           "verdict",    "reason",    NULL};
-    static const char *const exact[] = {"event",  "expected", "measured", "low",    "high",
-                                        "spread", "running",  "verdict",  "reason", NULL};
     if (!check_arguments(cli, error))
         return false;
     g_autoptr(LntEngine) engine = machine ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
     if (machine && !engine)
         return false;
-    bool for_people = cli->out.format == LNT_FORMAT_TEXT || cli->out.format == LNT_FORMAT_MARKDOWN;
-    g_autoptr(LntTable) table = lnt_table_new("counters", for_people ? readable : exact);
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(LntCounterResult));
+    g_array_set_clear_func(results, clear_result);
     for (const LntCounterEvent *event = lnt_counter_events;
          event < lnt_counter_events + lnt_n_counter_events; event++) {
         if (!is_asked_for(cli, event))
             continue;
         lnt_cli_progress("checking %s", event->name);
         LntCounterResult result = lnt_counter_check(event);
-        add_row(table, event->name, &result, for_people);
+        g_array_append_val(results, result);
         if (result.verdict == LNT_COUNTER_WRONG)
             cli->status = LNT_EXIT_FINDINGS;
-        bool stored = !engine || store_result(engine->store, event, &result, error);
-        g_free(result.reason);
-        if (!stored)
+        if (engine && !store_result(engine->store, event, &result, error))
             return false;
     }
-    lnt_table_write(table, &cli->out);
+    lnt_counter_results_write(results, &cli->out);
     return true;
 }
 

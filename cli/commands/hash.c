@@ -1,25 +1,18 @@
 #include "measure/hash/hash.h"
 #include "cli/cli.h"
-#include "report/table.h"
+#include "report/measure/write.h"
 
 static bool run(LntCli *cli, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(GArray) results = lnt_hash_files(cli->args, cli->n_args);
-    g_autoptr(LntTable) table = lnt_table_new("hashes", (const char *[]){"hash", "path", NULL});
-    for (guint i = 0; i < results->len; i++) {
-        const LntFileHash *result = &g_array_index(results, LntFileHash, i);
-        if (result->error) {
-            lnt_cli_complain(result->error);
+    g_autoptr(GArray) hashes = lnt_hash_files(cli->args, cli->n_args);
+    for (guint i = 0; i < hashes->len; i++) {
+        const GError *failure = g_array_index(hashes, LntFileHash, i).error;
+        if (failure) {
+            lnt_cli_complain(failure);
             cli->status = LNT_EXIT_ERROR;
-        } else if (cli->out.format == LNT_FORMAT_TEXT) {
-            lnt_output_line(&cli->out, LNT_STYLE_PLAIN, "%s  %s", result->hash, cli->args[i]);
-        } else {
-            lnt_table_text(table, result->hash);
-            lnt_table_text(table, cli->args[i]);
         }
     }
-    if (cli->out.format != LNT_FORMAT_TEXT)
-        lnt_table_write(table, &cli->out);
+    lnt_hashes_write(hashes, cli->args, &cli->out);
     return true;
 }
 

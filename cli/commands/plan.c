@@ -1,6 +1,6 @@
+#include "measure/plan.h"
 #include "cli/first_night.h"
-#include "cli/plans.h"
-#include "measure/filter.h"
+#include "report/measure/write.h"
 
 static char *hashes, *map, *filter;
 static int min_samples, controls = -1;
@@ -8,8 +8,7 @@ static int min_samples, controls = -1;
 static GHashTable *read_programs(const LntCli *cli, const LntCatalog *catalog, GError **error)
 {
     g_autoptr(GHashTable) programs = lnt_programs_new();
-    if (!lnt_programs_add_paths(programs, cli->args, map, catalog, error) ||
-        (hashes && !lnt_programs_add_list(programs, hashes, catalog, error)))
+    if (!lnt_programs_add_inputs(programs, cli->args, map, hashes, catalog, error))
         return NULL;
     if (g_hash_table_size(programs) == 0)
         return lnt_fail_null(error, "there are no programs to plan" LNT_HINT
@@ -18,16 +17,21 @@ static GHashTable *read_programs(const LntCli *cli, const LntCatalog *catalog, G
     return g_steal_pointer(&programs);
 }
 
-static bool write_plan(LntCli *cli, const GArray *plan, GError **error)
+static bool write_plan(LntCli *cli, const LntPlan *plan, GError **error)
 {
-    g_autofree char *expression = filter ? lnt_plan_filter(plan, filter, error) : NULL;
-    if (filter && !expression)
-        return false;
-    lnt_plan_announce(plan);
-    if (filter)
-        lnt_output_line(&cli->out, LNT_STYLE_PLAIN, "%s", expression);
-    else
+    if (!filter)
         lnt_plan_write(plan, &cli->out);
+    else if (!lnt_plan_write_filter(plan, filter, &cli->out, error))
+        return false;
+    for (guint i = 0; i < plan->n_tests; i++) {
+        if (plan->tests[i].program->error)
+            lnt_cli_complain(plan->tests[i].program->error);
+    }
+    g_autofree char *reasons = lnt_plan_phrase_reasons(plan),
+                    *saving = lnt_plan_phrase_saving(plan);
+    lnt_cli_note("%s", reasons);
+    if (saving)
+        lnt_cli_note("%s", saving);
     return true;
 }
 
@@ -43,7 +47,7 @@ static bool run(LntCli *cli, GError **error)
     g_autoptr(LntStanding) standing = NULL;
     if (history->runs->len > 0 && !(standing = lnt_standing_new(engine, history, error)))
         return false;
-    g_autoptr(GArray) plan =
+    g_autoptr(LntPlan) plan =
         lnt_plan(standing, programs, (LntPlanRules){(guint)min_samples, controls}, error);
     return plan && write_plan(cli, plan, error);
 }

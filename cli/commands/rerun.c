@@ -1,9 +1,10 @@
 #include <string.h>
 
-#include "cli/reruns.h"
 #include "cli/sources.h"
+#include "measure/rerun.h"
+#include "report/measure/write.h"
 
-static LntMeterOptions how;
+static LntSamplerOptions how;
 static char *metric;
 
 static bool list(LntCli *cli, GError **error)
@@ -15,13 +16,13 @@ static bool list(LntCli *cli, GError **error)
         engine ? lnt_cli_histories(cli, engine, cli->args, error) : NULL;
     if (!histories)
         return false;
-    g_autoptr(LntTable) table = lnt_doubts_table_new();
+    g_autoptr(LntTable) table = lnt_rerun_targets_table();
     for (guint i = 0; i < histories->len; i++) {
         g_autoptr(LntStanding) standing = lnt_standing_new(engine, histories->pdata[i], error);
-        g_autoptr(GArray) doubts = standing ? lnt_doubts_find(standing, metric, error) : NULL;
-        if (!doubts)
+        g_autoptr(GArray) targets = standing ? lnt_rerun_targets(standing, metric, error) : NULL;
+        if (!targets)
             return false;
-        lnt_doubts_table_add(table, standing, doubts, cli->out.format);
+        lnt_rerun_targets_add(table, targets, cli->out.format);
     }
     if (lnt_table_rows(table) == 0)
         lnt_cli_note("nothing to rerun");
@@ -30,7 +31,8 @@ static bool list(LntCli *cli, GError **error)
     return true;
 }
 
-/* A wrong command fails alike for every test. `told` has the messages and hints so far. */
+/* A wrong command fails in the same way for every test, so no message or hint is printed twice.
+ * `told` holds those that have been printed. */
 static void complain_once(GHashTable *told, const GError *failure)
 {
     char *hint = strstr(failure->message, LNT_HINT);
@@ -54,7 +56,7 @@ static void tell_failures(LntCli *cli, const GArray *reruns)
             complain_once(told, failure);
             cli->status = LNT_EXIT_ERROR;
         } else {
-            lnt_cli_note("%s: %s", rerun->doubt->entry.test, failure->message);
+            lnt_cli_note("%s: %s", rerun->target->entry.test, failure->message);
         }
         if (lnt_measure_must_stop(failure))
             return;
@@ -63,18 +65,18 @@ static void tell_failures(LntCli *cli, const GArray *reruns)
 
 static bool execute(LntCli *cli, GError **error)
 {
-    g_autoptr(LntMeter) meter = lnt_meter_new(&how, error);
-    g_autoptr(LntEngine) engine = meter ? lnt_cli_open(cli, LNT_STORE_WRITE, error) : NULL;
+    g_autoptr(LntSampler) sampler = lnt_sampler_new(&how, error);
+    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_STORE_WRITE, error) : NULL;
     g_autoptr(LntHistory) history = engine ? lnt_cli_one_history(cli, engine, error) : NULL;
     g_autoptr(LntStanding) standing = history ? lnt_standing_new(engine, history, error) : NULL;
-    g_autoptr(GArray) doubts = standing ? lnt_doubts_find(standing, metric, error) : NULL;
-    g_autoptr(GArray) reruns = doubts ? lnt_rerun(standing, doubts, meter, error) : NULL;
+    g_autoptr(GArray) targets = standing ? lnt_rerun_targets(standing, metric, error) : NULL;
+    g_autoptr(GArray) reruns = targets ? lnt_rerun(standing, targets, sampler, error) : NULL;
     if (!reruns)
         return false;
     if (reruns->len == 0)
         lnt_cli_note("nothing to rerun");
     tell_failures(cli, reruns);
-    lnt_reruns_write(standing, reruns, &cli->out);
+    lnt_reruns_write(reruns, &cli->out);
     return true;
 }
 

@@ -143,7 +143,8 @@ static char *name_fault(const LntCounterEvent *event, const LntCounterReadings *
 static LntCounterResult unavailable(const LntCounterEvent *event, const char *reason)
 {
     double expected = event->per_unit * (double)event->units;
-    return (LntCounterResult){LNT_COUNTER_UNAVAILABLE,
+    return (LntCounterResult){event->name,
+                              LNT_COUNTER_UNAVAILABLE,
                               g_strdup(reason),
                               expected,
                               round(expected * event->low),

@@ -16,6 +16,7 @@ typedef enum { LNT_COUNTER_OK, LNT_COUNTER_WRONG, LNT_COUNTER_UNAVAILABLE } LntC
 
 /* Counts are of what the larger run does beyond the smaller. Unknown figures are NAN. */
 typedef struct {
+    const char *event;
     LntCounterVerdict verdict;
     char *reason; /* NULL if it is ok; the caller frees it */
     double expected, low, high, measured;

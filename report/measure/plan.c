@@ -1,0 +1,134 @@
+/* Hashes and plans. */
+#include <string.h>
+
+#include "measure/hash/hash.h"
+#include "report/measure/write.h"
+#include "report/phrase.h"
+
+static const char *const REASONS[LNT_REASONS] = {
+    "new test", "no hash", "new hash", "failed", "suspect", "few samples", "control", "unchanged"};
+
+void lnt_hashes_write(const GArray *hashes, const char *const *paths, LntOutput *out)
+{
+    g_autoptr(LntTable) table = lnt_table_new("hashes", (const char *[]){"hash", "path", NULL});
+    for (guint i = 0; i < hashes->len; i++) {
+        const char *hash = g_array_index(hashes, LntFileHash, i).hash;
+        if (hash && out->format == LNT_FORMAT_TEXT) {
+            lnt_output_line(out, LNT_STYLE_PLAIN, "%s  %s", hash, paths[i]);
+        } else if (hash) {
+            lnt_table_text(table, hash);
+            lnt_table_text(table, paths[i]);
+        }
+    }
+    if (out->format != LNT_FORMAT_TEXT)
+        lnt_table_write(table, out);
+}
+
+static void write_json(const LntPlan *plan, const LntTable *table, LntOutput *out)
+{
+    g_autoptr(json_object) document = json_object_new_object();
+    lnt_json_set(document, "saved_seconds", lnt_json_number(plan->saved_seconds));
+    lnt_json_set(document, "full_seconds", lnt_json_number(plan->full_seconds));
+    lnt_json_set(document, "plan", lnt_table_to_json(table));
+    lnt_json_write(out->text, document);
+}
+
+void lnt_plan_write(const LntPlan *plan, LntOutput *out)
+{
+    static const char *const columns[] = {"test", "measure", "reason", "hash", "binary", NULL};
+    g_autoptr(LntTable) table = lnt_table_new("plan", columns);
+    for (guint i = 0; i < plan->n_tests; i++) {
+        const LntPlannedTest *planned = &plan->tests[i];
+        bool measure = planned->reason != LNT_REASON_UNCHANGED;
+        if (out->format == LNT_FORMAT_TEXT) {
+            if (measure)
+                lnt_output_line(out, LNT_STYLE_PLAIN, "%s", planned->program->test);
+            continue;
+        }
+        lnt_table_text(table, planned->program->test);
+        lnt_table_flag(table, measure);
+        lnt_table_text(table, REASONS[planned->reason]);
+        lnt_table_text(table, planned->program->hash);
+        lnt_table_text(table, planned->program->binary);
+    }
+    if (out->format == LNT_FORMAT_JSON)
+        write_json(plan, table, out);
+    else if (out->format != LNT_FORMAT_TEXT)
+        lnt_table_write(table, out);
+}
+
+/* The escapes mean the same in Python's regular expressions and in POSIX's extended ones. */
+static void add_alternative(GString *choice, const char *name)
+{
+    if (choice->len > 0)
+        g_string_append_c(choice, '|');
+    for (; *name; name++) {
+        if (strchr("\\.[()*+?{|^$", *name))
+            g_string_append_c(choice, '\\');
+        g_string_append_c(choice, *name);
+    }
+}
+
+/* lit matches its filter against "SUITE :: PATH.test". */
+static char *lit_filter(const LntPlan *plan)
+{
+    g_autoptr(GString) choice = g_string_new(NULL);
+    g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool all = true;
+    for (guint i = 0; i < plan->n_tests; i++) {
+        const LntPlannedTest *planned = &plan->tests[i];
+        all &= planned->reason != LNT_REASON_UNCHANGED;
+        g_autofree char *stem = lnt_layout_stem(planned->program->test);
+        if (planned->reason != LNT_REASON_UNCHANGED && g_hash_table_add(stems, g_strdup(stem)))
+            add_alternative(choice, stem);
+    }
+    return all ? g_strdup(".") : g_strdup_printf(" :: (%s)(\\.test)?$", choice->str);
+}
+
+/* This filter names what to leave out, since a rebuilt program may hold benchmarks that are new. */
+static char *google_benchmark_filter(const LntPlan *plan)
+{
+    g_autoptr(GString) choice = g_string_new(NULL);
+    for (guint i = 0; i < plan->n_tests; i++) {
+        const LntPlannedTest *planned = &plan->tests[i];
+        if (planned->reason == LNT_REASON_UNCHANGED)
+            add_alternative(choice, planned->program->test);
+    }
+    return choice->len == 0 ? g_strdup(".") : g_strdup_printf("-^(%s)$", choice->str);
+}
+
+bool lnt_plan_write_filter(const LntPlan *plan, const char *harness, LntOutput *out, GError **error)
+{
+    bool for_lit = g_ascii_strcasecmp(harness, "lit") == 0;
+    if (!for_lit && g_ascii_strcasecmp(harness, "google-benchmark") != 0)
+        return lnt_fail(
+            error, "there is no filter for '%s'" LNT_HINT "give lit or google-benchmark", harness);
+    g_autofree char *filter = for_lit ? lit_filter(plan) : google_benchmark_filter(plan);
+    lnt_output_line(out, LNT_STYLE_PLAIN, "%s", filter);
+    return true;
+}
+
+char *lnt_plan_phrase_reasons(const LntPlan *plan)
+{
+    g_autoptr(GString) reasons = g_string_new(NULL);
+    for (LntReason reason = 0; reason < LNT_REASON_UNCHANGED; reason++) {
+        if (plan->counts[reason] > 0)
+            g_string_append_printf(reasons, "%s%s %u", reasons->len ? ", " : ": ", REASONS[reason],
+                                   plan->counts[reason]);
+    }
+    return g_strdup_printf("measure %u of %u %s%s",
+                           plan->n_tests - plan->counts[LNT_REASON_UNCHANGED], plan->n_tests,
+                           plan->n_tests == 1 ? "test" : "tests", reasons->str);
+}
+
+char *lnt_plan_phrase_saving(const LntPlan *plan)
+{
+    if (plan->counts[LNT_REASON_UNCHANGED] == 0)
+        return NULL;
+    if (!plan->knows_cost)
+        return g_strdup_printf("saves %.0f%% of the tests", plan->saved_percent);
+    g_autofree char *saved = lnt_phrase_value(plan->saved_seconds, LNT_UNIT_SECONDS);
+    g_autofree char *full = lnt_phrase_value(plan->full_seconds, LNT_UNIT_SECONDS);
+    return g_strdup_printf("saves about %s of %s of machine time (%.0f%%)", saved, full,
+                           plan->saved_percent);
+}

@@ -1,0 +1,35 @@
+/* What `hash`, `plan`, `rerun`, `bisect` and `counters check` print, in out->format. */
+#pragma once
+
+#include "measure/view.h"
+#include "report/table.h"
+
+/* An LntFileHash for each path. Those with an error are left out. */
+void lnt_hashes_write(const GArray *hashes, const char *const *paths, LntOutput *out);
+
+/* As text, the names of the tests to measure. The other formats have a row for every test. */
+void lnt_plan_write(const LntPlan *plan, LntOutput *out);
+
+/* A regular expression that selects the tests to measure. `harness` is "lit", for its --filter, or
+ * "google-benchmark", for its --benchmark_filter. */
+bool lnt_plan_write_filter(const LntPlan *plan, const char *harness, LntOutput *out,
+                           GError **error);
+
+/* Lines for standard error: what is measured and why, and what is saved, or NULL if nothing is. */
+char *lnt_plan_phrase_reasons(const LntPlan *plan);
+char *lnt_plan_phrase_saving(const LntPlan *plan);
+
+/* A table with a row for each LntRerunTarget that is added: what to measure again, and how often.
+ */
+LntTable *lnt_rerun_targets_table(void);
+void lnt_rerun_targets_add(LntTable *table, const GArray *targets, LntFormat format);
+
+/* What became of each LntRerun. */
+void lnt_reruns_write(const GArray *reruns, LntOutput *out);
+
+/* These two are for text and JSON only. */
+void lnt_hash_changes_write(const GArray *changes, LntOutput *out);
+void lnt_bisection_write(const LntBisection *bisection, LntOutput *out);
+
+/* A row for each LntCounterResult. */
+void lnt_counter_results_write(const GArray *results, LntOutput *out);
