@@ -57,15 +57,6 @@ typedef struct {
     float count, weight_squares;
 } Columns;
 
-static float dot(const float *a, const float *b)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int t = 0; t < LNT_WINDOW; t++)
-        sum += a[t] * b[t];
-    return sum;
-}
-
 static void add_scaled(float *restrict to, const float *restrict from, float factor)
 {
     for (int t = 0; t < LNT_WINDOW; t++)
@@ -74,7 +65,7 @@ static void add_scaled(float *restrict to, const float *restrict from, float fac
 
 static void normalise(float *vector)
 {
-    float length = sqrtf(dot(vector, vector));
+    float length = sqrtf(lnt_dot(vector, vector, LNT_WINDOW));
     for (int t = 0; t < LNT_WINDOW; t++)
         vector[t] = length > 0 ? vector[t] / length : 0;
 }
@@ -92,7 +83,7 @@ static Columns choose_columns(const LntSuiteState *state, const Matrix *matrix)
         columns.noise_ratio[t] = effect->noise_ratio;
         columns.count++;
     }
-    columns.weight_squares = dot(columns.weight, columns.weight);
+    columns.weight_squares = lnt_dot(columns.weight, columns.weight, LNT_WINDOW);
     return columns;
 }
 
@@ -101,7 +92,7 @@ static float centre(float *vector, const Columns *columns)
 {
     for (int t = 0; t < LNT_WINDOW; t++)
         vector[t] *= columns->weight[t];
-    float mean = dot(vector, columns->weight) / columns->weight_squares;
+    float mean = lnt_dot(vector, columns->weight, LNT_WINDOW) / columns->weight_squares;
     add_scaled(vector, columns->weight, -mean);
     return mean;
 }
@@ -149,7 +140,7 @@ static void find_covariance(Covariance *covariance, const LntSuiteState *state,
 static void multiply(const Covariance *covariance, const float *vector, float *product)
 {
     for (int t = 0; t < LNT_WINDOW; t++)
-        product[t] = dot(covariance->products[t], vector);
+        product[t] = lnt_dot(covariance->products[t], vector, LNT_WINDOW);
 }
 
 /* Power iteration, from the run that varies most. */
@@ -175,7 +166,8 @@ static bool accept(Covariance *covariance, float runs, int n_factors, bool given
     Vector product;
     normalise(direction);
     multiply(covariance, direction, product);
-    float explained = dot(product, direction), rest = -explained, rows = covariance->rows;
+    float explained = lnt_dot(product, direction, LNT_WINDOW), rest = -explained,
+          rows = covariance->rows;
     for (int t = 0; t < LNT_WINDOW; t++)
         rest += covariance->products[t][t];
     float variance = lnt_max(rest, 0) /
@@ -212,7 +204,7 @@ static int find_directions(Covariance *covariance, const Columns *columns, Vecto
 static float limit_of(const float *direction, const Columns *columns)
 {
     /* The loadings are shrunk toward 0, so a fit makes the factor larger in proportion. */
-    float furthest = 0, scale = 1 / dot(direction, direction);
+    float furthest = 0, scale = 1 / lnt_dot(direction, direction, LNT_WINDOW);
     for (int t = 0; t < LNT_WINDOW; t++) {
         if (columns->weight[t] > 0)
             furthest = lnt_max(furthest, fabsf(direction[t]) * scale / columns->weight[t]);
@@ -241,7 +233,8 @@ static void learn_factors(LntSuiteState *state, const Matrix *matrix)
         clean_row(row, &columns, own);
         add_scaled(own, covariance.mean, -1);
         for (int k = 0; k < LNT_FACTORS; k++)
-            row->track->loadings[k] = k < state->n_factors ? dot(own, directions[k]) : 0;
+            row->track->loadings[k] =
+                k < state->n_factors ? lnt_dot(own, directions[k], LNT_WINDOW) : 0;
         /* The new factors have a mean of 0. The offset keeps the old mean, and so the level. */
         for (int t = 0; t < LNT_WINDOW; t++)
             own[t] = row->machine[t] - columns.common[t];
@@ -302,6 +295,15 @@ static void choose_summary(LntSuite *suite)
     suite->state.quartile_weight = best;
 }
 
+/* The move that a run's effect predicts for a series that had no part in the fit. */
+static float predicted_move(const LntRunEffect *effect, const LntTrack *track)
+{
+    float sum = track->offset + effect->common;
+    for (int k = 0; k < LNT_FACTORS; k++)
+        sum += track->loadings[k] * effect->factors[k];
+    return sum;
+}
+
 static void fill_row(Row *row, const LntSuiteState *state, LntTrack *track)
 {
     LntWindow window;
@@ -311,7 +313,7 @@ static void fill_row(Row *row, const LntSuiteState *state, LntTrack *track)
     /* Where a series has no value, the old fit stands in for it. */
     bool complete = window.count == LNT_WINDOW && lnt_state_remembers(state, window.run[0]);
     for (int t = 0; !complete && t < LNT_WINDOW; t++)
-        row->machine[t] = lnt_machine_effect(&state->effects[t], track);
+        row->machine[t] = predicted_move(&state->effects[t], track);
     unsigned same_binary_runs = 0;
     for (int i = 0; i < window.count; i++) {
         same_binary_runs = window.cause[i] == LNT_CAUSE_NONE ? same_binary_runs + 1 : 0;
@@ -341,7 +343,7 @@ static void refit_run(LntSuiteState *state, const Matrix *matrix, LntPosition ru
     const LntRunEffect *effect = lnt_state_effect(state, run);
     for (Row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
         row->machine[t] = row->cell[t] == CELL_USABLE ? row->track->offset + (inputs++)->machine
-                                                      : lnt_machine_effect(effect, row->track);
+                                                      : predicted_move(effect, row->track);
     }
 }
 

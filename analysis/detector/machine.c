@@ -267,7 +267,7 @@ static void describe_noise(LntRunEffect *effect, const Panel *panel, const LntMa
 
 void lnt_machine_fit(LntSuiteState *state, LntPosition run, LntMachineInput *inputs, int count)
 {
-    LntRunEffect *effect = &state->effects[run % LNT_WINDOW];
+    LntRunEffect *effect = lnt_state_effect(state, run);
     bool has_last = run > 0 && lnt_state_remembers(state, run - 1);
     float fit[TERMS] = {has_last ? lnt_state_effect(state, run - 1)->common : effect->common};
     Panel panel;

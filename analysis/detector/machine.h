@@ -40,15 +40,6 @@ static inline LntMachineInput lnt_machine_input(const LntTrack *track, float mov
     return input;
 }
 
-/* The move that a run's effect predicts for a series that had no part in the fit. */
-static inline float lnt_machine_effect(const LntRunEffect *effect, const LntTrack *track)
-{
-    float sum = track->offset + effect->common;
-    for (int k = 0; k < LNT_FACTORS; k++)
-        sum += track->loadings[k] * effect->factors[k];
-    return sum;
-}
-
 /* Sets `machine` in each input, and the machine's move, noise ratio and outlier ratio in the effect
  * of `run`. With too few inputs, the machine is taken to have stayed where it was. */
 void lnt_machine_fit(LntSuiteState *state, LntPosition run, LntMachineInput *inputs, int count);

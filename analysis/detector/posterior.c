@@ -289,15 +289,6 @@ static void build_chain(Chain *chain, const LntPosterior *posterior, const LntSu
     set_return(chain, posterior, track);
 }
 
-static float dot(const Chain *chain, const float *a, const float *b)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int k = 0; k < chain->count; k++)
-        sum += a[k] * b[k];
-    return sum;
-}
-
 /* product = the sum of the matrix's rows, each times its weight. */
 static void combine(const Chain *chain, const Levels *matrix, const float *weights, float *product)
 {
@@ -315,7 +306,8 @@ static void combine(const Chain *chain, const Levels *matrix, const float *weigh
 /* Multiplies by a point's densities, and scales the result to a sum of 1. */
 static void take_in(const Chain *chain, int point, float *probabilities)
 {
-    float scale = 1 / lnt_max(dot(chain, probabilities, chain->density[point]), TINY * TINY);
+    float scale =
+        1 / lnt_max(lnt_dot(probabilities, chain->density[point], chain->count), TINY * TINY);
     for (int k = 0; k < chain->count; k++)
         probabilities[k] = lnt_max(probabilities[k] * chain->density[point][k] * scale, TINY);
 }
@@ -348,7 +340,7 @@ static void explain_by_jumps(const Chain *chain, int point, const float *later, 
         combine(chain, chain->jump[kind], later, explained[kind]);
     if (point != chain->returned)
         return;
-    float by_return = RETURN_SHARE * dot(chain, chain->return_to, later);
+    float by_return = RETURN_SHARE * lnt_dot(chain->return_to, later, chain->count);
     for (int k = 0; k < chain->count; k++) {
         for (int kind = 0; kind < LNT_JUMPS; kind++)
             explained[kind][k] *= 1 - RETURN_SHARE;
@@ -371,8 +363,8 @@ static void run_backward(const Chain *chain, const Levels *before, LntPosterior 
             continue;
         explain_by_jumps(chain, j, later, explained);
         for (int kind = 0; kind < LNT_JUMPS; kind++)
-            moving += by_kind[kind] = dot(chain, before[j], explained[kind]);
-        float staying = dot(chain, before[j], later);
+            moving += by_kind[kind] = lnt_dot(before[j], explained[kind], chain->count);
+        float staying = lnt_dot(before[j], later, chain->count);
         float total = lnt_max(chance * moving + (1 - chance) * staying, TINY * TINY);
         posterior->odds[j] = CLAMP(moving / staying, 1 / MOST_ODDS, MOST_ODDS);
         bool by_code = lnt_cause_allows_change(posterior->window.cause[posterior->first + j]);

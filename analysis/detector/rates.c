@@ -169,7 +169,7 @@ static void set_support(LntRunEffect *effect, const float *logs)
 void lnt_rates_expect(LntSuiteState *state)
 {
     Hyperprior hyperprior = gather_runs(state);
-    find_prior(&hyperprior, state->effects[state->now % LNT_WINDOW].rates);
+    find_prior(&hyperprior, lnt_state_effect(state, state->now)->rates);
 }
 
 void lnt_rates_update(LntSuiteState *state, const LntPosterior *posteriors, guint count)
@@ -182,7 +182,7 @@ void lnt_rates_update(LntSuiteState *state, const LntPosterior *posteriors, guin
 
     const Hyperprior all = gather_runs(state);
     for (LntPosition age = 0; age < LNT_HORIZON && age <= state->now; age++) {
-        LntRunEffect *effect = &state->effects[(state->now - age) % LNT_WINDOW];
+        LntRunEffect *effect = lnt_state_effect(state, state->now - age);
         Likelihood *likelihood = &likelihoods[age];
         float prior[LNT_RATES], quiet[LNT_RATES];
         Hyperprior others = all;

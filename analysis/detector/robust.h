@@ -1,4 +1,4 @@
-/* Estimates that outliers do not sway, for the detector's short arrays of floats. */
+/* Robust estimates, and other arithmetic, for the detector's short arrays of floats. */
 #pragma once
 
 enum { LNT_ROBUST_MOST = 256 }; /* the longest array that these functions take */
@@ -39,4 +39,13 @@ static inline float lnt_clip(float value, float limit)
 static inline float lnt_square(float value)
 {
     return value * value;
+}
+
+static inline float lnt_dot(const float *a, const float *b, int count)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
 }

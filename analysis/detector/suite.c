@@ -57,9 +57,9 @@ guint lnt_suite_add(LntSuite *suite, const LntSeries *series, const LntTraits *t
 
 void lnt_suite_begin(LntSuite *suite, LntPosition run)
 {
-    float common = lnt_suite_effect(suite, suite->state.now)->common;
+    float common = lnt_state_effect(&suite->state, suite->state.now)->common;
     suite->state.now = run;
-    *lnt_suite_effect(suite, run) =
+    *lnt_state_effect(&suite->state, run) =
         (LntRunEffect){.common = common, .noise_ratio = 1, .outlier_ratio = 1};
     lnt_rates_expect(&suite->state);
 }
@@ -109,10 +109,10 @@ static void classify_one(LntSuite *suite, guint slot, Measured *measured, GArray
         float level = track->level;
         lnt_noise_refresh(state, track);
         track->level = level;
-        track->offset = -lnt_suite_effect(suite, state->now)->common;
+        track->offset = -lnt_state_effect(state, state->now)->common;
     }
     measured->noisy[measured->n_noisy++] = slot;
-    lnt_suite_effect(suite, state->now)->exposure += lnt_rates_exposure(point->cause);
+    lnt_state_effect(state, state->now)->exposure += lnt_rates_exposure(point->cause);
     if (!lnt_track_feels_machine(track))
         return;
     measured->fitted[measured->n_fitted] = slot;
@@ -145,7 +145,7 @@ static void classify(LntSuite *suite, Measured *measured, GArray *changes)
 static void take_machine_out(LntSuite *suite, const Measured *measured)
 {
     LntSuiteState *state = &suite->state;
-    LntRunEffect *effect = lnt_suite_effect(suite, state->now);
+    LntRunEffect *effect = lnt_state_effect(state, state->now);
     lnt_machine_fit(state, state->now, measured->inputs, (int)measured->n_fitted);
     lnt_machine_contrast(effect, state->typical_noise, measured->inputs, (int)measured->n_fitted);
     effect->n_measured = measured->n_fitted + measured->n_new;
@@ -183,26 +183,20 @@ static const float FAST_MEMORY = 0.6F;
 static const float SLOW_MEMORY = 0.85F;
 
 /* For each cause, the threshold in deviations at this run's rate of change. */
-typedef struct {
-    float thresholds[LNT_CAUSES];
-} Screen;
-
-static Screen screen_new(const LntSuiteState *state)
+static void screen_thresholds(const LntSuiteState *state, float thresholds[LNT_CAUSES])
 {
-    Screen screen;
     for (LntCause cause = 0; cause < LNT_CAUSES; cause++) {
         float chance = lnt_max(lnt_rates_chance(state, state->now, cause, 1), 1e-9F);
         float threshold = sqrtf(STEEPNESS * lnt_max(0, logf(WORTH_TESTING / chance)));
-        screen.thresholds[cause] = CLAMP(threshold, LOWEST_THRESHOLD, HIGHEST_THRESHOLD);
+        thresholds[cause] = CLAMP(threshold, LOWEST_THRESHOLD, HIGHEST_THRESHOLD);
         if (lnt_state_is_skipping(state) && chance > PRIOR_IF_SKIPPING)
-            screen.thresholds[cause] = 0;
+            thresholds[cause] = 0;
     }
-    return screen;
 }
 
 /* Updates a track's level with its newest point, and watches the track if it seems to have
  * moved. */
-static void screen_track(const Screen *screen, const LntSuiteState *state, LntTrack *track)
+static void screen_track(const float *thresholds, const LntSuiteState *state, LntTrack *track)
 {
     const LntTrackPoint *point = lnt_track_point(track, 0);
     float noise_ratio =
@@ -214,7 +208,7 @@ static void screen_track(const Screen *screen, const LntSuiteState *state, LntTr
         FAST_MEMORY * track->fast_sum + sqrtf(1 - FAST_MEMORY * FAST_MEMORY) * clipped;
     track->slow_sum =
         SLOW_MEMORY * track->slow_sum + sqrtf(1 - SLOW_MEMORY * SLOW_MEMORY) * clipped;
-    track->threshold = lnt_min(screen->thresholds[point->cause], track->threshold + THRESHOLD_RISE);
+    track->threshold = lnt_min(thresholds[point->cause], track->threshold + THRESHOLD_RISE);
     float largest = lnt_max(fabsf(z), lnt_max(fabsf(track->fast_sum), fabsf(track->slow_sum)));
     track->watched |= largest > track->threshold;
 
@@ -226,12 +220,13 @@ static void screen_track(const Screen *screen, const LntSuiteState *state, LntTr
 static void judge_noisy(LntSuite *suite, const Measured *measured, GArray *changes)
 {
     LntSuiteState *state = &suite->state;
-    Screen screen = screen_new(state);
+    float thresholds[LNT_CAUSES];
+    screen_thresholds(state, thresholds);
     g_autoptr(GArray) posteriors = g_array_new(FALSE, FALSE, sizeof(LntPosterior));
     for (guint slot = 0, next = 0; slot < suite->tracks->len; slot++) {
         LntTrack *track = lnt_suite_track(suite, slot);
         if (next < measured->n_noisy && measured->noisy[next] == slot) {
-            screen_track(&screen, state, track);
+            screen_track(thresholds, state, track);
             next++;
         } else if (track->watched && state->now - track->run >= LNT_HORIZON) {
             track->watched = false; /* nothing more will be learned until it is measured */
@@ -282,7 +277,7 @@ void lnt_suite_count_change(LntSuite *suite, LntPosition since, float size, int 
 {
     if (!lnt_state_remembers(&suite->state, since))
         return;
-    LntRunEffect *effect = lnt_suite_effect(suite, since);
+    LntRunEffect *effect = lnt_state_effect(&suite->state, since);
     effect->n_raised[size > 0] = (guint32)MAX(0, (int)effect->n_raised[size > 0] + count);
     effect->raised_size += (float)count * size;
 }

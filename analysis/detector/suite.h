@@ -103,15 +103,10 @@ static inline bool lnt_state_is_skipping(const LntSuiteState *state)
     return state->now < state->skips_until;
 }
 
-/* The run must be remembered. */
-static inline const LntRunEffect *lnt_state_effect(const LntSuiteState *state, LntPosition run)
+/* The run must be remembered. The result may be written to only if the state may. */
+static inline LntRunEffect *lnt_state_effect(const LntSuiteState *state, LntPosition run)
 {
-    return &state->effects[run % LNT_WINDOW];
-}
-
-static inline LntRunEffect *lnt_suite_effect(LntSuite *suite, LntPosition run)
-{
-    return &suite->state.effects[run % LNT_WINDOW];
+    return (LntRunEffect *)&state->effects[run % LNT_WINDOW];
 }
 
 /* Whether the machine's moves are taken out of a series. */
