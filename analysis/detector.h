@@ -45,9 +45,9 @@ void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findi
  * undone (with the figures of what remains), tests that still fail, and undecided suspects. */
 void lnt_detector_open(const LntDetector *detector, GArray *findings);
 
-/* Appends an LntTotal for each metric, by name, against the run before. A skipped test carries its
- * level forward. On the first run the `before` figures are NAN. */
-void lnt_detector_totals(const LntDetector *detector, GArray *totals);
+/* The relative deviation of the move of a metric's geometric mean between two runs: 0 if all its
+ * series are exact, and NAN if there are too few runs to tell. `metric` is interned. */
+double lnt_detector_total_noise(const LntDetector *detector, const char *metric);
 
 LntCoverage lnt_detector_coverage(const LntDetector *detector);
 

@@ -1,8 +1,159 @@
 #include "analysis/totals.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/stats/statistics.h"
+
+/* A series' value in the last two runs that had it, measured or skipped. */
+typedef struct {
+    double value, previous_value;
+    LntPosition run, previous_run; /* or LNT_NO_POSITION */
+    bool seen;                     /* it has had samples; all else is zero until then */
+    bool failed;                   /* its test has failed since `run` */
+} Recent;
+
+struct LntTotals {
+    const LntCatalog *catalog;
+    const LntSettings *settings;
+    LntPosition n_runs;
+    GArray *recent; /* Recent, by series */
+    /* The LntId of the series by metric, then by first run, then by name. Adding in this order
+     * makes the last digit of a sum independent of how the series are numbered. */
+    GArray *order;
+};
+
+LntTotals *lnt_totals_new(const LntCatalog *catalog, const LntSettings *settings)
+{
+    LntTotals *totals = g_new(LntTotals, 1);
+    *totals = (LntTotals){catalog, settings, 0, g_array_new(FALSE, TRUE, sizeof(Recent)),
+                          g_array_new(FALSE, FALSE, sizeof(LntId))};
+    return totals;
+}
+
+void lnt_totals_free(LntTotals *totals)
+{
+    if (!totals)
+        return;
+    g_array_unref(totals->recent);
+    g_array_unref(totals->order);
+    g_free(totals);
+}
+
+static Recent *recent_of(const LntTotals *totals, LntId series)
+{
+    return &g_array_index(totals->recent, Recent, series);
+}
+
+static const char *metric_of(const LntCatalog *catalog, LntId series)
+{
+    return lnt_catalog_series(catalog, series)->metric;
+}
+
+static int compare_metrics(gconstpointer a, gconstpointer b, gpointer catalog)
+{
+    return strcmp(metric_of(catalog, *(const LntId *)a), metric_of(catalog, *(const LntId *)b));
+}
+
+static void add_new_series(LntTotals *totals, const LntResults *results)
+{
+    g_array_set_size(totals->recent, lnt_catalog_n_series(totals->catalog));
+    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(LntId));
+    for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
+        Recent *recent = recent_of(totals, cell->series);
+        if (recent->seen)
+            continue;
+        *recent = (Recent){NAN, NAN, LNT_NO_POSITION, LNT_NO_POSITION, .seen = true};
+        if (!lnt_test_is_total(totals->catalog, results->outcomes[cell->outcome].test))
+            g_array_append_val(added, cell->series);
+    }
+    if (added->len == 0)
+        return;
+    lnt_series_sort(totals->catalog, added);
+    g_array_append_vals(totals->order, added->data, added->len);
+    g_array_sort_with_data(totals->order, compare_metrics, (gpointer)totals->catalog); /* stable */
+}
+
+static void advance(Recent *recent, double value, LntPosition run)
+{
+    *recent = (Recent){value, recent->value, run, recent->run, .seen = true};
+}
+
+/* A skipped test keeps the value that it had, unless it has failed since. */
+static void carry_forward(LntTotals *totals, const LntOutcome *outcome)
+{
+    LntId series = lnt_catalog_series_of(totals->catalog, outcome->test);
+    for (; series != LNT_NO_ID; series = lnt_catalog_series(totals->catalog, series)->sibling) {
+        Recent *recent = recent_of(totals, series);
+        if (outcome->status == LNT_STATUS_FAIL)
+            recent->failed = true;
+        else if (recent->seen && !recent->failed && !isnan(recent->value))
+            advance(recent, recent->value, totals->n_runs);
+    }
+}
+
+void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts)
+{
+    add_new_series(totals, results);
+    for (guint i = 0; restarts && i < restarts->len; i++)
+        recent_of(totals, g_array_index(restarts, LntId, i))->value = NAN;
+    for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
+        if (results->outcomes[cell->outcome].status == LNT_STATUS_PASS)
+            advance(recent_of(totals, cell->series),
+                    lnt_median(results->samples + cell->first, cell->count), totals->n_runs);
+    }
+    for (size_t i = 0; i < results->n_outcomes; i++) {
+        if (results->outcomes[i].status != LNT_STATUS_PASS)
+            carry_forward(totals, &results->outcomes[i]);
+    }
+    totals->n_runs++;
+}
+
+/* The series of one metric: a part of `order`. */
+typedef struct {
+    const LntId *series;
+    guint count;
+} Metric;
+
+/* Moves on to the next metric, from one that starts as zero. False after the last. */
+static bool next_metric(const LntTotals *totals, Metric *metric)
+{
+    const LntId *first = (const LntId *)totals->order->data;
+    guint start = metric->series ? (guint)(metric->series - first) + metric->count : 0, end = start;
+    while (end < totals->order->len &&
+           metric_of(totals->catalog, first[end]) == metric_of(totals->catalog, first[start]))
+        end++;
+    *metric = (Metric){end > start ? first + start : NULL, end - start};
+    return metric->count > 0;
+}
+
+/* Sets `moves` to the LntMover of each test that the last run shares with the metric's run before
+ * it, and returns that run. If it shares none, they are all its tests, with NAN before. */
+static LntPosition find_moves(const LntTotals *totals, Metric metric, GArray *moves)
+{
+    LntPosition run = totals->n_runs - 1, after_previous = 0;
+    for (guint i = 0; i < metric.count; i++) {
+        const Recent *recent = recent_of(totals, metric.series[i]);
+        LntPosition previous = recent->run == run ? recent->previous_run : recent->run;
+        after_previous = MAX(after_previous, previous + 1); /* LNT_NO_POSITION + 1 is 0 */
+    }
+    g_array_set_size(moves, 0);
+    for (guint i = 0; i < metric.count; i++) {
+        const Recent *recent = recent_of(totals, metric.series[i]);
+        LntMover move = {metric.series[i], recent->previous_value, recent->value};
+        if (recent->run == run && recent->previous_run + 1 == after_previous && !isnan(move.before))
+            g_array_append_val(moves, move);
+    }
+    if (moves->len > 0)
+        return after_previous - 1;
+    for (guint i = 0; i < metric.count; i++) {
+        const Recent *recent = recent_of(totals, metric.series[i]);
+        LntMover move = {metric.series[i], NAN, recent->value};
+        if (recent->run == run)
+            g_array_append_val(moves, move);
+    }
+    return LNT_NO_POSITION;
+}
 
 static bool is_positive(const LntMover *value)
 {
@@ -30,7 +181,8 @@ static bool can_be_added(const LntCatalog *catalog, const LntSettings *settings,
     return !traits.higher_is_better && g_strcmp0(common, LNT_UNIT_UNSTATED) != 0;
 }
 
-/* A test's pull is the larger of its effects on the sum and on the geometric mean. */
+/* Keeps the tests with the largest pull, which is the larger of a test's effects on the sum and on
+ * the geometric mean. */
 static void find_movers(LntTotal *total, const GArray *values)
 {
     double pulls[LNT_MOVERS];
@@ -56,10 +208,17 @@ static void find_movers(LntTotal *total, const GArray *values)
     }
 }
 
-LntTotal lnt_total_of(const LntCatalog *catalog, const LntSettings *settings, const GArray *values)
+/* Appends the total of `values`, the LntMover of one metric, unless there are none. */
+static void add_total(const LntTotals *totals, const GArray *values, LntPosition against,
+                      GArray *out)
 {
-    LntTotal total = {
-        .series = g_array_index(values, LntMover, 0).series, .n_tests = values->len, .noise = NAN};
+    if (values->len == 0)
+        return;
+    LntTotal total = {.series = g_array_index(values, LntMover, 0).series,
+                      .run = totals->n_runs - 1,
+                      .against = against,
+                      .n_tests = values->len,
+                      .noise = NAN};
     double log_before = 0, log_after = 0, n_positive = 0;
     for (guint i = 0; i < values->len; i++) {
         const LntMover *value = &g_array_index(values, LntMover, i);
@@ -73,40 +232,107 @@ LntTotal lnt_total_of(const LntCatalog *catalog, const LntSettings *settings, co
     }
     total.geomean_before = n_positive > 0 ? exp(log_before / n_positive) : NAN;
     total.geomean_after = n_positive > 0 ? exp(log_after / n_positive) : NAN;
-    if (!can_be_added(catalog, settings, values))
+    if (!can_be_added(totals->catalog, totals->settings, values))
         total.sum_before = total.sum_after = NAN;
     find_movers(&total, values);
-    return total;
+    g_array_append_val(out, total);
 }
 
-static double median_of(const LntResults *results, LntId series)
+void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out)
 {
-    const LntCell *cell = lnt_results_measured(results, series);
-    return lnt_median(results->samples + cell->first, cell->count);
-}
-
-void lnt_totals_between(const LntCatalog *catalog, const LntSettings *settings,
-                        const LntResults *before, const LntResults *after, GArray *totals)
-{
-    g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(LntId));
-    for (size_t i = 0; i < after->n_cells; i++) {
-        LntId series = after->cells[i].series;
-        if (lnt_results_measured(before, series) && lnt_results_measured(after, series) &&
-            !lnt_test_is_total(catalog, lnt_catalog_series(catalog, series)->test))
-            g_array_append_val(shared, series);
-    }
-    lnt_series_sort(catalog, shared);
-
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(LntMover));
-    for (guint i = 0; i < shared->len; i++) {
-        const LntId *series = &g_array_index(shared, LntId, i);
-        LntMover value = {*series, median_of(before, *series), median_of(after, *series)};
-        g_array_append_val(values, value);
-        if (i + 1 < shared->len && lnt_catalog_series(catalog, series[0])->metric ==
-                                       lnt_catalog_series(catalog, series[1])->metric)
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(LntMover));
+    for (Metric metric = {0}; next_metric(totals, &metric);) {
+        if (only && only != metric_of(totals->catalog, *metric.series))
             continue;
-        LntTotal total = lnt_total_of(catalog, settings, values);
-        g_array_append_val(totals, total);
-        g_array_set_size(values, 0);
+        LntPosition against = find_moves(totals, metric, moves);
+        add_total(totals, moves, against, out);
+    }
+}
+
+typedef struct {
+    LntId series;
+    Recent recent;
+} Saved;
+
+GBytes *lnt_totals_save(const LntTotals *totals)
+{
+    Saved *saved = g_new0(Saved, totals->order->len);
+    for (guint i = 0; i < totals->order->len; i++) {
+        saved[i].series = g_array_index(totals->order, LntId, i);
+        saved[i].recent = *recent_of(totals, saved[i].series);
+    }
+    return g_bytes_new_take(saved, totals->order->len * sizeof *saved);
+}
+
+bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs)
+{
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(saved, &size);
+    g_array_set_size(totals->recent, lnt_catalog_n_series(totals->catalog));
+    for (gsize at = 0; at + sizeof(Saved) <= size; at += sizeof(Saved)) {
+        Saved one;
+        memcpy(&one, bytes + at, sizeof one);
+        if (one.series >= totals->recent->len)
+            return false;
+        g_array_append_val(totals->order, one.series);
+        *recent_of(totals, one.series) = one.recent;
+    }
+    totals->n_runs = n_runs;
+    return size % sizeof(Saved) == 0;
+}
+
+double lnt_undo_move(double value, double before, double after)
+{
+    if (!isfinite(before) || !isfinite(after))
+        return value;
+    if (value == after)
+        return before;
+    return before > 0 && after > 0 ? value * (before / after) : value + (before - after);
+}
+
+LntSpan *lnt_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to)
+{
+    LntSpan *span = g_new(LntSpan, 1);
+    *span = (LntSpan){from, to, g_array_new(FALSE, FALSE, sizeof(LntTotal)),
+                      g_new(LntMover, lnt_catalog_n_series(catalog))};
+    for (LntId series = 0; series < lnt_catalog_n_series(catalog); series++)
+        span->moves[series] = (LntMover){series, NAN, NAN};
+    return span;
+}
+
+void lnt_span_free(LntSpan *span)
+{
+    g_array_unref(span->totals);
+    g_free(span->moves);
+    g_free(span);
+}
+
+/* Where a test has jumped while it was no part of the total, its starting value jumps with it. */
+static void extend(LntMover *chained, LntMover move)
+{
+    chained->before = isnan(chained->before)
+                          ? move.before
+                          : lnt_undo_move(chained->before, move.before, chained->after);
+    chained->after = move.after;
+}
+
+void lnt_span_step(LntSpan *span, const LntTotals *totals)
+{
+    LntPosition run = totals->n_runs - 1;
+    if (run <= span->from || run > span->to)
+        return;
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(LntMover));
+    for (Metric metric = {0}; next_metric(totals, &metric);) {
+        bool shared = find_moves(totals, metric, moves) != LNT_NO_POSITION;
+        for (guint i = 0; shared && i < moves->len; i++) {
+            LntMover move = g_array_index(moves, LntMover, i);
+            extend(&span->moves[move.series], move);
+        }
+        g_array_set_size(moves, 0);
+        for (guint i = 0; run == span->to && i < metric.count; i++) {
+            if (!isnan(span->moves[metric.series[i]].before))
+                g_array_append_val(moves, span->moves[metric.series[i]]);
+        }
+        add_total(totals, moves, span->from, span->totals);
     }
 }

@@ -1,13 +1,46 @@
-/* Sums and geometric means. */
+/* The suite's totals: the sum and the geometric mean of each metric, run by run.
+ *
+ * Each run is set against the last run that had the metric, over the tests that both have. So a
+ * test that joins, leaves, fails or is restarted never moves a total. A skipped test keeps its last
+ * value. The totals that a harness supplied are no part of this. */
 #pragma once
 
 #include "model/finding.h"
 #include "model/settings.h"
 
-/* Appends an LntTotal for each metric, by name, over the tests that passed in both runs. */
-void lnt_totals_between(const LntCatalog *catalog, const LntSettings *settings,
-                        const LntResults *before, const LntResults *after, GArray *totals);
+typedef struct LntTotals LntTotals;
 
-/* The total of `values`: an LntMover for each series of one metric, at least one. Where every
- * `before` is NAN, so are the total's. Its `noise` is left NAN. */
-LntTotal lnt_total_of(const LntCatalog *catalog, const LntSettings *settings, const GArray *values);
+/* Both arguments are borrowed. The catalog may grow between steps, and between save and load. */
+LntTotals *lnt_totals_new(const LntCatalog *catalog, const LntSettings *settings);
+void lnt_totals_free(LntTotals *totals);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntTotals, lnt_totals_free)
+
+/* Takes the next run, the first being position 0. `restarts` (LntId; may be NULL) are the series
+ * whose earlier values no longer count. */
+void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts);
+
+/* Appends the LntTotal of the last run stepped for each metric, by name, or for the one named by
+ * `only`, which is interned. Its `noise` is left NAN. */
+void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out);
+
+/* The state as bytes, for this build of the program alone. `load` takes a state that is new, and is
+ * false if the bytes do not fit. */
+GBytes *lnt_totals_save(const LntTotals *totals);
+bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs);
+
+/* What `value` was before a move. A move from or to zero has no ratio, and is subtracted. */
+double lnt_undo_move(double value, double before, double after);
+
+/* The tests behind the move of the totals over many runs. Each test counts with the product of its
+ * moves at the runs where it was part of a total, so it need not be there at either end. */
+typedef struct {
+    LntPosition from, to;
+    GArray *totals;  /* the LntTotal of each metric, once `to` has been stepped */
+    LntMover *moves; /* by series; private */
+} LntSpan;
+
+LntSpan *lnt_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to);
+void lnt_span_free(LntSpan *span);
+
+/* To be called after each lnt_totals_step. */
+void lnt_span_step(LntSpan *span, const LntTotals *totals);

@@ -1,7 +1,7 @@
 /* What a command is, and what it is given. */
 #pragma once
 
-#include "model/error.h"
+#include "engine/view.h"
 #include "report/output.h"
 
 enum { LNT_EXIT_DONE, LNT_EXIT_FINDINGS, LNT_EXIT_ERROR };
@@ -57,13 +57,21 @@ typedef struct {
 /* Ends with NULL. */
 extern const LntCommand *const lnt_commands[];
 
+/* Makes `path` the command's sink, in place of any that it has. Refuses to overwrite a store. */
+bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error);
+
+/* Appends a report to cli->out in the chosen format, and applies --check. */
+bool lnt_cli_present(LntCli *cli, const LntReport *report, GError **error);
+
 /* Writes out what cli->out holds so far, for a command whose result is long. */
 bool lnt_cli_flush(LntCli *cli, GError **error);
 
 /* A line on standard error, with control characters made visible. */
 void lnt_cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* A line that the next one replaces. Shown only on a terminal, and after the first second. */
+/* A line that the next one replaces. It is shown only on a terminal, and from a second after
+ * lnt_cli_start_clock on. */
+void lnt_cli_start_clock(void);
 void lnt_cli_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Prints an error and its hint. main does this for a command that fails. */

@@ -6,9 +6,8 @@
 
 #include "analysis/stats/statistics.h"
 #include "cli/help.h"
-#include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/sink.h"
+#include "os/sink.h"
 #include "store/store.h"
 
 static bool has_option(char **argv, const char *option)
@@ -189,7 +188,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     signal(SIGXFSZ, let_the_write_fail);
     keep_freed_memory();
     lnt_statistics_init();
-    lnt_messages_begin();
+    lnt_cli_start_clock();
 
     static LntCli cli; /* GOption's strings live as long as the process */
     cli.out.text = g_string_new(NULL);

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "report/formats.h"
+#include "report/report.h"
 
 static GArray *entries_new(void)
 {
@@ -36,8 +36,7 @@ static const char *format_names(const LntCommand *command)
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint format = 0; format < LNT_FORMATS; format++) {
         if (command->formats & LNT_FORMAT_BIT(format))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
-                                   lnt_report_formats[format].name);
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", lnt_format_name(format));
     }
     return g_intern_string(names->str);
 }
@@ -88,7 +87,7 @@ bool lnt_options_choose_format(const LntCommand *command, LntCli *cli, GError **
     name = g_ascii_strcasecmp(name, "md") == 0 ? "markdown" : name;
     for (guint format = 0; format < LNT_FORMATS; format++) {
         if (command->formats & LNT_FORMAT_BIT(format) &&
-            g_ascii_strcasecmp(name, lnt_report_formats[format].name) == 0) {
+            g_ascii_strcasecmp(name, lnt_format_name(format)) == 0) {
             cli->out.format = (LntFormat)format;
             return true;
         }

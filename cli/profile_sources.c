@@ -1,6 +1,6 @@
 #include "cli/profile_sources.h"
 
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "engine/blame.h"
 #include "ingest/ingest.h"
 #include "profile/profile.h"
@@ -69,16 +69,16 @@ static LntProfile *read_stored(const LntCli *cli, const char *name, const char *
     if (!test)
         return lnt_fail_null(
             error, "there is no file '%s'" LNT_HINT "for a stored revision, add --test NAME", name);
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(LntHistory) history = engine ? lnt_cli_one_history(cli, engine, error) : NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
+    LntSource source = lnt_cli_source(cli, NULL);
+    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
     LntPosition position = history ? lnt_history_resolve(history, name, error) : LNT_NO_POSITION;
     if (position == LNT_NO_POSITION)
         return NULL;
     const char *revision = lnt_history_revision(history, position);
     g_autoptr(GError) cause = NULL;
-    LntProfile *profile =
-        lnt_engine_profile(engine, history->machine, revision,
-                           lnt_engine_current_name(engine, history->machine, test), &cause);
+    LntProfile *profile = lnt_engine_profile(engine, history, revision,
+                                             lnt_triage_current_name(history, test), &cause);
     if (cause)
         return lnt_fail_null(error, "%s", cause->message);
     return profile ? profile

@@ -1,7 +1,7 @@
 /* What is new since the last mail. */
 #pragma once
 
-#include "model/report.h"
+#include "engine/view.h"
 
 /* A machine that has stopped reporting. The strings belong to its history. */
 typedef struct {

@@ -43,15 +43,14 @@ static GArray *records_of(const LntMailedIndex *index, const LntEntry *entry)
     return g_hash_table_lookup(index->records, topic);
 }
 
-static void add_record(LntMailedIndex *index, const LntEngine *engine, const LntHistory *history,
-                       const LntMailed *mailed)
+static void add_record(LntMailedIndex *index, const LntHistory *history, const LntMailed *mailed)
 {
     LntPosition since = lnt_history_find(history, mailed->since);
     LntPosition raised = lnt_history_find(history, mailed->revision);
     Record record = {MIN(since, raised), raised == LNT_NO_POSITION ? since : raised, false};
     if (record.since == LNT_NO_POSITION) /* its runs are dropped, and what they raised is void */
         return;
-    const char *test = lnt_engine_current_name(engine, history->machine, mailed->test);
+    const char *test = lnt_triage_current_name(history, mailed->test);
     g_autofree char *topic = topic_of(mailed->verdict, test, mailed->metric);
     GArray *records = g_hash_table_lookup(index->records, topic);
     if (!records) {
@@ -113,8 +112,7 @@ static void pair(LntMailedIndex *index, const LntSection *section)
     }
 }
 
-LntMailedIndex *lnt_mailed_index_new(const LntEngine *engine, const LntSection *section,
-                                     const GArray *mailed)
+LntMailedIndex *lnt_mailed_index_new(const LntSection *section, const GArray *mailed)
 {
     LntMailedIndex *index = g_new(LntMailedIndex, 1);
     index->records =
@@ -122,7 +120,7 @@ LntMailedIndex *lnt_mailed_index_new(const LntEngine *engine, const LntSection *
     for (guint i = 0; i < mailed->len; i++) {
         const LntMailed *record = &g_array_index(mailed, LntMailed, i);
         if (g_str_equal(record->machine, section->history->machine))
-            add_record(index, engine, section->history, record);
+            add_record(index, section->history, record);
     }
     pair(index, section);
     return index;

@@ -1,7 +1,7 @@
 /* Tells which of a machine's findings have been mailed, though late imports move them. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/view.h"
 #include "store/store.h"
 
 typedef struct LntMailedIndex LntMailedIndex;
@@ -12,8 +12,7 @@ typedef struct LntMailedIndex LntMailedIndex;
  * finding has any more stands for one that has moved there: the oldest that began no later than the
  * record was raised, and was raised near or after its start. So a second regression of a series is
  * news, however soon it follows the first. */
-LntMailedIndex *lnt_mailed_index_new(const LntEngine *engine, const LntSection *section,
-                                     const GArray *mailed);
+LntMailedIndex *lnt_mailed_index_new(const LntSection *section, const GArray *mailed);
 void lnt_mailed_index_free(LntMailedIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntMailedIndex, lnt_mailed_index_free)
 

@@ -91,7 +91,7 @@ static void sift(LntSection *section, const LntMailedIndex *mailed, LntDeliverie
             lnt_mailed_add(delivered, section->history->machine, &entry);
     }
     g_array_set_size(entries, kept);
-    lnt_entries_rank((LntEntry *)entries->data, kept);
+    lnt_entries_rank(entries, 0);
 }
 
 /* Takes out all that would name a test again which has been mailed, accepted or muted. */
@@ -101,9 +101,8 @@ static void forget_old_news(LntSection *section)
     g_array_set_size(section->open, 0);
     section->n_older = 0;
     g_array_set_size(section->triaged, 0);
-    g_ptr_array_set_size(section->triage, 0);
     for (guint i = 0; i < section->totals->len; i++)
-        g_array_index(section->totals, LntTotal, i).n_movers = 0;
+        g_array_index(section->totals, LntRunTotal, i).figures.n_movers = 0;
     if (section->entries->len == 0)
         g_ptr_array_set_size(section->window, 0);
 }
@@ -115,13 +114,13 @@ static bool gather_findings(const Gathering *gathering, LntHistory *history, GEr
     LntRequest request = {.last = history->runs->len - 1, .window = LNT_RECENT_RUNS + 1};
     request.first = mark ? first_unmailed(history, mark) : request.last;
     LntSection *section =
-        lnt_section_build(gathering->engine, news->digest->report, history, request, error);
+        lnt_section_of_runs(gathering->engine, news->digest->report, history, request, error);
     if (!section)
         return false;
     if (!mark)
         begin_at_end(news->start, section);
-    g_autoptr(LntMailedIndex) mailed = lnt_mailed_index_new(
-        gathering->engine, section, (mark ? gathering->before : news->start)->mailed);
+    g_autoptr(LntMailedIndex) mailed =
+        lnt_mailed_index_new(section, (mark ? gathering->before : news->start)->mailed);
     sift(section, mailed, news->delivered);
     forget_old_news(section);
     LntMailMark reached = mark_at_end(history);
@@ -183,7 +182,7 @@ static int compare_sections(gconstpointer a, gconstpointer b)
 LntNews *lnt_news_gather(const LntEngine *engine, const char *machine, GError **error)
 {
     g_autoptr(LntDeliveries) before = lnt_store_deliveries(engine->store, error);
-    g_autoptr(GPtrArray) histories = before ? lnt_engine_histories(engine, machine, error) : NULL;
+    g_autoptr(GPtrArray) histories = before ? lnt_engine_stored(engine, machine, error) : NULL;
     if (!histories)
         return NULL;
     g_autoptr(LntNews) news = g_new(LntNews, 1);

@@ -1,10 +1,10 @@
 lnt_folder(engine USES model os analysis ingest profile store)
 
-# A checkpoint is valid only for the code that wrote it, so its key holds a digest of that code.
-file(GLOB_RECURSE code CONFIGURE_DEPENDS ../analysis/*.[ch] ../model/*.[ch] walk.c script.c checkpoint.c)
-add_custom_command(OUTPUT lnt_code_digest.c DEPENDS ${code}
+# A checkpoint is valid only for the code that wrote it, so its key holds a hash of that code.
+file(GLOB_RECURSE code CONFIGURE_DEPENDS ../analysis/*.[ch] ../model/*.[ch] analysis.c checkpoint.c)
+add_custom_command(OUTPUT lnt_code_hash.c DEPENDS ${code}
     COMMAND ${CMAKE_COMMAND} -E cat ${code} > code.txt
-    COMMAND ${CMAKE_COMMAND} -E sha256sum code.txt > digest.txt
-    COMMAND ${CMAKE_COMMAND} -DINPUT=digest.txt -DSYMBOL=lnt_code_digest
+    COMMAND ${CMAKE_COMMAND} -E sha256sum code.txt > hash.txt
+    COMMAND ${CMAKE_COMMAND} -DINPUT=hash.txt -DSYMBOL=lnt_code_hash
             -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-target_sources(lnt_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lnt_code_digest.c)
+target_sources(lnt_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lnt_code_hash.c)

@@ -14,25 +14,28 @@ enum { NAMED_FUNCTIONS = 3 };
 #define NAMED_SHARE 0.01
 
 /* Sets `bytes` to NULL if there is none. */
-static bool find_profile(const LntEngine *engine, const char *machine, const char *revision,
+static bool find_profile(const LntEngine *engine, const LntHistory *history, const char *revision,
                          const char *test, GBytes **bytes, GError **error)
 {
+    const char *machine = history->machine;
+    const GArray *decisions = lnt_triage_decisions(history);
     bool read = lnt_store_profile(engine->store, machine, revision, test, bytes, error);
-    for (guint i = 0; read && !*bytes && i < engine->renames->len; i++) {
-        const LntTriage *triage = engine->renames->pdata[i];
-        if (g_str_equal(lnt_engine_current_name(engine, machine, triage->test), test))
-            read = lnt_store_profile(engine->store, machine, revision, triage->test, bytes, error);
+    for (guint i = 0; read && !*bytes && i < decisions->len; i++) {
+        LntDecision decision = g_array_index(decisions, LntDecision, i);
+        if (decision.stored->kind == LNT_TRIAGE_RENAME && g_str_equal(decision.test, test))
+            read = lnt_store_profile(engine->store, machine, revision, decision.stored->test, bytes,
+                                     error);
     }
     if (!read)
         g_prefix_error(error, "cannot read the profile of '%s' at %s: ", test, revision);
     return read;
 }
 
-LntProfile *lnt_engine_profile(const LntEngine *engine, const char *machine, const char *revision,
-                               const char *test, GError **error)
+LntProfile *lnt_engine_profile(const LntEngine *engine, const LntHistory *history,
+                               const char *revision, const char *test, GError **error)
 {
     g_autoptr(GBytes) bytes = NULL;
-    if (!find_profile(engine, machine, revision, test, &bytes, error) || !bytes)
+    if (!find_profile(engine, history, revision, test, &bytes, error) || !bytes)
         return NULL;
     g_autofree char *label = g_strdup_printf("%s at %s", test, revision);
     return lnt_profile_from_bytes(bytes, label, error);
@@ -108,11 +111,11 @@ bool lnt_blame(const LntEngine *engine, LntSection *section, LntEntry *entry, GE
         !entry->metric || !lnt_metric_follows_hash(entry->metric) ||
         g_strcmp0(entry->traits.unit, LNT_UNIT_BYTES) == 0)
         return true;
-    const char *machine = section->history->machine;
+    const LntHistory *history = section->history;
     g_autoptr(GBytes) old = NULL, new = NULL;
-    if (!find_profile(engine, machine, entry->last_good, entry->test, &old, error) ||
-        (old && !find_profile(engine, machine, entry->revision, entry->test, &new, error)) ||
-        (old && !new && !find_profile(engine, machine, entry->since, entry->test, &new, error)))
+    if (!find_profile(engine, history, entry->last_good, entry->test, &old, error) ||
+        (old && !find_profile(engine, history, entry->revision, entry->test, &new, error)) ||
+        (old && !new && !find_profile(engine, history, entry->since, entry->test, &new, error)))
         return false;
     g_autofree char *functions = new ? compare_profiles(old, new, entry->metric) : NULL;
     entry->functions = functions ? g_string_chunk_insert(section->text, functions) : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/view.h"
 #include "profile/profile.h"
 
 /* Gives a regression the functions that grew most between the runs on either side of it, such as
@@ -11,5 +12,5 @@ bool lnt_blame(const LntEngine *engine, LntSection *section, LntEntry *entry, GE
 
 /* The profile of a test in a stored run, also if it was added under an earlier name of the test.
  * NULL, with no error, if there is none. */
-LntProfile *lnt_engine_profile(const LntEngine *engine, const char *machine, const char *revision,
-                               const char *test, GError **error);
+LntProfile *lnt_engine_profile(const LntEngine *engine, const LntHistory *history,
+                               const char *revision, const char *test, GError **error);

@@ -5,15 +5,15 @@
 
 #include "store/store.h"
 
-extern const char lnt_code_digest[];
+extern const char lnt_code_hash[];
 
-/* Findings are kept in volumes of this many runs, each written once. A state holds only those since
- * the last volume, so a night's work does not grow with the history. */
+/* Findings and totals are kept in volumes of this many runs, each written once. A state holds only
+ * those since the last volume, so a night's work does not grow with the history. */
 enum { VOLUME_RUNS = 64 };
 
-/* Each of these slots holds the state at the last multiple of its interval before the newest run,
- * to which reruns and shards may still add. The long one spares a run that is a little late a whole
- * replay. The volumes take the slots after them. */
+/* The store has a slot for each interval, which holds the state at the last multiple of it. That is
+ * never past the newest run, to which reruns and shards may still add. The long interval saves a
+ * whole replay when a run is imported a little late. The volumes take the slots after these. */
 static const LntPosition INTERVALS[] = {VOLUME_RUNS, 4};
 enum { STATE_SLOTS = G_N_ELEMENTS(INTERVALS) };
 
@@ -26,11 +26,26 @@ struct LntCheckpoints {
     GArray *stored;  /* LntCheckpoint */
 };
 
-/* It is followed by the findings and then, except in a volume, by the detector's state. */
+/* The parts of a checkpoint, in their order. A volume has only the first two. */
+enum { FINDINGS, PAST_TOTALS, TOTALS_STATE, DETECTOR_STATE, PARTS };
+
 typedef struct {
+    guint64 n_series;
     guint64 traits; /* of the first n_series */
-    guint32 n_series, n_findings;
+    guint64 sizes[PARTS];
 } Header;
+
+typedef struct {
+    GBytes *of[PARTS];
+} Parts;
+
+static void clear_parts(Parts *parts)
+{
+    for (int part = 0; part < PARTS; part++)
+        g_bytes_unref(parts->of[part]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, clear_parts)
 
 #define MIX(key, value) ((key) = XXH3_64bits_withSeed(&(value), sizeof(value), (key)))
 
@@ -39,15 +54,16 @@ static guint64 mix_text(guint64 key, const char *text)
     return XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) + 1 : 0, key);
 }
 
-static guint64 first_key(const LntEngine *engine, const char *machine)
+static guint64 first_key(const LntHistory *history)
 {
     /* A store may be shared by machines whose words differ in size or byte order. */
     const gsize word = sizeof(gsize);
-    guint64 key = mix_text(0, lnt_code_digest);
+    guint64 key = mix_text(0, lnt_code_hash);
     MIX(key, word);
-    for (guint i = 0; i < engine->renames->len; i++) {
-        const LntTriage *triage = engine->renames->pdata[i];
-        if (lnt_triage_applies(triage, machine))
+    const GArray *decisions = lnt_triage_decisions(history);
+    for (guint i = 0; i < decisions->len; i++) {
+        const LntTriage *triage = g_array_index(decisions, LntDecision, i).stored;
+        if (triage->kind == LNT_TRIAGE_RENAME)
             key = mix_text(mix_text(key, triage->test), triage->new_name);
     }
     return key;
@@ -97,20 +113,16 @@ static guint64 *traits_keys(const LntCatalog *catalog, const LntSettings *settin
 }
 
 LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *history,
-                                    const LntScript *script)
+                                    const LntStep *steps)
 {
     if (!engine->store || !history->load)
         return NULL;
     LntCheckpoints *checkpoints = g_new(LntCheckpoints, 1);
     guint64 *keys = g_new(guint64, history->runs->len + 1);
-    keys[0] = mix_conversions(first_key(engine, history->machine), history);
+    keys[0] = mix_conversions(first_key(history), history);
     LntPosition count = 0;
-    for (; count < history->runs->len; count++) {
-        const LntRun *run = lnt_history_run(history, count);
-        if (g_array_index(run->batches, LntBatch, 0).stored_id == 0)
-            break; /* a trial run */
-        keys[count + 1] = next_key(keys[count], run, lnt_script_step(script, count));
-    }
+    for (; count < MIN(history->runs->len, history->first_trial); count++)
+        keys[count + 1] = next_key(keys[count], lnt_history_run(history, count), steps[count]);
     *checkpoints =
         (LntCheckpoints){.engine = engine,
                          .history = history,
@@ -148,50 +160,66 @@ static LntCheckpoint volume_from(const LntCheckpoints *checkpoints, LntPosition 
     return (LntCheckpoint){STATE_SLOTS + start / VOLUME_RUNS, end, checkpoints->keys[end]};
 }
 
-/* Appends the findings, unless `findings` is NULL, and returns the bytes that follow them. NULL if
- * the checkpoint is absent or was made with other traits. */
-static GBytes *read_checkpoint(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint,
-                               GArray *findings)
+/* False if the checkpoint is absent, or was made with other traits. */
+static bool read_parts(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint, Parts *parts)
 {
     g_autoptr(GBytes) bytes = lnt_store_read_checkpoint(checkpoints->engine->store,
                                                         checkpoints->history->machine, checkpoint);
-    gsize size = 0;
+    gsize size = 0, at = sizeof(Header);
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     Header header;
     if (size < sizeof header)
-        return NULL;
+        return false;
     memcpy(&header, data, sizeof header);
-    gsize state_at = sizeof header + (gsize)header.n_findings * sizeof(LntFinding);
-    if (state_at > size || header.n_series > lnt_catalog_n_series(checkpoints->history->catalog) ||
+    if (header.n_series > lnt_catalog_n_series(checkpoints->history->catalog) ||
         header.traits != checkpoints->traits[header.n_series])
-        return NULL;
-    if (findings)
-        g_array_append_vals(findings, data + sizeof header, header.n_findings);
-    return g_bytes_new_from_bytes(bytes, state_at, size - state_at);
+        return false;
+    for (int part = 0; part < PARTS; at += header.sizes[part++]) {
+        if (header.sizes[part] > size - at)
+            return false;
+        parts->of[part] = g_bytes_new_from_bytes(bytes, at, header.sizes[part]);
+    }
+    return true;
 }
 
-static bool read_volume(const LntCheckpoints *checkpoints, LntPosition start, GArray *findings)
+static void append_items(GArray *items, GBytes *bytes)
 {
-    g_autoptr(GBytes) rest =
-        read_checkpoint(checkpoints, volume_from(checkpoints, start), findings);
-    return rest;
+    g_array_append_vals(items, g_bytes_get_data(bytes, NULL),
+                        (guint)(g_bytes_get_size(bytes) / g_array_get_element_size(items)));
 }
 
-static bool load(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint,
-                 LntPosition findings_from, LntProgress *progress)
+/* Also appends its findings and totals to those of `progress`. */
+static bool read_results(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint, Parts *parts,
+                         LntProgress *progress)
 {
-    LntPosition first = volume_start(MIN(findings_from, checkpoint.position));
-    for (LntPosition at = first; at < volume_start(checkpoint.position); at += VOLUME_RUNS) {
-        if (!read_volume(checkpoints, at, progress->findings))
+    if (!read_parts(checkpoints, checkpoint, parts))
+        return false;
+    append_items(progress->findings, parts->of[FINDINGS]);
+    append_items(progress->past_totals, parts->of[PAST_TOTALS]);
+    return true;
+}
+
+static bool load(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint, LntPosition first,
+                 LntProgress *progress)
+{
+    const LntCatalog *catalog = checkpoints->history->catalog;
+    const LntSettings *settings = checkpoints->engine->settings;
+    LntPosition kept_from = volume_start(MIN(first, checkpoint.position));
+    for (LntPosition at = kept_from; at < volume_start(checkpoint.position); at += VOLUME_RUNS) {
+        g_auto(Parts) volume = {0};
+        if (!read_results(checkpoints, volume_from(checkpoints, at), &volume, progress))
             return false;
     }
-    g_autoptr(GBytes) state = read_checkpoint(checkpoints, checkpoint, progress->findings);
-    if (state)
-        progress->detector =
-            lnt_detector_load(checkpoints->history->catalog, checkpoints->engine->settings, state);
+    g_auto(Parts) state = {0};
+    g_autoptr(LntTotals) totals = lnt_totals_new(catalog, settings);
+    if (!read_results(checkpoints, checkpoint, &state, progress) ||
+        !lnt_totals_load(totals, state.of[TOTALS_STATE], checkpoint.position))
+        return false;
+    progress->detector = lnt_detector_load(catalog, settings, state.of[DETECTOR_STATE]);
     if (!progress->detector)
         return false;
-    progress->findings_from = first;
+    progress->totals = g_steal_pointer(&totals);
+    progress->kept_from = kept_from;
     progress->next = checkpoint.position;
     return true;
 }
@@ -203,40 +231,55 @@ static int newest_first(gconstpointer a, gconstpointer b)
     return (left < right) - (left > right);
 }
 
-void lnt_checkpoints_resume(LntCheckpoints *checkpoints, LntPosition start,
-                            LntPosition findings_from, LntProgress *progress)
+void lnt_checkpoints_resume(LntCheckpoints *checkpoints, LntPosition first, LntPosition last,
+                            LntProgress *progress)
 {
     g_array_sort(checkpoints->stored, newest_first);
     for (guint i = 0; i < checkpoints->stored->len; i++) {
         LntCheckpoint *checkpoint = &g_array_index(checkpoints->stored, LntCheckpoint, i);
-        if (checkpoint->position > start || !is_current_state(checkpoints, *checkpoint))
+        if (checkpoint->position > last || !is_current_state(checkpoints, *checkpoint))
             continue;
-        if (load(checkpoints, *checkpoint, findings_from, progress))
+        if (load(checkpoints, *checkpoint, first, progress))
             return;
         g_array_set_size(progress->findings, 0);
+        g_array_set_size(progress->past_totals, 0);
         checkpoint->position = LNT_NO_POSITION; /* so that it is written again */
     }
 }
 
-/* With the findings from `from` on. `state` is NULL for a volume. */
-static void write_checkpoint(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint,
-                             const GArray *findings, LntPosition from, GBytes *state)
+/* The last items of a list: those whose run, an LntPosition at `run_offset`, is `from` or later. */
+static GBytes *items_from(GArray *items, size_t run_offset, LntPosition from)
 {
-    guint first = findings->len;
-    while (first > 0 && g_array_index(findings, LntFinding, first - 1).raised >= from)
+    size_t size = g_array_get_element_size(items), first = items->len;
+    while (first > 0 &&
+           G_STRUCT_MEMBER(LntPosition, items->data, (first - 1) * size + run_offset) >= from)
         first--;
-    LntId n_series = lnt_catalog_n_series(checkpoints->history->catalog);
-    Header header = {checkpoints->traits[n_series], n_series, findings->len - first};
+    return g_bytes_new_static(first < items->len ? items->data + first * size : NULL,
+                              (items->len - first) * size);
+}
 
-    gsize findings_size = header.n_findings * sizeof(LntFinding);
-    gsize state_size = state ? g_bytes_get_size(state) : 0;
-    GString *data = g_string_sized_new(sizeof header + findings_size + state_size);
+/* Writes the results from the run `from` on and, unless it is a volume, the state. */
+static void write_checkpoint(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint,
+                             const LntProgress *progress, LntPosition from)
+{
+    bool state = checkpoint.slot < STATE_SLOTS;
+    g_auto(Parts) parts = {{
+        [FINDINGS] = items_from(progress->findings, offsetof(LntFinding, raised), from),
+        [PAST_TOTALS] = items_from(progress->past_totals, offsetof(LntTotal, run), from),
+        [TOTALS_STATE] = state ? lnt_totals_save(progress->totals) : g_bytes_new(NULL, 0),
+        [DETECTOR_STATE] = state ? lnt_detector_save(progress->detector) : g_bytes_new(NULL, 0),
+    }};
+    LntId n_series = lnt_catalog_n_series(checkpoints->history->catalog);
+    Header header = {.n_series = n_series, .traits = checkpoints->traits[n_series]};
+    gsize size = sizeof header;
+    for (int part = 0; part < PARTS; part++)
+        size += header.sizes[part] = g_bytes_get_size(parts.of[part]);
+
+    GString *data = g_string_sized_new(size);
     g_string_append_len(data, (const char *)&header, sizeof header);
-    if (header.n_findings > 0)
-        g_string_append_len(data, (const char *)&g_array_index(findings, LntFinding, first),
-                            (gssize)findings_size);
-    if (state)
-        g_string_append_len(data, g_bytes_get_data(state, NULL), (gssize)state_size);
+    for (int part = 0; part < PARTS; part++)
+        g_string_append_len(data, g_bytes_get_data(parts.of[part], NULL),
+                            (gssize)header.sizes[part]);
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(data);
     lnt_store_write_checkpoint(checkpoints->engine->store, checkpoints->history->machine,
                                checkpoint, bytes);
@@ -244,12 +287,12 @@ static void write_checkpoint(const LntCheckpoints *checkpoints, LntCheckpoint ch
 
 static void offer_volume(const LntCheckpoints *checkpoints, const LntProgress *progress)
 {
-    if (progress->next % VOLUME_RUNS != 0)
-        return;
     LntPosition start = progress->next - VOLUME_RUNS;
-    if (progress->findings_from <= start && !read_volume(checkpoints, start, NULL))
-        write_checkpoint(checkpoints, volume_from(checkpoints, start), progress->findings, start,
-                         NULL);
+    if (progress->next % VOLUME_RUNS != 0 || progress->kept_from > start)
+        return;
+    g_auto(Parts) stored = {0};
+    if (!read_parts(checkpoints, volume_from(checkpoints, start), &stored))
+        write_checkpoint(checkpoints, volume_from(checkpoints, start), progress, start);
 }
 
 static void offer_state(const LntCheckpoints *checkpoints, const LntProgress *progress)
@@ -265,15 +308,19 @@ static void offer_state(const LntCheckpoints *checkpoints, const LntProgress *pr
         if (stored.position == next && is_current_state(checkpoints, stored))
             return;
     }
-    g_autoptr(GBytes) state = lnt_detector_save(progress->detector);
-    write_checkpoint(checkpoints, (LntCheckpoint){slot, next, checkpoints->keys[next]},
-                     progress->findings, volume_start(next), state);
+    write_checkpoint(checkpoints, (LntCheckpoint){slot, next, checkpoints->keys[next]}, progress,
+                     volume_start(next));
+}
+
+bool lnt_checkpoints_are_written(const LntCheckpoints *checkpoints)
+{
+    return checkpoints && checkpoints->engine->writes_cache &&
+           checkpoints->history->first_trial == LNT_NO_POSITION;
 }
 
 void lnt_checkpoints_offer(LntCheckpoints *checkpoints, const LntProgress *progress)
 {
-    bool all_stored = checkpoints->n_keys > checkpoints->history->runs->len;
-    if (!checkpoints->engine->writes_cache || !all_stored || progress->next == 0)
+    if (!lnt_checkpoints_are_written(checkpoints) || progress->next == 0)
         return;
     offer_volume(checkpoints, progress);
     offer_state(checkpoints, progress);

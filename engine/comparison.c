@@ -1,10 +1,9 @@
-#include "engine/comparison.h"
+/* The section of a comparison. Its history has two runs: the two sides. */
+#include "engine/section.h"
 
 #include "analysis/compare.h"
 #include "analysis/totals.h"
-#include "engine/excerpt.h"
-#include "engine/review.h"
-#include "engine/walk.h"
+#include "engine/analysis.h"
 #include "model/builder.h"
 
 /* The outcomes of the skipped tests that `known` has measured at some time. */
@@ -23,7 +22,7 @@ static GPtrArray *skipped_tests(const LntResults *results, const LntHistory *kno
 
 /* Takes out of `skipped` the tests whose binary `earlier` ran, and returns its results for them. */
 static LntResults *take_same_binaries(GPtrArray *skipped, const LntResults *earlier,
-                                      const LntCatalog *catalog)
+                                      const LntHistory *known)
 {
     g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
     for (guint i = skipped->len; i-- > 0;) {
@@ -35,8 +34,8 @@ static LntResults *take_same_binaries(GPtrArray *skipped, const LntResults *earl
             g_ptr_array_remove_index_fast(skipped, i);
         }
     }
-    g_autoptr(GArray) series = tests->len ? lnt_excerpt_series(catalog, tests, NULL) : NULL;
-    return series ? lnt_excerpt_results(earlier, catalog, series) : NULL;
+    g_autoptr(GArray) series = tests->len ? lnt_history_series(known, tests, NULL) : NULL;
+    return series ? lnt_results_subset(earlier, known->catalog, series) : NULL;
 }
 
 /* `results`, in which each skipped test has the samples of its binary's last run before `end`. */
@@ -49,7 +48,7 @@ static LntResults *fill_skipped(LntResults *results, const LntHistory *known, Ln
         g_autoptr(LntResults) earlier = lnt_history_load(known, position, error);
         if (!earlier)
             return NULL;
-        LntResults *part = take_same_binaries(skipped, earlier, known->catalog);
+        LntResults *part = take_same_binaries(skipped, earlier, known);
         if (part)
             g_ptr_array_add(parts, part);
     }
@@ -87,7 +86,7 @@ static bool add_side(LntHistory *pair, LntSide side, const LntHistory *known, GE
     return batch.results;
 }
 
-/* A schema on either side gives the unit of all bare numbers, so it is heard before any is read.
+/* A schema on either side gives the unit of all bare numbers, so it is declared before any is read.
  * Unsets `known` if that changes the scale of its samples. */
 static bool settle_units(LntCatalog *catalog, LntSide before, LntSide after, LntHistory **known,
                          GError **error)
@@ -130,40 +129,44 @@ static LntCoverage coverage_of(const LntResults *before, const LntResults *after
     return coverage;
 }
 
-LntSection *lnt_comparison_build(const LntEngine *engine, LntReport *report, LntSide before,
+LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, LntSide before,
                                  LntSide after, LntHistory *known, GError **error)
 {
     g_autoptr(LntHistory) pair = pair_new(before, after, &known, error);
-    if (!pair)
+    if (!pair || !lnt_triage_apply(pair, engine->triage, engine->now, error))
         return NULL;
+    g_autoptr(LntAnalysis) analysis = known ? lnt_analysis_of_newest(engine, known, error) : NULL;
+    if (known && !analysis)
+        return NULL;
+
     LntSection *section = lnt_report_add_section(report, pair);
     section->last = 1;
-    for (LntPosition position = 0; position <= section->last; position++)
+    g_autoptr(LntTotals) totals = lnt_totals_new(pair->catalog, engine->settings);
+    for (LntPosition position = 0; position <= section->last; position++) {
         g_ptr_array_add(section->window, lnt_history_load(pair, position, NULL));
+        lnt_totals_step(totals, section->window->pdata[position], NULL);
+        lnt_totals_get(totals, NULL, section->past_totals);
+    }
     const LntResults *old = section->window->pdata[0], *new = section->window->pdata[1];
-
-    g_autoptr(LntReview) review = lnt_review_new(engine, section, error);
-    if (!review)
-        return NULL;
-    LntPosition end = known ? known->runs->len : 0;
-    g_autoptr(LntWalk) walk = known ? lnt_walk_new(engine, known, end, end, error) : NULL;
-    if (known && !walk)
-        return NULL;
+    section->coverage = coverage_of(old, new);
 
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
-    lnt_compare(pair->catalog, engine->settings, old, new, walk ? lnt_walk_detector(walk) : NULL,
+    lnt_compare(pair->catalog, engine->settings, old, new, analysis ? analysis->detector : NULL,
                 findings);
     for (guint i = 0; i < findings->len; i++) {
-        LntFinding finding = g_array_index(findings, LntFinding, i);
-        finding.last_good = 0;
-        finding.since = finding.raised = 1;
-        /* A comparison shows every series, whatever the nightly report has been told to hide. */
-        LntEntry entry = lnt_review_entry(review, &finding);
-        entry.triage = NULL;
-        g_array_append_val(section->entries, entry);
+        LntFinding *finding = &g_array_index(findings, LntFinding, i);
+        finding->last_good = 0;
+        finding->since = finding->raised = 1;
     }
-    lnt_entries_rank((LntEntry *)section->entries->data, section->entries->len);
-    lnt_totals_between(pair->catalog, engine->settings, old, new, section->totals);
-    section->coverage = coverage_of(old, new);
+    if (!lnt_entries_add(section->entries, engine, pair, findings, 0, error))
+        return NULL;
+    /* A comparison shows every series, whatever the nightly report has been told to hide. */
+    for (guint i = 0; i < section->entries->len; i++) {
+        LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+        entry->triage = NULL;
+        g_array_append_vals(section->past, entry, entry->finding.verdict != LNT_VERDICT_UNCHANGED);
+    }
+    lnt_entries_rank(section->entries, 0);
+    lnt_section_finish(section);
     return section;
 }

@@ -1,21 +1,21 @@
-/* Joins the store, the triage and the settings, and hands out histories that are ready to walk. */
+/* What every command starts from: the store, its triage and the settings, and the one way to get a
+ * history that is ready to analyse, from the store, from files or as a trial run. */
 #pragma once
 
-#include "model/report.h"
-#include "store/store.h"
+#include "model/settings.h"
+#include "model/triage.h"
 
-#define LNT_NO_RUNS                                                                                \
-    "there are no runs" LNT_HINT                                                                   \
-    "'lnt-analyze import' adds some, and 'triage restore' brings back dropped ones"
+typedef struct LntStore LntStore;
 
 typedef struct {
     LntStore *store; /* NULL where only files are analysed */
     LntSettings *settings;
-    GPtrArray *triage;  /* LntTriage, oldest first */
-    GPtrArray *renames; /* those of them that rename a test */
-    gint64 now;         /* against which mutes expire */
-    bool writes_cache;  /* whether walks leave checkpoints in the store */
-    void (*progress)(const char *format, ...) G_GNUC_PRINTF(1, 2); /* or NULL */
+    GPtrArray *triage; /* LntTriage, oldest first */
+    gint64 now;        /* against which mutes expire */
+    bool writes_cache; /* whether an analysis leaves checkpoints in the store */
+    /* Each shows the user a line: one that stays, or one that the next replaces. */
+    void (*note)(const char *format, ...) G_GNUC_PRINTF(1, 2);
+    void (*progress)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 } LntEngine;
 
 /* Takes over `store`, which may be NULL, and `settings`, also when it fails. Histories and reports
@@ -24,25 +24,50 @@ LntEngine *lnt_engine_new(LntStore *store, LntSettings *settings, GError **error
 void lnt_engine_free(LntEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntEngine, lnt_engine_free)
 
-/* The names of the stored machines that have runs, sorted. Without a store there are none. */
-GStrv lnt_engine_machines(const LntEngine *engine, GError **error);
+/* Which histories a command wants. Whatever is not needed is zero. */
+typedef struct {
+    /* Only the histories with this machine, with a run at this revision, and with this metric. */
+    const char *machine, *revision, *metric;
 
-/* Sorts a history, with git's help where a repository is configured, and gives it base units. */
-bool lnt_engine_sort(const LntEngine *engine, LntHistory *history, GError **error);
+    /* Files to read in place of the store. The list ends with NULL. */
+    const char *const *paths;
+    const char *format;                   /* of the files, if it is not to be recognised */
+    const char *as_machine, *as_revision; /* what the files are, whatever they say */
+    /* A file that names no machine belongs to `machine`, else to the store's only one. Where the
+     * store has several, that is an error unless this is set. */
+    bool needs_no_machine;
 
-/* Gives the tests of a history, which has not been renamed yet, their current names. */
-bool lnt_engine_rename(const LntEngine *engine, LntHistory *history, GError **error);
+    /* The files of a stored machine are trial runs, which follow its run at `base`, or its newest.
+     * They are cut off after `revision`. */
+    bool trial;
+    const char *base;
 
-/* A stored machine's LntHistory: sorted, in base units, without dropped runs, tests renamed. */
+    bool may_be_empty; /* for lnt_engine_one_history: the machine need not have runs yet */
+
+    /* Are told of what the files hold that is left out, as in LntIngestOptions. */
+    void (*note)(const char *path, const char *message);
+    void (*passed_over)(const char *path, const char *reason);
+} LntSource;
+
+/* The LntHistory of each machine that the source selects, by name: sorted, in base units, and with
+ * the triage applied. Each has a run, and selecting none is an error. */
+GPtrArray *lnt_engine_histories(const LntEngine *engine, const LntSource *source, GError **error);
+
+/* The same for a command that works on one stored machine. Selecting several is an error. */
+LntHistory *lnt_engine_one_history(const LntEngine *engine, const LntSource *source,
+                                   GError **error);
+
+/* The run of a selected history that the source names, else its newest. */
+LntPosition lnt_source_position(const LntSource *source, const LntHistory *history);
+
+/* What the store has of one machine, ready to analyse. It is empty if the store has nothing. */
 LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GError **error);
 
-/* The same for all machines that have runs, by name, or for the one named, which must exist. */
-GPtrArray *lnt_engine_histories(const LntEngine *engine, const char *machine, GError **error);
+/* The same for every machine that has runs, or for the one named, which must exist. */
+GPtrArray *lnt_engine_stored(const LntEngine *engine, const char *machine, GError **error);
 
-/* The stored history of the machine of `trial`, up to the revision `base` (NULL for the newest),
- * followed by the runs of `trial`. Sets `first` to the position of the first of those. */
-LntHistory *lnt_engine_trial(const LntEngine *engine, const LntHistory *trial, const char *base,
-                             LntPosition *first, GError **error);
+/* The stored histories as they were submitted: sorted and in base units, but with no triage. */
+GPtrArray *lnt_engine_untriaged(const LntEngine *engine, const char *machine, GError **error);
 
-/* What a test that had this name on this machine is called now. */
-const char *lnt_engine_current_name(const LntEngine *engine, const char *machine, const char *test);
+/* The histories in the source's files exactly as they are read, for `import`. */
+GPtrArray *lnt_engine_read(const LntEngine *engine, const LntSource *source, GError **error);

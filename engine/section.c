@@ -2,59 +2,48 @@
 
 #include <string.h>
 
+#include "analysis/totals.h"
+#include "engine/analysis.h"
 #include "engine/blame.h"
-#include "engine/excerpt.h"
-#include "engine/review.h"
-#include "engine/walk.h"
 
-static void rank_from(GArray *entries, guint start)
+static void add_raised(LntSection *section, const GArray *raised)
 {
-    if (start < entries->len)
-        lnt_entries_rank(&g_array_index(entries, LntEntry, start), entries->len - start);
-}
-
-static void add_raised(LntSection *section, const LntReview *review, const GArray *findings,
-                       bool run_by_run)
-{
+    bool run_by_run = section->report->kind == LNT_REPORT_REPLAY;
     guint unranked = 0;
-    for (guint i = 0; i < findings->len; i++) {
-        const LntFinding *finding = &g_array_index(findings, LntFinding, i);
-        if (finding->raised < MIN(section->first, section->window_first))
-            continue;
-        if (run_by_run && i > 0 && finding[-1].raised != finding->raised) {
-            rank_from(section->entries, unranked);
+    for (guint i = 0; i < raised->len; i++) {
+        const LntEntry *entry = &g_array_index(raised, LntEntry, i);
+        if (run_by_run && i > 0 && entry[-1].finding.raised != entry->finding.raised) {
+            lnt_entries_rank(section->entries, unranked);
             unranked = section->entries->len;
         }
-        LntEntry entry = lnt_review_entry(review, finding);
-        if (finding->raised >= section->window_first)
-            g_array_append_val(section->past, entry);
-        if (finding->raised >= section->first)
-            g_array_append_val(entry.triage ? section->triaged : section->entries, entry);
+        if (entry->finding.raised >= section->window_first)
+            g_array_append_vals(section->past, entry, 1);
+        if (entry->finding.raised >= section->first)
+            g_array_append_vals(entry->triage ? section->triaged : section->entries, entry, 1);
     }
-    rank_from(section->entries, unranked);
+    lnt_entries_rank(section->entries, unranked);
 }
 
-static void add_open(LntSection *section, const LntReview *review, const LntDetector *detector,
-                     bool all)
+/* Appends those of the open findings that the section's own runs did not raise to `listed`, and
+ * returns how many of them are too old for that. */
+static guint add_earlier(const LntSection *section, const GArray *open, GArray *listed)
 {
-    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
-    lnt_detector_open(detector, findings);
-    for (guint i = 0; i < findings->len; i++) {
-        const LntFinding *finding = &g_array_index(findings, LntFinding, i);
-        LntEntry entry = lnt_review_entry(review, finding);
-        section->n_standing += !entry.triage && entry.finding.verdict != LNT_VERDICT_SUSPECT;
-        if (finding->raised >= section->first)
+    guint n_older = 0;
+    for (guint i = 0; i < open->len; i++) {
+        const LntEntry *entry = &g_array_index(open, LntEntry, i);
+        if (entry->finding.raised >= section->first)
             continue;
-        if (all || finding->verdict == LNT_VERDICT_FAILED ||
-            section->last - finding->raised < LNT_RECENT_RUNS)
-            g_array_append_val(entry.triage ? section->triaged : section->open, entry);
+        if (section->report->all || entry->finding.verdict == LNT_VERDICT_FAILED ||
+            section->last - entry->finding.raised < LNT_RECENT_RUNS)
+            g_array_append_vals(listed, entry, 1);
         else
-            section->n_older += !entry.triage;
+            n_older++;
     }
-    rank_from(section->open, 0);
+    lnt_entries_rank(listed, 0);
+    return n_older;
 }
 
-static int compare_metrics(gconstpointer a, gconstpointer b, gpointer catalog)
+static int compare_evidence(gconstpointer a, gconstpointer b, gpointer catalog)
 {
     const LntSeries *left = lnt_catalog_series(catalog, ((const LntEvidence *)a)->series);
     const LntSeries *right = lnt_catalog_series(catalog, ((const LntEvidence *)b)->series);
@@ -63,19 +52,20 @@ static int compare_metrics(gconstpointer a, gconstpointer b, gpointer catalog)
     return order ? order : strcmp(left->metric, right->metric);
 }
 
-static void add_evidence(LntSection *section, const LntDetector *detector, const char *name)
+static void add_evidence(LntSection *section, LntAnalysis *analysis, const char *name)
 {
     LntCatalog *catalog = section->history->catalog;
-    g_autoptr(GArray) tests = lnt_tests_named(section->history, name, NULL);
+    g_autoptr(GArray) tests = lnt_history_match_tests(section->history, name, NULL);
     if (!tests)
         return;
-    g_autoptr(GArray) series = lnt_excerpt_series(catalog, tests, NULL);
+    g_autoptr(GArray) series = lnt_history_series(section->history, tests, NULL);
     for (guint i = 0; i < series->len; i++) {
-        LntEvidence evidence;
-        if (lnt_detector_explain(detector, g_array_index(series, LntId, i), &evidence))
-            g_array_append_val(section->evidence, evidence);
+        const LntEvidence *evidence =
+            lnt_analysis_evidence(analysis, g_array_index(series, LntId, i));
+        if (evidence)
+            g_array_append_vals(section->evidence, evidence, 1);
     }
-    g_array_sort_with_data(section->evidence, compare_metrics, catalog);
+    g_array_sort_with_data(section->evidence, compare_evidence, catalog);
 }
 
 static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entries, GError **error)
@@ -87,82 +77,168 @@ static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entr
     return true;
 }
 
-static bool load_window(LntSection *section, GError **error)
+/* Loads the window: all of each run, or only `series` unless that is NULL. */
+static bool load_window(LntSection *section, const GArray *series, GError **error)
 {
+    const LntHistory *history = section->history;
     for (LntPosition position = section->window_first; position <= section->last; position++) {
-        LntResults *results = lnt_history_load(section->history, position, error);
+        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
         if (!results)
             return false;
-        g_ptr_array_add(section->window, results);
+        g_ptr_array_add(section->window, series
+                                             ? lnt_results_subset(results, history->catalog, series)
+                                             : g_steal_pointer(&results));
     }
     return true;
 }
 
-LntSection *lnt_section_build(const LntEngine *engine, LntReport *report, LntHistory *history,
-                              LntRequest request, GError **error)
+LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntHistory *history,
+                                LntRequest request, GError **error)
 {
     LntSection *section = lnt_report_add_section(report, history);
     section->first = request.first;
     section->last = request.last;
     section->window_first = request.last + 1 - MIN(request.window, request.last + 1);
-
-    /* A replay trusts no checkpoint: it is how people check the nightly reports. */
-    bool replay = report->kind == LNT_REPORT_REPLAY;
-    LntPosition start = replay ? 0 : request.last;
-    g_autoptr(LntReview) review = lnt_review_new(engine, section, error);
-    g_autoptr(LntWalk) walk = review
-                                  ? lnt_walk_new(engine, history, start,
-                                                 MIN(section->first, section->window_first), error)
-                                  : NULL;
-    if (!walk)
+    /* A replay trusts no checkpoint, since it is how people check the nightly reports. */
+    LntRunRange range = {.first = MIN(section->first, section->window_first),
+                         .first_total = MIN(section->last, section->window_first),
+                         .last = section->last,
+                         .afresh = report->kind == LNT_REPORT_REPLAY};
+    g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, history, range, error);
+    if (!analysis)
         return NULL;
-    for (LntPosition position = start; position <= request.last; position++) {
-        if (!lnt_walk_step(walk, error))
-            return NULL;
-    }
 
-    const LntDetector *detector = lnt_walk_detector(walk);
-    add_raised(section, review, lnt_walk_findings(walk), replay);
-    add_open(section, review, detector, report->all);
-    rank_from(section->triaged, 0);
-    lnt_detector_totals(detector, section->totals);
-    section->coverage = lnt_detector_coverage(detector);
+    add_raised(section, analysis->raised);
+    section->n_older = add_earlier(section, analysis->open, section->open);
+    add_earlier(section, analysis->triaged, section->triaged);
+    for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
+        section->n_open[verdict] = lnt_entries_count(analysis->open, verdict);
+    g_array_append_vals(section->past_totals, analysis->totals->data, analysis->totals->len);
+    section->coverage = analysis->coverage;
     if (request.explain)
-        add_evidence(section, detector, request.explain);
-    bool done = add_blame(engine, section, section->entries, error) &&
-                add_blame(engine, section, section->open, error) && load_window(section, error);
-    return done ? section : NULL;
+        add_evidence(section, analysis, request.explain);
+    if (!add_blame(engine, section, section->entries, error) ||
+        !add_blame(engine, section, section->open, error) || !load_window(section, NULL, error))
+        return NULL;
+    lnt_section_finish(section);
+    return section;
 }
 
-static bool contains(const char *part, const char *name)
+/* A section over all runs, whose `past` has the findings that `wanted` is true of. */
+static LntSection *add_whole_history(const LntEngine *engine, LntReport *report,
+                                     LntHistory *history,
+                                     bool (*wanted)(const LntEntry *, gconstpointer),
+                                     gconstpointer data, GError **error)
 {
-    return strstr(name, part);
-}
-
-static int compare_names(gconstpointer a, gconstpointer b, gpointer catalog)
-{
-    return strcmp(lnt_catalog_test(catalog, *(const LntId *)a),
-                  lnt_catalog_test(catalog, *(const LntId *)b));
-}
-
-GArray *lnt_tests_named(const LntHistory *history, const char *name, GError **error)
-{
-    static bool (*const looser[])(const char *, const char *) = {lnt_pattern_matches, contains};
-    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
-    LntId exact = lnt_catalog_find_test(history->catalog, name);
-    if (exact != LNT_NO_ID)
-        g_array_append_val(tests, exact);
-    for (size_t i = 0; i < G_N_ELEMENTS(looser) && tests->len == 0; i++) {
-        for (LntId test = 0; test < lnt_catalog_n_tests(history->catalog); test++) {
-            if (looser[i](name, lnt_catalog_test(history->catalog, test)))
-                g_array_append_val(tests, test);
-        }
+    LntSection *section = lnt_report_add_section(report, history);
+    section->last = history->runs->len - 1;
+    LntRunRange range = {.first_total = LNT_NO_POSITION, .last = section->last};
+    g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, history, range, error);
+    for (guint i = 0; analysis && i < analysis->raised->len; i++) {
+        const LntEntry *entry = &g_array_index(analysis->raised, LntEntry, i);
+        if (entry->metric && wanted(entry, data))
+            g_array_append_vals(section->past, entry, 1);
     }
-    if (tests->len == 0)
-        return lnt_fail_null(error,
-                             "machine '%s' has no test '%s'" LNT_HINT
-                             "give a part of its name, or a pattern with * and ?",
-                             history->machine, name);
-    g_array_sort_with_data(tests, compare_names, history->catalog);
-    return g_steal_pointer(&tests);
+    return analysis ? section : NULL;
+}
+
+typedef struct {
+    const bool *has;     /* by series */
+    GHashTable *metrics; /* of those series */
+} SeriesSet;
+
+static bool bears_on_series(const LntEntry *entry, gconstpointer data)
+{
+    const SeriesSet *set = data;
+    return entry->finding.test == LNT_NO_ID ? g_hash_table_contains(set->metrics, entry->metric)
+                                            : set->has[entry->finding.series];
+}
+
+LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, LntHistory *history,
+                                  const GArray *series, GError **error)
+{
+    g_autoptr(GHashTable) metrics = g_hash_table_new(NULL, NULL);
+    g_autofree bool *has = g_new0(bool, lnt_catalog_n_series(history->catalog));
+    for (guint i = 0; i < series->len; i++) {
+        const LntSeries *one =
+            lnt_catalog_series(history->catalog, g_array_index(series, LntId, i));
+        has[one->id] = true;
+        g_hash_table_add(metrics, (gpointer)one->metric);
+    }
+    LntSection *section = add_whole_history(engine, report, history, bears_on_series,
+                                            &(SeriesSet){has, metrics}, error);
+    if (!section || !load_window(section, series, error))
+        return NULL;
+    for (guint i = 0; i < section->past->len; i++) {
+        const LntEntry *entry = &g_array_index(section->past, LntEntry, i);
+        if (entry->finding.test != LNT_NO_ID || entry->finding.verdict == LNT_VERDICT_ENVIRONMENT)
+            g_array_append_vals(section->entries, entry, 1);
+    }
+    lnt_section_finish(section);
+    return section;
+}
+
+static bool is_change_of_total(const LntEntry *entry, gconstpointer metric)
+{
+    return g_str_equal(entry->test, LNT_TOTAL_TEST) &&
+           lnt_verdict_is_change(entry->finding.verdict) && (!metric || entry->metric == metric);
+}
+
+/* The LntSpan since the baseline, and that of each drift. The section gets their totals. */
+static GPtrArray *list_spans(LntSection *section)
+{
+    const LntCatalog *catalog = section->history->catalog;
+    GPtrArray *spans = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_span_free);
+    LntSpan *span = lnt_span_new(catalog, lnt_section_baseline(section), section->last);
+    g_ptr_array_add(spans, span);
+    g_hash_table_insert(section->span_totals, NULL, g_array_ref(span->totals));
+    for (guint i = 0; i < section->past->len; i++) {
+        LntEntry *entry = &g_array_index(section->past, LntEntry, i);
+        if (!(entry->finding.flags & LNT_FLAG_DRIFT))
+            continue;
+        span = lnt_span_new(catalog, entry->finding.last_good, entry->finding.raised);
+        g_ptr_array_add(spans, span);
+        g_hash_table_insert(section->span_totals, entry, g_array_ref(span->totals));
+    }
+    return spans;
+}
+
+/* The span of a drift is known only once the analysis has raised it, so a trend takes the runs
+ * through the totals a second time. `metric` is interned, or NULL for all. */
+static bool follow_totals(LntSection *section, const char *metric, GError **error)
+{
+    const LntHistory *history = section->history;
+    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
+    LntId supplied_test = lnt_catalog_find_test(history->catalog, LNT_TOTAL_TEST);
+    g_array_append_vals(tests, &supplied_test, supplied_test != LNT_NO_ID);
+    g_autoptr(GArray) supplied = lnt_history_series(history, tests, metric);
+    g_autoptr(GPtrArray) spans = list_spans(section);
+    g_autoptr(LntTotals) totals = lnt_totals_new(history->catalog, section->report->settings);
+    for (LntPosition position = 0; position <= section->last; position++) {
+        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+        if (!results)
+            return false;
+        g_ptr_array_add(section->window, lnt_results_subset(results, history->catalog, supplied));
+        lnt_totals_step(totals, results, lnt_triage_restarts(history, position));
+        lnt_totals_get(totals, metric, section->past_totals);
+        for (guint i = 0; i < spans->len; i++)
+            lnt_span_step(spans->pdata[i], totals);
+    }
+    return true;
+}
+
+LntSection *lnt_section_of_totals(const LntEngine *engine, LntReport *report, LntHistory *history,
+                                  const char *metric, LntPosition baseline, GError **error)
+{
+    metric = g_intern_string(metric);
+    LntSection *section =
+        add_whole_history(engine, report, history, is_change_of_total, metric, error);
+    if (!section)
+        return NULL;
+    section->baseline = baseline;
+    g_array_append_vals(section->entries, section->past->data, section->past->len);
+    if (!follow_totals(section, metric, error))
+        return NULL;
+    lnt_section_finish(section);
+    return section;
 }

@@ -1,10 +1,13 @@
-/* Fills a report with one machine's findings. */
+/* Fills a report with one machine: with the findings of some runs, with a few series or the totals
+ * over all runs, or with two runs side by side. Each section that is returned belongs to `report`.
+ */
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/view.h"
 
-/* What is older than this is history: an open regression is then listed only with --all, and a run
- * that is imported this far before the last mailed one is no news. */
+/* An open regression that is older than this many runs is listed only with --all, and a run that is
+ * imported this far before the last mailed one is not mailed. */
 enum { LNT_RECENT_RUNS = 30 };
 
 typedef struct {
@@ -13,10 +16,30 @@ typedef struct {
     const char *explain;     /* a test whose evidence is wanted; or NULL */
 } LntRequest;
 
-/* The section belongs to `report`. */
-LntSection *lnt_section_build(const LntEngine *engine, LntReport *report, LntHistory *history,
-                              LntRequest request, GError **error);
+/* For `report`, `replay` and `digest`. */
+LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntHistory *history,
+                                LntRequest request, GError **error);
 
-/* The tests that a user means: the one with exactly this name, else those that match it as a
- * pattern, else those whose name contains it. Returns their LntId by name; none is an error. */
-GArray *lnt_tests_named(const LntHistory *history, const char *name, GError **error);
+/* For `history`. Its window has every run, but only these series (LntId, rising), so that years of
+ * a large suite take little memory. Its entries are their findings, and the changes of the machine
+ * in their metrics. */
+LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, LntHistory *history,
+                                  const GArray *series, GError **error);
+
+/* For `trend`. Its window has every run, but only the totals that the harness supplied, and its
+ * entries are the changes of totals. `metric` may be NULL for all, and `baseline` LNT_NO_POSITION.
+ */
+LntSection *lnt_section_of_totals(const LntEngine *engine, LntReport *report, LntHistory *history,
+                                  const char *metric, LntPosition baseline, GError **error);
+
+/* The runs `first` to `last` of a history, pooled as repeats of one run. */
+typedef struct {
+    LntHistory *history;
+    LntPosition first, last;
+    const char *name;
+} LntSide;
+
+/* For `compare`. `known`, which may be NULL, is the machine's stored history, which has a run,
+ * whose noise is used, and which lends samples to the tests that a side has skipped. */
+LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, LntSide before,
+                                 LntSide after, LntHistory *known, GError **error);

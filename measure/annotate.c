@@ -6,6 +6,7 @@
 #include "ingest/ingest.h"
 #include "measure/programs.h"
 #include "model/builder.h"
+#include "store/store.h"
 
 static const char *const COLUMNS[] = {"test", "measure", "hash", "binary", NULL};
 enum { TEST, MEASURE, HASH, BINARY, N_COLUMNS }; /* of a plan */

@@ -8,8 +8,9 @@
 
 #include <math.h>
 
+#include "engine/analysis.h"
 #include "measure/experiment.h"
-#include "measure/standing.h"
+#include "store/store.h"
 
 /* While no more distinct binaries than this have been seen, builds go on to find them all, so that
  * each measurement halves the binaries and not just the revisions. Past it, that would take more

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/section.h"
 #include "measure/hash/hash.h"
 #include "os/git.h"
 
@@ -130,8 +129,7 @@ static void keep_copy(LntBuilds *builds, const LntBuild *build)
 
 static char *run_build(LntBuilds *builds, const char *revision, GError **error)
 {
-    if (builds->engine->progress)
-        builds->engine->progress("build %u: %.12s", builds->n_built + 1, revision);
+    builds->engine->progress("build %u: %.12s", builds->n_built + 1, revision);
     builds->n_built++;
     g_auto(GStrv) words =
         lnt_command_fill(builds->words, &(LntSubject){builds->test, revision, NULL, NULL}, error);
@@ -241,7 +239,7 @@ GArray *lnt_hash_changes_by_building(LntBuilds *builds, GError **error)
 GArray *lnt_hash_changes_in_history(const LntHistory *history, const char *test, const char *good,
                                     const char *bad, GError **error)
 {
-    g_autoptr(GArray) tests = lnt_tests_named(history, test, error);
+    g_autoptr(GArray) tests = lnt_history_match_tests(history, test, error);
     LntPosition first = tests ? lnt_history_resolve(history, good, error) : LNT_NO_POSITION;
     LntPosition last = first != LNT_NO_POSITION ? lnt_history_resolve(history, bad, error) : first;
     if (last == LNT_NO_POSITION)

@@ -1,5 +1,7 @@
 #include "measure/experiment.h"
 
+#include "store/store.h"
+
 bool lnt_experiment_asks(const LntExperiment *experiment, const LntQuestion *question)
 {
     return experiment->kind == question->kind && g_strcmp0(experiment->test, question->test) == 0 &&
@@ -70,10 +72,9 @@ static bool save(const LntDesign *design, GError **error)
 static bool take_sample(LntDesign *design, const LntSubject *subject, GError **error)
 {
     GArray *samples = lnt_design_samples(design, subject);
-    if (design->engine->progress)
-        design->engine->progress("execution %u: sample %u of %.40s at %.12s",
-                                 design->sampler->executions + 1, samples->len + 1, subject->test,
-                                 subject->revision);
+    design->engine->progress("execution %u: sample %u of %.40s at %.12s",
+                             design->sampler->executions + 1, samples->len + 1, subject->test,
+                             subject->revision);
     double value;
     if (!lnt_sampler_take(design->sampler, subject, &design->metric, &value, error)) {
         design->failed = subject;

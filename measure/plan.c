@@ -57,18 +57,18 @@ static bool look_back(TestPast *past, const LntResults *results, LntPosition pos
     return past->planned->reason == LNT_REASON_UNCHANGED && past->samples < min_samples;
 }
 
-static bool read_runs(LntStanding *standing, TestPast *pasts, guint min_samples, GError **error)
+static bool read_runs(LntAnalysis *analysis, TestPast *pasts, guint min_samples, GError **error)
 {
-    const LntCatalog *catalog = standing->history->catalog;
+    const LntCatalog *catalog = analysis->history->catalog;
     g_autofree LntId *main_series = lnt_main_series(catalog);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(LntId));
     for (LntId test = 0; test < lnt_catalog_n_tests(catalog); test++) {
         if (pasts[test].planned && main_series[test] != LNT_NO_ID)
             g_array_append_val(pending, test);
     }
-    for (guint age = 0; pending->len > 0 && age <= MIN(standing->newest, LNT_POOLED_RUNS); age++) {
-        LntPosition position = standing->newest - age;
-        g_autoptr(LntResults) results = lnt_history_load(standing->history, position, error);
+    for (guint age = 0; pending->len > 0 && age <= MIN(analysis->last, LNT_POOLED_RUNS); age++) {
+        LntPosition position = analysis->last - age;
+        g_autoptr(LntResults) results = lnt_history_load(analysis->history, position, error);
         if (!results)
             return false;
         for (guint i = pending->len; i-- > 0;) {
@@ -82,12 +82,12 @@ static bool read_runs(LntStanding *standing, TestPast *pasts, guint min_samples,
 }
 
 /* The samples that a concluded rerun took of tonight's binary count as well. */
-static void count_reruns(const LntStanding *standing, TestPast *pasts)
+static void count_reruns(const LntAnalysis *analysis, TestPast *pasts)
 {
-    const LntHistory *history = standing->history;
+    const LntHistory *history = analysis->history;
     for (guint i = 0; i < history->experiments->len; i++) {
         const LntExperiment *experiment = history->experiments->pdata[i];
-        LntId series = lnt_standing_settled(standing, experiment);
+        LntId series = lnt_rerun_series(analysis->history, experiment);
         for (guint j = 0; series != LNT_NO_ID && j < experiment->arms->len; j++) {
             const LntArm *arm = experiment->arms->pdata[j];
             TestPast *past = &pasts[lnt_catalog_series(history->catalog, series)->test];
@@ -97,16 +97,16 @@ static void count_reruns(const LntStanding *standing, TestPast *pasts)
     }
 }
 
-static bool has_recent_reruns(const LntStanding *standing)
+static bool has_recent_reruns(const LntAnalysis *analysis)
 {
-    const GPtrArray *experiments = standing->history->experiments;
+    const GPtrArray *experiments = analysis->history->experiments;
     for (guint i = experiments->len; i-- > 0;) {
         const LntExperiment *experiment = experiments->pdata[i];
-        if (lnt_standing_settled(standing, experiment) == LNT_NO_ID)
+        if (lnt_rerun_series(analysis->history, experiment) == LNT_NO_ID)
             continue;
-        LntPosition position = lnt_history_find(standing->history, experiment->revision);
+        LntPosition position = lnt_history_find(analysis->history, experiment->revision);
         if (position != LNT_NO_POSITION)
-            return standing->newest - position < LNT_POOLED_RUNS;
+            return analysis->last - position < LNT_POOLED_RUNS;
     }
     return false;
 }
@@ -124,17 +124,18 @@ static int longest_ago_first(gconstpointer a, gconstpointer b)
 
 /* Of the tests whose binary is unchanged, marks the suspects, those with few samples, and the
  * controls. */
-static void choose_among_unchanged(const LntStanding *standing, TestPast *pasts, LntPlanRules rules)
+static void choose_among_unchanged(const LntAnalysis *analysis, TestPast *pasts, LntPlanRules rules)
 {
-    for (guint i = 0; i < standing->open->len; i++) {
-        const LntEntry *entry = &g_array_index(standing->open, LntEntry, i);
-        LntPlannedTest *planned = pasts[entry->finding.test].planned;
+    for (guint i = 0; i < analysis->open->len; i++) {
+        const LntEntry *entry = &g_array_index(analysis->open, LntEntry, i);
+        LntPlannedTest *planned =
+            entry->finding.test == LNT_NO_ID ? NULL : pasts[entry->finding.test].planned;
         if (entry->finding.verdict == LNT_VERDICT_SUSPECT && entry->traits.follows_hash &&
             planned && planned->reason == LNT_REASON_UNCHANGED)
             planned->reason = LNT_REASON_SUSPECT;
     }
     g_autoptr(GPtrArray) unchanged = g_ptr_array_new();
-    for (LntId test = 0; test < lnt_catalog_n_tests(standing->history->catalog); test++) {
+    for (LntId test = 0; test < lnt_catalog_n_tests(analysis->history->catalog); test++) {
         TestPast *past = &pasts[test];
         if (!past->planned || past->planned->reason != LNT_REASON_UNCHANGED)
             continue;
@@ -151,26 +152,25 @@ static void choose_among_unchanged(const LntStanding *standing, TestPast *pasts,
         ((TestPast *)unchanged->pdata[i])->planned->reason = LNT_REASON_CONTROL;
 }
 
-static bool consult_history(LntStanding *standing, LntPlan *plan, LntPlanRules rules,
+static bool consult_history(LntAnalysis *analysis, LntPlan *plan, LntPlanRules rules,
                             GError **error)
 {
-    const LntCatalog *catalog = standing->history->catalog;
+    const LntCatalog *catalog = analysis->history->catalog;
     g_autofree TestPast *pasts = g_new0(TestPast, lnt_catalog_n_tests(catalog) + 1);
     for (guint i = 0; i < plan->n_tests; i++) {
         const LntProgram *program = plan->tests[i].program;
-        const char *name =
-            lnt_engine_current_name(standing->engine, standing->history->machine, program->test);
+        const char *name = lnt_triage_current_name(analysis->history, program->test);
         LntId test = lnt_catalog_find_test(catalog, name);
         if (test != LNT_NO_ID && program->hash)
             pasts[test] =
                 (TestPast){&plan->tests[i], lnt_hash_key(program->hash), LNT_NO_POSITION, 0};
     }
     if (rules.min_samples == 0)
-        rules.min_samples = has_recent_reruns(standing) ? MIN_SAMPLES_WITH_RERUNS : MIN_SAMPLES;
-    count_reruns(standing, pasts);
-    if (!read_runs(standing, pasts, rules.min_samples, error))
+        rules.min_samples = has_recent_reruns(analysis) ? MIN_SAMPLES_WITH_RERUNS : MIN_SAMPLES;
+    count_reruns(analysis, pasts);
+    if (!read_runs(analysis, pasts, rules.min_samples, error))
         return false;
-    choose_among_unchanged(standing, pasts, rules);
+    choose_among_unchanged(analysis, pasts, rules);
     return true;
 }
 
@@ -188,7 +188,7 @@ static void add_up(LntPlan *plan)
                                            : 100.0 * skipped / plan->n_tests;
 }
 
-LntPlan *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rules, GError **error)
+LntPlan *lnt_plan(LntAnalysis *analysis, GHashTable *programs, LntPlanRules rules, GError **error)
 {
     g_autoptr(GPtrArray) sorted = lnt_programs_sorted(programs);
     g_autoptr(LntPlan) plan = g_new(LntPlan, 1);
@@ -198,7 +198,7 @@ LntPlan *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rule
         plan->tests[i] =
             (LntPlannedTest){program, program->hash ? LNT_REASON_NEW_TEST : LNT_REASON_NO_HASH, 0};
     }
-    if (standing && !consult_history(standing, plan, rules, error))
+    if (analysis && !consult_history(analysis, plan, rules, error))
         return NULL;
     add_up(plan);
     return g_steal_pointer(&plan);

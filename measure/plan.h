@@ -1,7 +1,7 @@
 /* Which of tonight's programs need measuring. */
 #pragma once
 
-#include "measure/standing.h"
+#include "engine/analysis.h"
 #include "measure/view.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     int controls;      /* how many; negative for a share of the unchanged tests */
 } LntPlanRules;
 
-/* Plans each LntProgram, which the plan borrows. `standing` is NULL if there are no runs yet. */
-LntPlan *lnt_plan(LntStanding *standing, GHashTable *programs, LntPlanRules rules, GError **error);
+/* Plans each LntProgram, which the plan borrows. `analysis` is NULL if there are no runs yet. */
+LntPlan *lnt_plan(LntAnalysis *analysis, GHashTable *programs, LntPlanRules rules, GError **error);
 void lnt_plan_free(LntPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntPlan, lnt_plan_free)

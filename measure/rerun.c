@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#include "analysis/detector.h"
 #include "analysis/stats/statistics.h"
 #include "measure/experiment.h"
 
@@ -28,7 +29,7 @@ static const double OTHER_SCALE = 10, DILUTING_SCALE = 3;
 static const double QUIET_PROBABILITY = 0.1;
 
 typedef struct {
-    LntStanding *standing;
+    LntAnalysis *analysis;
     LntSampler *sampler;
     bool interleaved;
     GPtrArray *unfinished; /* the stored LntExperiment without a conclusion, oldest first */
@@ -50,15 +51,14 @@ typedef struct {
     LntControl controls[LNT_MOST_CONTROLS]; /* without their fresh samples */
 } Reference;
 
-static bool is_target(const LntStanding *standing, const LntEntry *entry, const char *metric)
+static bool is_target(const LntAnalysis *analysis, const LntEntry *entry, const char *metric)
 {
     const LntFinding *finding = &entry->finding;
     bool is_new_regression =
-        finding->verdict == LNT_VERDICT_REGRESSED && finding->raised == standing->newest;
+        finding->verdict == LNT_VERDICT_REGRESSED && finding->raised == analysis->last;
     if (!(is_new_regression || finding->verdict == LNT_VERDICT_SUSPECT) ||
         finding->flags & (LNT_FLAG_CONFIRMED | LNT_FLAG_WRONG_COUNTER) ||
-        finding->last_good == LNT_NO_POSITION ||
-        lnt_test_is_total(standing->history->catalog, finding->test) ||
+        finding->last_good == LNT_NO_POSITION || g_str_equal(entry->test, LNT_TOTAL_TEST) ||
         !islessgreater(finding->figures.before, finding->figures.after))
         return false;
     /* Running a program again says nothing new of its size or of its build. */
@@ -66,30 +66,29 @@ static bool is_target(const LntStanding *standing, const LntEntry *entry, const 
                   : !lnt_metric_is_size(entry->metric) && lnt_metric_follows_hash(entry->metric);
 }
 
-GArray *lnt_rerun_targets(LntStanding *standing, const char *metric, GError **error)
+GArray *lnt_rerun_targets(LntAnalysis *analysis, const char *metric, GError **error)
 {
-    g_autofree LntId *main_series = lnt_main_series(standing->history->catalog);
+    g_autofree LntId *main_series = lnt_main_series(analysis->history->catalog);
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(LntRerunTarget));
-    for (guint i = 0; i < standing->open->len; i++) {
-        const LntEntry *entry = &g_array_index(standing->open, LntEntry, i);
+    for (guint i = 0; i < analysis->open->len; i++) {
+        const LntEntry *entry = &g_array_index(analysis->open, LntEntry, i);
         const LntFinding *finding = &entry->finding;
-        if (!is_target(standing, entry, metric))
+        if (!is_target(analysis, entry, metric))
             continue;
-        const LntResults *before = lnt_standing_run(standing, finding->last_good, error);
-        const LntResults *after =
-            before ? lnt_standing_run(standing, standing->newest, error) : NULL;
+        const LntResults *before = lnt_analysis_run(analysis, finding->last_good, error);
+        const LntResults *after = before ? lnt_analysis_run(analysis, analysis->last, error) : NULL;
         if (!after)
             return NULL;
         const LntOutcome *old = lnt_results_outcome(before, finding->test);
         const LntOutcome *new = lnt_results_outcome(after, finding->test);
         if (!new || new->status == LNT_STATUS_FAIL)
             continue;
-        const LntEvidence *evidence = lnt_standing_evidence(standing, finding->series);
+        const LntEvidence *evidence = lnt_analysis_evidence(analysis, finding->series);
         double noise = evidence ? evidence->noise : NAN;
         LntRerunTarget target = {
             .entry = *entry,
-            .machine = standing->history->machine,
-            .revision = lnt_history_revision(standing->history, standing->newest),
+            .machine = analysis->history->machine,
+            .revision = lnt_history_revision(analysis->history, analysis->last),
             .old_hash = old ? lnt_outcome_hash(old) : NULL,
             .new_hash = lnt_outcome_hash(new),
             .is_main = metric || main_series[finding->test] == finding->series,
@@ -169,14 +168,14 @@ static bool judge_controlled(const LntDesign *design, guint rounds, GError **err
 }
 
 /* The stored samples of the level that a series had up to the run `last`, newest first. */
-static GArray *pool_level(LntStanding *standing, LntId series, LntPosition last, GError **error)
+static GArray *pool_level(LntAnalysis *analysis, LntId series, LntPosition last, GError **error)
 {
-    const LntEvidence *evidence = lnt_standing_evidence(standing, series);
+    const LntEvidence *evidence = lnt_analysis_evidence(analysis, series);
     LntPosition first = evidence ? MIN(evidence->reference_first, last) : last;
     first = MAX(first, last - MIN(last, LNT_POOLED_RUNS));
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
     for (LntPosition end = last + 1, runs = 0; end > first && runs < REFERENCE_RUNS; end--) {
-        const LntResults *results = lnt_standing_run(standing, end - 1, error);
+        const LntResults *results = lnt_analysis_run(analysis, end - 1, error);
         if (!results)
             return NULL;
         const LntCell *cell = lnt_results_measured(results, series);
@@ -199,12 +198,12 @@ static int best_control_first(gconstpointer a, gconstpointer b)
 }
 
 /* A PossibleControl for each other test whose level has not changed since the last good run. */
-static GArray *rank_controls(LntStanding *standing, const LntEntry *entry, GError **error)
+static GArray *rank_controls(LntAnalysis *analysis, const LntEntry *entry, GError **error)
 {
-    const LntCatalog *catalog = standing->history->catalog;
+    const LntCatalog *catalog = analysis->history->catalog;
     const LntFinding *finding = &entry->finding;
-    const LntResults *before = lnt_standing_run(standing, finding->last_good, error);
-    const LntResults *newest = before ? lnt_standing_run(standing, standing->newest, error) : NULL;
+    const LntResults *before = lnt_analysis_run(analysis, finding->last_good, error);
+    const LntResults *newest = before ? lnt_analysis_run(analysis, analysis->last, error) : NULL;
     if (!newest)
         return NULL;
     GArray *ranked = g_array_new(FALSE, FALSE, sizeof(PossibleControl));
@@ -215,7 +214,7 @@ static GArray *rank_controls(LntStanding *standing, const LntEntry *entry, GErro
         if (!then || now->test == finding->test || now->status == LNT_STATUS_FAIL ||
             series == LNT_NO_ID || lnt_test_is_total(catalog, now->test))
             continue;
-        const LntEvidence *evidence = lnt_standing_evidence(standing, series);
+        const LntEvidence *evidence = lnt_analysis_evidence(analysis, series);
         if (!evidence || evidence->figures.confidence > QUIET_PROBABILITY ||
             evidence->reference_first > finding->last_good)
             continue;
@@ -233,22 +232,22 @@ static GArray *rank_controls(LntStanding *standing, const LntEntry *entry, GErro
 static bool choose_controls(const Reruns *reruns, const GArray *ranked, LntPosition last_good,
                             LntDesign *design, GError **error)
 {
-    LntStanding *standing = reruns->standing;
+    LntAnalysis *analysis = reruns->analysis;
     Reference *reference = design->data;
     design->n_baselines = 0;
     for (guint i = 0; i < ranked->len && design->n_baselines < LNT_MOST_CONTROLS; i++) {
         const PossibleControl *control = &g_array_index(ranked, PossibleControl, i);
-        const char *test = lnt_catalog_test(standing->history->catalog, control->outcome->test);
+        const char *test = lnt_catalog_test(analysis->history->catalog, control->outcome->test);
         if (g_hash_table_contains(reruns->broken, test))
             continue;
-        g_autoptr(GArray) samples = pool_level(standing, control->series, last_good, error);
+        g_autoptr(GArray) samples = pool_level(analysis, control->series, last_good, error);
         if (!samples)
             return false;
         double level = lnt_median((const double *)samples->data, samples->len);
         if (!isnormal(level))
             continue;
         reference->controls[design->n_baselines] = (LntControl){
-            .level = level, .noise = lnt_standing_evidence(standing, control->series)->noise};
+            .level = level, .noise = lnt_analysis_evidence(analysis, control->series)->noise};
         reference->subjects[design->n_baselines++] =
             (LntSubject){test, design->subject.revision, lnt_outcome_hash(control->outcome), NULL};
     }
@@ -259,18 +258,18 @@ static bool choose_controls(const Reruns *reruns, const GArray *ranked, LntPosit
 static bool run_controlled(const Reruns *reruns, const LntRerunTarget *target, LntDesign design,
                            GError **error)
 {
-    LntStanding *standing = reruns->standing;
+    LntAnalysis *analysis = reruns->analysis;
     const LntFinding *finding = &target->entry.finding;
-    g_autoptr(GArray) samples = pool_level(standing, finding->series, finding->last_good, error);
+    g_autoptr(GArray) samples = pool_level(analysis, finding->series, finding->last_good, error);
     if (samples && samples->len == 0)
         return lnt_measure_fail(error, LNT_MEASURE_FAILED, "there are no samples to compare with");
-    g_autoptr(GArray) ranked = samples ? rank_controls(standing, &target->entry, error) : NULL;
+    g_autoptr(GArray) ranked = samples ? rank_controls(analysis, &target->entry, error) : NULL;
     if (!ranked)
         return false;
-    Reference reference = {
-        .samples = samples,
-        .noise = target->noise,
-        .machine_noise = lnt_detector_noise(lnt_walk_detector(standing->walk), finding->series)};
+    Reference reference = {.samples = samples,
+                           .noise = target->noise,
+                           .machine_noise =
+                               lnt_detector_noise(analysis->detector, finding->series)};
     design.baselines = reference.subjects;
     design.judge = judge_controlled;
     design.data = &reference;
@@ -297,8 +296,8 @@ static bool measure(const Reruns *reruns, const LntRerunTarget *target, LntExper
 {
     const LntEntry *entry = &target->entry;
     const LntFigures *suspected = &entry->finding.figures;
-    LntDesign design = {.engine = reruns->standing->engine,
-                        .history = reruns->standing->history,
+    LntDesign design = {.engine = reruns->analysis->engine,
+                        .history = reruns->analysis->history,
                         .sampler = reruns->sampler,
                         .experiment = experiment,
                         .metric = {entry->metric, entry->traits.unit, target->is_main},
@@ -329,7 +328,7 @@ static LntExperiment *open_experiment(const Reruns *reruns, const LntRerunTarget
              lnt_experiment_samples(earlier, earlier->revision) > LNT_MOST_ROUNDS / 2))
             return earlier;
     }
-    return lnt_experiment_begin(reruns->standing->history, &question);
+    return lnt_experiment_begin(reruns->analysis->history, &question);
 }
 
 static LntRerun rerun_target(const Reruns *reruns, const LntRerunTarget *target)
@@ -358,9 +357,9 @@ static const char *only_test(const GArray *targets)
     return targets->len > 0 ? all[0].entry.test : NULL;
 }
 
-GArray *lnt_rerun(LntStanding *standing, const GArray *targets, LntSampler *sampler, GError **error)
+GArray *lnt_rerun(LntAnalysis *analysis, const GArray *targets, LntSampler *sampler, GError **error)
 {
-    const LntHistory *history = standing->history;
+    const LntHistory *history = analysis->history;
     g_autoptr(GPtrArray) unfinished = g_ptr_array_new();
     for (guint i = 0; i < history->experiments->len; i++) {
         LntExperiment *experiment = history->experiments->pdata[i];
@@ -370,7 +369,7 @@ GArray *lnt_rerun(LntStanding *standing, const GArray *targets, LntSampler *samp
     g_autoptr(GHashTable) broken = g_hash_table_new(g_str_hash, g_str_equal);
     bool interleaved =
         lnt_command_has(sampler->words, "{revision}") || lnt_command_has(sampler->words, "{hash}");
-    Reruns reruns = {standing, sampler, interleaved, unfinished, broken};
+    Reruns reruns = {analysis, sampler, interleaved, unfinished, broken};
     sampler->known_tests = history->catalog;
     sampler->only_test = only_test(targets);
 

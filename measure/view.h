@@ -2,9 +2,9 @@
  * folder draws these, so this header must not include the analysis. */
 #pragma once
 
+#include "engine/entry.h"
 #include "measure/command.h"
 #include "measure/programs.h"
-#include "model/report.h"
 
 /* Why a test is measured tonight. */
 typedef enum {

@@ -26,3 +26,13 @@ bool lnt_verdict_is_of_values(LntVerdict verdict)
 {
     return verdict >= LNT_VERDICT_REGRESSED && verdict <= LNT_VERDICT_IMPROVED;
 }
+
+bool lnt_verdict_is_change(LntVerdict verdict)
+{
+    return lnt_verdict_is_of_values(verdict) && verdict != LNT_VERDICT_SUSPECT;
+}
+
+double lnt_rise(double before, double after)
+{
+    return before < 0 ? 1 - after / before : after / before - 1;
+}

@@ -50,6 +50,13 @@ const char *lnt_verdict_name(LntVerdict verdict);
 /* Whether it says that values moved, not that a status changed or nothing did. */
 bool lnt_verdict_is_of_values(LntVerdict verdict);
 
+/* Whether it says that a series is at a new level: regressed, improved or environment. */
+bool lnt_verdict_is_change(LntVerdict verdict);
+
+/* after / before - 1, but positive for a value that rose, also where it was below zero. People are
+ * shown this, and programs the plain ratio. */
+double lnt_rise(double before, double after);
+
 /* How much of a run was looked at, in series. */
 typedef struct {
     guint32 measured;  /* with samples in this run */
@@ -58,6 +65,7 @@ typedef struct {
     guint32 compared;  /* measured or skipped, with an earlier value to compare against */
 } LntCoverage;
 
+/* One test's part in the move of a total. */
 typedef struct {
     LntId series;
     double before, after;
@@ -68,6 +76,8 @@ enum { LNT_MOVERS = 5 };
 /* One metric over the tests that two runs share. The harness's own totals are no part of it. */
 typedef struct {
     LntId series; /* any one of that metric, in the unit of the sums */
+    LntPosition run;
+    LntPosition against; /* the earlier run; LNT_NO_POSITION, with NAN before, if none is shared */
     guint32 n_tests;
     double sum_before, sum_after;         /* NAN where a sum means nothing, as for rates */
     double geomean_before, geomean_after; /* over the tests that are positive in both */

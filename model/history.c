@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "model/builder.h"
+#include "model/settings.h"
+#include "model/triage.h"
 
 /* The shortest abbreviation that git accepts, and the shortest that it prints. */
 enum { SHORTEST_HASH = 4, USUAL_HASH = 7 };
@@ -37,6 +39,7 @@ LntHistory *lnt_history_new(const char *machine)
         .catalog = lnt_catalog_new(),
         .runs = g_ptr_array_new_with_free_func(free_run),
         .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_experiment_free),
+        .first_trial = LNT_NO_POSITION,
         .successors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .positions = g_hash_table_new(g_str_hash, g_str_equal),
     };
@@ -53,6 +56,7 @@ static void clear_history(gpointer data)
     LntHistory *history = data;
     if (history->free_source)
         history->free_source(history->source);
+    lnt_triage_index_free(history->triage);
     g_hash_table_unref(history->positions);
     g_hash_table_unref(history->successors);
     lnt_id_map_free(history->renamed);
@@ -134,6 +138,12 @@ bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error
     return history->renamed;
 }
 
+bool lnt_history_use_base_units(LntHistory *history, GError **error)
+{
+    return history->submitted || !lnt_catalog_has_scales(history->catalog) ||
+           lnt_history_rename(history, NULL, error);
+}
+
 void lnt_history_filter(LntHistory *history, bool (*keep)(const LntRun *, LntPosition, gpointer),
                         gpointer data)
 {
@@ -179,13 +189,14 @@ const char *lnt_history_revision(const LntHistory *history, LntPosition position
 
 LntPosition lnt_history_find(const LntHistory *history, const char *revision)
 {
-    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(history->positions, revision));
+    guint found =
+        revision ? GPOINTER_TO_UINT(g_hash_table_lookup(history->positions, revision)) : 0;
     return found ? found - 1 : LNT_NO_POSITION;
 }
 
 LntPosition lnt_history_find_kept(const LntHistory *history, const char *revision)
 {
-    const char *successor = g_hash_table_lookup(history->successors, revision);
+    const char *successor = revision ? g_hash_table_lookup(history->successors, revision) : NULL;
     return lnt_history_find(history, successor ? successor : revision);
 }
 
@@ -203,10 +214,10 @@ static bool is_same_commit(const char *a, const char *b)
 
 LntPosition lnt_history_resolve(const LntHistory *history, const char *revision, GError **error)
 {
-    LntPosition found = lnt_history_find(history, revision);
+    LntPosition found = revision ? lnt_history_find(history, revision) : history->runs->len - 1;
     if (found != LNT_NO_POSITION)
         return found;
-    if (g_hash_table_contains(history->successors, revision)) {
+    if (revision && g_hash_table_contains(history->successors, revision)) {
         (void)lnt_fail(error,
                        "the run at '%s' of machine '%s' is dropped" LNT_HINT
                        "'lnt-analyze triage restore' brings it back",
@@ -235,6 +246,54 @@ LntPosition lnt_history_resolve(const LntHistory *history, const char *revision,
     else
         (void)lnt_fail(error, "machine '%s' has no runs", history->machine);
     return LNT_NO_POSITION;
+}
+
+static bool contains(const char *part, const char *name)
+{
+    return strstr(name, part);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b, gpointer catalog)
+{
+    return strcmp(lnt_catalog_test(catalog, *(const LntId *)a),
+                  lnt_catalog_test(catalog, *(const LntId *)b));
+}
+
+GArray *lnt_history_match_tests(const LntHistory *history, const char *name, GError **error)
+{
+    static bool (*const looser[])(const char *, const char *) = {lnt_pattern_matches, contains};
+    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
+    LntId exact = lnt_catalog_find_test(history->catalog, name);
+    if (exact != LNT_NO_ID)
+        g_array_append_val(tests, exact);
+    for (size_t i = 0; i < G_N_ELEMENTS(looser) && tests->len == 0; i++) {
+        for (LntId test = 0; test < lnt_catalog_n_tests(history->catalog); test++) {
+            if (looser[i](name, lnt_catalog_test(history->catalog, test)))
+                g_array_append_val(tests, test);
+        }
+    }
+    if (tests->len == 0)
+        return lnt_fail_null(error,
+                             "machine '%s' has no test '%s'" LNT_HINT
+                             "give a part of its name, or a pattern with * and ?",
+                             history->machine, name);
+    g_array_sort_with_data(tests, compare_names, history->catalog);
+    return g_steal_pointer(&tests);
+}
+
+GArray *lnt_history_series(const LntHistory *history, const GArray *tests, const char *metric)
+{
+    const LntCatalog *catalog = history->catalog;
+    g_autofree bool *wanted = g_new0(bool, lnt_catalog_n_tests(catalog));
+    for (guint i = 0; i < tests->len; i++)
+        wanted[g_array_index(tests, LntId, i)] = true;
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(LntId));
+    for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
+        const LntSeries *series = lnt_catalog_series(catalog, id);
+        if (wanted[series->test] && (!metric || strcmp(metric, series->metric) == 0))
+            g_array_append_val(found, id);
+    }
+    return found;
 }
 
 gint64 lnt_run_time(const LntRun *run)

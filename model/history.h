@@ -47,6 +47,8 @@ typedef enum {
     LNT_ORDER_ARRIVAL,
 } LntOrder;
 
+typedef struct LntTriageIndex LntTriageIndex; /* described in triage.h */
+
 /* Reads a stored batch. */
 typedef LntResults *(*LntLoader)(gpointer source, gint64 stored_id, GError **error);
 
@@ -63,6 +65,10 @@ typedef struct {
     /* Once tests are renamed or units converted: the batches' catalog, and the map to `catalog`. */
     LntCatalog *submitted;
     LntIdMap *renamed;
+
+    LntTriageIndex *triage; /* what has been decided about it; NULL until that is applied */
+    LntPosition
+        first_trial; /* the first of its trial runs, which are not stored; or LNT_NO_POSITION */
 
     GHashTable *successors; /* a dropped run's revision -> that of the next run that is kept */
     GHashTable *positions;  /* revision -> position + 1; private */
@@ -90,6 +96,9 @@ void lnt_run_attach(LntRun *run, const char *test, GBytes *bytes);
  * series their base units. `renames` may be NULL. It replaces any earlier renames. */
 bool lnt_history_rename(LntHistory *history, GHashTable *renames, GError **error);
 
+/* Gives the series their base units, unless lnt_history_rename has done so. */
+bool lnt_history_use_base_units(LntHistory *history, GError **error);
+
 /* Removes the runs, of a sorted history, whose revisions are in the set. */
 void lnt_history_drop(LntHistory *history, GHashTable *revisions);
 
@@ -109,16 +118,23 @@ static inline LntRun *lnt_history_run(const LntHistory *history, LntPosition pos
 /* NULL for LNT_NO_POSITION. */
 const char *lnt_history_revision(const LntHistory *history, LntPosition position);
 
-/* The run with exactly this revision, or LNT_NO_POSITION. */
+/* The run with exactly this revision. LNT_NO_POSITION if there is none, and for NULL. */
 LntPosition lnt_history_find(const LntHistory *history, const char *revision);
 
 /* The same, but the next run stands in for one that is dropped. */
 LntPosition lnt_history_find_kept(const LntHistory *history, const char *revision);
 
 /* The run that a user means: an exact revision, or the only git hash that is a longer or shorter
- * form of it. LNT_NO_POSITION, with an error that names the range of revisions, if there is none.
- */
+ * form of it, or the newest run for NULL. LNT_NO_POSITION, with an error that names the range of
+ * revisions, if there is none. */
 LntPosition lnt_history_resolve(const LntHistory *history, const char *revision, GError **error);
+
+/* The tests that a user means: the one with exactly this name, else those that match it as a
+ * pattern, else those whose name contains it. Returns their LntId by name; none is an error. */
+GArray *lnt_history_match_tests(const LntHistory *history, const char *name, GError **error);
+
+/* The LntId, rising, of the series of these tests (LntId). `metric` is NULL for all metrics. */
+GArray *lnt_history_series(const LntHistory *history, const GArray *tests, const char *metric);
 
 /* The time of the run's earliest batch, or LNT_NO_TIME. */
 gint64 lnt_run_time(const LntRun *run);

@@ -80,6 +80,60 @@ const LntCell *lnt_results_measured(const LntResults *results, LntId series)
     return cell && results->outcomes[cell->outcome].status == LNT_STATUS_PASS ? cell : NULL;
 }
 
+static int compare_addresses(gconstpointer a, gconstpointer b)
+{
+    const LntOutcome *left = *(const LntOutcome *const *)a, *right = *(const LntOutcome *const *)b;
+    return (left > right) - (left < right);
+}
+
+/* Appends each of the outcomes, which are in order, once. */
+static void copy_outcomes(LntResults *copy, const GPtrArray *outcomes)
+{
+    copy->n_outcomes = 0;
+    for (guint i = 0; i < outcomes->len; i++) {
+        if (i > 0 && outcomes->pdata[i] == outcomes->pdata[i - 1])
+            continue;
+        LntOutcome outcome = *(const LntOutcome *)outcomes->pdata[i];
+        for (int kind = 0; kind < LNT_HASH_KINDS; kind++) {
+            if (outcome.hash[kind])
+                outcome.hash[kind] = g_string_chunk_insert(copy->text, outcome.hash[kind]);
+        }
+        copy->outcomes[copy->n_outcomes++] = outcome;
+    }
+}
+
+LntResults *lnt_results_subset(const LntResults *results, const LntCatalog *catalog,
+                               const GArray *series)
+{
+    g_autoptr(GPtrArray) outcomes = g_ptr_array_new();
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    size_t n_samples = 0;
+    for (guint i = 0; i < series->len; i++) {
+        LntId id = g_array_index(series, LntId, i);
+        const LntOutcome *outcome =
+            lnt_results_outcome(results, lnt_catalog_series(catalog, id)->test);
+        const LntCell *cell = lnt_results_cell(results, id);
+        if (outcome)
+            g_ptr_array_add(outcomes, (gpointer)outcome);
+        if (cell)
+            g_ptr_array_add(cells, (gpointer)cell);
+        n_samples += cell ? cell->count : 0;
+    }
+    g_ptr_array_sort(outcomes, compare_addresses);
+
+    LntResults *copy = lnt_results_new(outcomes->len, cells->len, n_samples);
+    copy_outcomes(copy, outcomes);
+    for (guint32 i = 0, first = 0; i < cells->len; first += copy->cells[i++].count) {
+        LntCell cell = *(const LntCell *)cells->pdata[i];
+        memcpy(copy->samples + first, results->samples + cell.first, cell.count * sizeof(double));
+        LntId test = results->outcomes[cell.outcome].test;
+        cell.outcome = (guint32)(lnt_results_outcome(copy, test) - copy->outcomes);
+        cell.first = first;
+        copy->cells[i] = cell;
+    }
+    return copy;
+}
+
 const char *lnt_outcome_hash(const LntOutcome *outcome)
 {
     return outcome->hash[outcome->hash[LNT_HASH_OWN] ? LNT_HASH_OWN : LNT_HASH_GIVEN];

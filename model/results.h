@@ -75,6 +75,10 @@ const LntCell *lnt_results_cell(const LntResults *results, LntId series);
 /* The cell of a series whose test passed: the only kind that may be compared. */
 const LntCell *lnt_results_measured(const LntResults *results, LntId series);
 
+/* A copy that has only these series (LntId, rising), and the outcomes of their tests. */
+LntResults *lnt_results_subset(const LntResults *results, const LntCatalog *catalog,
+                               const GArray *series);
+
 /* The hash to show: our own where there is one. */
 const char *lnt_outcome_hash(const LntOutcome *outcome);
 

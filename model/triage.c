@@ -1,5 +1,17 @@
 #include "model/triage.h"
 
+#include <string.h>
+
+#include "model/settings.h"
+
+struct LntTriageIndex {
+    GArray *decisions;    /* LntDecision */
+    GHashTable *names;    /* a test's former name -> its current one */
+    GHashTable *accepts;  /* a test's current name -> GArray of LntDecision */
+    GArray *mutes;        /* the LntDecision of the mutes that have not expired */
+    GHashTable *restarts; /* position -> GArray of LntId, rising */
+};
+
 void lnt_triage_free(LntTriage *triage)
 {
     if (!triage)
@@ -24,4 +36,170 @@ const char *lnt_triage_kind_name(LntTriageKind kind)
     static const char *const names[LNT_TRIAGE_KINDS] = {"accept", "mute", "rename", "restart",
                                                         "drop"};
     return names[kind];
+}
+
+/* Renames take effect in the order in which they were made, so each one also moves the names that
+ * earlier ones led to its test. */
+static void add_rename(GHashTable *names, const LntTriage *rename)
+{
+    GHashTableIter iterator;
+    gpointer current = NULL;
+    g_hash_table_iter_init(&iterator, names);
+    while (g_hash_table_iter_next(&iterator, NULL, &current)) {
+        if (g_str_equal(current, rename->test))
+            g_hash_table_iter_replace(&iterator, rename->new_name);
+    }
+    if (!g_hash_table_contains(names, rename->test))
+        g_hash_table_insert(names, rename->test, rename->new_name);
+}
+
+static bool rename_tests(LntHistory *history, const GPtrArray *triage, GError **error)
+{
+    GHashTable *names = history->triage->names;
+    for (guint i = 0; i < triage->len; i++) {
+        const LntTriage *stored = triage->pdata[i];
+        if (stored->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(stored, history->machine))
+            add_rename(names, stored);
+    }
+    if (g_hash_table_size(names) == 0)
+        return lnt_history_use_base_units(history, error);
+    g_autoptr(GError) clash = NULL;
+    return lnt_history_rename(history, names, &clash) ||
+           lnt_fail(error,
+                    "a rename joins tests that cannot be one on machine '%s': %.*s" LNT_HINT
+                    "'lnt-analyze triage' lists the stored renames, and 'triage undo' removes one",
+                    history->machine, (int)strcspn(clash->message, "\n"), clash->message);
+}
+
+/* The GArray under `key`, which is added if it is new. */
+static GArray *list_in(GHashTable *lists, gconstpointer key, guint item_size)
+{
+    if (!g_hash_table_contains(lists, key))
+        g_hash_table_insert(lists, (gpointer)key, g_array_new(FALSE, FALSE, item_size));
+    return g_hash_table_lookup(lists, key);
+}
+
+static int compare_ids(gconstpointer a, gconstpointer b)
+{
+    LntId left = *(const LntId *)a, right = *(const LntId *)b;
+    return (left > right) - (left < right);
+}
+
+static void sort_ids(G_GNUC_UNUSED gpointer key, gpointer ids, G_GNUC_UNUSED gpointer data)
+{
+    g_array_sort(ids, compare_ids);
+}
+
+static void add_restart(const LntHistory *history, LntDecision restart)
+{
+    LntId test = lnt_catalog_find_test(history->catalog, restart.test);
+    if (test == LNT_NO_ID)
+        return;
+    GArray *restarted =
+        list_in(history->triage->restarts, GUINT_TO_POINTER(restart.position), sizeof(LntId));
+    for (LntId id = lnt_catalog_series_of(history->catalog, test); id != LNT_NO_ID;) {
+        const LntSeries *series = lnt_catalog_series(history->catalog, id);
+        if (!restart.stored->metric || g_str_equal(restart.stored->metric, series->metric))
+            g_array_append_val(restarted, id);
+        id = series->sibling;
+    }
+}
+
+static void add_decision(const LntHistory *history, const LntTriage *stored, gint64 now)
+{
+    LntTriageIndex *index = history->triage;
+    LntDecision decision = {stored,
+                            stored->test ? lnt_triage_current_name(history, stored->test) : NULL,
+                            lnt_history_find_kept(history, stored->revision)};
+    bool placed = decision.position != LNT_NO_POSITION;
+    g_array_append_val(index->decisions, decision);
+    if (stored->kind == LNT_TRIAGE_ACCEPT && placed)
+        g_array_append_val(list_in(index->accepts, decision.test, sizeof decision), decision);
+    if (stored->kind == LNT_TRIAGE_MUTE && (stored->until == LNT_NO_TIME || now < stored->until))
+        g_array_append_val(index->mutes, decision);
+    if (stored->kind == LNT_TRIAGE_RESTART && placed)
+        add_restart(history, decision);
+}
+
+bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, GError **error)
+{
+    const GDestroyNotify free_list = (GDestroyNotify)g_array_unref;
+    lnt_triage_index_free(history->triage);
+    history->triage = g_new(LntTriageIndex, 1);
+    *history->triage = (LntTriageIndex){
+        .decisions = g_array_new(FALSE, FALSE, sizeof(LntDecision)),
+        .names = g_hash_table_new(g_str_hash, g_str_equal),
+        .accepts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
+        .mutes = g_array_new(FALSE, FALSE, sizeof(LntDecision)),
+        .restarts = g_hash_table_new_full(NULL, NULL, NULL, free_list),
+    };
+    if (!rename_tests(history, triage, error))
+        return false;
+    for (guint i = 0; i < triage->len; i++) {
+        if (lnt_triage_applies(triage->pdata[i], history->machine))
+            add_decision(history, triage->pdata[i], now);
+    }
+    g_hash_table_foreach(history->triage->restarts, sort_ids, NULL);
+    return true;
+}
+
+void lnt_triage_index_free(LntTriageIndex *index)
+{
+    if (!index)
+        return;
+    g_array_unref(index->decisions);
+    g_hash_table_unref(index->names);
+    g_hash_table_unref(index->accepts);
+    g_array_unref(index->mutes);
+    g_hash_table_unref(index->restarts);
+    g_free(index);
+}
+
+const GArray *lnt_triage_decisions(const LntHistory *history)
+{
+    return history->triage->decisions;
+}
+
+const char *lnt_triage_current_name(const LntHistory *history, const char *test)
+{
+    const char *current = g_hash_table_lookup(history->triage->names, test);
+    return current ? current : test;
+}
+
+LntId lnt_triage_find_series(const LntHistory *history, const char *test, const char *metric)
+{
+    LntId id = lnt_catalog_find_test(history->catalog, lnt_triage_current_name(history, test));
+    return lnt_catalog_find_series(history->catalog, id, metric);
+}
+
+const GArray *lnt_triage_restarts(const LntHistory *history, LntPosition position)
+{
+    return g_hash_table_lookup(history->triage->restarts, GUINT_TO_POINTER(position));
+}
+
+bool lnt_triage_is_restart(const LntHistory *history, LntId series, LntPosition position)
+{
+    const GArray *restarted = lnt_triage_restarts(history, position);
+    return restarted && g_array_binary_search((GArray *)restarted, &series, compare_ids, NULL);
+}
+
+const LntTriage *lnt_triage_covering(const LntHistory *history, const LntFinding *finding,
+                                     const char *test, const char *metric)
+{
+    const GArray *accepts = finding->verdict == LNT_VERDICT_REGRESSED
+                                ? g_hash_table_lookup(history->triage->accepts, test)
+                                : NULL;
+    for (guint i = accepts ? accepts->len : 0; i-- > 0;) {
+        LntDecision accept = g_array_index(accepts, LntDecision, i);
+        if (finding->since <= accept.position &&
+            (!accept.stored->metric || g_strcmp0(accept.stored->metric, metric) == 0))
+            return accept.stored;
+    }
+    for (guint i = history->triage->mutes->len; i-- > 0;) {
+        LntDecision mute = g_array_index(history->triage->mutes, LntDecision, i);
+        if ((g_str_equal(mute.test, test) || lnt_pattern_matches(mute.stored->test, test)) &&
+            lnt_pattern_matches(mute.stored->metric, metric ? metric : ""))
+            return mute.stored;
+    }
+    return NULL;
 }

@@ -1,8 +1,11 @@
-/* What people have decided about findings, tests and runs. */
+/* What people have decided about findings, tests and runs, and what that means for one history.
+ *
+ * Stored decisions name things by text. They are applied once, when a history is opened, and all
+ * later code asks the functions at the end of this file. So nothing else follows a chain of
+ * renames, or looks for the run that stands in for a dropped one. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "model/finding.h"
 
 typedef enum {
     LNT_TRIAGE_ACCEPT,  /* the regressions of `test` that began at `revision` or before */
@@ -29,3 +32,38 @@ bool lnt_triage_applies(const LntTriage *triage, const char *machine);
 
 /* "accept", "mute", "rename", "restart" or "drop". */
 const char *lnt_triage_kind_name(LntTriageKind kind);
+
+/* A stored decision in the terms of one history. */
+typedef struct {
+    const LntTriage *stored;
+    const char *test;     /* the current name of its test; NULL for a drop */
+    LntPosition position; /* its run, or the next one if that is dropped; or LNT_NO_POSITION */
+} LntDecision;
+
+/* Gives the tests their current names, converts the series to base units, and indexes the decisions
+ * in `triage` (LntTriage, oldest first) that apply to the history's machine. The runs must be in
+ * their final order, with the dropped ones removed. The history borrows the decisions, and forgets
+ * any that were applied before. Mutes that expired before `now` cover nothing. */
+bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, GError **error);
+void lnt_triage_index_free(LntTriageIndex *index);
+
+/* These take a history to which lnt_triage_apply has been applied. */
+
+/* Every LntDecision, oldest first. */
+const GArray *lnt_triage_decisions(const LntHistory *history);
+
+/* What a test that has, or once had, this name is called today. */
+const char *lnt_triage_current_name(const LntHistory *history, const char *test);
+
+/* The series of a test that has, or once had, this name; or LNT_NO_ID. */
+LntId lnt_triage_find_series(const LntHistory *history, const char *test, const char *metric);
+
+/* The LntId of the series whose baseline restarts at this run, or NULL if there are none. */
+const GArray *lnt_triage_restarts(const LntHistory *history, LntPosition position);
+
+/* Whether the baseline of this series restarts at this run. */
+bool lnt_triage_is_restart(const LntHistory *history, LntId series, LntPosition position);
+
+/* The newest decision that accepts or mutes a finding of this test and metric; or NULL. */
+const LntTriage *lnt_triage_covering(const LntHistory *history, const LntFinding *finding,
+                                     const char *test, const char *metric);

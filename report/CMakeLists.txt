@@ -1,1 +1,1 @@
-lnt_folder(report USES model analysis profile measure PACKAGES json-c LIBRARIES csv)
+lnt_folder(report USES model engine profile measure PACKAGES json-c LIBRARIES csv)

@@ -1,12 +1,10 @@
 /* A report for programs: CSV and JSON, with the same names in both. */
-#include "report/data.h"
-
 #include <math.h>
 
+#include "engine/view.h"
 #include "model/order.h"
-#include "model/trend.h"
-#include "report/formats.h"
 #include "report/phrase.h"
+#include "report/report.h"
 
 static void add_figures(LntTable *table, const LntFigures *figures)
 {
@@ -80,28 +78,12 @@ LntTable *lnt_findings_table(const LntReport *report, bool triaged)
     return table;
 }
 
-void lnt_write_csv(const LntReport *report, LntOutput *out)
-{
-    g_autoptr(LntTable) table = lnt_findings_table(report, false);
-    lnt_table_write(table, out);
-}
-
-static void set_number(json_object *object, const char *key, double value)
-{
-    lnt_json_set(object, key, lnt_json_number(value));
-}
-
-static void set_text(json_object *object, const char *key, const char *text)
-{
-    lnt_json_set(object, key, lnt_json_text(text));
-}
-
 /* An object that starts with the machine and the revision. */
 static json_object *run_object(const LntSection *section)
 {
     json_object *object = json_object_new_object();
-    set_text(object, "machine", section->history->machine);
-    set_text(object, "revision", lnt_history_revision(section->history, section->last));
+    lnt_json_set_text(object, "machine", section->history->machine);
+    lnt_json_set_text(object, "revision", lnt_history_revision(section->history, section->last));
     return object;
 }
 
@@ -109,7 +91,7 @@ json_object *lnt_movers_to_json(const LntTotal *total, const LntCatalog *catalog
 {
     g_autoptr(LntTable) movers =
         lnt_table_new("movers", (const char *const[]){"test", "before", "after", "change", NULL});
-    for (guint i = 0; i < total->n_movers; i++) {
+    for (guint i = 0; total && i < total->n_movers; i++) {
         const LntMover *mover = &total->movers[i];
         lnt_table_text(movers, lnt_mover_test(mover, catalog));
         lnt_table_number(movers, mover->before);
@@ -119,39 +101,38 @@ json_object *lnt_movers_to_json(const LntTotal *total, const LntCatalog *catalog
     return lnt_table_to_json(movers);
 }
 
-static json_object *total_to_json(const LntReport *report, const LntSection *section,
-                                  const LntTotal *total)
+static json_object *total_to_json(const LntSection *section, const LntRunTotal *named)
 {
-    const LntCatalog *catalog = section->history->catalog;
+    const LntTotal *total = &named->figures;
     json_object *object = run_object(section);
-    set_text(object, "metric", lnt_catalog_series(catalog, total->series)->metric);
-    set_text(object, "unit", lnt_series_traits(catalog, total->series, report->settings).unit);
-    set_number(object, "tests", total->n_tests);
-    set_number(object, "sum_before", total->sum_before);
-    set_number(object, "sum_after", total->sum_after);
-    set_number(object, "sum_change", total->sum_after / total->sum_before - 1);
-    set_number(object, "geomean_before", total->geomean_before);
-    set_number(object, "geomean_after", total->geomean_after);
-    set_number(object, "geomean_change", total->geomean_after / total->geomean_before - 1);
-    set_number(object, "noise", total->noise);
-    lnt_json_set(object, "movers", lnt_movers_to_json(total, catalog));
+    lnt_json_set_text(object, "metric", named->metric);
+    lnt_json_set_text(object, "unit", named->traits.unit);
+    lnt_json_set_number(object, "tests", total->n_tests);
+    lnt_json_set_number(object, "sum_before", total->sum_before);
+    lnt_json_set_number(object, "sum_after", total->sum_after);
+    lnt_json_set_number(object, "sum_change", total->sum_after / total->sum_before - 1);
+    lnt_json_set_number(object, "geomean_before", total->geomean_before);
+    lnt_json_set_number(object, "geomean_after", total->geomean_after);
+    lnt_json_set_number(object, "geomean_change", named->change);
+    lnt_json_set_number(object, "noise", total->noise);
+    lnt_json_set(object, "movers", lnt_movers_to_json(total, section->history->catalog));
     return object;
 }
 
-static json_object *run_to_json(const LntReport *report, const LntSection *section)
+static json_object *run_to_json(const LntSection *section)
 {
     json_object *object = run_object(section);
     g_autofree char *time =
         lnt_time_format(lnt_run_time(lnt_history_run(section->history, section->last)));
-    set_text(object, "time", time);
-    set_text(object, "order", lnt_order_name(section->history->order));
-    lnt_json_set(object, "trial", json_object_new_boolean(section->trial));
-    set_number(object, "measured", section->coverage.measured);
-    set_number(object, "same_binary", section->coverage.unchanged);
-    set_number(object, "skipped", section->coverage.skipped);
-    set_number(object, "older_open", section->n_older);
+    lnt_json_set_text(object, "time", time);
+    lnt_json_set_text(object, "order", lnt_order_name(section->history->order));
+    lnt_json_set(object, "trial", json_object_new_boolean(lnt_section_is_trial(section)));
+    lnt_json_set_number(object, "measured", section->coverage.measured);
+    lnt_json_set_number(object, "same_binary", section->coverage.unchanged);
+    lnt_json_set_number(object, "skipped", section->coverage.skipped);
+    lnt_json_set_number(object, "older_open", section->n_older);
     json_object *lines = json_object_new_array();
-    g_auto(GStrv) notes = lnt_phrase_notes(report, section);
+    g_auto(GStrv) notes = lnt_phrase_notes(section);
     for (char **note = notes; *note; note++)
         json_object_array_add(lines, lnt_json_text(*note));
     lnt_json_set(object, "notes", lines);
@@ -186,31 +167,33 @@ static void add_evidence(LntTable *table, const LntSection *section, const LntEv
 
 static LntTable *evidence_table(const LntReport *report)
 {
-    static const char *const columns[] = {"machine",
-                                          "test",
-                                          "metric",
-                                          "reference_first",
-                                          "reference_last",
-                                          "since",
-                                          "binary",
-                                          "exact",
-                                          "reference_runs",
-                                          "reference_samples",
-                                          "same_binary_runs",
-                                          "level",
-                                          "value",
-                                          "noise",
-                                          "machine_correction",
-                                          "prior",
-                                          "confidence_needed",
-                                          "before",
-                                          "after",
-                                          "change",
-                                          "change_low",
-                                          "change_high",
-                                          "p_value",
-                                          "confidence",
-                                          NULL};
+    static const char *const columns[] = {
+        "machine",
+        "test",
+        "metric",
+        "reference_first",
+        "reference_last",
+        "since",
+        "binary",
+        "exact",
+        "reference_runs",
+        "reference_samples",
+        "same_binary_runs",
+        "level",
+        "value",
+        "noise",
+        "machine_correction",
+        "prior",
+        "confidence_needed",
+        "before",
+        "after",
+        "change",
+        "change_low",
+        "change_high",
+        "p_value",
+        "confidence",
+        NULL,
+    };
     LntTable *table = lnt_table_new("evidence", columns);
     for (guint i = 0; i < report->sections->len; i++) {
         const LntSection *section = report->sections->pdata[i];
@@ -223,27 +206,30 @@ static LntTable *evidence_table(const LntReport *report)
 static json_object *score_to_json(const LntScore *score)
 {
     json_object *object = json_object_new_object();
-    set_number(object, "changes", score->changes);
-    set_number(object, "found", score->found);
-    set_number(object, "found_same_run", score->found_same_run);
-    set_number(object, "missed", score->changes - score->found);
-    set_number(object, "false_alarms", score->false_alarms);
-    set_number(object, "errors", score->changes - score->found + score->false_alarms);
+    lnt_json_set_number(object, "changes", score->changes);
+    lnt_json_set_number(object, "found", score->found);
+    lnt_json_set_number(object, "found_same_run", score->found_same_run);
+    lnt_json_set_number(object, "missed", score->changes - score->found);
+    lnt_json_set_number(object, "false_alarms", score->false_alarms);
+    lnt_json_set_number(object, "errors", score->changes - score->found + score->false_alarms);
     return object;
 }
 
-void lnt_write_json(const LntReport *report, LntOutput *out)
+void lnt_write_data(const LntReport *report, LntOutput *out)
 {
+    g_autoptr(LntTable) findings = lnt_findings_table(report, false);
+    if (out->format == LNT_FORMAT_CSV) {
+        lnt_table_write(findings, out);
+        return;
+    }
     json_object *runs = json_object_new_array(), *totals = json_object_new_array();
     for (guint i = 0; i < report->sections->len; i++) {
         const LntSection *section = report->sections->pdata[i];
-        json_object_array_add(runs, run_to_json(report, section));
+        json_object_array_add(runs, run_to_json(section));
         for (guint j = 0; j < section->totals->len; j++)
             json_object_array_add(
-                totals,
-                total_to_json(report, section, &g_array_index(section->totals, LntTotal, j)));
+                totals, total_to_json(section, &g_array_index(section->totals, LntRunTotal, j)));
     }
-    g_autoptr(LntTable) findings = lnt_findings_table(report, false);
     g_autoptr(LntTable) triaged = lnt_findings_table(report, true);
     g_autoptr(LntTable) evidence = evidence_table(report);
     g_autoptr(json_object) document = json_object_new_object();

@@ -23,6 +23,16 @@ void lnt_json_set(json_object *object, const char *key, json_object *value)
     json_object_object_add_ex(object, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT);
 }
 
+void lnt_json_set_number(json_object *object, const char *key, double value)
+{
+    lnt_json_set(object, key, lnt_json_number(value));
+}
+
+void lnt_json_set_text(json_object *object, const char *key, const char *text)
+{
+    lnt_json_set(object, key, lnt_json_text(text));
+}
+
 const char *lnt_json_string(json_object *document, int flags)
 {
     /* json-c counts in an int. Past that it returns NULL or, in some releases, leaves pieces out.

@@ -14,6 +14,8 @@ json_object *lnt_json_text(const char *text);
 
 /* Sets a member whose key is a literal. */
 void lnt_json_set(json_object *object, const char *key, json_object *value);
+void lnt_json_set_number(json_object *object, const char *key, double value);
+void lnt_json_set_text(json_object *object, const char *key, const char *text);
 
 /* The whole text, which belongs to `document`. `flags` are json-c's. */
 const char *lnt_json_string(json_object *document, int flags);

@@ -1,7 +1,7 @@
 /* Which of a run's findings a list of limited length shows, in the terminal and in a mail. */
 #pragma once
 
-#include "model/report.h"
+#include "engine/view.h"
 
 /* Entries that are shown together. Most groups are of one. */
 typedef struct {

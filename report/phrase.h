@@ -2,12 +2,17 @@
  * new text that is not yet escaped. */
 #pragma once
 
-#include "model/report.h"
+#include "engine/view.h"
+#include "report/output.h"
 
 /* phrase/figures.c */
 
 /* "1.302 ms", "4.182 MB", "284.5 M": four digits. `unit` is a base unit or NULL. "" for NAN. */
 char *lnt_phrase_value(double value, const char *unit);
+
+/* The unit in which lnt_phrase_value shows this value, such as "ms". `factor` turns it into that.
+ */
+char *lnt_phrase_unit(double value, const char *unit, double *factor);
 
 /* "1.302 ms → 1.460 ms", or "". */
 char *lnt_phrase_levels(double before, double after, const char *unit);
@@ -16,11 +21,7 @@ char *lnt_phrase_levels(double before, double after, const char *unit);
 char *lnt_phrase_percent(double fraction);
 char *lnt_phrase_size(double fraction);
 
-/* after / before - 1, but positive for a value that rose, also where it was below zero. People are
- * shown this, and programs the plain ratio. */
-double lnt_rise(double before, double after);
-
-/* That as a percentage or, from zero, the difference: "+5 ms". */
+/* lnt_rise as a percentage or, from zero, the difference: "+5 ms". */
 char *lnt_phrase_move(double before, double after, const char *unit);
 
 /* "0.004", "<0.001", ">0.999". "" for NAN. */
@@ -36,10 +37,19 @@ char *lnt_phrase_rest(size_t count, const char *noun);
 char *lnt_phrase_revision(const char *revision);
 char *lnt_phrase_run(const LntHistory *history, LntPosition position);
 
+/* The time of a run: "2024-02-28 18:05", in UTC; or NULL. */
+char *lnt_phrase_time(const LntHistory *history, LntPosition position);
+
+/* The start of a test's hash where that is a long run of hex digits, else all of it; or NULL. */
+char *lnt_phrase_hash(const LntOutcome *outcome);
+
 /* Adds `part` to a list, unless it is empty or NULL, and frees it. */
 void lnt_phrase_append(GString *list, const char *separator, char *part);
 
 /* phrase/findings.c */
+
+/* How a verdict is coloured, in every format. */
+LntStyle lnt_verdict_style(LntVerdict verdict);
 
 /* The change and its interval with the sign that lnt_rise gives. */
 LntFigures lnt_figures_as_rise(LntFigures figures);
@@ -52,8 +62,15 @@ char *lnt_phrase_outcome(const LntEntry *entry);
 /* "+10.1% to +14.0%", "exact" or "". */
 char *lnt_phrase_interval(const LntEntry *entry);
 
-/* Its q value; "" for an exact change, which needs no test. */
+/* Whether the change was counted and not estimated, so that no test of significance applies. */
+bool lnt_figures_are_exact(const LntFigures *figures);
+
+/* Its q value; "" for an exact change. */
 char *lnt_phrase_q(const LntEntry *entry);
+
+/* "for 3 runs", or "" for a finding that was raised on its first run. Without this, a finding would
+ * puzzle its reader on a night when no binary changed. */
+char *lnt_phrase_held(const LntEntry *entry);
 
 /* Its levels before and after. */
 char *lnt_phrase_medians(const LntEntry *entry);
@@ -67,7 +84,10 @@ char *lnt_phrase_commits_url(const LntSettings *settings, const char *last_good,
 /* "new binary", "same binary" or "". */
 const char *lnt_phrase_binary(const LntEntry *entry);
 
-/* The test, and its metric unless that is the default one. */
+/* The metric where a name needs it, which the default one and a failure do not; else NULL. */
+const char *lnt_phrase_metric(const LntEntry *entry);
+
+/* The test, with that metric. */
 char *lnt_phrase_series(const LntEntry *entry);
 
 /* All else that a reader should know, or "": "slow drift; confirmed by rerun; accepted: ...". */
@@ -85,13 +105,28 @@ const char *lnt_phrase_heading(LntVerdict verdict);
 /* "1 failure, 3 regressions, 2 suspects" from counts by verdict, or "nothing changed". */
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS]);
 
-/* The same for one section or several. It says so where suspects lack samples, and why a single
- * section has no entries. */
+/* A part of a headline, between its commas. */
+typedef struct {
+    char *text;
+    LntStyle style;
+} LntHeadlinePart;
+
+/* The LntHeadlinePart of one section or several: their counts, or why there are none. Where no new
+ * finding is bad, it counts those that are still open. */
+GArray *lnt_phrase_headline_parts(const LntSection *const *sections, guint count);
+
+/* The same as text, for one section and, with a capital, for a whole report. */
 char *lnt_phrase_headline(const LntSection *section);
-char *lnt_phrase_headline_of(const LntSection *const *sections, guint count);
+char *lnt_phrase_report_headline(const LntReport *report);
+
+/* "32 runs, 1 to 32". */
+char *lnt_phrase_runs(const LntSection *section);
+
+/* Which runs a section is about, and how much of them was looked at. */
+GStrv lnt_phrase_facts(const LntSection *section);
 
 /* "x86 at 1041", "x86, 50 runs from 1 to 50" or "before.json → after.json". */
-char *lnt_phrase_title(const LntReport *report, const LntSection *section);
+char *lnt_phrase_title(const LntSection *section);
 
 /* "160 series measured; 128 not tested for a regression because their binary is unchanged". */
 char *lnt_phrase_coverage(const LntCoverage *coverage);
@@ -99,9 +134,15 @@ char *lnt_phrase_coverage(const LntCoverage *coverage);
 /* " against 1040": the run that its totals are set against. "" on the first run. */
 char *lnt_phrase_against(const LntSection *section);
 
-/* "geomean +1.2% (noise ±0.4%)" and "sum +2.5% (12.10 s → 12.40 s)". Either may be "". */
-char *lnt_phrase_mean(const LntTotal *total);
-char *lnt_phrase_sum(const LntTotal *total, const char *unit);
+/* "±0.4%": the usual move of a total. "" if it has none, or if that is not known. */
+char *lnt_phrase_noise(const LntRunTotal *total);
+
+/* "a +12.0%, b -3.1%": at most that many of a total's movers. "" for NULL. */
+char *lnt_phrase_movers(const LntTotal *total, const LntCatalog *catalog, guint most);
+
+/* "+12.0%" or "from zero", and whether that is for the worse or the better. */
+char *lnt_phrase_mover(const LntMover *mover);
+LntStyle lnt_mover_style(const LntMover *mover, const LntTraits *traits);
 
 /* "61 known changes: 50 found (31 on their own run), 11 missed; 2 false alarms; 13 errors" */
 char *lnt_phrase_score(const LntScore *score);
@@ -109,4 +150,4 @@ char *lnt_phrase_score(const LntScore *score);
 /* phrase/notes.c */
 
 /* What the report assumed about directions and order, and the triage in force: one line each. */
-GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section);
+GStrv lnt_phrase_notes(const LntSection *section);

@@ -4,7 +4,6 @@
 #include "analysis/detector/internal.h"
 #include "analysis/detector/robust.h"
 #include "analysis/detector/stages.h"
-#include "analysis/totals.h"
 
 /* Fewer runs than this say too little about noise. */
 enum { RUNS_TO_KNOW_NOISE = 5 };
@@ -44,31 +43,19 @@ double lnt_detector_noise(const LntDetector *detector, LntId series)
     return !track ? NAN : track->exact ? 0 : measured_noise(track);
 }
 
-void lnt_detector_totals(const LntDetector *detector, GArray *totals)
+double lnt_detector_total_noise(const LntDetector *detector, const char *name)
 {
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(LntMover));
-    bool is_first = detector->n_runs == 1;
     for (guint i = 0; i < detector->metrics->len; i++) {
         const LntMetric *metric = lnt_detector_metric(detector, i);
-        bool all_exact = true;
-        g_array_set_size(values, 0);
-        for (guint slot = 0; metric->suite_mean && slot < metric->suite->tracks->len; slot++) {
-            const LntTrack *track = lnt_suite_track(metric->suite, slot);
-            if (!track->present || !(track->was_present || is_first))
-                continue;
-            bool measured = track->run + 1 == detector->n_runs;
-            double before = measured ? track->previous_median : track->median;
-            LntMover value = {track->series, is_first ? NAN : before, track->median};
-            g_array_append_val(values, value);
-            all_exact &= track->exact;
-        }
-        if (values->len == 0)
+        if (metric->name != name || !metric->suite_mean)
             continue;
-        LntTotal total = lnt_total_of(detector->catalog, detector->settings, values);
-        total.noise =
-            all_exact ? 0 : G_SQRT2 * measured_noise(lnt_suite_track(metric->suite_mean, 0));
-        g_array_append_val(totals, total);
+        for (guint slot = 0; slot < metric->suite->tracks->len; slot++) {
+            const LntTrack *track = lnt_suite_track(metric->suite, slot);
+            if (track->present && (track->was_present || detector->n_runs == 1) && !track->exact)
+                return G_SQRT2 * measured_noise(lnt_suite_track(metric->suite_mean, 0));
+        }
     }
+    return 0;
 }
 
 LntCoverage lnt_detector_coverage(const LntDetector *detector)

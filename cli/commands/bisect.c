@@ -1,6 +1,6 @@
 #include "measure/bisect.h"
-#include "cli/first_night.h"
-#include "measure/standing.h"
+#include "cli/open.h"
+#include "engine/analysis.h"
 #include "report/measure/write.h"
 
 static LntSamplerOptions how;
@@ -9,14 +9,15 @@ static char *good, *bad, *build, *metric;
 static GArray *find_hash_changes(const LntCli *cli, GError **error)
 {
     g_autoptr(LntEngine) engine =
-        build ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
+        lnt_cli_open(cli, build ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
     if (!engine)
         return NULL;
     if (build) {
         g_autoptr(LntBuilds) builds = lnt_builds_new(engine, build, cli->args[0], good, bad, error);
         return builds ? lnt_hash_changes_by_building(builds, error) : NULL;
     }
-    g_autoptr(LntHistory) history = lnt_cli_one_history(cli, engine, error);
+    LntSource source = lnt_cli_source(cli, NULL);
+    g_autoptr(LntHistory) history = lnt_engine_one_history(engine, &source, error);
     return history ? lnt_hash_changes_in_history(history, cli->args[0], good, bad, error) : NULL;
 }
 
@@ -34,8 +35,10 @@ static bool list(LntCli *cli, GError **error)
 static bool search(LntCli *cli, GError **error)
 {
     g_autoptr(LntSampler) sampler = lnt_sampler_new(&how, error);
-    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
-    g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
+    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_ACCESS_CREATE, error) : NULL;
+    LntSource source = lnt_cli_source(cli, NULL);
+    source.may_be_empty = true;
+    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
     g_autoptr(LntBuilds) builds =
         history ? lnt_builds_new(engine, build, cli->args[0], good, bad, error) : NULL;
     g_autoptr(LntBisection) bisection =
@@ -49,14 +52,16 @@ static bool search(LntCli *cli, GError **error)
 static bool find_ends(const LntCli *cli, GError **error)
 {
     const LntEntry *found = NULL;
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_CREATE, error);
-    g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
-    g_autoptr(LntStanding) standing = NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
+    LntSource source = lnt_cli_source(cli, NULL);
+    source.may_be_empty = true;
+    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntAnalysis) analysis = NULL;
     if (!history ||
-        (history->runs->len > 0 && !(standing = lnt_standing_new(engine, history, error))))
+        (history->runs->len > 0 && !(analysis = lnt_analysis_of_newest(engine, history, error))))
         return false;
-    if (standing)
-        found = lnt_standing_worsening(standing, cli->args[0], metric);
+    if (analysis)
+        found = lnt_analysis_worsening(analysis, cli->args[0], metric);
     if (!found)
         return lnt_fail(error,
                         "test '%s' has no open regression" LNT_HINT

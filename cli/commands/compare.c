@@ -1,8 +1,7 @@
 #include <string.h>
 
-#include "cli/present.h"
-#include "cli/sources.h"
-#include "engine/comparison.h"
+#include "cli/open.h"
+#include "engine/section.h"
 
 static bool is_path(const char *argument)
 {
@@ -16,22 +15,12 @@ static GPtrArray *histories_of(const LntCli *cli, const LntEngine *engine, const
     if (!is_path(argument) && !engine->store)
         return lnt_fail_null(error, "'%s' is no file, and there is no store '%s' to find it in",
                              argument, lnt_cli_store_path(cli));
-    LntCli selection = *cli;
-    selection.revision = is_path(argument) ? NULL : (char *)argument;
-    const char *const paths[] = {is_path(argument) ? argument : NULL, NULL};
+    const char *const paths[] = {argument, NULL};
+    LntSource source = lnt_cli_source(cli, is_path(argument) ? paths : NULL);
+    source.revision = is_path(argument) ? NULL : argument;
     /* Two files need no store, so one with several machines must not stand in their way. */
-    g_auto(GStrv) machines = lnt_engine_machines(engine, error);
-    if (!machines)
-        return NULL;
-    LntEngine reader = *engine;
-    if (g_strv_length(machines) > 1 && is_path(cli->args[0]) && is_path(cli->args[1]))
-        reader.store = NULL;
-    g_autoptr(GPtrArray) histories = lnt_cli_histories(&selection, &reader, paths, error);
-    for (guint i = 0; histories && *paths && i < histories->len; i++) {
-        if (!lnt_engine_rename(engine, histories->pdata[i], error))
-            return NULL;
-    }
-    return g_steal_pointer(&histories);
+    source.needs_no_machine = is_path(cli->args[0]) && is_path(cli->args[1]);
+    return lnt_engine_histories(engine, &source, error);
 }
 
 static bool side_of(LntHistory *history, const char *argument, LntSide *side, GError **error)
@@ -65,17 +54,6 @@ static LntHistory *same_machine(const GPtrArray *histories, const char *machine)
     return NULL;
 }
 
-/* Leaves `history` NULL for a machine that the store lacks. */
-static bool find_stored(const LntEngine *engine, const char *machine, LntHistory **history,
-                        GError **error)
-{
-    g_auto(GStrv) stored = lnt_engine_machines(engine, error);
-    if (!stored || !g_strv_contains((const char *const *)stored, machine))
-        return stored;
-    *history = lnt_engine_history(engine, machine, error);
-    return *history;
-}
-
 static bool add_pair(const LntCli *cli, const LntEngine *engine, LntReport *report, LntHistory *old,
                      LntHistory *new, GError **error)
 {
@@ -86,18 +64,16 @@ static bool add_pair(const LntCli *cli, const LntEngine *engine, LntReport *repo
         before.name = cli->args[0];
         after.name = cli->args[1];
     }
-    g_autoptr(LntHistory) known = NULL;
-    if (old->load || new->load)
-        known = lnt_history_ref(old->load ? old : new);
-    else if (!find_stored(engine, new->machine, &known, error))
-        return false;
-    return lnt_comparison_build(engine, report, before, after, known, error);
+    LntHistory *stored = old->load ? old : new->load ? new : NULL;
+    g_autoptr(LntHistory) known =
+        stored ? lnt_history_ref(stored) : lnt_engine_history(engine, new->machine, error);
+    return known && lnt_section_of_sides(engine, report, before, after,
+                                         known->runs->len ? known : NULL, error);
 }
 
 static bool run(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_has_store(cli) ? lnt_cli_open(cli, LNT_STORE_READ, error)
-                                                         : lnt_cli_open_storeless(cli, error);
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_IF_ANY, error);
     g_autoptr(GPtrArray) old = engine ? histories_of(cli, engine, cli->args[0], error) : NULL;
     g_autoptr(GPtrArray) new = old ? histories_of(cli, engine, cli->args[1], error) : NULL;
     if (!new)

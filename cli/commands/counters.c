@@ -1,4 +1,4 @@
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "measure/counters/check.h"
 #include "report/measure/write.h"
 #include "store/store.h"
@@ -52,7 +52,7 @@ static bool run(LntCli *cli, GError **error)
 {
     if (!check_arguments(cli, error))
         return false;
-    g_autoptr(LntEngine) engine = machine ? lnt_cli_open(cli, LNT_STORE_CREATE, error) : NULL;
+    g_autoptr(LntEngine) engine = machine ? lnt_cli_open(cli, LNT_ACCESS_CREATE, error) : NULL;
     if (machine && !engine)
         return false;
     g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(LntCounterResult));

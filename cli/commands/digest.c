@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "digest/mail/mail.h"
 #include "digest/news.h"
 #include "digest/post.h"
@@ -79,7 +79,7 @@ static bool run(LntCli *cli, GError **error)
     if (!check_options(cli, error))
         return false;
     g_autoptr(LntEngine) engine =
-        lnt_cli_open(cli, options.send ? LNT_STORE_WRITE : LNT_STORE_READ, error);
+        lnt_cli_open(cli, options.send ? LNT_ACCESS_WRITE : LNT_ACCESS_READ, error);
     if (!engine)
         return false;
     g_autofree char *to =

@@ -1,7 +1,6 @@
 #include <errno.h>
 
-#include "cli/sink.h"
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "report/export/export.h"
 #include "report/phrase.h"
 
@@ -30,20 +29,15 @@ static bool keep_revision(LntHistory *history, GError **error)
 /* The chosen machines' histories, in order but with no triage applied. */
 static GPtrArray *select_histories(const LntCli *cli, const LntEngine *engine, GError **error)
 {
-    g_auto(GStrv) stored = lnt_store_all_machines(engine->store, error);
-    if (!stored)
-        return NULL;
-    g_autoptr(GPtrArray) histories = lnt_history_array_new();
+    g_autoptr(GPtrArray) histories = lnt_engine_untriaged(engine, cli->machine, error);
     g_autoptr(GError) no_such_run = NULL;
-    char *named[] = {cli->machine, NULL};
-    for (char **machine = cli->machine ? named : stored; *machine; machine++) {
-        g_autoptr(LntHistory) history = lnt_store_history(engine->store, *machine, error);
-        if (!history || !lnt_engine_sort(engine, history, error))
-            return NULL;
-        if (!revision || keep_revision(history, no_such_run ? NULL : &no_such_run))
-            g_ptr_array_add(histories, g_steal_pointer(&history));
+    for (guint i = 0; histories && revision && i < histories->len;) {
+        if (keep_revision(histories->pdata[i], no_such_run ? NULL : &no_such_run))
+            i++;
+        else
+            g_ptr_array_remove_index(histories, i);
     }
-    if (histories->len > 0 || !no_such_run)
+    if (!no_such_run || histories->len > 0)
         return g_steal_pointer(&histories);
     g_propagate_error(error, g_steal_pointer(&no_such_run));
     return NULL;
@@ -147,7 +141,7 @@ static bool run(LntCli *cli, GError **error)
     bool as_lnt = format && g_ascii_strcasecmp(format, "lnt") == 0;
     if (format && !as_lnt && g_ascii_strcasecmp(format, "csv") != 0)
         return lnt_fail(error, "'export' has no format '%s'" LNT_HINT "it writes csv, lnt", format);
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_READ, error);
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
     g_autoptr(GPtrArray) histories = engine ? select_histories(cli, engine, error) : NULL;
     if (!histories)
         return false;

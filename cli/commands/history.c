@@ -1,7 +1,5 @@
-#include "report/history/history.h"
 
-#include "cli/sources.h"
-#include "engine/excerpt.h"
+#include "cli/open.h"
 #include "engine/section.h"
 
 static char *metric;
@@ -14,17 +12,19 @@ static bool add_machines(const LntEngine *engine, LntReport *report, const GPtrA
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
         bool last_chance = !named && i + 1 == histories->len;
-        g_autoptr(GArray) tests = lnt_tests_named(history, name, last_chance ? error : NULL);
+        g_autoptr(GArray) tests =
+            lnt_history_match_tests(history, name, last_chance ? error : NULL);
         if (!tests)
             continue;
         named = true;
-        g_autoptr(GArray) series = lnt_excerpt_series(history->catalog, tests, metric);
+        g_autoptr(GArray) series = lnt_history_series(history, tests, metric);
         if (series->len == 0)
             continue;
-        LntSection *section = lnt_excerpt_build(engine, report, history, series, error);
+        LntSection *section = lnt_section_of_series(engine, report, history, series, error);
         if (!section)
             return false;
-        if (!lnt_excerpt_has_samples(section)) /* its runs are dropped */
+        g_autoptr(GArray) measured = lnt_section_series(section);
+        if (measured->len == 0) /* its runs are dropped */
             g_ptr_array_remove(report->sections, section);
     }
     if (named && report->sections->len == 0)
@@ -41,17 +41,18 @@ static bool run(LntCli *cli, GError **error)
                         "'%s' is a path, and 'history' takes a test first" LNT_HINT
                         "put a test's name before it, or '*' for all of them",
                         cli->args[0]);
+    LntSource source = lnt_cli_source(cli, paths);
+    source.metric = metric;
     g_autoptr(LntEngine) engine =
-        *paths ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(GPtrArray) histories = engine ? lnt_cli_histories(cli, engine, paths, error) : NULL;
-    if (!histories || !lnt_keep_with_metric(histories, metric, error))
+        lnt_cli_open(cli, *source.paths ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
+    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
+    if (!histories)
         return false;
-    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_REPLAY, engine->settings);
+    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_HISTORY, engine->settings);
     report->all = cli->all;
-    if (!add_machines(engine, report, histories, cli->args[0], error))
-        return false;
-    lnt_write_history(report, cli->args[0], &cli->out);
-    return true;
+    report->query = cli->args[0];
+    return add_machines(engine, report, histories, cli->args[0], error) &&
+           lnt_cli_present(cli, report, error);
 }
 
 static const GOptionEntry options[] = {

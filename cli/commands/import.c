@@ -1,6 +1,7 @@
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "measure/annotate.h"
 #include "report/phrase.h"
+#include "store/store.h"
 
 static char *machine, *revision;
 static LntAnnotations annotations;
@@ -43,14 +44,57 @@ static bool annotate(const LntCli *cli, const LntEngine *engine, GPtrArray *hist
     return true;
 }
 
+static bool read_store(const char *path, GPtrArray *stores, GPtrArray *histories, GError **error)
+{
+    if (machine || revision)
+        return lnt_fail(error,
+                        "'%s' is a store, whose machines and revisions keep their names" LNT_HINT
+                        "to rename them, import its export",
+                        path);
+    LntStore *store = lnt_store_open(path, LNT_STORE_READ, error);
+    if (!store)
+        return false;
+    g_ptr_array_add(stores, store);
+    g_auto(GStrv) machines = lnt_store_all_machines(store, error);
+    for (char **name = machines; machines && *name; name++) {
+        LntHistory *history = lnt_store_history(store, *name, error);
+        if (!history)
+            return false;
+        g_ptr_array_add(histories, history);
+    }
+    return machines;
+}
+
+/* Paths that are stores of ours are opened into `stores`, which must outlive the histories. */
+static GPtrArray *read_paths(const LntCli *cli, const LntEngine *engine, GPtrArray *stores,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) histories = lnt_history_array_new();
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (const char *const *path = cli->args; *path; path++) {
+        if (!lnt_store_is_ours(*path))
+            g_ptr_array_add(files, (char *)*path);
+        else if (!read_store(*path, stores, histories, error))
+            return NULL;
+    }
+    if (files->len > 0) {
+        g_ptr_array_add(files, NULL);
+        LntSource source = lnt_cli_source(cli, (const char *const *)files->pdata);
+        source.as_machine = machine;
+        source.as_revision = revision;
+        GPtrArray *read = lnt_engine_read(engine, &source, error);
+        if (!read)
+            return NULL;
+        g_ptr_array_extend_and_steal(histories, read);
+    }
+    return g_steal_pointer(&histories);
+}
+
 static bool run(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_CREATE, error);
-    g_autoptr(GPtrArray) stores = lnt_cli_stores_new();
-    g_autoptr(GPtrArray) histories =
-        engine
-            ? lnt_cli_read(cli, engine, cli->args, &(LntReadAs){machine, revision}, stores, error)
-            : NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
+    g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_store_close);
+    g_autoptr(GPtrArray) histories = engine ? read_paths(cli, engine, stores, error) : NULL;
     g_autoptr(GArray) imported = g_array_new(FALSE, FALSE, sizeof(LntImported));
     if (!histories || !annotate(cli, engine, histories, error) ||
         !lnt_store_import(engine->store, histories, stores, imported, error))

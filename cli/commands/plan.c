@@ -1,5 +1,5 @@
 #include "measure/plan.h"
-#include "cli/first_night.h"
+#include "cli/open.h"
 #include "report/measure/write.h"
 
 static char *hashes, *map, *filter;
@@ -39,16 +39,18 @@ static bool run(LntCli *cli, GError **error)
 {
     if (min_samples < 0)
         return lnt_fail(error, "--min-samples cannot be negative");
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_CREATE, error);
-    g_autoptr(LntHistory) history = engine ? lnt_cli_history_so_far(cli, engine, error) : NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
+    LntSource source = lnt_cli_source(cli, NULL);
+    source.may_be_empty = true;
+    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
     g_autoptr(GHashTable) programs = history ? read_programs(cli, history->catalog, error) : NULL;
     if (!programs)
         return false;
-    g_autoptr(LntStanding) standing = NULL;
-    if (history->runs->len > 0 && !(standing = lnt_standing_new(engine, history, error)))
+    g_autoptr(LntAnalysis) analysis = NULL;
+    if (history->runs->len > 0 && !(analysis = lnt_analysis_of_newest(engine, history, error)))
         return false;
     g_autoptr(LntPlan) plan =
-        lnt_plan(standing, programs, (LntPlanRules){(guint)min_samples, controls}, error);
+        lnt_plan(analysis, programs, (LntPlanRules){(guint)min_samples, controls}, error);
     return plan && write_plan(cli, plan, error);
 }
 

@@ -1,6 +1,6 @@
 #include "profile/profile.h"
+#include "cli/open.h"
 #include "cli/profile_sources.h"
-#include "cli/sources.h"
 #include "report/phrase.h"
 #include "report/profile/write.h"
 #include "store/store.h"
@@ -117,12 +117,13 @@ static bool run_add(LntCli *cli, GError **error)
 {
     if (!options.test)
         return lnt_fail(error, "'profile add' needs --test NAME");
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_WRITE, error);
-    g_autoptr(LntHistory) history = engine ? lnt_cli_one_history(cli, engine, error) : NULL;
-    LntPosition position = history ? lnt_cli_position(cli, history, error) : LNT_NO_POSITION;
-    if (position == LNT_NO_POSITION)
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_WRITE, error);
+    LntSource source = lnt_cli_source(cli, NULL);
+    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    if (!history)
         return false;
-    const char *test = lnt_engine_current_name(engine, history->machine, options.test);
+    LntPosition position = lnt_source_position(&source, history);
+    const char *test = lnt_triage_current_name(history, options.test);
     if (!check_test(history, position, test, error))
         return false;
     g_autoptr(LntProfile) profile = lnt_profile_read(cli->args[0], error);

@@ -1,18 +1,17 @@
-#include "cli/present.h"
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "engine/score.h"
 #include "engine/section.h"
-#include "report/formats.h"
 #include "report/phrase.h"
+#include "report/report.h"
 
 static char *truth;
 
 static bool run(LntCli *cli, GError **error)
 {
+    LntSource source = lnt_cli_source(cli, cli->args);
     g_autoptr(LntEngine) engine =
-        cli->n_args ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(GPtrArray) histories =
-        engine ? lnt_cli_histories(cli, engine, cli->args, error) : NULL;
+        lnt_cli_open(cli, *source.paths ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
+    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
     if (!histories)
         return false;
 
@@ -20,9 +19,9 @@ static bool run(LntCli *cli, GError **error)
     report->all = cli->all;
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
-        LntRequest request = {.last = lnt_cli_position(cli, history, error),
-                              .window = lnt_replay_window(cli->out.format, history)};
-        if (!lnt_section_build(engine, report, history, request, error))
+        LntRequest request = {.last = lnt_source_position(&source, history),
+                              .window = lnt_format_window(cli->out.format, report->kind, history)};
+        if (!lnt_section_of_runs(engine, report, history, request, error))
             return false;
     }
     if (truth && !lnt_score_report(report, truth, error))

@@ -1,23 +1,8 @@
-#include "cli/present.h"
-#include "cli/sources.h"
+#include "report/report.h"
+#include "cli/open.h"
 #include "engine/section.h"
 
 static char *base, *as_machine, *explain;
-
-static bool add_section(const LntCli *cli, const LntEngine *engine, LntReport *report,
-                        LntHistory *history, bool trial, GError **error)
-{
-    LntPosition position = lnt_cli_position(cli, history, error), first = 0;
-    g_autoptr(LntHistory) whole =
-        trial ? lnt_engine_trial(engine, history, base, &first, error) : lnt_history_ref(history);
-    LntRequest request = {first + position, first + position, lnt_cli_window(cli), explain};
-    LntSection *section = whole ? lnt_section_build(engine, report, whole, request, error) : NULL;
-    if (!section)
-        return false;
-    section->trial = trial;
-    section->first_trial = first;
-    return true;
-}
 
 static bool has_evidence(const LntReport *report)
 {
@@ -28,31 +13,20 @@ static bool has_evidence(const LntReport *report)
     return false;
 }
 
-static GPtrArray *read_histories(const LntCli *cli, const LntEngine *engine, GError **error)
-{
-    if (!as_machine)
-        return lnt_cli_histories(cli, engine, cli->args, error);
-    g_autoptr(GPtrArray) one =
-        lnt_cli_read(cli, engine, cli->args, &(LntReadAs){.machine = as_machine}, NULL, error);
-    return one && lnt_engine_sort(engine, one->pdata[0], error) && lnt_cli_select(cli, one, error)
-               ? g_steal_pointer(&one)
-               : NULL;
-}
-
 static bool run(LntCli *cli, GError **error)
 {
     bool files = cli->n_args > 0, needs_history = base || as_machine;
     if (needs_history && !files)
         return lnt_fail(error, "--base and --as are for trial runs" LNT_HINT
                                "give their files, or use --revision and --machine");
-    g_autoptr(LntEngine) engine = files && !needs_history && !lnt_cli_has_store(cli)
-                                      ? lnt_cli_open_storeless(cli, error)
-                                      : lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(GPtrArray) histories = engine ? read_histories(cli, engine, error) : NULL;
+    LntSource source = lnt_cli_source(cli, cli->args);
+    source.trial = true;
+    source.base = base;
+    source.as_machine = as_machine;
+    g_autoptr(LntEngine) engine =
+        lnt_cli_open(cli, files && !needs_history ? LNT_ACCESS_IF_ANY : LNT_ACCESS_READ, error);
+    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
     if (!histories)
-        return false;
-    g_auto(GStrv) stored = lnt_engine_machines(engine, error);
-    if (!stored)
         return false;
 
     engine->writes_cache = true;
@@ -60,14 +34,10 @@ static bool run(LntCli *cli, GError **error)
     report->all = cli->all;
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
-        bool trial = files && g_strv_contains((const char *const *)stored, history->machine);
-        if (needs_history && !trial)
-            return lnt_fail(error, "the store has no machine '%s' to try the run on",
-                            history->machine);
-        if (files && !trial && *stored && history->runs->len == 1)
-            lnt_cli_note("note: the store has no machine '%s'; --as names the one to compare with",
-                         history->machine);
-        if (!add_section(cli, engine, report, history, trial, error))
+        LntPosition position = lnt_source_position(&source, history);
+        LntRequest request = {position, position,
+                              lnt_format_window(cli->out.format, report->kind, history), explain};
+        if (!lnt_section_of_runs(engine, report, history, request, error))
             return false;
     }
     if (explain && !has_evidence(report))

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "measure/rerun.h"
 #include "report/measure/write.h"
 
@@ -11,15 +11,16 @@ static bool list(LntCli *cli, GError **error)
 {
     if (how.time || how.budget || how.timeout)
         return lnt_fail(error, "--time, --budget and --timeout need --exec");
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(GPtrArray) histories =
-        engine ? lnt_cli_histories(cli, engine, cli->args, error) : NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
+    LntSource source = lnt_cli_source(cli, NULL);
+    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
     if (!histories)
         return false;
     g_autoptr(LntTable) table = lnt_rerun_targets_table();
     for (guint i = 0; i < histories->len; i++) {
-        g_autoptr(LntStanding) standing = lnt_standing_new(engine, histories->pdata[i], error);
-        g_autoptr(GArray) targets = standing ? lnt_rerun_targets(standing, metric, error) : NULL;
+        g_autoptr(LntAnalysis) analysis =
+            lnt_analysis_of_newest(engine, histories->pdata[i], error);
+        g_autoptr(GArray) targets = analysis ? lnt_rerun_targets(analysis, metric, error) : NULL;
         if (!targets)
             return false;
         lnt_rerun_targets_add(table, targets, cli->out.format);
@@ -66,11 +67,13 @@ static void tell_failures(LntCli *cli, const GArray *reruns)
 static bool execute(LntCli *cli, GError **error)
 {
     g_autoptr(LntSampler) sampler = lnt_sampler_new(&how, error);
-    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_STORE_WRITE, error) : NULL;
-    g_autoptr(LntHistory) history = engine ? lnt_cli_one_history(cli, engine, error) : NULL;
-    g_autoptr(LntStanding) standing = history ? lnt_standing_new(engine, history, error) : NULL;
-    g_autoptr(GArray) targets = standing ? lnt_rerun_targets(standing, metric, error) : NULL;
-    g_autoptr(GArray) reruns = targets ? lnt_rerun(standing, targets, sampler, error) : NULL;
+    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_ACCESS_WRITE, error) : NULL;
+    LntSource source = lnt_cli_source(cli, NULL);
+    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntAnalysis) analysis =
+        history ? lnt_analysis_of_newest(engine, history, error) : NULL;
+    g_autoptr(GArray) targets = analysis ? lnt_rerun_targets(analysis, metric, error) : NULL;
+    g_autoptr(GArray) reruns = targets ? lnt_rerun(analysis, targets, sampler, error) : NULL;
     if (!reruns)
         return false;
     if (reruns->len == 0)

@@ -1,5 +1,5 @@
 #include "store/store.h"
-#include "cli/sources.h"
+#include "cli/open.h"
 #include "report/phrase.h"
 
 static bool run_check(LntCli *cli, GError **error)

@@ -1,8 +1,6 @@
-#include "report/trend/trend.h"
 
-#include "cli/sources.h"
-#include "engine/excerpt.h"
-#include "engine/trend.h"
+#include "cli/open.h"
+#include "engine/section.h"
 
 static char *metric, *baseline;
 
@@ -27,28 +25,25 @@ static bool find_baselines(const GPtrArray *histories, LntPosition *positions, G
 
 static bool run(LntCli *cli, GError **error)
 {
+    LntSource source = lnt_cli_source(cli, cli->args);
+    source.metric = metric;
     g_autoptr(LntEngine) engine =
-        cli->n_args ? lnt_cli_open_storeless(cli, error) : lnt_cli_open(cli, LNT_STORE_READ, error);
-    g_autoptr(GPtrArray) histories =
-        engine ? lnt_cli_histories(cli, engine, cli->args, error) : NULL;
-    if (!histories || !lnt_keep_with_metric(histories, metric, error))
+        lnt_cli_open(cli, *source.paths ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
+    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
+    if (!histories)
         return false;
     g_autofree LntPosition *baselines = g_new(LntPosition, histories->len);
     if (!find_baselines(histories, baselines, error))
         return false;
 
-    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_REPLAY, engine->settings);
+    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_TREND, engine->settings);
     report->all = cli->all;
-    g_autoptr(GPtrArray) trends = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_trend_free);
     for (guint i = 0; i < histories->len; i++) {
-        LntTrend *trend =
-            lnt_trend_build(engine, report, histories->pdata[i], metric, baselines[i], error);
-        if (!trend)
+        if (!lnt_section_of_totals(engine, report, histories->pdata[i], metric, baselines[i],
+                                   error))
             return false;
-        g_ptr_array_add(trends, trend);
     }
-    lnt_write_trend(report, trends, &cli->out);
-    return true;
+    return lnt_cli_present(cli, report, error);
 }
 
 static const GOptionEntry options[] = {

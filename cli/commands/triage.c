@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/sources.h"
-#include "engine/decide.h"
+#include "cli/open.h"
+#include "engine/triage.h"
 #include "ingest/date.h"
 #include "ingest/submission.h"
 #include "report/decisions.h"
@@ -14,12 +14,12 @@ static struct {
 
 static bool list(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_READ, error);
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
     if (!engine)
         return false;
     /* Only to refuse a machine that is not there. */
     g_autoptr(GPtrArray) named =
-        cli->machine ? lnt_engine_histories(engine, cli->machine, error) : g_ptr_array_new();
+        cli->machine ? lnt_engine_stored(engine, cli->machine, error) : g_ptr_array_new();
     if (!named)
         return false;
     g_autoptr(GPtrArray) triage = g_ptr_array_new();
@@ -55,14 +55,14 @@ static bool check_text(const LntCli *cli, GError **error)
     return true;
 }
 
-static bool decide(LntCli *cli, LntTriageKind kind, GError **error)
+static bool add(LntCli *cli, LntTriageKind kind, GError **error)
 {
     if (!check_text(cli, error))
         return false;
     /* As an import would spell it, or the test's next results would not be found under it. */
     g_autofree char *new_name = cli->args[1] ? lnt_name_compose(cli->args[1]) : NULL;
     char *argument = (char *)cli->args[0];
-    LntTriage wish = {
+    LntTriage request = {
         .kind = kind,
         .machine = cli->machine,
         .test = kind == LNT_TRIAGE_DROP ? NULL : argument,
@@ -72,10 +72,10 @@ static bool decide(LntCli *cli, LntTriageKind kind, GError **error)
         .note = options.note,
         .url = options.url,
     };
-    if (!read_until(&wish.until, error))
+    if (!read_until(&request.until, error))
         return false;
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_WRITE, error);
-    g_autoptr(GPtrArray) triage = engine ? lnt_triage_from_wish(engine, &wish, error) : NULL;
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_WRITE, error);
+    g_autoptr(GPtrArray) triage = engine ? lnt_triage_from_request(engine, &request, error) : NULL;
     if (!triage || !lnt_store_add_triage(engine->store, triage, error))
         return false;
     lnt_write_decided(triage, engine->now, &cli->out);
@@ -84,27 +84,27 @@ static bool decide(LntCli *cli, LntTriageKind kind, GError **error)
 
 static bool accept(LntCli *cli, GError **error)
 {
-    return decide(cli, LNT_TRIAGE_ACCEPT, error);
+    return add(cli, LNT_TRIAGE_ACCEPT, error);
 }
 
 static bool mute(LntCli *cli, GError **error)
 {
-    return decide(cli, LNT_TRIAGE_MUTE, error);
+    return add(cli, LNT_TRIAGE_MUTE, error);
 }
 
 static bool rename_test(LntCli *cli, GError **error)
 {
-    return decide(cli, LNT_TRIAGE_RENAME, error);
+    return add(cli, LNT_TRIAGE_RENAME, error);
 }
 
 static bool restart(LntCli *cli, GError **error)
 {
-    return decide(cli, LNT_TRIAGE_RESTART, error);
+    return add(cli, LNT_TRIAGE_RESTART, error);
 }
 
 static bool drop(LntCli *cli, GError **error)
 {
-    return decide(cli, LNT_TRIAGE_DROP, error);
+    return add(cli, LNT_TRIAGE_DROP, error);
 }
 
 /* Marks the stored triage that "7" or "7-12" means. */
@@ -144,14 +144,14 @@ static GPtrArray *choose_undone(const LntCli *cli, const LntEngine *engine, GErr
 
 static GPtrArray *choose_drops(const LntCli *cli, const LntEngine *engine, GError **error)
 {
-    return lnt_drops_of(engine, cli->machine, cli->args[0], error);
+    return lnt_triage_find_drops(engine, cli->machine, cli->args[0], error);
 }
 
 static bool take_back(LntCli *cli,
                       GPtrArray *(*choose)(const LntCli *, const LntEngine *, GError **),
                       GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_STORE_WRITE, error);
+    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_WRITE, error);
     g_autoptr(GPtrArray) triage = engine ? choose(cli, engine, error) : NULL;
     if (!triage || !lnt_store_remove_triage(engine->store, triage, error))
         return false;

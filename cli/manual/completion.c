@@ -1,6 +1,6 @@
 /* Completion for bash and zsh. Both scripts are the same table and a few lines of their own. */
 #include "manual.h"
-#include "report/formats.h"
+#include "report/report.h"
 
 static void put_options(const LntCommand *command, GString *out)
 {
@@ -25,7 +25,7 @@ static void put_choices(GString *out)
         g_string_append(out, "' formats='");
         for (guint format = 0; format < LNT_FORMATS; format++) {
             if ((*command)->formats & LNT_FORMAT_BIT(format))
-                g_string_append_printf(out, " %s", lnt_report_formats[format].name);
+                g_string_append_printf(out, " %s", lnt_format_name(format));
         }
         g_string_append(out, "' ;;\n");
 

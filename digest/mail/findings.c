@@ -3,8 +3,7 @@
 #include "report/escape.h"
 #include "report/outline.h"
 #include "report/phrase.h"
-#include "report/spark.h"
-#include "report/text/text.h"
+#include "report/text/plot.h"
 
 enum {
     LONGEST_TEXT = 300, /* characters; one huge name must not crowd out the other findings */
@@ -22,7 +21,7 @@ static Shades *shades_of(LntVerdict verdict)
     static Shades *const by_style[] = {
         [LNT_STYLE_PLAIN] = &PLAIN, [LNT_STYLE_STRONG] = &PLAIN, [LNT_STYLE_FAINT] = &PLAIN,
         [LNT_STYLE_BAD] = &BAD,     [LNT_STYLE_GOOD] = &GOOD,    [LNT_STYLE_DOUBT] = &DOUBT};
-    return by_style[lnt_text_style(verdict)];
+    return by_style[lnt_verdict_style(verdict)];
 }
 
 const char *lnt_mail_colour(LntVerdict verdict)
@@ -60,23 +59,26 @@ void lnt_mail_put(GString *out, const char *markup, ...)
  * height. */
 static void write_spark(const LntSection *section, const LntEntry *entry, GString *out)
 {
-    g_autoptr(GArray) points = lnt_spark_points(section, entry);
+    g_autoptr(LntSeriesView) view =
+        entry->finding.test == LNT_NO_ID
+            ? NULL
+            : lnt_series_view_new(section, entry->finding.series, LNT_SPARK_RUNS);
     g_autofree char *blocks = lnt_spark_text(section, entry);
     g_string_append(out, "<td colspan=\"2\" align=\"right\" valign=\"top\" nowrap "
                          "style=\"font:12px/18px Menlo,Consolas,monospace\">");
     const char *block = blocks, *colour = NULL;
-    LntIdentity binary = {0};
+    guint binary = 0;
     bool shade = false;
     for (guint i = 0; *block; i++, block = g_utf8_next_char(block)) {
         if (*block == ' ') {
             g_string_append(out, "&nbsp;");
             continue;
         }
-        LntIdentity identity = g_array_index(points, LntSparkPoint, i).identity;
-        LntPosition position = section->last + 1 - points->len + i;
-        bool rebuilt = lnt_identity_compare(binary, identity) == LNT_BINARY_CHANGED;
+        LntPosition position = section->last + 1 - MIN(section->window->len, LNT_SPARK_RUNS) + i;
+        guint previous = binary;
+        binary = view ? view->points[i].binary : 0;
+        bool rebuilt = previous && binary && binary != previous;
         shade = position != entry->finding.since && shade != rebuilt;
-        binary = identity;
         const char *wanted =
             (position < entry->finding.since ? BEFORE : *shades_of(entry->finding.verdict))[shade];
         if (wanted != colour)

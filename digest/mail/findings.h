@@ -3,7 +3,7 @@
  * Gmail and Outlook keep only tables and inline styles, and Outlook pads nothing but a cell. */
 #pragma once
 
-#include "model/report.h"
+#include "engine/view.h"
 
 #define LNT_MAIL_FAINT "#59636e"
 #define LNT_MAIL_RULE "border-top:1px solid #e6e9ed"

@@ -66,29 +66,25 @@ static void write_silences(const GArray *silences, guint most, GString *out)
     end_card(out);
 }
 
-static void write_total(const LntSettings *settings, const LntCatalog *catalog,
-                        const LntTotal *total, GString *out)
+static void write_total(const LntRunTotal *total, GString *out)
 {
-    LntTraits traits = lnt_series_traits(catalog, total->series, settings);
-    double move = total->geomean_after / total->geomean_before - 1;
-    g_autofree char *mean = lnt_phrase_percent(move);
-    g_autofree char *sum = lnt_phrase_levels(total->sum_before, total->sum_after, traits.unit);
-    g_autofree char *tests = lnt_phrase_count(total->n_tests, "test", "tests");
-    /* Colour is for a move that stands out from those of other nights. */
-    bool notable = fabs(move) > fmax(2 * total->noise, traits.min_change);
-    LntVerdict tone = !notable                                ? LNT_VERDICT_UNCHANGED
-                      : (move > 0) == traits.higher_is_better ? LNT_VERDICT_IMPROVED
-                                                              : LNT_VERDICT_REGRESSED;
+    const LntTotal *figures = &total->figures;
+    g_autofree char *mean = lnt_phrase_percent(total->change);
+    g_autofree char *sum =
+        lnt_phrase_levels(figures->sum_before, figures->sum_after, total->traits.unit);
+    g_autofree char *tests = lnt_phrase_count(figures->n_tests, "test", "tests");
+    LntVerdict tone = total->size != LNT_MOVE_NOTABLE ? LNT_VERDICT_UNCHANGED
+                      : (total->change > 0) == total->traits.higher_is_better
+                          ? LNT_VERDICT_IMPROVED
+                          : LNT_VERDICT_REGRESSED;
     lnt_mail_put(out,
                  "<tr><td style=\"" CELL "\">$ <span style=\"" LNT_MAIL_SMALL "\">$$$</span></td>"
                  "<td align=\"right\" nowrap style=\"" CELL
                  ";padding-left:8px;color:$\">$</td></tr>\n",
-                 lnt_catalog_series(catalog, total->series)->metric, tests, *sum ? ", sum " : "",
-                 sum, lnt_mail_colour(tone), mean);
+                 total->metric, tests, *sum ? ", sum " : "", sum, lnt_mail_colour(tone), mean);
 }
 
-static void write_totals(const LntSettings *settings, const LntSection *section, guint most,
-                         GString *out)
+static void write_totals(const LntSection *section, guint most, GString *out)
 {
     if (section->totals->len == 0)
         return;
@@ -99,8 +95,7 @@ static void write_totals(const LntSettings *settings, const LntSection *section,
                        "\">$</td></tr>\n",
                  against, *against ? "geomean" : "");
     for (guint i = 0; i < MIN(most, section->totals->len); i++)
-        write_total(settings, section->history->catalog,
-                    &g_array_index(section->totals, LntTotal, i), out);
+        write_total(&g_array_index(section->totals, LntRunTotal, i), out);
     g_string_append(out, "</table>\n");
     write_more(section->totals->len, most, "metric", out);
 }
@@ -108,16 +103,16 @@ static void write_totals(const LntSettings *settings, const LntSection *section,
 static void write_machine(const LntReport *report, const LntSection *section, guint rows,
                           GString *out)
 {
-    g_autofree char *title = lnt_phrase_title(report, section);
+    g_autofree char *title = lnt_phrase_title(section);
     g_autofree char *headline = lnt_phrase_headline(section);
     g_autofree char *coverage = lnt_phrase_coverage(&section->coverage);
     begin_plain_card(out);
     lnt_mail_put(out, "<div style=\"font-size:17px\"><b>$</b></div><div>$</div>\n", title,
                  headline);
     lnt_mail_write_findings(report->settings, section, rows, out);
-    write_totals(report->settings, section, rows, out);
+    write_totals(section, rows, out);
     lnt_mail_put(out, "<div style=\"margin-top:10px;" LNT_MAIL_SMALL "\">$.", coverage);
-    g_auto(GStrv) notes = lnt_phrase_notes(report, section);
+    g_auto(GStrv) notes = lnt_phrase_notes(section);
     for (char **note = notes; *note; note++)
         lnt_mail_put(out, " $", *note);
     g_string_append(out, "</div>\n");
@@ -133,7 +128,7 @@ static void write_others(const LntReport *report, LntMailLimits limits, GString 
     for (guint i = 0; i < MIN(count, limits.listed); i++) {
         const LntSection *section = report->sections->pdata[limits.detailed + i];
         const LntEntry *lead = lnt_digest_lead(section);
-        g_autofree char *title = lnt_phrase_title(report, section);
+        g_autofree char *title = lnt_phrase_title(section);
         g_autofree char *headline = lnt_phrase_headline(section);
         lnt_mail_put(out, "<div><b>$</b>: <font color=\"$\">$</font></div>\n", title,
                      lead ? lnt_mail_colour(lead->finding.verdict) : LNT_MAIL_FAINT, headline);

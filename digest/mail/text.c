@@ -1,7 +1,7 @@
 /* The text part of a mail: the terminal's report on each machine that has news. */
 #include "digest/mail/parts.h"
-#include "report/formats.h"
 #include "report/phrase.h"
+#include "report/report.h"
 
 static void write_more(guint count, guint shown, LntOutput *out)
 {
@@ -39,7 +39,7 @@ static void write_others(const LntReport *report, LntMailLimits limits, LntOutpu
     g_string_append(out->text, count ? "\n" : "");
     for (guint i = 0; i < MIN(count, limits.listed); i++) {
         const LntSection *section = report->sections->pdata[limits.detailed + i];
-        g_autofree char *title = lnt_phrase_title(report, section);
+        g_autofree char *title = lnt_phrase_title(section);
         g_autofree char *headline = lnt_phrase_headline(section);
         lnt_output_line(out, LNT_STYLE_PLAIN, "%s: %s", title, headline);
     }

@@ -11,7 +11,7 @@ class Chart {
     this.picture = svg("svg", {
       tabindex: 0,
       role: "img",
-      "aria-label": `${track.test}, ${track.metric}, over ${countText(track.points.length, "run")}`,
+      "aria-label": `${track.test}, ${track.metric}, ${track.points.length} runs`,
       onpointerdown: (event) => this.press(event),
       onpointermove: (event) => this.move(event),
       onpointerup: (event) => this.release(event),
@@ -33,7 +33,7 @@ class Chart {
     return div("legend faint",
       track.points.some((point) => point.count > 1) && key("of-samples", "samples"),
       track.levels.length > 0 && key("of-level", "level"),
-      track.noise > 0 && key("of-noise", "95% noise band"),
+      track.band > 0 && key("of-noise", "95% noise band"),
       track.hashes.length > 0 && key("of-binary", "a band for each binary"),
       span("key", track.higher ? "higher is better" : "lower is better"));
   }
@@ -65,7 +65,7 @@ class Chart {
     this.cursor = svg("g");
     this.selection = svg("rect", { class: "selection", y: box.top, height: box.bottom - box.top });
     fill(this.picture, { width, height: CHART.height, "data-runs": points.length }, [
-      binaryLayer(track, frame), valueAxis(frame, track.unit),
+      binaryLayer(track, frame), valueAxis(track, frame),
       runAxis(frame, track.machine, foot),
       baselineLayer(track, frame), markLayer(track, frame),
       points.length > 2 && medianLine(frame), sampleDots(frame), levelLayer(track, frame),
@@ -165,20 +165,20 @@ function describePoint(track, index) {
   const { run, value, count, samples, level, state } = track.points[index];
   const [revision, time] = track.machine.runs[run];
   const previous = track.points.findLast((point) => point.run < run && point.value !== null);
-  const step = percentText(relativeChange(previous?.value, value));
-  const spread = extent(samples).map((sample) => valueText(sample, track.unit)).join(" to ");
+  const percent = (100 * (value - previous?.value)) / Math.abs(previous?.value);
+  const step = Number.isFinite(percent) && (percent > 0 ? "+" : "") + percent.toFixed(2);
+  const spread = extent(samples).map((sample) => track.reading(sample)).join(" to ");
   return [
     div("", dotted(span("", "revision ", html("b", {}, revision)), time && span("faint", time))),
     value === null ? div(state === "failed" ? "bad" : "faint", state)
-      : div("", span("value", valueText(value, track.unit)),
-            step && span("faint", ` ${step} from the run before`)),
-    count > 1 && div("faint", `median of ${countText(count, "sample")}, ${spread}`),
-    level !== null && div("faint", `level ${valueText(level, track.unit)}`),
+      : div("", span("value", track.reading(value)),
+            step && span("faint", ` ${step}% from the run before`)),
+    count > 1 && div("faint", `median of ${count} samples, ${spread}`),
+    level !== null && div("faint", `level ${track.reading(level)}`),
     describeBinary(track, index),
     track.marks.filter((finding) => finding.start === run).map((finding) =>
-      div(verdictTone(finding.verdict),
-          `${finding.verdict} ${changeText(finding, track.unit)}, raised at ${finding.revision}`)),
+      div(finding.tone, `${finding.verdict} ${finding.changeText}, raised at ${finding.revision}`)),
     (track.total?.steps?.[index] ?? []).map(([name, change]) =>
-      div("mover", span("number", percentText(change)), nameNode(track.machine.movers[name]))),
+      div("mover", span("number", change), nameNode(track.machine.movers[name]))),
   ];
 }

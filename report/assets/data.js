@@ -33,7 +33,8 @@ function median(values) {
 // One series, or one total, over the runs from `first` on.
 class Track {
   constructor(packed, owner) {
-    Object.assign(this, { higher: false, noise: 0 }, packed, owner);
+    Object.assign(this, { higher: false, band: 0, factor: 1 }, packed, owner);
+    [this.latest, this.step, this.overall] = packed.summary.split("\t");
   }
 
   // For each run: its samples, their median, its level and the number of its binary (0: unknown).
@@ -64,25 +65,13 @@ class Track {
     return points;
   }
 
-  // The newest value, and its change against the value before it and against the first.
-  get summary() {
-    if (!this.summarised) {
-      const values = this.points.map((point) => point.value).filter((value) => value !== null);
-      const latest = values.at(-1) ?? null;
-      const step = relativeChange(values.at(-2), latest);
-      const overall = values.length > 1 ? relativeChange(values[0], latest) : null;
-      this.summarised = { latest, step, overall };
-    }
-    return this.summarised;
-  }
-
-  // Its own findings, and the changes of the machine that moved every test. A suspect gives way
-  // to what it turned out to be.
-  get marks() {
-    const latest = new Map(this.findings.map((finding) => [finding.start, finding]));
-    const own = this.findings.filter((f) => f.verdict !== "suspect" || latest.get(f.start) === f);
-    const shifts = this.total ? [] : this.machine.shifts.filter((f) => f.metric === this.metric);
-    return [...own, ...shifts];
+  // A value under the cursor or on the axis, in the unit that was chosen for the chart.
+  reading(value, decimals) {
+    const scaled = value * this.factor;
+    const whole = Number.isInteger(scaled) || Math.abs(scaled) >= 999.95;
+    const places = decimals ?? (whole ? 0 : Infinity);
+    return (places > 6 ? scaled.toPrecision(4) : scaled.toFixed(places)) +
+           (this.unit && ` ${this.unit}`);
   }
 }
 
@@ -90,37 +79,34 @@ function readTable({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column, row[i]])));
 }
 
-function readTotal(total, machine) {
-  const owner = { machine, total, test: "(total)", hashes: [], findings: [] };
-  for (const kind of ["geomean", "sum"]) {
-    if (total[kind]) total[kind] = new Track(total[kind], owner);
+function readMachine(machine, findings) {
+  const read = (packed, owner) => packed &&
+    new Track(packed, { machine, ...owner, marks: (packed.marks ?? []).map((i) => findings[i]) });
+  machine.tracks = machine.tests.flatMap(({ test, hashes, tracks }) =>
+    tracks.map((packed) => read(packed, { test, hashes })));
+  machine.bySeries = new Map(machine.tracks.map((track) => [track.series, track]));
+  for (const total of machine.totals) {
+    const owner = { total, test: "(total)", hashes: [] };
+    const [geomean, sum] = [read(total.geomean, owner), read(total.sum, owner)];
+    Object.assign(total, { machine, geomean, sum, main: geomean ?? sum });
   }
-  return Object.assign(total, { machine, main: total.geomean ?? total.sum });
 }
 
-function readMachine(machine, index) {
-  machine.tracks = machine.tests.flatMap(({ test, hashes, tracks }) =>
-    tracks.map((packed) => new Track(packed, { machine, test, hashes, findings: [] })));
-  machine.totals = machine.totals.map((total) => readTotal(total, machine));
-  machine.findings = readTable(machine.findings);
-  const tracks = new Map(machine.tracks.map((track) => [track.series, track]));
-  for (const finding of machine.findings) {
-    const total = machine.totals.find(
-      (t) => finding.test === "(total)" && t.metric === finding.metric &&
-             t.supplied === finding.series >= 0);
-    const track = total?.main ?? tracks.get(finding.series) ?? null;
-    const group = finding.group && [index, finding.raised, finding.verdict, finding.group].join();
-    Object.assign(finding, { machine, track, group });
-    const known = track?.findings.some(
-      (other) => other.start === finding.start && other.verdict === finding.verdict);
-    if (track && !known && finding.verdict !== "unchanged") track.findings.push(finding);
-  }
-  machine.shifts = machine.findings.filter((f) => f.series < 0 && f.verdict === "environment");
-  return machine;
+// Links a finding to its machine and to the track that its row draws.
+function readFinding(finding, page) {
+  const machine = page.machines[finding.machine];
+  const total = finding.test === "(total)" && machine.totals.find(
+    ({ metric, supplied }) => metric === finding.metric && supplied === finding.series >= 0);
+  const track = total?.main ?? machine.bySeries.get(finding.series) ?? null;
+  const group = finding.group &&
+    [finding.machine, finding.raised, finding.verdict, finding.group].join();
+  Object.assign(finding, { machine, track, group, tone: page.verdicts[finding.verdict][1] });
 }
 
 function readPage() {
   const page = JSON.parse(document.getElementById("data").textContent);
-  page.machines = page.machines.map(readMachine);
+  page.findings = readTable(page.findings);
+  for (const machine of page.machines) readMachine(machine, page.findings);
+  for (const finding of page.findings) readFinding(finding, page);
   return page;
 }

@@ -44,3 +44,17 @@ function button(label, onclick, properties = {}) {
 function dotted(...parts) {
   return parts.filter(isPresent).flatMap((part, i) => (i ? [span("dot", " · "), part] : [part]));
 }
+
+// A test's name with its folders faint, since the last part is what people look for.
+function nameNode(name) {
+  const separator = name.includes("/") ? "/" : name.split(".").length > 3 ? "." : null;
+  const cut = separator ? name.slice(0, -1).lastIndexOf(separator) + 1 : 0;
+  const folders = name.slice(0, cut).split(/(?<=[/.])/).map((part) => [part, html("wbr")]);
+  return span("name", span("faint", folders), html("b", {}, name.slice(cut)));
+}
+
+// From [text, tone] parts: "3 regressions, 2 suspects", each count in the colour of its verdict.
+function headlineNode(parts) {
+  return span("headline", parts.map(([text, tone], i) =>
+    [span(`part ${tone}`, text, i + 1 < parts.length && ","), " "]));
+}

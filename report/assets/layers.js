@@ -6,7 +6,7 @@ const WILD_SHARE = 0.005; // of the samples, at either end, may be off the scale
 
 // Covers every median and level, and the samples that are not far outliers.
 function chartRange(track, points, fromZero) {
-  const band = track.noise;
+  const { band } = track;
   const [low, high] = extent(points.flatMap(({ value, level }) =>
     (level === null ? [value] : [value, level * (1 - band), level * (1 + band)])));
   const reach = points.length <= 2 ? Infinity : Math.max(high - low, Math.abs(high) * 0.1);
@@ -18,8 +18,8 @@ function chartRange(track, points, fromZero) {
   return padRange(fromZero ? extent([0, ...range]) : range, 0.02, 0.08);
 }
 
-function valueAxis(frame, unit) {
-  const { factor, suffix } = unitScale(Math.max(Math.abs(frame.low), Math.abs(frame.high)), unit);
+function valueAxis(track, frame) {
+  const { factor } = track;
   const rough = ((frame.high - frame.low) * factor) / 8;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((times) => times * power).find((size) => size >= rough);
@@ -27,9 +27,9 @@ function valueAxis(frame, unit) {
   const nodes = [];
   for (let i = Math.ceil((frame.low * factor) / step); i * step <= frame.high * factor; i++) {
     const y = frame.y((i * step) / factor);
-    const text = decimals > 6 ? (i * step).toPrecision(4) : (i * step).toFixed(decimals);
+    const text = track.reading((i * step) / factor, decimals);
     nodes.push(path("grid", [`M${at(frame.left, y)}H${frame.right}`]),
-               svg("text", { class: "end", x: frame.left - 8, y: y + 4 }, text + suffix));
+               svg("text", { class: "end", x: frame.left - 8, y: y + 4 }, text));
   }
   return nodes;
 }
@@ -90,28 +90,29 @@ function levelLayer(track, frame) {
     const x = frame.x(stretch.from) - frame.slot / 2;
     const width = (stretch.to - stretch.from + 1) * frame.slot;
     const y = frame.y(stretch.key);
-    const reach = Math.abs(frame.y(stretch.key * (1 + track.noise)) - y);
+    const reach = Math.abs(frame.y(stretch.key * (1 + track.band)) - y);
     return [reach > 0 && svg("rect", { class: "noise", x, width, y: y - reach, height: 2 * reach }),
             path("level", [`M${at(x, y)}h${width}`])];
   });
 }
 
-function markLabel(finding, unit) {
+function markLabel(finding) {
   const doubt = { suspect: "?", environment: " environment" }[finding.verdict] ?? "";
-  return (changeText(finding, unit) || finding.verdict) + doubt;
+  return (finding.changeText || finding.verdict) + doubt;
 }
 
 // The largest changes get their labels first, and suspects last, as long as there is room.
 function markLayer(track, frame) {
   const weight = ({ verdict, change }) => (verdict === "suspect" ? -1 : Math.abs(change ?? 0));
   const placed = [];
-  const moves = track === track.total?.main ? track.total.moves ?? [] : [];
-  const unraised = moves.map(([start, change]) => ({ start, change, verdict: "moved" }));
+  const moves = track === track.total?.main ? track.total.moves : [];
+  const unraised = moves.map(([start, change, changeText]) =>
+    ({ start, change, changeText, verdict: "moved", tone: "faint" }));
   return [...track.marks, ...unraised].filter((finding) => markX(frame, finding) !== null)
     .sort((a, b) => weight(b) - weight(a)).map((finding) => {
       const x = markX(frame, finding);
-      const tone = verdictTone(finding.verdict);
-      const text = markLabel(finding, track.unit);
+      const { tone } = finding;
+      const text = markLabel(finding);
       const half = (text.length * CHARACTER_WIDTH) / 2 + 3;
       const middle = Math.min(x, frame.right + 8 - half);
       const fits = placed.every((other) => Math.abs(other.middle - middle) >= other.half + half);

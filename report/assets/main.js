@@ -21,7 +21,7 @@ class Page {
   }
 
   header() {
-    const { kind, headline, machines } = this.data;
+    const { kind, title, headline, machines } = this.data;
     const [first] = machines;
     this.chips = machines.map((machine) => button(
       [html("b", {}, machine.name), machine.headline && headlineNode(machine.headline)],
@@ -29,7 +29,7 @@ class Page {
       { class: "chip", title: "Show only this machine", "aria-pressed": "false" }));
     return html("header", {},
       div("bar", span("brand", "lnt-analyze ", html("b", {}, kind)), this.searchBox),
-      html("h1", {}, first.headline ? headlineNode(headline) : headline),
+      html("h1", {}, headline ? headlineNode(headline) : title),
       machines.length > 1 ? this.chipRow()
         : html("p", { class: "faint" }, dotted(span("strong", first.name), ...first.facts)));
   }
@@ -38,7 +38,7 @@ class Page {
   chipRow() {
     const hidden = this.chips.length - FEW_MACHINES;
     const row = div("chips", this.chips.slice(0, FEW_MACHINES), hidden > 0 &&
-      button(countText(hidden, "more machine"), () => setChildren(row, this.chips)));
+      button(`Show ${hidden} more`, () => setChildren(row, this.chips)));
     return row;
   }
 

@@ -5,17 +5,14 @@ const MOVERS_NAMED = 3;
 // From [test, change] pairs.
 function moverList(movers) {
   return dotted(...movers.map(([test, change]) =>
-    html("span", { title: test }, nameNode(test).lastChild,
-         ` ${percentText(change) || "from zero"}`)));
+    html("span", { title: test }, nameNode(test).lastChild, ` ${change}`)));
 }
 
-function seriesTitle({ test, metric, machine, verdict }, page, withVerdict) {
-  const ofTest = verdict === "failed" || verdict === "fixed";
-  const usual = metric === "execution_time" && test !== "(total)" && page.kind !== "history";
+function seriesTitle({ test, machine, verdict, tone }, metric, page, withVerdict) {
   return div("title", nameNode(test),
-    metric && !ofTest && !usual && span("badge faint", metric),
+    metric && span("badge faint", metric),
     page.machines.length > 1 && span("badge", machine.name),
-    withVerdict && span(`badge ${verdictTone(verdict)}`, verdict));
+    withVerdict && span(`badge ${tone}`, verdict));
 }
 
 function rangeNode({ range, url }) {
@@ -23,25 +20,20 @@ function rangeNode({ range, url }) {
   return url ? html("a", link, range) : range;
 }
 
-function changeCell(finding) {
-  const change = changeText(finding, finding.unit) || finding.verdict;
-  return [div(`change ${verdictTone(finding.verdict)}`, change),
-          div("small faint", intervalText(finding))];
+function changeCell({ changeText, verdict, tone, interval }) {
+  return [div(`change ${tone}`, changeText || verdict), div("small faint", interval)];
 }
 
 function findingFacts(finding, page) {
   const comparing = page.kind === "compare";
   const late = page.kind !== "report" || finding.list === "open";
-  // Else a finding would puzzle on a night when no binary changed.
-  const held = finding.machine.runs.length - finding.start;
   return div("small faint", dotted(
-    levelsText(finding.before, finding.after, finding.unit),
+    finding.levels,
     !comparing && !(late && finding.range === finding.revision) && rangeNode(finding),
     !comparing && late && `raised at ${finding.revision}`,
     finding.binary,
-    !late && held > 1 && `for ${held} runs`,
-    !isExact(finding) &&
-      (comparing ? probabilityText("q", finding.q) : confidenceText(finding.confidence)),
+    !late && finding.held,
+    finding.certainty,
     finding.remarks && span("remarks", finding.remarks)));
 }
 
@@ -76,31 +68,28 @@ function permalink(item) {
 }
 
 function findingDetail(finding, page) {
-  const { track, machine, countBefore, countAfter } = finding;
-  const samples = countBefore > 0 &&
-    `${countText(countBefore, "sample")} before, ${countAfter} after`;
+  const { track, machine } = finding;
   const drawn = track && finding.start >= track.first;
   return [
     drawn && new Chart(track, finding).node,
     track && !drawn && html("p", { class: "faint" },
       "This change is older than the runs on this page; lnt-analyze history draws it."),
-    moversTable("Tests behind it", finding.movers, track),
-    html("p", { class: "small faint" }, dotted(
-      samples, !isExact(finding) && probabilityText("Mann-Whitney p", finding.p),
-      drawn && permalink(finding))),
+    moversTable("Tests behind it", finding.movers),
+    html("p", { class: "small faint" }, dotted(finding.evidence, drawn && permalink(finding))),
     page.kind === "report" && !machine.trial && nextCommands(finding),
   ];
 }
 
 function groupHeading(members) {
-  const [low, high] = extent(members.map((finding) => finding.change)).map(percentText);
+  const [low, high] = extent(members.map((finding) => finding.change)).map(
+    (change) => members.find((finding) => finding.change === change)?.changeText);
   return dotted(html("b", {}, `${members.length.toLocaleString("en")} moved together`),
                 rangeNode(members[0]), low === high ? low : `${low} to ${high}`);
 }
 
 function findingView(findings, page) {
   const reach = intervalReach(findings);
-  const mixed = findings.some((finding) => finding.list !== "raised");
+  const mixed = findings.some((finding) => finding.list !== finding.verdict);
   return {
     classes: "findings",
     columns: [
@@ -108,11 +97,10 @@ function findingView(findings, page) {
       { title: findings.some((f) => f.change !== null) && "95% interval", classes: "wide",
         cell: (f) => intervalBar(f, reach) },
       { title: "Test", classes: "main", sortBy: (f) => f.test, cell: (f) => [
-        seriesTitle(f, page, mixed),
+        seriesTitle(f, f.shownMetric, page, mixed),
         findingFacts(f, page),
-        f.movers?.length > 0 && div("small", moverList(f.movers.slice(0, MOVERS_NAMED).map(
-          ([test, before, after]) => [test, relativeChange(before, after)])))] },
-      { title: page.kind === "compare" ? "Old and new samples" : "Course", classes: "picture",
+        f.movers?.length > 0 && div("small", moverList(f.movers.slice(0, MOVERS_NAMED)))] },
+      { title: page.kind === "compare" ? "Old and new samples" : "History", classes: "picture",
         cell: (f) => sparkline(f.track, f), sortBy: page.kind !== "compare" && ((f) => f.start) },
     ],
     detail: (finding) => findingDetail(finding, page),
@@ -124,32 +112,35 @@ function findingView(findings, page) {
 
 function findingsTable(findings) {
   const cells = (finding) => [
-    span(`badge ${verdictTone(finding.verdict)}`, finding.verdict),
-    [html("b", {}, changeText(finding, finding.unit)), " ", span("faint", intervalText(finding))],
-    levelsText(finding.before, finding.after, finding.unit),
+    span(`badge ${finding.tone}`, finding.verdict),
+    [html("b", {}, finding.changeText), " ", span("faint", finding.interval)],
+    finding.levels,
     rangeNode(finding),
     span("faint", dotted(finding.series < 0 && "the whole suite", `raised at ${finding.revision}`,
                          finding.binary, finding.remarks)),
   ];
-  const rows = findings.sort((a, b) => b.start - a.start).map(
+  const rows = [...findings].sort((a, b) => b.start - a.start).map(
     (finding) => html("tr", {}, cells(finding).map((cell) => html("td", {}, cell))));
   return rows.length > 0 && div("past", html("table", {}, html("tbody", {}, rows)));
 }
 
 function trackView(page) {
-  const figure = (title, key, classes, text) => ({
-    title, classes: `number ${classes}`, sortBy: (track) => track.summary[key],
-    cell: (track) => text(track.summary[key], track.unit),
+  const newest = (track) => track.points.findLast((point) => point.value !== null)?.value ?? null;
+  const percent = (title, key) => ({
+    title, classes: "number wide faint", cell: (track) => track[key],
+    sortBy: (track) => (track[key] ? parseFloat(track[key]) : null),
   });
+  const named = ({ test, metric }) =>
+    metric !== "execution_time" || test === "(total)" || page.kind === "history";
   return {
     classes: "tracks",
     columns: [
       { title: "Test", classes: "main", sortBy: (track) => track.test,
-        cell: (track) => seriesTitle(track, page, false) },
-      figure("Latest", "latest", "lead", valueText),
-      figure("Last move", "step", "wide faint", percentText),
-      figure("First to last", "overall", "wide faint", percentText),
-      { title: "Course", classes: "picture", cell: (track) => sparkline(track) },
+        cell: (track) => seriesTitle(track, named(track) && track.metric, page, false) },
+      { title: "Latest", classes: "number lead", cell: (track) => track.latest, sortBy: newest },
+      percent("Last move", "step"),
+      percent("First to last", "overall"),
+      { title: "History", classes: "picture", cell: (track) => sparkline(track) },
     ],
     detail: (track) => [new Chart(track).node, findingsTable(track.marks),
                         html("p", { class: "small" }, permalink(track))],

@@ -1,4 +1,4 @@
-// The small pictures in a row: a track's recent course, and the interval of a change.
+// The small pictures in a row: a track's newest runs, and the interval of a change.
 
 const SPARK = { width: 200, height: 38, runs: 40, leastRange: 0.04 };
 
@@ -24,7 +24,7 @@ function sparkline(track, finding) {
   const range = padRange(extent(values), SPARK.leastRange, 0);
   const frame = makeFrame(points, { left: 0, right: width, top: 5, bottom: height - 5 }, range);
   const x = finding && !few ? markX(frame, finding) : null;
-  const tone = finding ? verdictTone(finding.verdict) : "";
+  const tone = finding?.tone ?? "";
   const last = points.findLast((point) => point.value !== null);
   return setChildren(picture,
     binaryBands(track, frame).map((band) => bandRect(band, 0, height, "band")),
@@ -39,7 +39,7 @@ function sparkline(track, finding) {
 // the logarithm, with `reach` at either end.
 function intervalBar(finding, reach) {
   const [width, middle] = [120, 10];
-  const picture = svg("svg", { class: `interval ${verdictTone(finding.verdict)}`,
+  const picture = svg("svg", { class: `interval ${finding.tone}`,
                                viewBox: `0 0 ${width} ${2 * middle}`, "aria-hidden": true });
   if (finding.change === null) return picture;
   const x = (change) => {

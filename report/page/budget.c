@@ -60,7 +60,7 @@ static double share_of(double room, double need)
 
 LntPageBudget lnt_page_budget(const LntReport *report)
 {
-    if (report->all || report->kind == LNT_REPORT_COMPARE)
+    if (report->all || report->kind == LNT_REPORT_COMPARE || report->kind == LNT_REPORT_TREND)
         return (LntPageBudget){1, 1};
     Need need = {0};
     for (guint i = 0; i < report->sections->len; i++)

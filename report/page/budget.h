@@ -1,7 +1,7 @@
 /* Keeps a page light enough to open at once. Its findings are never cut, only its charts. */
 #pragma once
 
-#include "model/report.h"
+#include "engine/view.h"
 
 /* The share of its window, from 0 to 1, that a test's charts get. */
 typedef struct {

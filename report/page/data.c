@@ -1,16 +1,19 @@
-#include "report/page/data.h"
-
+/* The page of a report of any kind: the data from which the scripts in assets/ draw it. All words
+ * and figures are ready to show, so the scripts format only the values under a chart's cursor and
+ * on its axis, which depend on the zoom. */
 #include <math.h>
 
-#include "report/overview.h"
+#include "report/page/budget.h"
 #include "report/page/findings.h"
 #include "report/page/page.h"
+#include "report/page/track.h"
 #include "report/phrase.h"
+#include "report/report.h"
 
 extern const char lnt_asset_layout_css[], lnt_asset_charts_css[], lnt_asset_dom_js[],
-    lnt_asset_words_js[], lnt_asset_data_js[], lnt_asset_drawing_js[], lnt_asset_spark_js[],
-    lnt_asset_layers_js[], lnt_asset_chart_js[], lnt_asset_list_js[], lnt_asset_rows_js[],
-    lnt_asset_totals_js[], lnt_asset_pages_js[], lnt_asset_main_js[];
+    lnt_asset_data_js[], lnt_asset_drawing_js[], lnt_asset_spark_js[], lnt_asset_layers_js[],
+    lnt_asset_chart_js[], lnt_asset_list_js[], lnt_asset_rows_js[], lnt_asset_totals_js[],
+    lnt_asset_pages_js[], lnt_asset_main_js[];
 
 enum { MOVERS_ON_HOVER = 3, MOST_PLAIN_BYTES = 50000 };
 
@@ -21,176 +24,291 @@ static json_object *add_list(json_object *owner, const char *key)
     return list;
 }
 
-static json_object *pair(json_object *first, json_object *second)
+/* One machine of the page. */
+typedef struct {
+    const LntSection *section;
+    guint index;
+    json_object *data;
+    LntPageFindings *findings;
+} Machine;
+
+/* Frees `lines`. */
+static json_object *take_lines(GStrv lines)
 {
-    json_object *both = json_object_new_array_ext(2);
-    json_object_array_add(both, first);
-    json_object_array_add(both, second);
-    return both;
+    json_object *list = json_object_new_array();
+    for (char **line = lines; *line; line++)
+        json_object_array_add(list, lnt_page_text(*line));
+    g_strfreev(lines);
+    return list;
 }
 
-void lnt_page_add_line(json_object *owner, const char *list, const char *line)
+/* [text, tone] for each part. */
+static json_object *headline_of(gpointer *sections, guint count, bool capital)
 {
-    if (line)
-        json_object_array_add(json_object_object_get(owner, list), lnt_page_text(line));
-}
-
-json_object *lnt_page_new(const char *kind, const char *headline)
-{
-    json_object *page = json_object_new_object(), *headings = json_object_new_object();
-    for (int verdict = 0; verdict < LNT_VERDICTS; verdict++)
-        lnt_json_set(headings, lnt_verdict_name((LntVerdict)verdict),
-                     lnt_page_text(lnt_phrase_heading((LntVerdict)verdict)));
-    lnt_json_set(page, "kind", lnt_page_text(kind));
-    lnt_json_set(page, "headline", lnt_page_text(headline));
-    lnt_json_set(page, "headings", headings);
-    add_list(page, "machines");
-    add_list(page, "notes");
-    return page;
-}
-
-json_object *lnt_page_add_machine(json_object *page, const LntCourses *courses,
-                                  const LntTrend *trend)
-{
-    const LntSection *section = courses->section;
-    json_object *machine = json_object_new_object();
-    json_object_array_add(json_object_object_get(page, "machines"), machine);
-    lnt_json_set(machine, "name", lnt_page_text(section->history->machine));
-    lnt_json_set(machine, "findings", lnt_page_findings(courses, trend));
-    json_object *runs = add_list(machine, "runs");
-    for (guint i = 0; i < section->window->len; i++) {
-        LntPosition position = section->window_first + i;
-        g_autofree char *revision = lnt_phrase_run(section->history, position);
-        g_autofree char *time = lnt_overview_time(section->history, position);
-        json_object_array_add(runs, pair(lnt_page_text(revision), lnt_page_text(time)));
+    g_autoptr(GArray) parts = lnt_phrase_headline_parts((const LntSection *const *)sections, count);
+    json_object *headline = json_object_new_array();
+    for (guint i = 0; i < parts->len; i++) {
+        LntHeadlinePart part = g_array_index(parts, LntHeadlinePart, i);
+        if (i == 0 && capital)
+            part.text[0] = g_ascii_toupper(part.text[0]);
+        json_object_array_add(headline,
+                              LNT_PAGE_LIST(lnt_page_text(part.text), lnt_page_tone(part.style)));
     }
-    if (trend && trend->baseline != LNT_NO_POSITION)
-        lnt_json_set(machine, "baseline", json_object_new_int64(trend->baseline));
-    static const char *const lists[] = {"facts", "notes", "tests", "totals", "movers"};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        add_list(machine, lists[i]);
-    return machine;
+    return headline;
+}
+
+static json_object *track_of(const Machine *machine, const LntSeriesView *view)
+{
+    json_object *track = lnt_page_track(view, machine->section->window_first);
+    if (view->findings->len > 0)
+        lnt_json_set(track, "marks", lnt_page_marks(machine->findings, machine->index, view));
+    return track;
 }
 
 /* A test's series cover the same runs, so they share its list of hashes. */
-void lnt_page_add_tests(json_object *machine, const LntCourses *courses, LntPageBudget budget)
+static void add_tests(const Machine *machine, LntPageBudget budget)
 {
-    const LntSection *section = courses->section;
-    g_autoptr(GArray) all = lnt_courses_series(courses);
+    const LntSection *section = machine->section;
+    g_autoptr(GArray) all = lnt_section_series(section);
     g_autofree bool *listed = lnt_page_listed_tests(section);
-    json_object *tracks = NULL;
+    json_object *tests = add_list(machine->data, "tests"), *tracks = NULL;
     LntId previous = LNT_NO_ID;
     for (guint i = 0; i < all->len; i++) {
         const LntSeries *series =
             lnt_catalog_series(section->history->catalog, g_array_index(all, LntId, i));
         guint runs =
             lnt_page_budget_runs(section, listed[series->test] ? budget.listed : budget.quiet);
-        if (runs == 0)
+        if (runs == 0 || section->report->kind == LNT_REPORT_TREND)
             continue;
-        g_autoptr(LntCourse) course = lnt_course_of_series(courses, series->id, runs);
+        g_autoptr(LntSeriesView) view = lnt_series_view_new(section, series->id, runs);
         if (series->test != previous) {
             json_object *test = json_object_new_object();
-            json_object_array_add(json_object_object_get(machine, "tests"), test);
-            lnt_json_set(test, "test", lnt_page_text(course->test));
-            lnt_json_set(test, "hashes", lnt_page_hashes(course));
+            json_object_array_add(tests, test);
+            lnt_json_set(test, "test", lnt_page_text(view->test));
+            lnt_json_set(test, "hashes", lnt_page_hashes(view));
             tracks = add_list(test, "tracks");
             previous = series->test;
         }
-        json_object *track = lnt_page_track(course, section->window_first);
+        json_object *track = track_of(machine, view);
         lnt_json_set(track, "series", json_object_new_int64(series->id));
         json_object_array_add(tracks, track);
     }
 }
 
 /* For each run, [index in `names`, change] of the tests that moved it most. */
-static json_object *step_movers(const LntTrendLine *line, json_object *names)
+static json_object *step_movers(const LntTotalView *total, json_object *names)
 {
     g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL); /* name -> index + 1 */
     json_object *steps = json_object_new_array();
-    for (guint run = 0; run < line->main->n_points; run++) {
-        const LntTotal *step = line->steps[run];
+    for (guint run = 0; run < total->main->n_points; run++) {
+        const LntTotal *step = total->moves[run];
         json_object *movers = json_object_new_array_ext(MOVERS_ON_HOVER);
         json_object_array_add(steps, movers);
         for (guint i = 0; step && i < MIN(step->n_movers, MOVERS_ON_HOVER); i++) {
             const LntMover *mover = &step->movers[i];
-            gpointer name = (gpointer)lnt_mover_test(mover, line->main->history->catalog);
+            gpointer name = (gpointer)lnt_mover_test(mover, total->main->history->catalog);
             if (!g_hash_table_contains(indices, name)) {
                 json_object_array_add(names, lnt_page_text(name));
                 g_hash_table_insert(indices, name,
                                     GSIZE_TO_POINTER(json_object_array_length(names)));
             }
             int index = GPOINTER_TO_INT(g_hash_table_lookup(indices, name)) - 1;
-            json_object_array_add(movers,
-                                  pair(json_object_new_int(index),
-                                       lnt_page_figure(lnt_rise(mover->before, mover->after))));
+            json_object_array_add(movers, LNT_PAGE_LIST(json_object_new_int(index),
+                                                        lnt_page_take(lnt_phrase_mover(mover))));
         }
     }
     return steps;
 }
 
-/* [run, change] of each. */
-static json_object *other_moves(const LntTrendLine *line)
+/* [run, change, its text] of each. */
+static json_object *other_moves(const LntTotalView *total)
 {
-    g_autoptr(GArray) runs = lnt_trend_other_moves(line);
+    g_autoptr(GArray) runs = lnt_total_view_other_moves(total);
     json_object *moves = json_object_new_array();
     for (guint i = 0; i < runs->len; i++) {
         guint run = g_array_index(runs, guint, i);
-        json_object_array_add(
-            moves, pair(json_object_new_int64(run), lnt_page_figure(lnt_trend_step(line, run))));
+        double move = lnt_total_view_move(total, run);
+        json_object_array_add(moves,
+                              LNT_PAGE_LIST(json_object_new_int64(run), lnt_page_figure(move),
+                                            lnt_page_take(lnt_phrase_percent(move))));
     }
     return moves;
 }
 
-static json_object *total_to_json(const LntTrendLine *line, LntPosition from, LntPosition origin)
+/* "sum 4.246 s → 5.413 s (+27.5%) · 80 tests · noise ±8.3%". `tonight` may be NULL. */
+static char *describe_total(const LntSection *section, const LntTotalView *total,
+                            const LntRunTotal *tonight)
 {
-    json_object *total = json_object_new_object();
-    lnt_json_set(total, "metric", lnt_page_text(line->main->metric));
-    lnt_json_set(total, "supplied", json_object_new_boolean(line->supplied));
-    if (line->geomean)
-        lnt_json_set(total, "geomean", lnt_page_track(line->geomean, origin));
-    if (line->sum)
-        lnt_json_set(total, "sum", lnt_page_track(line->sum, origin));
-    const LntCourse *shown = line->sum ? line->sum : line->geomean;
-    bool moved = from < line->main->first + line->main->n_points - 1;
-    double before = moved ? lnt_course_value_at(shown, from) : NAN;
-    lnt_json_set(total, "before", lnt_page_figure(before));
-    lnt_json_set(total, "after", lnt_page_figure(lnt_course_value_at(shown, LNT_NO_POSITION)));
-    lnt_json_set(total, "change",
-                 lnt_page_figure(moved ? lnt_trend_change(line->main, from) : NAN));
-    return total;
+    LntPosition from = lnt_section_baseline(section);
+    double before = from < section->last ? lnt_series_view_value(total->sum, from) : NAN;
+    double after = lnt_series_view_value(total->sum, LNT_NO_POSITION);
+    const LntTotal *newest = total->moves[section->window->len - 1];
+    g_autofree char *levels = lnt_phrase_levels(before, after, total->main->traits.unit);
+    g_autofree char *change = lnt_phrase_percent(total->geomean ? lnt_rise(before, after) : NAN);
+    g_autofree char *noise = tonight ? lnt_phrase_noise(tonight) : g_strdup("");
+    GString *text = g_string_new(total->sum && !total->supplied ? "sum " : "");
+    g_string_append(text, levels);
+    if (*change)
+        g_string_append_printf(text, " (%s)", change);
+    lnt_phrase_append(text, " · ",
+                      newest ? lnt_phrase_count(newest->n_tests, "test", "tests") : NULL);
+    lnt_phrase_append(text, " · ", *noise ? g_strconcat("noise ", noise, NULL) : NULL);
+    lnt_phrase_append(text, " · ",
+                      g_strdup(total->main->traits.higher_is_better ? "higher is better" : ""));
+    return g_string_free(text, FALSE);
 }
 
-void lnt_page_add_totals(json_object *machine, const LntCourses *courses, const GPtrArray *steps,
-                         const LntTrend *trend)
+/* The change against the baseline or, where there is none, the value. */
+static char *describe_figure(const LntSection *section, const LntSeriesView *view)
 {
-    const LntSection *section = courses->section;
-    const LntCatalog *catalog = section->history->catalog;
-    guint newest = steps->len - 1;
-    LntPosition from =
-        trend ? lnt_trend_baseline(trend) : section->window_first + MAX(newest, 1) - 1;
-    g_autoptr(GPtrArray) lines = lnt_trend_lines(courses, steps);
-    for (guint i = 0; i < lines->len; i++) {
-        const LntTrendLine *line = lines->pdata[i];
-        if (!trend && !line->main->points[newest].count)
+    LntPosition from = lnt_section_baseline(section);
+    double change = from < section->last ? lnt_series_view_change(view, from) : NAN;
+    return isfinite(change)
+               ? lnt_phrase_percent(change)
+               : lnt_phrase_value(lnt_series_view_value(view, LNT_NO_POSITION), view->traits.unit);
+}
+
+/* A total's card has a colour only where the detector has raised its move. */
+static void set_label(json_object *card, const LntSection *section, const LntTotalView *total,
+                      const LntRunTotal *tonight)
+{
+    for (guint i = 0; i < total->main->findings->len; i++) {
+        const LntEntry *entry = total->main->findings->pdata[i];
+        if (entry->finding.raised >= section->first && !entry->triage) {
+            lnt_json_set_text(card, "verdict", lnt_verdict_name(entry->finding.verdict));
+            return;
+        }
+    }
+    if (tonight && tonight->size == LNT_MOVE_NOISE)
+        lnt_json_set_text(card, "label", "likely noise");
+}
+
+static void add_totals(const Machine *machine)
+{
+    const LntSection *section = machine->section;
+    bool trend = section->report->kind == LNT_REPORT_TREND;
+    json_object *cards = add_list(machine->data, "totals"),
+                *names = add_list(machine->data, "movers");
+    for (guint i = 0; section->report->kind != LNT_REPORT_HISTORY && i < section->total_views->len;
+         i++) {
+        const LntTotalView *total = section->total_views->pdata[i];
+        const LntRunTotal *tonight = trend ? NULL : total->tonight;
+        bool current = total->supplied ? total->main->points[section->window->len - 1].count > 0
+                                       : tonight != NULL;
+        if (!trend && !current)
             continue;
-        json_object *total = total_to_json(line, from, section->window_first);
-        json_object_array_add(json_object_object_get(machine, "totals"), total);
-        if (line->supplied)
-            continue;
-        const LntTotal *step = line->steps[newest];
-        const LntTotal *cause =
-            trend ? lnt_totals_find(trend->since_baseline, catalog, line->main->metric) : step;
-        lnt_json_set(total, "tests", step ? json_object_new_int64(step->n_tests) : NULL);
-        lnt_json_set(total, "noise", step ? lnt_page_figure(step->noise) : NULL);
-        lnt_json_set(total, "moves", other_moves(line));
-        lnt_json_set(total, "movers", lnt_page_movers(cause, catalog));
-        lnt_json_set(total, "steps", step_movers(line, json_object_object_get(machine, "movers")));
+        json_object *card = json_object_new_object();
+        json_object_array_add(cards, card);
+        lnt_json_set(card, "metric", lnt_page_text(total->main->metric));
+        lnt_json_set(card, "supplied", json_object_new_boolean(total->supplied));
+        lnt_json_set_text(card, "kind",
+                          total->supplied  ? "from the harness"
+                          : total->geomean ? "geometric mean"
+                                           : "sum");
+        lnt_json_set(card, "figure", lnt_page_take(describe_figure(section, total->main)));
+        lnt_json_set(card, "facts", lnt_page_take(describe_total(section, total, tonight)));
+        set_label(card, section, total, tonight);
+        if (total->geomean)
+            lnt_json_set(card, "geomean", track_of(machine, total->geomean));
+        if (total->sum)
+            lnt_json_set(card, "sum", track_of(machine, total->sum));
+        lnt_json_set(card, "movers",
+                     lnt_page_movers(tonight ? &tonight->figures : total->since_baseline,
+                                     section->history->catalog, &total->main->traits));
+        lnt_json_set(card, "moves", other_moves(total));
+        lnt_json_set(card, "steps", step_movers(total, names));
     }
 }
 
-/* The first lines of a text, escaped. */
-static char *start_of(const GString *plain)
+static void describe_machine(const Machine *machine)
 {
+    const LntSection *section = machine->section;
+    const LntHistory *history = section->history;
+    json_object *data = machine->data, *runs = add_list(data, "runs");
+    for (LntPosition position = section->window_first; position <= section->last; position++)
+        json_object_array_add(runs,
+                              LNT_PAGE_LIST(lnt_page_take(lnt_phrase_run(history, position)),
+                                            lnt_page_take(lnt_phrase_time(history, position))));
+    lnt_json_set(data, "name", lnt_page_text(history->machine));
+    lnt_json_set(data, "facts", take_lines(lnt_phrase_facts(section)));
+    if (section->baseline != LNT_NO_POSITION)
+        lnt_json_set_number(data, "baseline", section->baseline);
+    if (!lnt_report_ranks_findings(section->report))
+        return;
+    lnt_json_set(data, "headline", headline_of((gpointer[]){(gpointer)section}, 1, false));
+    lnt_json_set(data, "notes", take_lines(lnt_phrase_notes(section)));
+    lnt_json_set(data, "trial", json_object_new_boolean(lnt_section_is_trial(section)));
+    lnt_json_set(data, "current", json_object_new_boolean(lnt_section_is_current(section)));
+    lnt_json_set(data, "firstRevision", lnt_page_take(lnt_phrase_run(history, section->first)));
+    lnt_json_set_number(data, "replayed", section->last - section->first + 1);
+}
+
+/* The name of the one test that a history is about, or else what was asked for. */
+static char *history_title(const LntReport *report)
+{
+    const char *name = NULL;
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        const LntCatalog *catalog = section->history->catalog;
+        g_autoptr(GArray) series = lnt_section_series(section);
+        for (guint j = 0; j < series->len; j++) {
+            LntId test = lnt_catalog_series(catalog, g_array_index(series, LntId, j))->test;
+            if (name && !g_str_equal(name, lnt_catalog_test(catalog, test)))
+                return g_strdup_printf("Tests that match '%s'", report->query);
+            name = lnt_catalog_test(catalog, test);
+        }
+    }
+    return g_strdup(name);
+}
+
+static json_object *score_to_json(const LntScore *score)
+{
+    json_object *object = json_object_new_object();
+    lnt_json_set_number(object, "known changes", score->changes);
+    lnt_json_set_number(object, "found", score->found);
+    lnt_json_set_number(object, "on the same run", score->found_same_run);
+    lnt_json_set_number(object, "missed", score->changes - score->found);
+    lnt_json_set_number(object, "false alarms", score->false_alarms);
+    return object;
+}
+
+/* What belongs to no one machine. */
+static void describe_page(json_object *page, const LntReport *report, LntPageBudget budget)
+{
+    json_object *verdicts = json_object_new_object(), *notes = add_list(page, "notes");
+    for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
+        lnt_json_set(verdicts, lnt_verdict_name(verdict),
+                     LNT_PAGE_LIST(lnt_page_text(lnt_phrase_heading(verdict)),
+                                   lnt_page_tone(lnt_verdict_style(verdict))));
+    lnt_json_set(page, "verdicts", verdicts);
+    const char *note =
+        report->kind == LNT_REPORT_TREND
+            ? "Each run's move is that of the tests it shares with the run before, so a "
+              "test that joins, leaves or fails does not move a total."
+            : lnt_page_budget_note(budget);
+    if (note)
+        json_object_array_add(notes, lnt_page_text(note));
+    if (lnt_report_ranks_findings(report))
+        lnt_json_set(page, "headline",
+                     headline_of(report->sections->pdata, report->sections->len, true));
+    if (report->scored)
+        lnt_json_set(page, "score", score_to_json(&report->score));
+    guint n_older = 0;
+    for (guint i = 0; i < report->sections->len; i++)
+        n_older += ((const LntSection *)report->sections->pdata[i])->n_older;
+    g_autofree char *older = lnt_phrase_count(n_older, "older finding", "older findings");
+    if (n_older > 0)
+        lnt_json_set(
+            page, "older",
+            lnt_page_take(g_strconcat(older, " still open; --all lists every one.", NULL)));
+}
+
+/* The first lines of the report as text, escaped. They show where scripts may not run, as in
+ * Jenkins. */
+static char *plain_start(const LntReport *report)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    lnt_report_write(report, &(LntOutput){.text = plain, .format = LNT_FORMAT_TEXT});
     if (plain->len <= MOST_PLAIN_BYTES)
         return g_markup_escape_text(plain->str, -1);
     const char *end = g_strrstr_len(plain->str, MOST_PLAIN_BYTES, "\n");
@@ -198,27 +316,45 @@ static char *start_of(const GString *plain)
     return g_strconcat(start, "\n…", NULL);
 }
 
-void lnt_page_write(json_object *page, const GString *plain, LntOutput *out)
+void lnt_write_page(const LntReport *report, LntOutput *out)
 {
+    static const char *const kinds[] = {
+        [LNT_REPORT_RUN] = "report",      [LNT_REPORT_REPLAY] = "replay",
+        [LNT_REPORT_COMPARE] = "compare", [LNT_REPORT_HISTORY] = "history",
+        [LNT_REPORT_TREND] = "trend",
+    };
     static const char *const styles[] = {lnt_asset_layout_css, lnt_asset_charts_css, NULL};
-    static const char *const scripts[] = {lnt_asset_dom_js,
-                                          lnt_asset_words_js,
-                                          lnt_asset_data_js,
-                                          lnt_asset_drawing_js,
-                                          lnt_asset_spark_js,
-                                          lnt_asset_layers_js,
-                                          lnt_asset_chart_js,
-                                          lnt_asset_list_js,
-                                          lnt_asset_rows_js,
-                                          lnt_asset_totals_js,
-                                          lnt_asset_pages_js,
-                                          lnt_asset_main_js,
-                                          NULL};
-    g_autofree char *title = g_strdup_printf(
-        "%s · lnt-analyze %s", json_object_get_string(json_object_object_get(page, "headline")),
-        json_object_get_string(json_object_object_get(page, "kind")));
-    LntPage frame = {title, styles, scripts};
-    g_autofree char *text = start_of(plain);
+    static const char *const scripts[] = {
+        lnt_asset_dom_js,    lnt_asset_data_js,  lnt_asset_drawing_js, lnt_asset_spark_js,
+        lnt_asset_layers_js, lnt_asset_chart_js, lnt_asset_list_js,    lnt_asset_rows_js,
+        lnt_asset_totals_js, lnt_asset_pages_js, lnt_asset_main_js,    NULL,
+    };
+    g_autofree char *title = report->kind == LNT_REPORT_HISTORY ? history_title(report)
+                             : report->kind == LNT_REPORT_TREND
+                                 ? g_strdup("Totals over time")
+                                 : lnt_phrase_report_headline(report);
+    g_autoptr(json_object) page = json_object_new_object();
+    LntPageBudget budget = lnt_page_budget(report);
+    lnt_json_set_text(page, "kind", kinds[report->kind]);
+    lnt_json_set(page, "title", lnt_page_text(title));
+    describe_page(page, report, budget);
+
+    g_autoptr(GPtrArray) sections = lnt_report_ranks_findings(report)
+                                        ? lnt_report_by_gravity(report)
+                                        : g_ptr_array_ref(report->sections);
+    g_autoptr(LntPageFindings) findings = lnt_page_findings_new(page, sections);
+    json_object *machines = add_list(page, "machines");
+    for (guint i = 0; i < sections->len; i++) {
+        Machine machine = {sections->pdata[i], i, json_object_new_object(), findings};
+        json_object_array_add(machines, machine.data);
+        describe_machine(&machine);
+        add_tests(&machine, budget);
+        add_totals(&machine);
+    }
+
+    g_autofree char *tab = g_strdup_printf("%s · lnt-analyze %s", title, kinds[report->kind]);
+    g_autofree char *text = plain_start(report);
+    LntPage frame = {tab, styles, scripts};
     lnt_page_begin(out->text, &frame);
     g_string_append_printf(out->text, "<pre class=\"without-script\">%s</pre>\n", text);
     lnt_page_data(out->text, "data", page);

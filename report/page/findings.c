@@ -1,116 +1,211 @@
 #include "report/page/findings.h"
 
+#include <math.h>
+
+#include "report/page/page.h"
 #include "report/phrase.h"
 
-static const char *const COLUMNS[] = {
-    "list",     "verdict", "test",        "metric",     "unit",       "binary", "revision",
-    "lastGood", "since",   "range",       "url",        "remarks",    "series", "start",
-    "raised",   "group",   "countBefore", "countAfter", "before",     "after",  "change",
-    "low",      "high",    "p",           "q",          "confidence", "movers"};
+struct LntPageFindings {
+    const GPtrArray *sections;
+    json_object *rows;
+    GHashTable *numbers; /* a finding's key -> 1 + the number of its row */
+};
 
-json_object *lnt_page_movers(const LntTotal *total, const LntCatalog *catalog)
+/* "list" is the verdict of a raised finding, "open" or "triaged"; null if it only marks a chart.
+ * "series" is -1 for a computed total. "start" counts from the page's first run, and "raised" from
+ * the first run that is reported on. */
+static const char *const COLUMNS[] = {
+    "list",     "machine",  "verdict", "test",      "metric",   "shownMetric", "binary",
+    "revision", "lastGood", "since",   "range",     "url",      "remarks",     "changeText",
+    "interval", "levels",   "held",    "certainty", "evidence", "series",      "start",
+    "raised",   "group",    "change",  "low",       "high",     "movers",
+};
+
+json_object *lnt_page_movers(const LntTotal *total, const LntCatalog *catalog,
+                             const LntTraits *traits)
 {
-    if (!total)
-        return NULL;
-    json_object *movers = json_object_new_array();
-    for (guint i = 0; i < total->n_movers; i++) {
+    json_object *movers = total ? json_object_new_array() : NULL;
+    for (guint i = 0; total && i < total->n_movers; i++) {
         const LntMover *mover = &total->movers[i];
-        json_object *row = json_object_new_array();
-        json_object_array_add(row, lnt_page_text(lnt_mover_test(mover, catalog)));
-        json_object_array_add(row, lnt_page_figure(mover->before));
-        json_object_array_add(row, lnt_page_figure(mover->after));
-        json_object_array_add(movers, row);
+        json_object_array_add(
+            movers, LNT_PAGE_LIST(
+                        lnt_page_text(lnt_mover_test(mover, catalog)),
+                        lnt_page_take(lnt_phrase_move(mover->before, mover->after, traits->unit)),
+                        lnt_page_take(lnt_phrase_levels(mover->before, mover->after, traits->unit)),
+                        lnt_page_tone(lnt_mover_style(mover, traits))));
     }
     return movers;
 }
 
-static void add_words(json_object *row, const LntEntry *entry, const LntSettings *settings)
+/* "q = 0.004" or "q <0.001"; NULL where there is no such figure, or it does not apply. */
+static char *describe_probability(const char *name, double probability, const LntEntry *entry)
 {
-    g_autofree char *revision = lnt_phrase_revision(entry->revision);
-    g_autofree char *range = lnt_phrase_range(entry);
-    g_autofree char *url = lnt_phrase_commits_url(settings, entry->last_good, entry->since);
-    g_autofree char *remarks = lnt_phrase_remarks(entry);
-    const char *const words[] = {lnt_verdict_name(entry->finding.verdict),
-                                 entry->test,
-                                 entry->metric,
-                                 entry->traits.unit,
-                                 lnt_phrase_binary(entry),
-                                 revision,
-                                 entry->last_good,
-                                 entry->since,
-                                 range,
-                                 url,
-                                 remarks};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        json_object_array_add(row, lnt_page_text(words[i]));
-}
-
-static void add_numbers(json_object *row, const LntFinding *finding, const LntSection *section)
-{
-    const gint64 whole[] = {
-        finding->test == LNT_NO_ID ? -1 : (gint64)finding->series,
-        (gint64)finding->since - section->window_first,
-        (gint64)finding->raised - section->first,
-        finding->group,
-        finding->n_before,
-        finding->n_after,
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++)
-        json_object_array_add(row, json_object_new_int64(whole[i]));
-    LntFigures figures = lnt_figures_as_rise(finding->figures);
-    const double values[] = {figures.before,     figures.after,       figures.change,
-                             figures.change_low, figures.change_high, figures.p_value,
-                             finding->q_value,   figures.confidence};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        json_object_array_add(row, lnt_page_figure(values[i]));
-}
-
-/* The tests behind a finding on a computed total, where they are known. */
-static const LntTotal *cause_of(const LntEntry *entry, const LntSection *section,
-                                const LntTrend *trend)
-{
-    if (entry->finding.test != LNT_NO_ID)
+    g_autofree char *text = lnt_phrase_probability(probability);
+    if (!*text || lnt_figures_are_exact(&entry->finding.figures))
         return NULL;
-    if (trend)
-        return lnt_trend_cause(trend, entry);
-    return entry->finding.since == section->last
-               ? lnt_totals_find(section->totals, section->history->catalog, entry->metric)
-               : NULL;
+    return g_strconcat(name, g_ascii_isdigit(*text) ? " = " : " ", text, NULL);
 }
 
-static void add_rows(json_object *rows, const char *list, const GArray *entries,
-                     const LntCourses *courses, const LntTrend *trend)
+/* "93% sure" or, in a comparison, the q value. */
+static char *describe_certainty(const LntSection *section, const LntEntry *entry)
 {
-    const LntSection *section = courses->section;
-    for (guint i = 0; i < entries->len; i++) {
-        const LntEntry *entry = &g_array_index(entries, LntEntry, i);
-        if (!trend && entries == section->past && entry->finding.raised >= section->first)
-            continue; /* it is in another list */
-        json_object *row = json_object_new_array_ext(G_N_ELEMENTS(COLUMNS));
-        json_object_array_add(rows, row);
-        json_object_array_add(row, json_object_new_string(list));
-        add_words(row, entry, courses->report->settings);
-        add_numbers(row, &entry->finding, section);
-        json_object_array_add(
-            row, lnt_page_movers(cause_of(entry, section, trend), section->history->catalog));
+    double confidence = entry->finding.figures.confidence;
+    if (section->report->kind == LNT_REPORT_COMPARE)
+        return describe_probability("q", entry->finding.q_value, entry);
+    if (isnan(confidence) || lnt_figures_are_exact(&entry->finding.figures))
+        return NULL;
+    return confidence > 0.995 ? g_strdup(">99% sure")
+                              : g_strdup_printf("%ld%% sure", lround(100 * confidence));
+}
+
+/* "30 samples before, 3 after · Mann-Whitney p = 0.004" */
+static char *describe_evidence(const LntEntry *entry)
+{
+    const LntFinding *finding = &entry->finding;
+    g_autofree char *before = lnt_phrase_count(finding->n_before, "sample", "samples");
+    GString *text = g_string_new(NULL);
+    if (finding->n_before > 0)
+        g_string_printf(text, "%s before, %u after", before, finding->n_after);
+    lnt_phrase_append(text, " · ",
+                      describe_probability("Mann-Whitney p", finding->figures.p_value, entry));
+    return g_string_free(text, FALSE);
+}
+
+static char *key_of(guint machine, const LntFinding *finding)
+{
+    return g_strdup_printf("%u %u %u %u %u %u", machine, finding->test, finding->series,
+                           finding->verdict, finding->since, finding->raised);
+}
+
+/* Returns 1 + the number of the new row. */
+static gpointer add_row(LntPageFindings *findings, const char *list, guint machine,
+                        const LntEntry *entry)
+{
+    const LntSection *section = findings->sections->pdata[machine];
+    const LntFinding *finding = &entry->finding;
+    LntFigures figures = lnt_figures_as_rise(finding->figures);
+    json_object *cells[] = {
+        lnt_page_text(list),
+        json_object_new_int64(machine),
+        lnt_page_text(lnt_verdict_name(finding->verdict)),
+        lnt_page_text(entry->test),
+        lnt_page_text(entry->metric),
+        lnt_page_text(g_str_equal(entry->test, LNT_TOTAL_TEST) ? entry->metric
+                                                               : lnt_phrase_metric(entry)),
+        lnt_page_text(lnt_phrase_binary(entry)),
+        lnt_page_take(lnt_phrase_revision(entry->revision)),
+        lnt_page_text(entry->last_good),
+        lnt_page_text(entry->since),
+        lnt_page_take(lnt_phrase_range(entry)),
+        lnt_page_take(
+            lnt_phrase_commits_url(section->report->settings, entry->last_good, entry->since)),
+        lnt_page_take(lnt_phrase_remarks(entry)),
+        lnt_page_take(lnt_phrase_change(entry)),
+        lnt_page_take(lnt_phrase_interval(entry)),
+        lnt_page_take(lnt_phrase_medians(entry)),
+        lnt_page_take(lnt_phrase_held(entry)),
+        lnt_page_take(describe_certainty(section, entry)),
+        lnt_page_take(describe_evidence(entry)),
+        json_object_new_int64(finding->test == LNT_NO_ID ? -1 : (gint64)finding->series),
+        json_object_new_int64((gint64)finding->since - section->window_first),
+        json_object_new_int64((gint64)finding->raised - section->first),
+        json_object_new_int64(finding->group),
+        lnt_page_figure(figures.change),
+        lnt_page_figure(figures.change_low),
+        lnt_page_figure(figures.change_high),
+        lnt_page_movers(lnt_section_cause(section, entry), section->history->catalog,
+                        &entry->traits),
+    };
+    G_STATIC_ASSERT(G_N_ELEMENTS(cells) == G_N_ELEMENTS(COLUMNS));
+    json_object_array_add(findings->rows, lnt_page_list(cells, G_N_ELEMENTS(cells)));
+    gpointer number = GSIZE_TO_POINTER(json_object_array_length(findings->rows));
+    /* An open finding may be partly fixed by now, while a chart shows it as it was raised. */
+    if (!list || finding->raised >= section->first)
+        g_hash_table_insert(findings->numbers, key_of(machine, finding), number);
+    return number;
+}
+
+/* Entries of one machine that stay side by side. */
+typedef struct {
+    guint machine;
+    const LntEntry *entries;
+    guint size;
+} Group;
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    return lnt_entry_compare(((const Group *)a)->entries, ((const Group *)b)->entries);
+}
+
+static int newest_first(gconstpointer a, gconstpointer b)
+{
+    LntPosition left = ((const Group *)a)->entries->finding.raised;
+    LntPosition right = ((const Group *)b)->entries->finding.raised;
+    return (left < right) - (left > right);
+}
+
+/* Joins one list of all machines, which is at `offset` in a section. `list` is NULL for the raised
+ * findings, which are listed by verdict. */
+static void add_list(LntPageFindings *findings, const char *list, size_t offset, GCompareFunc order)
+{
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
+    for (guint machine = 0; machine < findings->sections->len; machine++) {
+        const GArray *entries =
+            G_STRUCT_MEMBER(GArray *, findings->sections->pdata[machine], offset);
+        for (guint i = 0; i < entries->len;) {
+            Group group = {machine, &g_array_index(entries, LntEntry, i),
+                           lnt_entries_group_size(entries, i)};
+            g_array_append_val(groups, group);
+            i += group.size;
+        }
+    }
+    g_array_sort(groups, order);
+    for (guint i = 0; i < groups->len; i++) {
+        Group group = g_array_index(groups, Group, i);
+        for (const LntEntry *entry = group.entries; entry < group.entries + group.size; entry++)
+            add_row(findings, list ? list : lnt_verdict_name(entry->finding.verdict), group.machine,
+                    entry);
     }
 }
 
-json_object *lnt_page_findings(const LntCourses *courses, const LntTrend *trend)
+LntPageFindings *lnt_page_findings_new(json_object *page, const GPtrArray *sections)
 {
-    const LntSection *section = courses->section;
-    json_object *columns = json_object_new_array(), *rows = json_object_new_array();
+    LntPageFindings *findings = g_new(LntPageFindings, 1);
+    *findings = (LntPageFindings){sections, json_object_new_array(),
+                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    json_object *table = json_object_new_object(), *columns = json_object_new_array();
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++)
         json_object_array_add(columns, json_object_new_string(COLUMNS[i]));
-    /* A chart takes the first of equal findings, and an open one has other figures by now. */
-    add_rows(rows, "past", section->past, courses, trend);
-    if (!trend) {
-        add_rows(rows, "raised", section->entries, courses, NULL);
-        add_rows(rows, "open", section->open, courses, NULL);
-        add_rows(rows, "triaged", section->triaged, courses, NULL);
-    }
-    json_object *table = json_object_new_object();
     lnt_json_set(table, "columns", columns);
-    lnt_json_set(table, "rows", rows);
-    return table;
+    lnt_json_set(table, "rows", findings->rows);
+    lnt_json_set(page, "findings", table);
+
+    const LntReport *report = ((const LntSection *)sections->pdata[0])->report;
+    GCompareFunc order = report->kind == LNT_REPORT_REPLAY ? newest_first : compare_ranks;
+    if (lnt_report_ranks_findings(report)) {
+        add_list(findings, NULL, offsetof(LntSection, entries), order);
+        add_list(findings, "open", offsetof(LntSection, open), order);
+        add_list(findings, "triaged", offsetof(LntSection, triaged), order);
+    }
+    return findings;
+}
+
+void lnt_page_findings_free(LntPageFindings *findings)
+{
+    g_hash_table_unref(findings->numbers);
+    g_free(findings);
+}
+
+json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view)
+{
+    g_autoptr(GPtrArray) settled = lnt_series_view_settled(view);
+    json_object *marks = json_object_new_array_ext((int)settled->len + 1);
+    for (guint i = 0; i < settled->len; i++) {
+        const LntEntry *entry = settled->pdata[i];
+        g_autofree char *key = key_of(machine, &entry->finding);
+        gpointer number = g_hash_table_lookup(findings->numbers, key);
+        number = number ? number : add_row(findings, NULL, machine, entry);
+        json_object_array_add(marks, json_object_new_int(GPOINTER_TO_INT(number) - 1));
+    }
+    return marks;
 }

@@ -1,5 +1,6 @@
 #include "report/page/page.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "report/escape.h"
@@ -50,6 +51,46 @@ void lnt_page_end(GString *out, const LntPage *page)
     if (*script)
         g_string_append_printf(out, "<script>%s</script>\n", script);
     g_string_append(out, "</body>\n</html>\n");
+}
+
+json_object *lnt_page_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autoptr(GString) shown = g_string_new(NULL);
+    lnt_escape_terminal(shown, text);
+    return json_object_new_string(shown->str);
+}
+
+json_object *lnt_page_take(char *text)
+{
+    json_object *shown = lnt_page_text(text);
+    g_free(text);
+    return shown;
+}
+
+json_object *lnt_page_figure(double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!isfinite(value))
+        return NULL;
+    return json_object_new_double_s(value, g_ascii_formatd(text, sizeof text, "%.7g", value));
+}
+
+json_object *lnt_page_list(json_object *const *items, size_t count)
+{
+    json_object *list = json_object_new_array_ext((int)count);
+    for (size_t i = 0; i < count; i++)
+        json_object_array_add(list, items[i]);
+    return list;
+}
+
+json_object *lnt_page_tone(LntStyle style)
+{
+    static const char *const classes[] = {
+        [LNT_STYLE_PLAIN] = "plain", [LNT_STYLE_STRONG] = "strong", [LNT_STYLE_FAINT] = "faint",
+        [LNT_STYLE_BAD] = "bad",     [LNT_STYLE_GOOD] = "good",     [LNT_STYLE_DOUBT] = "doubt"};
+    return json_object_new_string(classes[style]);
 }
 
 void lnt_page_data(GString *out, const char *id, json_object *data)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "report/json.h"
+#include "report/output.h"
 
 typedef struct {
     const char *title; /* of the browser's tab; not yet escaped */
@@ -20,3 +21,19 @@ void lnt_page_end(GString *out, const LntPage *page);
 /* Embeds data that a script reads with JSON.parse(document.getElementById(id).textContent).
  * Whatever its strings hold stays data. `id` is a literal. */
 void lnt_page_data(GString *out, const char *id, json_object *data);
+
+/* Text for such data, with its control characters made visible, as everywhere else. NULL gives
+ * null. `take` frees its argument. */
+json_object *lnt_page_text(const char *text);
+json_object *lnt_page_take(char *text);
+
+/* A number to draw, without the digits that no page shows. */
+json_object *lnt_page_figure(double value);
+
+/* The CSS class of a style. */
+json_object *lnt_page_tone(LntStyle style);
+
+/* A JSON array of the arguments. */
+#define LNT_PAGE_LIST(...)                                                                         \
+    lnt_page_list((json_object *[]){__VA_ARGS__}, G_N_ELEMENTS(((json_object *[]){__VA_ARGS__})))
+json_object *lnt_page_list(json_object *const *items, size_t count);

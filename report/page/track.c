@@ -5,26 +5,11 @@
 #include <stdlib.h>
 
 #include "report/escape.h"
+#include "report/page/page.h"
+#include "report/phrase.h"
 
 enum { DIGITS_KEPT = 5, TOTAL_DIGITS_KEPT = 7, MOST_DIGITS = 15 };
 enum { STATE_NONE, STATE_MEASURED, STATE_FAILED, STATE_SKIPPED, STATES };
-
-json_object *lnt_page_text(const char *text)
-{
-    if (!text)
-        return NULL;
-    g_autoptr(GString) shown = g_string_new(NULL);
-    lnt_escape_terminal(shown, text);
-    return json_object_new_string(shown->str);
-}
-
-json_object *lnt_page_figure(double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!isfinite(value))
-        return NULL;
-    return json_object_new_double_s(value, g_ascii_formatd(text, sizeof text, "%.7g", value));
-}
 
 /* Five bits a digit, lowest first; the sixth says that more follow. */
 static void put_number(GString *out, guint64 number)
@@ -41,12 +26,12 @@ static void put_signed(GString *out, gint64 number)
 }
 
 /* Samples are written as whole multiples of this power of ten. */
-static int choose_exponent(const LntCourse *course)
+static int choose_exponent(const LntSeriesView *view)
 {
     double least = INFINITY, most = 0;
     bool whole = true, computed = false;
-    for (guint i = 0; i < course->n_points; i++) {
-        const LntPoint *point = &course->points[i];
+    for (guint i = 0; i < view->n_points; i++) {
+        const LntRunPoint *point = &view->points[i];
         computed |= point->count && !point->samples;
         for (guint j = 0; j < point->count; j++) {
             double size = fabs(point->samples ? point->samples[j] : point->value);
@@ -70,7 +55,7 @@ static int compare_doubles(const void *a, const void *b)
 }
 
 /* The samples of a point, or their quantiles in `room`. */
-static const double *drawn_samples(const LntPoint *point, double room[LNT_PAGE_SAMPLES])
+static const double *drawn_samples(const LntRunPoint *point, double room[LNT_PAGE_SAMPLES])
 {
     if (point->count <= LNT_PAGE_SAMPLES)
         return point->samples ? point->samples : &point->value;
@@ -82,7 +67,7 @@ static const double *drawn_samples(const LntPoint *point, double room[LNT_PAGE_S
     return room;
 }
 
-static guint point_state(const LntPoint *point)
+static guint point_state(const LntRunPoint *point)
 {
     LntStatus status = point->outcome ? point->outcome->status : LNT_STATUS_PASS;
     return point->count                   ? STATE_MEASURED
@@ -92,13 +77,13 @@ static guint point_state(const LntPoint *point)
 }
 
 /* For each run: its count and state, its binary, and each sample less the one before it. */
-static json_object *pack_points(const LntCourse *course, int exponent)
+static json_object *pack_points(const LntSeriesView *view, int exponent)
 {
     g_autoptr(GString) packed = g_string_new(NULL);
     double scale = pow(10, -exponent), room[LNT_PAGE_SAMPLES];
     gint64 previous = 0;
-    for (guint i = 0; i < course->n_points; i++) {
-        const LntPoint *point = &course->points[i];
+    for (guint i = 0; i < view->n_points; i++) {
+        const LntRunPoint *point = &view->points[i];
         put_number(packed, (guint64)point->count * STATES + point_state(point));
         put_number(packed, point->binary);
         const double *samples = drawn_samples(point, room);
@@ -112,48 +97,81 @@ static json_object *pack_points(const LntCourse *course, int exponent)
 }
 
 /* [run, level] wherever the level changes. */
-static json_object *pack_levels(const LntCourse *course, LntPosition origin)
+static json_object *pack_levels(const LntSeriesView *view, LntPosition origin)
 {
     json_object *levels = json_object_new_array();
     double previous = NAN;
-    for (guint i = 0; i < course->n_points; i++) {
-        const LntPoint *point = &course->points[i];
+    for (guint i = 0; i < view->n_points; i++) {
+        const LntRunPoint *point = &view->points[i];
         if (!point->count || point->level == previous)
             continue;
-        json_object *pair = json_object_new_array_ext(2);
-        json_object_array_add(pair, json_object_new_int64(course->first + i - origin));
-        json_object_array_add(pair, lnt_page_figure(previous = point->level));
-        json_object_array_add(levels, pair);
+        previous = point->level;
+        json_object_array_add(levels, LNT_PAGE_LIST(json_object_new_int64(view->first + i - origin),
+                                                    lnt_page_figure(previous)));
     }
     return levels;
 }
 
-json_object *lnt_page_track(const LntCourse *course, LntPosition origin)
+/* The newest value, and its change against the value before it and against the first one, with tabs
+ * between them. */
+static json_object *summarise(const LntSeriesView *view)
 {
-    int exponent = choose_exponent(course);
+    guint count = 0;
+    LntPosition newest = 0;
+    for (guint i = 0; i < view->n_points; i++) {
+        count += view->points[i].count > 0;
+        newest = view->points[i].count ? view->first + i : newest;
+    }
+    g_autofree char *value =
+        lnt_phrase_value(lnt_series_view_value(view, newest), view->traits.unit);
+    g_autofree char *step =
+        lnt_phrase_percent(count > 1 ? lnt_series_view_change(view, newest - 1) : NAN);
+    g_autofree char *overall =
+        lnt_phrase_percent(count > 1 ? lnt_series_view_change(view, 0) : NAN);
+    g_autoptr(GString) text = g_string_new(NULL);
+    lnt_escape_terminal(text, value);
+    g_string_append_printf(text, "\t%s\t%s", step, overall);
+    return json_object_new_string(text->str);
+}
+
+/* The unit of the chart's axis and of the values under its cursor, which suits the largest one. */
+static void set_unit(json_object *track, const LntSeriesView *view)
+{
+    double largest = 0, factor = 1;
+    for (guint i = 0; i < view->n_points; i++)
+        largest = fmax(largest, fabs(view->points[i].value));
+    lnt_json_set(track, "unit",
+                 lnt_page_take(lnt_phrase_unit(largest, view->traits.unit, &factor)));
+    if (factor != 1)
+        lnt_json_set(track, "factor", lnt_page_figure(factor));
+}
+
+json_object *lnt_page_track(const LntSeriesView *view, LntPosition origin)
+{
+    int exponent = choose_exponent(view);
     json_object *track = json_object_new_object();
-    lnt_json_set(track, "metric", lnt_page_text(course->metric));
-    lnt_json_set(track, "unit", lnt_page_text(course->traits.unit));
-    if (course->traits.higher_is_better)
+    lnt_json_set(track, "metric", lnt_page_text(view->metric));
+    lnt_json_set(track, "summary", summarise(view));
+    set_unit(track, view);
+    if (view->traits.higher_is_better)
         lnt_json_set(track, "higher", json_object_new_boolean(true));
-    if (isfinite(course->noise))
-        lnt_json_set(track, "noise", lnt_page_figure(course->noise));
-    lnt_json_set(track, "first", json_object_new_int64(course->first - origin));
+    if (isfinite(view->band))
+        lnt_json_set(track, "band", lnt_page_figure(view->band));
+    lnt_json_set(track, "first", json_object_new_int64(view->first - origin));
     lnt_json_set(track, "exponent", json_object_new_int(exponent));
-    lnt_json_set(track, "data", pack_points(course, exponent));
-    lnt_json_set(track, "levels", pack_levels(course, origin));
+    lnt_json_set(track, "data", pack_points(view, exponent));
+    lnt_json_set(track, "levels", pack_levels(view, origin));
     return track;
 }
 
-json_object *lnt_page_hashes(const LntCourse *course)
+json_object *lnt_page_hashes(const LntSeriesView *view)
 {
     json_object *hashes = json_object_new_array();
-    for (guint i = 0; i < course->n_points; i++) {
-        const LntPoint *point = &course->points[i];
+    for (guint i = 0; i < view->n_points; i++) {
+        const LntRunPoint *point = &view->points[i];
         if (point->binary <= json_object_array_length(hashes))
             continue;
-        g_autofree char *hash = lnt_short_hash(point->outcome);
-        json_object_array_add(hashes, lnt_page_text(hash));
+        json_object_array_add(hashes, lnt_page_take(lnt_phrase_hash(point->outcome)));
     }
     return hashes;
 }

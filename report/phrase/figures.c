@@ -6,7 +6,7 @@
 
 enum { SHORT_HASH = 12, SHA1_DIGITS = 40 };
 
-static char *four_digits(double value, const char *prefix, const char *unit)
+static char *four_digits(double value, const char *unit)
 {
     double size = fabs(value);
     bool whole = fabs(value - round(value)) <= 1e-12 * size; /* also after scaling to a prefix */
@@ -15,25 +15,38 @@ static char *four_digits(double value, const char *prefix, const char *unit)
                                                              : "%#.4g";
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(text, sizeof text, size >= 1e4 && size < 1e5 ? "%.0f" : format, value);
-    return g_strconcat(text, *prefix || *unit ? " " : "", prefix, unit, NULL);
+    return g_strconcat(text, *unit ? " " : "", unit, NULL);
 }
 
-char *lnt_phrase_value(double value, const char *unit)
+/* Scales `value`, and returns the unit that it is then in. `factor`, unless NULL, gets the scale.
+ */
+static char *scale(double *value, const char *unit, double *factor)
 {
     static const char *const prefixes[] = {"p", "n", "µ", "m", "", "k", "M", "G", "T"};
     enum { NO_PREFIX = 4, LAST_PREFIX = G_N_ELEMENTS(prefixes) - 1 };
-    if (!isfinite(value))
-        return g_strdup("");
     if (!unit || strcmp(unit, LNT_UNIT_UNSTATED) == 0)
         unit = "";
     bool seconds = strcmp(unit, LNT_UNIT_SECONDS) == 0;
     int prefix = NO_PREFIX;
-    for (; seconds && value != 0 && fabs(value) < 0.99995 && prefix > 0; prefix--)
-        value *= 1000;
-    bool large = !seconds && fabs(value) >= 1e5;
-    for (; large && fabs(value) >= 999.95 && prefix < LAST_PREFIX; prefix++)
-        value /= 1000;
-    return four_digits(value, prefixes[prefix], unit);
+    for (; seconds && *value != 0 && fabs(*value) < 0.99995 && prefix > 0; prefix--)
+        *value *= 1000;
+    bool large = !seconds && fabs(*value) >= 1e5;
+    for (; large && fabs(*value) >= 999.95 && prefix < LAST_PREFIX; prefix++)
+        *value /= 1000;
+    if (factor)
+        *factor = pow(1000, NO_PREFIX - prefix);
+    return g_strconcat(prefixes[prefix], unit, NULL);
+}
+
+char *lnt_phrase_unit(double value, const char *unit, double *factor)
+{
+    return scale(&value, unit, factor);
+}
+
+char *lnt_phrase_value(double value, const char *unit)
+{
+    g_autofree char *scaled = scale(&value, unit, NULL);
+    return isfinite(value) ? four_digits(value, scaled) : g_strdup("");
 }
 
 char *lnt_phrase_percent(double fraction)
@@ -90,15 +103,28 @@ char *lnt_phrase_run(const LntHistory *history, LntPosition position)
     return lnt_phrase_revision(lnt_history_revision(history, position));
 }
 
+char *lnt_phrase_time(const LntHistory *history, LntPosition position)
+{
+    g_autofree char *time = lnt_time_format(lnt_run_time(lnt_history_run(history, position)));
+    return time ? g_strdup_printf("%.10s %.5s", time, time + sizeof "YYYY-MM-DD") : NULL;
+}
+
+char *lnt_phrase_hash(const LntOutcome *outcome)
+{
+    enum { DIGITS_SHOWN = 8 };
+    const char *hash = outcome ? lnt_outcome_hash(outcome) : NULL;
+    if (!hash)
+        return NULL;
+    const char *colon = strrchr(hash, ':'); /* as in "sha256:..." */
+    const char *digits = colon ? colon + 1 : hash;
+    bool hex = strspn(digits, "0123456789abcdefABCDEF") >= (size_t)2 * DIGITS_SHOWN;
+    return hex ? g_strndup(digits, DIGITS_SHOWN) : g_strdup(hash);
+}
+
 char *lnt_phrase_size(double fraction)
 {
     g_autofree char *percent = lnt_phrase_percent(fabs(fraction));
     return g_strdup(percent + (*percent == '+'));
-}
-
-double lnt_rise(double before, double after)
-{
-    return before < 0 ? 1 - after / before : after / before - 1;
 }
 
 char *lnt_phrase_move(double before, double after, const char *unit)

@@ -7,6 +7,16 @@
 /* An interval that is narrower than this has ends that differ only by rounding. */
 static const double ROUNDING = 1e-6;
 
+LntStyle lnt_verdict_style(LntVerdict verdict)
+{
+    static const LntStyle styles[LNT_VERDICTS] = {
+        [LNT_VERDICT_FAILED] = LNT_STYLE_BAD,        [LNT_VERDICT_REGRESSED] = LNT_STYLE_BAD,
+        [LNT_VERDICT_ENVIRONMENT] = LNT_STYLE_DOUBT, [LNT_VERDICT_SUSPECT] = LNT_STYLE_DOUBT,
+        [LNT_VERDICT_IMPROVED] = LNT_STYLE_GOOD,     [LNT_VERDICT_FIXED] = LNT_STYLE_GOOD,
+        [LNT_VERDICT_UNCHANGED] = LNT_STYLE_FAINT};
+    return styles[verdict];
+}
+
 LntFigures lnt_figures_as_rise(LntFigures figures)
 {
     LntFigures shown = figures;
@@ -33,14 +43,15 @@ char *lnt_phrase_outcome(const LntEntry *entry)
                                              : g_strdup(lnt_verdict_name(verdict));
 }
 
-static bool is_exact(const LntFigures *figures)
+bool lnt_figures_are_exact(const LntFigures *figures)
 {
     return figures->change_high - figures->change_low < ROUNDING;
 }
 
 char *lnt_phrase_q(const LntEntry *entry)
 {
-    return lnt_phrase_probability(is_exact(&entry->finding.figures) ? NAN : entry->finding.q_value);
+    return lnt_phrase_probability(
+        lnt_figures_are_exact(&entry->finding.figures) ? NAN : entry->finding.q_value);
 }
 
 char *lnt_phrase_interval(const LntEntry *entry)
@@ -48,11 +59,17 @@ char *lnt_phrase_interval(const LntEntry *entry)
     LntFigures figures = lnt_figures_as_rise(entry->finding.figures);
     if (!isfinite(figures.change_low) || !isfinite(figures.change_high))
         return g_strdup("");
-    if (is_exact(&figures))
+    if (lnt_figures_are_exact(&figures))
         return g_strdup("exact");
     g_autofree char *low = lnt_phrase_percent(figures.change_low);
     g_autofree char *high = lnt_phrase_percent(figures.change_high);
     return g_strconcat(low, " to ", high, NULL);
+}
+
+char *lnt_phrase_held(const LntEntry *entry)
+{
+    guint runs = entry->finding.raised - entry->finding.since + 1;
+    return runs > 1 ? g_strdup_printf("for %u runs", runs) : g_strdup("");
 }
 
 char *lnt_phrase_medians(const LntEntry *entry)
@@ -88,13 +105,17 @@ const char *lnt_phrase_binary(const LntEntry *entry)
     return words[entry->finding.binary];
 }
 
-char *lnt_phrase_series(const LntEntry *entry)
+const char *lnt_phrase_metric(const LntEntry *entry)
 {
     LntVerdict verdict = entry->finding.verdict;
     bool of_test = verdict == LNT_VERDICT_FAILED || verdict == LNT_VERDICT_FIXED;
-    if (of_test || !entry->metric || strcmp(entry->metric, LNT_DEFAULT_METRIC) == 0)
-        return g_strdup(entry->test);
-    return g_strdup_printf("%s [%s]", entry->test, entry->metric);
+    return of_test || g_strcmp0(entry->metric, LNT_DEFAULT_METRIC) == 0 ? NULL : entry->metric;
+}
+
+char *lnt_phrase_series(const LntEntry *entry)
+{
+    const char *metric = lnt_phrase_metric(entry);
+    return metric ? g_strdup_printf("%s [%s]", entry->test, metric) : g_strdup(entry->test);
 }
 
 static char *describe_decision(const LntTriage *triage)

@@ -4,15 +4,13 @@
 #include "model/order.h"
 #include "report/phrase.h"
 
-static void note_directions(GStrvBuilder *notes, const LntReport *report, const LntSection *section)
+static void note_directions(GStrvBuilder *notes, const LntSection *section)
 {
-    const LntCatalog *catalog = section->history->catalog;
     g_autoptr(GString) assumed = g_string_new(NULL);
     for (guint i = 0; i < section->totals->len; i++) {
-        LntId series = g_array_index(section->totals, LntTotal, i).series;
-        if (lnt_series_traits(catalog, series, report->settings).direction_assumed)
-            lnt_phrase_append(assumed, ", ",
-                              g_strdup_printf("'%s'", lnt_catalog_series(catalog, series)->metric));
+        const LntRunTotal *total = &g_array_index(section->totals, LntRunTotal, i);
+        if (total->traits.direction_assumed)
+            lnt_phrase_append(assumed, ", ", g_strdup_printf("'%s'", total->metric));
     }
     if (assumed->len == 0)
         return;
@@ -48,14 +46,15 @@ static void note_comparison(GStrvBuilder *notes, const GArray *entries)
                                   "of the code; 'min_change' in lnt-analyze.ini raises the bar.");
 }
 
-static char *describe_triage(const LntTriage *triage)
+static char *describe_triage(const LntDecision *decision)
 {
+    const LntTriage *triage = decision->stored;
     switch (triage->kind) {
     case LNT_TRIAGE_RENAME:
         return g_strdup_printf("'%s' includes the history of '%s'.", triage->new_name,
                                triage->test);
     case LNT_TRIAGE_RESTART:
-        return g_strdup_printf("The baseline of '%s' restarts at %s.", triage->test,
+        return g_strdup_printf("The baseline of '%s' restarts at %s.", decision->test,
                                triage->revision);
     case LNT_TRIAGE_DROP:
         return g_strdup_printf("The run at %s is dropped%s%s.", triage->revision,
@@ -70,25 +69,26 @@ static void note_old_news(GStrvBuilder *notes, const LntSection *section)
 {
     guint named = lnt_entries_count(section->entries, LNT_VERDICT_REGRESSED) +
                   lnt_entries_count(section->entries, LNT_VERDICT_FAILED);
-    if (!section->news_only || section->n_standing <= named)
+    guint open = section->n_open[LNT_VERDICT_REGRESSED] + section->n_open[LNT_VERDICT_FAILED];
+    if (!section->news_only || open <= named)
         return;
-    g_autofree char *count = lnt_phrase_count(section->n_standing, "finding", "findings");
+    g_autofree char *count = lnt_phrase_count(open, "finding", "findings");
     g_autofree char *line =
         g_strdup_printf("Still open in all: %s, which 'lnt-analyze report --all' lists.", count);
     g_strv_builder_add(notes, line);
 }
 
-GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section)
+GStrv lnt_phrase_notes(const LntSection *section)
 {
     enum { NEWEST_DECISIONS = 5 };
     g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
     note_old_news(notes, section);
-    note_directions(notes, report, section);
-    if (report->kind == LNT_REPORT_COMPARE)
+    note_directions(notes, section);
+    if (section->report->kind == LNT_REPORT_COMPARE)
         note_comparison(notes, section->entries);
 
     const LntHistory *history = section->history;
-    bool ordered = report->kind != LNT_REPORT_COMPARE && history->runs->len > 1;
+    bool ordered = section->report->kind != LNT_REPORT_COMPARE && history->runs->len > 1;
     if (ordered && history->order != LNT_ORDER_NUMBER && history->order != LNT_ORDER_ANCESTRY) {
         g_autofree char *line = g_strdup_printf(
             "Runs are ordered by %s%s.", lnt_order_name(history->order),
@@ -96,9 +96,12 @@ GStrv lnt_phrase_notes(const LntReport *report, const LntSection *section)
                                                 : "");
         g_strv_builder_add(notes, line);
     }
+    /* A mail does not repeat the triage, which would name the same tests every night. */
+    const GArray *decisions = lnt_triage_decisions(history);
     guint shown = 0;
-    for (guint i = section->triage->len; i-- > 0 && (report->all || shown < NEWEST_DECISIONS);) {
-        g_autofree char *line = describe_triage(section->triage->pdata[i]);
+    for (guint i = section->news_only ? 0 : decisions->len;
+         i-- > 0 && (section->report->all || shown < NEWEST_DECISIONS);) {
+        g_autofree char *line = describe_triage(&g_array_index(decisions, LntDecision, i));
         if (line)
             g_strv_builder_add(notes, line);
         shown += line != NULL;

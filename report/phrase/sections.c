@@ -1,4 +1,6 @@
 /* One machine's findings as a whole, and its totals. */
+#include <math.h>
+
 #include "report/phrase.h"
 
 static const struct {
@@ -20,86 +22,171 @@ const char *lnt_phrase_heading(LntVerdict verdict)
     return VERDICTS[verdict].heading;
 }
 
-#define NO_REGRESSIONS "no regressions, "
+static void clear_part(gpointer part)
+{
+    g_free(((LntHeadlinePart *)part)->text);
+}
 
-/* `lead` comes first where nothing has failed or regressed. */
-static char *list_counts(const guint counts[LNT_VERDICTS], const char *lead)
+static GArray *parts_new(void)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(LntHeadlinePart));
+    g_array_set_clear_func(parts, clear_part);
+    return parts;
+}
+
+static void add_words(GArray *parts, const char *words)
+{
+    g_array_append_vals(parts, &(LntHeadlinePart){g_strdup(words), LNT_STYLE_PLAIN}, 1);
+}
+
+static void add_count(GArray *parts, LntVerdict verdict, guint count, const char *one,
+                      const char *many)
+{
+    if (count > 0)
+        g_array_append_vals(
+            parts,
+            &(LntHeadlinePart){lnt_phrase_count(count, one, many), lnt_verdict_style(verdict)}, 1);
+}
+
+static bool has_bad_news(const guint counts[LNT_VERDICTS])
+{
+    return counts[LNT_VERDICT_FAILED] + counts[LNT_VERDICT_REGRESSED] > 0;
+}
+
+/* `lead` comes first where nothing has failed or regressed. `none` stands alone for no findings. */
+static GArray *list_counts(const guint counts[LNT_VERDICTS], const char *lead, const char *none)
+{
+    GArray *parts = parts_new();
+    if (!has_bad_news(counts))
+        add_words(parts, lead);
+    for (LntVerdict verdict = 0; verdict < LNT_VERDICT_UNCHANGED; verdict++)
+        add_count(parts, verdict, counts[verdict], VERDICTS[verdict].one, VERDICTS[verdict].many);
+    if (parts->len == 1 && !has_bad_news(counts))
+        add_words(g_array_set_size(parts, 0), none);
+    return parts;
+}
+
+/* Frees `parts`. */
+static char *join_parts(GArray *parts)
 {
     GString *text = g_string_new(NULL);
-    for (int verdict = 0; verdict < LNT_VERDICT_UNCHANGED; verdict++) {
-        if (counts[verdict])
-            lnt_phrase_append(
-                text, ", ",
-                lnt_phrase_count(counts[verdict], VERDICTS[verdict].one, VERDICTS[verdict].many));
-    }
-    if (text->len == 0)
-        g_string_append(text, "nothing changed");
-    else if (counts[LNT_VERDICT_FAILED] + counts[LNT_VERDICT_REGRESSED] == 0)
-        g_string_prepend(text, lead);
+    for (guint i = 0; i < parts->len; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "",
+                               g_array_index(parts, LntHeadlinePart, i).text);
+    g_array_unref(parts);
     return g_string_free(text, FALSE);
 }
 
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
 {
-    return list_counts(counts, NO_REGRESSIONS);
+    return join_parts(list_counts(counts, "no regressions", "nothing changed"));
 }
 
-char *lnt_phrase_title(const LntReport *report, const LntSection *section)
-{
-    const LntHistory *history = section->history;
-    g_autofree char *first = lnt_phrase_run(history, section->first);
-    g_autofree char *last = lnt_phrase_run(history, section->last);
-    g_autofree char *runs = lnt_phrase_count(section->last - section->first + 1, "run", "runs");
-    if (report->kind == LNT_REPORT_COMPARE && g_str_equal(history->machine, LNT_DEFAULT_MACHINE))
-        return g_strdup_printf("%s → %s", first, last);
-    if (report->kind == LNT_REPORT_COMPARE)
-        return g_strdup_printf("%s, %s → %s", history->machine, first, last);
-    if (section->first < section->last)
-        return g_strdup_printf("%s, %s from %s to %s", history->machine, runs, first, last);
-    return g_strdup_printf(section->trial ? "%s, trial run %s" : "%s at %s", history->machine,
-                           last);
-}
-
-/* The headline of a section that has no entries. */
-static char *describe_silence(const LntSection *section)
+/* Why a section has no entries; NULL if it is just that nothing changed. */
+static const char *explain_no_entries(const LntSection *section)
 {
     const LntCoverage *coverage = &section->coverage;
-    if (section->history->runs->len > 0 && section->last == 0 && coverage->compared == 0)
-        return g_strdup("first run, nothing to compare against");
+    if (section->last == 0 && coverage->compared == 0)
+        return "first run, nothing to compare against";
     if (section->news_only)
-        return g_strdup("nothing new");
+        return "nothing new";
     for (guint i = 0; i < section->triaged->len; i++) {
         if (g_array_index(section->triaged, LntEntry, i).finding.raised >= section->first)
-            return g_strdup("nothing changed but what is accepted or muted");
+            return "nothing changed but what is accepted or muted";
     }
     bool idle = section->first == section->last && coverage->measured + coverage->skipped == 0;
-    guint failing = lnt_entries_count(section->open, LNT_VERDICT_FAILED);
-    GString *text = g_string_new(idle ? "nothing was measured" : "nothing changed");
-    if (failing > 0)
-        lnt_phrase_append(text, ", ",
-                          lnt_phrase_count(failing, "test still fails", "tests still fail"));
-    return g_string_free(text, FALSE);
+    return idle ? "nothing was measured" : NULL;
 }
 
-char *lnt_phrase_headline_of(const LntSection *const *sections, guint count)
+GArray *lnt_phrase_headline_parts(const LntSection *const *sections, guint count)
 {
-    if (count == 1 && sections[0]->entries->len == 0)
-        return describe_silence(sections[0]);
-    guint counts[LNT_VERDICTS] = {0};
+    guint counts[LNT_VERDICTS] = {0}, failing = 0, regressed = 0;
     bool undecided = false;
     for (guint i = 0; i < count; i++) {
+        failing += sections[i]->n_open[LNT_VERDICT_FAILED];
+        regressed += sections[i]->n_open[LNT_VERDICT_REGRESSED];
         for (guint j = 0; j < sections[i]->entries->len; j++) {
             const LntFinding *finding = &g_array_index(sections[i]->entries, LntEntry, j).finding;
             counts[finding->verdict]++;
             undecided |= finding->n_needed > 0;
         }
     }
-    return list_counts(counts, undecided ? "too few samples to decide, " : NO_REGRESSIONS);
+    const char *reason = count == 1 ? explain_no_entries(sections[0]) : NULL;
+    GArray *parts = list_counts(counts,
+                                undecided   ? "too few samples to decide"
+                                : regressed ? "no new regressions"
+                                            : "no regressions",
+                                reason      ? reason
+                                : regressed ? "nothing new"
+                                            : "nothing changed");
+    /* A mail counts them in a note of its own. */
+    if (!has_bad_news(counts) && count > 0 && !sections[0]->news_only) {
+        add_count(parts, LNT_VERDICT_FAILED, failing, "test still fails", "tests still fail");
+        add_count(parts, LNT_VERDICT_REGRESSED, regressed, "regression still open",
+                  "regressions still open");
+    }
+    return parts;
 }
 
 char *lnt_phrase_headline(const LntSection *section)
 {
-    return lnt_phrase_headline_of(&section, 1);
+    return join_parts(lnt_phrase_headline_parts(&section, 1));
+}
+
+char *lnt_phrase_report_headline(const LntReport *report)
+{
+    char *headline = join_parts(lnt_phrase_headline_parts(
+        (const LntSection *const *)report->sections->pdata, report->sections->len));
+    headline[0] = g_ascii_toupper(headline[0]);
+    return headline;
+}
+
+char *lnt_phrase_runs(const LntSection *section)
+{
+    g_autofree char *first = lnt_phrase_run(section->history, section->first);
+    g_autofree char *last = lnt_phrase_run(section->history, section->last);
+    if (section->first == section->last)
+        return g_strconcat(lnt_section_is_trial(section) ? "trial run " : "revision ", last, NULL);
+    g_autofree char *runs = lnt_phrase_count(section->last - section->first + 1, "run", "runs");
+    return g_strdup_printf("%s, %s to %s", runs, first, last);
+}
+
+GStrv lnt_phrase_facts(const LntSection *section)
+{
+    GPtrArray *facts = g_ptr_array_new();
+    if (section->report->kind == LNT_REPORT_COMPARE) {
+        g_autofree char *before = lnt_phrase_run(section->history, section->first);
+        g_autofree char *after = lnt_phrase_run(section->history, section->last);
+        g_ptr_array_add(facts, g_strconcat(before, " → ", after, NULL));
+        g_ptr_array_add(facts, lnt_phrase_count(section->entries->len, "series", "series"));
+    } else {
+        g_ptr_array_add(facts, lnt_phrase_runs(section));
+    }
+    if (section->report->kind == LNT_REPORT_RUN) {
+        g_autofree char *time = lnt_phrase_time(section->history, section->last);
+        if (time)
+            g_ptr_array_add(facts, g_strconcat(time, " UTC", NULL));
+        g_ptr_array_add(facts, lnt_phrase_coverage(&section->coverage));
+    }
+    g_ptr_array_add(facts, NULL);
+    return (GStrv)g_ptr_array_free(facts, FALSE);
+}
+
+char *lnt_phrase_title(const LntSection *section)
+{
+    const LntHistory *history = section->history;
+    g_autofree char *first = lnt_phrase_run(history, section->first);
+    g_autofree char *last = lnt_phrase_run(history, section->last);
+    g_autofree char *runs = lnt_phrase_count(section->last - section->first + 1, "run", "runs");
+    if (section->report->kind == LNT_REPORT_COMPARE &&
+        g_str_equal(history->machine, LNT_DEFAULT_MACHINE))
+        return g_strdup_printf("%s → %s", first, last);
+    if (section->report->kind == LNT_REPORT_COMPARE)
+        return g_strdup_printf("%s, %s → %s", history->machine, first, last);
+    if (section->first < section->last)
+        return g_strdup_printf("%s, %s from %s to %s", history->machine, runs, first, last);
+    return g_strdup_printf(lnt_section_is_trial(section) ? "%s, trial run %s" : "%s at %s",
+                           history->machine, last);
 }
 
 char *lnt_phrase_coverage(const LntCoverage *coverage)
@@ -127,25 +214,33 @@ char *lnt_phrase_against(const LntSection *section)
     return before ? g_strconcat(" against ", before, NULL) : g_strdup("");
 }
 
-char *lnt_phrase_mean(const LntTotal *total)
+char *lnt_phrase_noise(const LntRunTotal *total)
 {
-    g_autofree char *change = lnt_phrase_percent(total->geomean_after / total->geomean_before - 1);
-    g_autofree char *noise = lnt_phrase_size(total->noise);
-    if (!*change)
-        return g_strdup("");
-    if (!(total->noise > 0))
-        return g_strconcat("geomean ", change, NULL);
-    return g_strdup_printf("geomean %s (noise ±%s)", change, noise);
+    g_autofree char *size = lnt_phrase_size(total->figures.noise);
+    return total->figures.noise > 0 ? g_strconcat("±", size, NULL) : g_strdup("");
 }
 
-char *lnt_phrase_sum(const LntTotal *total, const char *unit)
+char *lnt_phrase_mover(const LntMover *mover)
 {
-    g_autofree char *levels = lnt_phrase_levels(total->sum_before, total->sum_after, unit);
-    g_autofree char *change = lnt_phrase_percent(lnt_rise(total->sum_before, total->sum_after));
-    if (!*levels)
-        return g_strdup("");
-    return *change ? g_strdup_printf("sum %s (%s)", change, levels)
-                   : g_strconcat("sum ", levels, NULL);
+    double change = lnt_rise(mover->before, mover->after);
+    return isfinite(change) ? lnt_phrase_percent(change) : g_strdup("from zero");
+}
+
+LntStyle lnt_mover_style(const LntMover *mover, const LntTraits *traits)
+{
+    return (mover->after > mover->before) != traits->higher_is_better ? LNT_STYLE_BAD
+                                                                      : LNT_STYLE_GOOD;
+}
+
+char *lnt_phrase_movers(const LntTotal *total, const LntCatalog *catalog, guint most)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; total && i < MIN(total->n_movers, most); i++) {
+        g_autofree char *change = lnt_phrase_mover(&total->movers[i]);
+        g_string_append_printf(text, "%s%s %s", i ? ", " : "",
+                               lnt_mover_test(&total->movers[i], catalog), change);
+    }
+    return g_string_free(text, FALSE);
 }
 
 char *lnt_phrase_score(const LntScore *score)

@@ -2,7 +2,6 @@
 
 #include "report/escape.h"
 #include "report/phrase.h"
-#include "report/text/text.h"
 
 void lnt_markdown_fit(LntOutput *out)
 {
@@ -81,7 +80,7 @@ void lnt_changes_table_add(LntTable *table, const LntEntry *entry, const char *n
 {
     lnt_table_take(table, lnt_phrase_range(entry));
     lnt_table_text(table, lnt_verdict_name(entry->finding.verdict));
-    lnt_table_style(table, lnt_text_style(entry->finding.verdict));
+    lnt_table_style(table, lnt_verdict_style(entry->finding.verdict));
     lnt_table_take(table, lnt_phrase_change(entry));
     lnt_table_take(table, lnt_phrase_interval(entry));
     lnt_table_take(table, lnt_phrase_medians(entry));

@@ -1,7 +1,7 @@
 /* Documents that are written either as text or as Markdown, within the size that GitHub takes. */
 #pragma once
 
-#include "model/report.h"
+#include "engine/view.h"
 #include "report/table.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. The rest is left for a bot's own words.

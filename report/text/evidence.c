@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "report/phrase.h"
-#include "report/spark.h"
 #include "report/table.h"
+#include "report/text/plot.h"
 #include "report/text/text.h"
 
 static void add_line(LntTable *table, const char *label, char *text)
@@ -79,15 +79,14 @@ static char *describe_change(const LntEntry *entry)
     return g_strdup_printf("%s since %s%s%s", change, since, *interval ? ", " : "", interval);
 }
 
-void lnt_text_evidence(const LntReport *report, const LntSection *section,
-                       const LntEvidence *evidence, LntOutput *out)
+void lnt_text_evidence(const LntSection *section, const LntEvidence *evidence, LntOutput *out)
 {
     const LntHistory *history = section->history;
     const LntSeries *series = lnt_catalog_series(history->catalog, evidence->series);
     LntFinding likeliest = lnt_finding_new(LNT_VERDICT_SUSPECT, series->test, series->id);
     likeliest.since = evidence->since;
     likeliest.figures = evidence->figures;
-    LntEntry entry = lnt_entry_new(&likeliest, history, report->settings);
+    LntEntry entry = lnt_entry_new(&likeliest, history, section->report->settings);
     g_autofree char *confidence = lnt_phrase_probability(evidence->needed);
     g_autofree char *smallest = percent_and(entry.traits.min_change, false, "");
     g_autofree char *needed =

@@ -4,9 +4,8 @@
 
 #include "report/escape.h"
 #include "report/outline.h"
-#include "report/overview.h"
 #include "report/phrase.h"
-#include "report/spark.h"
+#include "report/text/plot.h"
 #include "report/text/text.h"
 
 /* How many are listed without --all: of the run's own, and of each verdict in a brief list. */
@@ -32,10 +31,7 @@ static void write_details(const LntSection *section, const LntEntry *entry, LntO
 {
     g_autofree char *spark = lnt_spark_text(section, entry);
     g_autofree char *interval = lnt_phrase_interval(entry), *medians = lnt_phrase_medians(entry);
-    g_autofree char *range = lnt_phrase_range(entry);
-    /* Else a finding would puzzle on a night when no binary changed. */
-    guint runs = entry->finding.raised - entry->finding.since + 1;
-    g_autofree char *held = runs > 1 ? g_strdup_printf("for %u runs", runs) : g_strdup("");
+    g_autofree char *range = lnt_phrase_range(entry), *held = lnt_phrase_held(entry);
     const char *const parts[] = {spark, interval, medians, range, lnt_phrase_binary(entry), held};
     g_string_append(out->text, INDENT);
     for (guint i = 0, column = 0; i < G_N_ELEMENTS(parts); i++)
@@ -54,7 +50,7 @@ static void write_entry(const LntSection *section, const LntEntry *entry, bool b
     g_autofree char *remarks =
         lnt_phrase_remarks_after(brief && verdict == LNT_VERDICT_SUSPECT ? "suspect" : "", entry);
     g_autofree char *aside = *remarks ? g_strdup_printf("(%s)", remarks) : g_strdup("");
-    lnt_output_put(out, lnt_text_style(verdict), lead);
+    lnt_output_put(out, lnt_verdict_style(verdict), lead);
     guint column = flow(out, 0, LNT_STYLE_PLAIN, name);
     column = flow(out, column, LNT_STYLE_FAINT, detailed ? "" : range);
     flow(out, column, LNT_STYLE_FAINT, aside);
@@ -110,11 +106,10 @@ static void write_next_steps(const LntEntry *entry, LntOutput *out)
                     INDENT "then 'bisect' finds its commit, or 'triage accept' closes it");
 }
 
-static void write_verdict(const LntReport *report, const LntSection *section, LntVerdict verdict,
-                          LntOutput *out)
+static void write_verdict(const LntSection *section, LntVerdict verdict, LntOutput *out)
 {
     g_auto(LntOutline) outline =
-        lnt_outline(section->entries, verdict, report->all ? G_MAXUINT : SHOWN);
+        lnt_outline(section->entries, verdict, section->report->all ? G_MAXUINT : SHOWN);
     if (outline.count == 0)
         return;
     write_heading(lnt_phrase_heading(verdict), out);
@@ -123,23 +118,23 @@ static void write_verdict(const LntReport *report, const LntSection *section, Ln
     write_rest(outline.rest, "", out);
     const LntEntry *worst = g_array_index(outline.groups, LntGroup, 0).entries;
     if (verdict == LNT_VERDICT_REGRESSED && worst->finding.test != LNT_NO_ID &&
-        !section->news_only && lnt_overview_is_current(section))
+        !section->news_only && lnt_section_is_current(section))
         write_next_steps(worst, out);
     if (verdict == LNT_VERDICT_SUSPECT)
         lnt_output_line(out, LNT_STYLE_FAINT, INDENT "the next runs will tell%s",
-                        lnt_overview_is_current(section) ? ", or 'lnt-analyze rerun' now" : "");
+                        lnt_section_is_current(section) ? ", or 'lnt-analyze rerun' now" : "");
 }
 
-static void write_brief_list(const LntReport *report, const LntSection *section,
-                             const char *heading, const GArray *entries, guint older,
-                             LntOutput *out)
+static void write_brief_list(const LntSection *section, const char *heading, const GArray *entries,
+                             guint older, LntOutput *out)
 {
     guint shown[LNT_VERDICTS] = {0}, listed = 0;
     for (guint i = 0; i < entries->len; i++) {
         const LntEntry *entry = &g_array_index(entries, LntEntry, i);
         LntVerdict verdict = entry->finding.verdict;
         /* A suspect is news once. */
-        if (!report->all && (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_BRIEFLY))
+        if (!section->report->all &&
+            (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_BRIEFLY))
             continue;
         if (listed++ == 0)
             write_heading(heading, out);
@@ -150,10 +145,10 @@ static void write_brief_list(const LntReport *report, const LntSection *section,
                    listed == entries->len ? ", raised longer ago" : "", out);
 }
 
-void lnt_text_findings(const LntReport *report, const LntSection *section, LntOutput *out)
+void lnt_text_findings(const LntSection *section, LntOutput *out)
 {
     for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
-        write_verdict(report, section, verdict, out);
-    write_brief_list(report, section, "Still open", section->open, section->n_older, out);
-    write_brief_list(report, section, "Accepted or muted", section->triaged, 0, out);
+        write_verdict(section, verdict, out);
+    write_brief_list(section, "Still open", section->open, section->n_older, out);
+    write_brief_list(section, "Accepted or muted", section->triaged, 0, out);
 }

@@ -1,10 +1,9 @@
 /* Report, replay and compare as a comment on a pull request. */
 #include "report/escape.h"
-#include "report/formats.h"
-#include "report/overview.h"
 #include "report/phrase.h"
-#include "report/spark.h"
+#include "report/report.h"
 #include "report/text/block.h"
+#include "report/text/plot.h"
 
 enum { USUAL_ROWS = 30, UNFOLDED_ROWS = 10 };
 
@@ -76,7 +75,7 @@ static void write_row(const Comment *comment, const LntEntry *entry, bool groupe
 static void write_rows(const Comment *comment, const GArray *entries, LntVerdict verdict)
 {
     static const char *const headers[] = {
-        [LNT_REPORT_RUN] = "Revisions | Course | Notes |\n|---|--:|--:|--:|---|---|---|\n",
+        [LNT_REPORT_RUN] = "Revisions | History | Notes |\n|---|--:|--:|--:|---|---|---|\n",
         [LNT_REPORT_REPLAY] = "Revisions | Raised | Notes |\n|---|--:|--:|--:|---|---|---|\n",
         [LNT_REPORT_COMPARE] = "q | Notes |\n|---|--:|--:|--:|--:|---|\n",
     };
@@ -130,20 +129,18 @@ static void write_totals(const Comment *comment)
     static const char *const columns[] = {
         "Metric", ">Geometric mean", ">Usual noise", ">Sum", ">Change of sum", ">Tests", NULL};
     const LntSection *section = comment->section;
-    const LntCatalog *catalog = section->history->catalog;
     g_autoptr(LntTable) table = lnt_table_new("totals", columns);
     for (guint i = 0; i < MIN(section->totals->len, comment->most_rows); i++) {
-        const LntTotal *total = &g_array_index(section->totals, LntTotal, i);
-        LntTraits traits = lnt_series_traits(catalog, total->series, comment->report->settings);
-        g_autofree char *noise = lnt_phrase_size(total->noise);
-        lnt_table_take(table,
-                       g_strconcat(lnt_catalog_series(catalog, total->series)->metric,
-                                   traits.higher_is_better ? " (higher is better)" : "", NULL));
-        lnt_table_take(table, lnt_phrase_percent(total->geomean_after / total->geomean_before - 1));
-        lnt_table_take(table, total->noise > 0 ? g_strconcat("±", noise, NULL) : NULL);
-        lnt_table_take(table, lnt_phrase_levels(total->sum_before, total->sum_after, traits.unit));
-        lnt_table_take(table, lnt_phrase_move(total->sum_before, total->sum_after, traits.unit));
-        lnt_table_number(table, total->n_tests);
+        const LntRunTotal *total = &g_array_index(section->totals, LntRunTotal, i);
+        double before = total->figures.sum_before, after = total->figures.sum_after;
+        lnt_table_take(
+            table, g_strconcat(total->metric,
+                               total->traits.higher_is_better ? " (higher is better)" : "", NULL));
+        lnt_table_take(table, lnt_phrase_percent(total->change));
+        lnt_table_take(table, lnt_phrase_noise(total));
+        lnt_table_take(table, lnt_phrase_levels(before, after, total->traits.unit));
+        lnt_table_take(table, lnt_phrase_move(before, after, total->traits.unit));
+        lnt_table_number(table, total->figures.n_tests);
     }
     lnt_block_table(comment->out, "Totals", table);
 }
@@ -153,7 +150,7 @@ static void write_section(const Comment *comment)
     const LntReport *report = comment->report;
     const LntSection *section = comment->section;
     LntOutput *out = comment->out;
-    g_auto(GStrv) facts = lnt_overview_facts(report, section);
+    g_auto(GStrv) facts = lnt_phrase_facts(section);
     g_autofree char *line = g_strjoinv(" · ", facts);
     g_autofree char *headline = lnt_phrase_headline(section);
     if (report->sections->len > 1) {
@@ -169,19 +166,19 @@ static void write_section(const Comment *comment)
     }
     write_list(comment, "Still open", section->open, LNT_VERDICTS, section->n_older);
     write_list(comment, "Accepted or muted", section->triaged, LNT_VERDICTS, 0);
-    g_auto(GStrv) notes = lnt_phrase_notes(report, section);
+    g_auto(GStrv) notes = lnt_phrase_notes(section);
     for (char **note = notes; *note; note++)
         lnt_block_line(out, "%s", *note);
 }
 
 static void write_comment(const LntReport *report, guint most_rows, LntOutput *out)
 {
-    g_autofree char *headline = lnt_overview_headline(report);
+    g_autofree char *headline = lnt_phrase_report_headline(report);
     g_string_printf(out->text, "## %s\n", headline);
     g_autofree char *score = report->scored ? lnt_phrase_score(&report->score) : NULL;
     if (score)
         lnt_block_line(out, "Score: %s", score);
-    g_autoptr(GPtrArray) sections = lnt_overview_sections(report);
+    g_autoptr(GPtrArray) sections = lnt_report_by_gravity(report);
     for (guint i = 0; i < sections->len && out->text->len <= LNT_MARKDOWN_LIMIT; i++)
         write_section(&(Comment){report, sections->pdata[i], out, most_rows});
 }

@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/stats/statistics.h"
 #include "report/escape.h"
 #include "report/phrase.h"
-#include "report/spark.h"
+
+/* A drawing spans at least this part of its values' size, so that noise does not look large. */
+#define LEAST_RANGE 0.02
 
 enum { HEIGHT = 11, MARK_ROW = HEIGHT };
 enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 120, FEWEST_CELLS = 16, WIDEST_RUN = 4 };
@@ -31,7 +32,7 @@ static const Glyph GLYPHS[SYMBOLS] = {
 };
 
 typedef struct {
-    const LntCourse *course;
+    const LntSeriesView *view;
     guint width; /* in cells */
     double low, high;
     Symbol cells[MARK_ROW + 1][MOST_COLUMNS];
@@ -40,18 +41,18 @@ typedef struct {
 /* Whether a cell has several runs. Its dots are then their medians, not their samples. */
 static bool is_crowded(const Plot *plot)
 {
-    return plot->course->n_points > plot->width;
+    return plot->view->n_points > plot->width;
 }
 
 static guint cell_of(const Plot *plot, guint run)
 {
-    return (guint)((guint64)run * plot->width / plot->course->n_points);
+    return (guint)((guint64)run * plot->width / plot->view->n_points);
 }
 
 /* The first run of a cell; or, where a run is several cells wide, the run that it is part of. */
 static guint run_of(const Plot *plot, guint cell)
 {
-    guint64 runs = plot->course->n_points;
+    guint64 runs = plot->view->n_points;
     return (guint)((cell * runs + (is_crowded(plot) ? plot->width - 1 : 0)) / plot->width);
 }
 
@@ -71,16 +72,16 @@ static void put(Plot *plot, double value, guint cell, Symbol symbol)
 /* From the medians and the band, so that one wild sample does not flatten the rest. */
 static bool set_range(Plot *plot)
 {
-    const LntCourse *course = plot->course;
+    const LntSeriesView *view = plot->view;
     double low = INFINITY, high = -INFINITY;
-    for (guint i = 0; i < course->n_points; i++) {
-        const LntPoint *point = &course->points[i];
-        double reach = fabs(point->level) * course->noise;
+    for (guint i = 0; i < view->n_points; i++) {
+        const LntRunPoint *point = &view->points[i];
+        double reach = fabs(point->level) * view->band;
         low = fmin(low, fmin(point->value, point->level - reach));
         high = fmax(high, fmax(point->value, point->level + reach));
     }
     double size = fmax(fabs(low), fabs(high));
-    double pad = fmax(0, ((size > 0 ? size * LNT_LEAST_RANGE : 1) - (high - low)) / 2);
+    double pad = fmax(0, ((size > 0 ? size * LEAST_RANGE : 1) - (high - low)) / 2);
     plot->low = low >= 0 ? fmax(0, low - pad) : low - pad;
     plot->high = high + pad;
     return low <= high;
@@ -94,28 +95,25 @@ static double value_of(const Plot *plot, int row)
 
 static void draw_cell(Plot *plot, guint cell)
 {
-    const LntCourse *course = plot->course;
+    const LntSeriesView *view = plot->view;
     guint first = run_of(plot, cell), end = MAX(first + 1, run_of(plot, cell + 1));
-    double level = course->points[first].level;
+    double level = view->points[first].level;
     for (int row = 0; row < HEIGHT; row++) {
-        if (fabs(value_of(plot, row) - level) < fabs(level) * course->noise)
+        if (fabs(value_of(plot, row) - level) < fabs(level) * view->band)
             plot->cells[row][cell] = NOISE;
     }
     put(plot, level, cell, LEVEL);
     if (cell_of(plot, first) != cell)
         return;
-    g_autoptr(GArray) medians = g_array_new(FALSE, FALSE, sizeof(double));
-    for (const LntPoint *point = course->points + first; point < course->points + end; point++) {
+    for (const LntRunPoint *point = view->points + first; point < view->points + end; point++) {
         if (is_crowded(plot))
             put(plot, point->value, cell, SAMPLE);
         for (guint i = 0; !is_crowded(plot) && point->samples && i < point->count; i++)
             put(plot, point->samples[i], cell, SAMPLE);
-        if (point->count)
-            g_array_append_val(medians, point->value);
-        else if (point->outcome && point->outcome->status == LNT_STATUS_FAIL)
+        if (point->outcome && point->outcome->status == LNT_STATUS_FAIL)
             plot->cells[MARK_ROW][cell] = FAILURE;
     }
-    put(plot, lnt_median((const double *)medians->data, medians->len), cell, MEDIAN);
+    put(plot, lnt_series_view_median(view, first, end), cell, MEDIAN);
 }
 
 static void draw_marks(Plot *plot)
@@ -123,11 +121,11 @@ static void draw_marks(Plot *plot)
     static const Symbol marks[LNT_VERDICTS] = {[LNT_VERDICT_REGRESSED] = WORSE,
                                                [LNT_VERDICT_IMPROVED] = BETTER,
                                                [LNT_VERDICT_ENVIRONMENT] = DOUBT};
-    const LntCourse *course = plot->course;
-    for (guint i = 0; i < course->findings->len; i++) {
-        const LntFinding *finding = &((const LntEntry *)course->findings->pdata[i])->finding;
-        guint run = finding->since - course->first;
-        if (run >= course->n_points || !marks[finding->verdict])
+    const LntSeriesView *view = plot->view;
+    for (guint i = 0; i < view->findings->len; i++) {
+        const LntFinding *finding = &((const LntEntry *)view->findings->pdata[i])->finding;
+        guint run = finding->since - view->first;
+        if (run >= view->n_points || !marks[finding->verdict])
             continue;
         Symbol *cell = &plot->cells[MARK_ROW][cell_of(plot, run)];
         *cell = *cell == WORSE ? WORSE : marks[finding->verdict];
@@ -144,7 +142,7 @@ static void write_margin(LntOutput *out, const char *label, const char *axis)
 
 static void write_rows(const Plot *plot, LntOutput *out)
 {
-    const char *unit = plot->course->traits.unit;
+    const char *unit = plot->view->traits.unit;
     unit = unit && lnt_terminal_width(unit) <= strlen("B/s") ? unit : NULL;
     for (int row = 0; row <= MARK_ROW; row++) {
         bool labelled = row < HEIGHT && row % (HEIGHT / 2) == 0;
@@ -169,7 +167,7 @@ static void write_binaries(const Plot *plot, LntOutput *out)
     g_autoptr(GString) line = g_string_new(NULL);
     guint previous = 0;
     for (guint cell = 0; cell < plot->width; cell++) {
-        guint binary = plot->course->points[run_of(plot, cell)].binary;
+        guint binary = plot->view->points[run_of(plot, cell)].binary;
         if (binary && binary != previous)
             g_string_append_c(line, letters[(binary - 1) % strlen(letters)]);
         else
@@ -187,12 +185,11 @@ static void write_revisions(const Plot *plot, LntOutput *out)
 {
     enum { GAP = 5 };
     write_margin(out, "revision", "  ");
-    for (guint run = 0, used = 0; run < plot->course->n_points; run++) {
+    for (guint run = 0, used = 0; run < plot->view->n_points; run++) {
         guint cell = cell_of(plot, run);
         if (run > 0 && cell < used + GAP)
             continue;
-        g_autofree char *revision =
-            lnt_phrase_run(plot->course->history, plot->course->first + run);
+        g_autofree char *revision = lnt_phrase_run(plot->view->history, plot->view->first + run);
         guint end = cell + lnt_terminal_width(revision);
         if (run > 0 && end > plot->width)
             break;
@@ -223,17 +220,16 @@ static void write_key(const Plot *plot, LntOutput *out)
     g_string_append_c(out->text, '\n');
 }
 
-void lnt_plot(const LntCourse *course, LntOutput *out)
+void lnt_plot(const LntSeriesView *view, LntOutput *out)
 {
     enum { MARGIN = INDENT + LABEL_WIDTH + 2 };
     bool terminal = out->columns && out->format == LNT_FORMAT_TEXT;
     guint columns = terminal ? out->columns : USUAL_COLUMNS;
     guint room = CLAMP(columns, MARGIN + FEWEST_CELLS, MOST_COLUMNS) - MARGIN;
-    guint runs = course->n_points;
+    guint runs = view->n_points;
     if (runs < 2)
         return;
-    Plot plot = {.course = course,
-                 .width = runs > room ? room : runs * MIN(room / runs, WIDEST_RUN)};
+    Plot plot = {.view = view, .width = runs > room ? room : runs * MIN(room / runs, WIDEST_RUN)};
     if (!set_range(&plot))
         return;
     for (guint cell = 0; cell < plot.width; cell++)
@@ -246,4 +242,30 @@ void lnt_plot(const LntCourse *course, LntOutput *out)
     write_binaries(&plot, &plain);
     write_revisions(&plot, &plain);
     write_key(&plot, &plain);
+}
+
+char *lnt_spark_text(const LntSection *section, const LntEntry *entry)
+{
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    enum { TOP = G_N_ELEMENTS(blocks) - 1 };
+    const LntTotalView *total = lnt_section_total_of(section, entry);
+    g_autoptr(LntSeriesView) own =
+        entry->metric && entry->finding.test != LNT_NO_ID
+            ? lnt_series_view_new(section, entry->finding.series, LNT_SPARK_RUNS)
+            : NULL;
+    const LntSeriesView *view = own ? own : total ? total->main : NULL;
+    guint end = view ? view->n_points : 0, first = end - MIN(end, LNT_SPARK_RUNS);
+    double low = INFINITY, high = -INFINITY;
+    for (guint i = first; i < end; i++) {
+        low = fmin(low, view->points[i].value);
+        high = fmax(high, view->points[i].value);
+    }
+    high = fmax(high, low + LEAST_RANGE * fabs(low));
+    GString *text = g_string_new(NULL);
+    for (guint i = first; i < end && low <= high; i++) {
+        double value = view->points[i].value;
+        double height = (value / 2 - low / 2) / (high / 2 - low / 2);
+        g_string_append(text, isnan(value) ? " " : blocks[height > 0 ? lround(height * TOP) : 0]);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -1,54 +1,123 @@
-/* A report for the terminal: the headline, the findings, the totals and the notes. */
+/* A report, a replay or a comparison for the terminal: the headline, the findings, the totals and
+ * the notes. The last two kinds have one line a finding, with the name last. */
 #include "report/text/text.h"
 
-#include <math.h>
-
-#include "model/trend.h"
-#include "report/formats.h"
 #include "report/phrase.h"
+#include "report/report.h"
 #include "report/table.h"
 
 enum { SHOWN_MOVERS = 3 };
 
-LntStyle lnt_text_style(LntVerdict verdict)
+static void add_change(LntTable *table, const LntEntry *entry)
 {
-    static const LntStyle styles[LNT_VERDICTS] = {
-        [LNT_VERDICT_FAILED] = LNT_STYLE_BAD,        [LNT_VERDICT_REGRESSED] = LNT_STYLE_BAD,
-        [LNT_VERDICT_ENVIRONMENT] = LNT_STYLE_DOUBT, [LNT_VERDICT_SUSPECT] = LNT_STYLE_DOUBT,
-        [LNT_VERDICT_IMPROVED] = LNT_STYLE_GOOD,     [LNT_VERDICT_FIXED] = LNT_STYLE_GOOD,
-        [LNT_VERDICT_UNCHANGED] = LNT_STYLE_FAINT};
-    return styles[verdict];
+    const LntFinding *finding = &entry->finding;
+    lnt_table_text(table, lnt_verdict_name(finding->verdict));
+    lnt_table_style(table, lnt_verdict_style(finding->verdict));
+    lnt_table_take(table, lnt_phrase_change(entry));
+    lnt_table_style(table, lnt_verdict_style(finding->verdict));
+    lnt_table_take(table, lnt_phrase_interval(entry));
+    lnt_table_style(table, LNT_STYLE_FAINT);
 }
 
-static void write_headline(const LntReport *report, const LntSection *section, LntOutput *out)
+static void add_name(LntTable *table, const LntEntry *entry)
 {
-    g_autofree char *title = lnt_phrase_title(report, section);
-    g_autofree char *headline = lnt_phrase_headline(section);
-    lnt_output_line(out, LNT_STYLE_STRONG, "%s: %s", title, headline);
+    g_autofree char *name = lnt_phrase_series(entry), *remarks = lnt_phrase_remarks(entry);
+    lnt_table_take(table, *remarks ? g_strdup_printf("%s  (%s)", name, remarks) : g_strdup(name));
 }
 
-/* The tests behind a total, where it has moved by more than it usually does. */
-static void write_movers(const LntCatalog *catalog, const LntTotal *total, const char *unit,
-                         LntOutput *out)
+static void write_table(const LntTable *table, LntOutput *out)
 {
-    double move = fabs(total->geomean_after / total->geomean_before - 1);
-    if (total->n_tests < 2 || total->n_movers == 0 || !(move > fmax(total->noise, 1e-3)))
+    g_string_append(out->text, lnt_table_rows(table) ? "\n" : "");
+    lnt_table_write_text(table, out, "", true);
+}
+
+static void write_replay(const LntSection *section, LntOutput *out)
+{
+    static const char *const columns[] = {"run",     "verdict", ">change", "95% interval",
+                                          "between", "binary",  "test",    NULL};
+    g_autoptr(LntTable) table = lnt_table_new("findings", columns);
+    for (guint i = 0; i < section->entries->len; i++) {
+        const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+        LntVerdict verdict = entry->finding.verdict;
+        bool minor = verdict == LNT_VERDICT_SUSPECT || verdict == LNT_VERDICT_MISSING ||
+                     verdict == LNT_VERDICT_NEW;
+        if (minor && !section->report->all)
+            continue;
+        lnt_table_take(table, lnt_phrase_revision(entry->revision));
+        add_change(table, entry);
+        lnt_table_take(table, lnt_phrase_range(entry));
+        lnt_table_text(table, lnt_phrase_binary(entry));
+        add_name(table, entry);
+    }
+    write_table(table, out);
+    g_autofree char *rest = lnt_phrase_rest(section->entries->len - lnt_table_rows(table), NULL);
+    if (rest)
+        lnt_output_line(out, LNT_STYLE_FAINT,
+                        "%s that are suspect, missing or new (--all lists them)", rest);
+}
+
+static void write_comparison(const LntSection *section, LntOutput *out)
+{
+    static const char *const columns[] = {"verdict", ">change",  "95% interval", ">before",
+                                          ">after",  ">samples", ">q",           "binary",
+                                          "test",    NULL};
+    g_autoptr(LntTable) table = lnt_table_new("findings", columns);
+    for (guint i = 0; i < section->entries->len; i++) {
+        const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+        const LntFinding *finding = &entry->finding;
+        add_change(table, entry);
+        lnt_table_take(table, lnt_phrase_value(finding->figures.before, entry->traits.unit));
+        lnt_table_take(table, lnt_phrase_value(finding->figures.after, entry->traits.unit));
+        lnt_table_take(table, finding->n_before && finding->n_after
+                                  ? g_strdup_printf("%u, %u", finding->n_before, finding->n_after)
+                                  : NULL);
+        lnt_table_take(table, lnt_phrase_q(entry));
+        lnt_table_text(table, lnt_phrase_binary(entry));
+        add_name(table, entry);
+    }
+    write_table(table, out);
+}
+
+/* The tests behind a total, where its move is notable. */
+static void write_movers(const LntCatalog *catalog, const LntRunTotal *total, LntOutput *out)
+{
+    const LntTotal *figures = &total->figures;
+    if (figures->n_tests < 2 || figures->n_movers == 0 || total->size != LNT_MOVE_NOTABLE)
         return;
     g_autoptr(LntTable) table =
         lnt_table_new("movers", (const char *const[]){">change", "test", NULL});
-    for (guint i = 0; i < MIN(total->n_movers, SHOWN_MOVERS); i++) {
-        const LntMover *mover = &total->movers[i];
-        lnt_table_take(table, lnt_phrase_move(mover->before, mover->after, unit));
+    for (guint i = 0; i < MIN(figures->n_movers, SHOWN_MOVERS); i++) {
+        const LntMover *mover = &figures->movers[i];
+        lnt_table_take(table, lnt_phrase_move(mover->before, mover->after, total->traits.unit));
         lnt_table_text(table, lnt_mover_test(mover, catalog));
     }
-    lnt_output_line(out, LNT_STYLE_FAINT, "  %s was moved most by",
-                    lnt_catalog_series(catalog, total->series)->metric);
+    lnt_output_line(out, LNT_STYLE_FAINT, "  %s was moved most by", total->metric);
     lnt_table_write_text(table, out, "    ", false);
 }
 
-static void write_totals(const LntReport *report, const LntSection *section, LntOutput *out)
+/* "geomean +1.2% (noise ±0.4%)", or NULL. */
+static char *describe_mean(const LntRunTotal *total)
 {
-    const LntCatalog *catalog = section->history->catalog;
+    g_autofree char *change = lnt_phrase_percent(total->change), *noise = lnt_phrase_noise(total);
+    if (!*change)
+        return NULL;
+    return *noise ? g_strdup_printf("geomean %s (noise %s)", change, noise)
+                  : g_strconcat("geomean ", change, NULL);
+}
+
+/* "sum +2.5% (12.10 s → 12.40 s)", or NULL. */
+static char *describe_sum(const LntTotal *total, const char *unit)
+{
+    g_autofree char *levels = lnt_phrase_levels(total->sum_before, total->sum_after, unit);
+    g_autofree char *change = lnt_phrase_percent(lnt_rise(total->sum_before, total->sum_after));
+    if (!*levels)
+        return NULL;
+    return *change ? g_strdup_printf("sum %s (%s)", change, levels)
+                   : g_strconcat("sum ", levels, NULL);
+}
+
+static void write_totals(const LntSection *section, LntOutput *out)
+{
     if (section->totals->len == 0)
         return;
     g_autofree char *against = lnt_phrase_against(section);
@@ -57,43 +126,40 @@ static void write_totals(const LntReport *report, const LntSection *section, Lnt
     g_autoptr(LntTable) table =
         lnt_table_new("totals", (const char *const[]){"metric", ">tests", "mean", "sum", NULL});
     for (guint i = 0; i < section->totals->len; i++) {
-        const LntTotal *total = &g_array_index(section->totals, LntTotal, i);
-        lnt_table_text(table, lnt_catalog_series(catalog, total->series)->metric);
-        lnt_table_take(table, lnt_phrase_count(total->n_tests, "test", "tests"));
-        lnt_table_take(table, lnt_phrase_mean(total));
-        lnt_table_take(
-            table, lnt_phrase_sum(
-                       total, lnt_series_traits(catalog, total->series, report->settings).unit));
+        const LntRunTotal *total = &g_array_index(section->totals, LntRunTotal, i);
+        lnt_table_text(table, total->metric);
+        lnt_table_take(table, lnt_phrase_count(total->figures.n_tests, "test", "tests"));
+        lnt_table_take(table, describe_mean(total));
+        lnt_table_take(table, describe_sum(&total->figures, total->traits.unit));
     }
     lnt_table_write_text(table, out, "  ", false);
-    for (guint i = 0; i < section->totals->len; i++) {
-        const LntTotal *total = &g_array_index(section->totals, LntTotal, i);
-        write_movers(catalog, total,
-                     lnt_series_traits(catalog, total->series, report->settings).unit, out);
-    }
+    for (guint i = 0; i < section->totals->len; i++)
+        write_movers(section->history->catalog, &g_array_index(section->totals, LntRunTotal, i),
+                     out);
 }
 
-static void write_section(const LntReport *report, const LntSection *section, LntOutput *out)
+void lnt_text_section(const LntSection *section, LntOutput *out)
 {
-    write_headline(report, section, out);
+    g_autofree char *title = lnt_phrase_title(section), *headline = lnt_phrase_headline(section);
+    lnt_output_line(out, LNT_STYLE_STRONG, "%s: %s", title, headline);
     for (guint i = 0; i < section->evidence->len; i++)
-        lnt_text_evidence(report, section, &g_array_index(section->evidence, LntEvidence, i), out);
+        lnt_text_evidence(section, &g_array_index(section->evidence, LntEvidence, i), out);
     if (section->evidence->len > 0)
         return;
 
-    if (report->kind == LNT_REPORT_RUN) {
+    if (section->report->kind == LNT_REPORT_RUN) {
         g_autofree char *coverage = lnt_phrase_coverage(&section->coverage);
         lnt_output_line(out, LNT_STYLE_FAINT, "%s", coverage);
-        lnt_text_findings(report, section, out);
-    } else if (report->kind == LNT_REPORT_REPLAY) {
-        lnt_text_replay(report, section, out);
+        lnt_text_findings(section, out);
+    } else if (section->report->kind == LNT_REPORT_REPLAY) {
+        write_replay(section, out);
     } else {
-        lnt_text_comparison(section, out);
+        write_comparison(section, out);
     }
-    if (report->kind != LNT_REPORT_REPLAY)
-        write_totals(report, section, out);
+    if (section->report->kind != LNT_REPORT_REPLAY)
+        write_totals(section, out);
 
-    g_auto(GStrv) notes = lnt_phrase_notes(report, section);
+    g_auto(GStrv) notes = lnt_phrase_notes(section);
     g_string_append(out->text, *notes ? "\n" : "");
     for (char **note = notes; *note; note++)
         lnt_output_line(out, LNT_STYLE_FAINT, "%s", *note);
@@ -103,7 +169,7 @@ void lnt_write_text(const LntReport *report, LntOutput *out)
 {
     for (guint i = 0; i < report->sections->len; i++) {
         g_string_append(out->text, i > 0 ? "\n\n" : "");
-        write_section(report, report->sections->pdata[i], out);
+        lnt_text_section(report->sections->pdata[i], out);
     }
     if (report->scored) {
         g_autofree char *score = lnt_phrase_score(&report->score);

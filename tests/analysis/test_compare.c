@@ -2,7 +2,6 @@
 
 #include "analysis/compare.h"
 #include "analysis/stats/statistics.h"
-#include "analysis/totals.h"
 #include "simulator.h"
 #include "support/check.h"
 
@@ -120,26 +119,6 @@ static void test_a_change_whose_interval_reaches_below_the_smallest_is_a_suspect
     assert_true(sim_only(rows, LNT_VERDICT_SUSPECT)->q_value < 0.05);
 }
 
-static void test_totals_cover_the_tests_that_passed_twice(void **state)
-{
-    (void)state;
-    g_autoptr(Simulator) sim = quiet_sim(3);
-    sim->noise = 0;
-    sim->tests[2].absent = true;
-    g_autoptr(LntResults) before = sim_measure(sim);
-    change_the_statuses(sim);
-    g_autoptr(LntResults) after = sim_measure(sim);
-    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
-    lnt_totals_between(sim->catalog, sim->settings, before, after, totals);
-    const LntTotal *total = &g_array_index(totals, LntTotal, 0);
-    assert_int_equal(total->n_tests, 2);
-    assert_near(total->sum_before, 5 + 6, 1e-12);
-    assert_near(total->sum_after, 10 + 6, 1e-12);
-    assert_near(total->geomean_after, sqrt(60), 1e-12);
-    assert_int_equal(total->n_movers, 1);
-    assert_int_equal(total->movers[0].series, 4);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,7 +129,6 @@ int main(void)
         cmocka_unit_test(test_a_change_of_status_is_one_row),
         cmocka_unit_test(test_another_binary_that_was_not_measured_is_not_unchanged),
         cmocka_unit_test(test_a_change_whose_interval_reaches_below_the_smallest_is_a_suspect),
-        cmocka_unit_test(test_totals_cover_the_tests_that_passed_twice),
     };
     lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -202,9 +202,6 @@ static void test_a_skipped_test_keeps_its_level_however_long(void **state)
     g_autoptr(Simulator) sim = warmed_up_sim();
     sim->tests[5].status = LNT_STATUS_SKIPPED;
     assert_int_equal(sim_run(sim, 200), 0);
-    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
-    lnt_detector_totals(sim->detector, totals);
-    assert_near(g_array_index(totals, LntTotal, 0).sum_after, 78, 1);
     LntCoverage coverage = lnt_detector_coverage(sim->detector);
     assert_memory_equal(&coverage, &((LntCoverage){11, 11, 1, 12}), sizeof coverage);
 

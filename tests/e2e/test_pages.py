@@ -166,10 +166,8 @@ def test_unusual_values_are_drawn_as_they_are(lnt, show):
         page.run("document.querySelectorAll('summary, button.total').forEach((e) => e.click())")
         page.settle()
         assert not {"NaN", "undefined", "null"} & set(page.find("main").text.split())
-    source = (lnt.folder / "page.html").read_text()
-    latest = page.run("return readMachine(arguments[0], 0).tracks"
-                      ".map((track) => [track.test, track.summary.latest])",
-                      page_data(source)["machines"][0])
+    latest = page.run("return readPage().machines[0].tracks"
+                      ".map((track) => [track.test, track.points.at(-1).value])")
     assert dict(latest) == pytest.approx({**values, "many": 500}, rel=1e-15, abs=0)
 
 
@@ -235,8 +233,8 @@ def test_a_trend_page_without_values_says_so(lnt, show):
 def test_pages_carry_the_baseline_the_tests_behind_a_total_and_the_score(lnt):
     lnt("import", lnt.write_rows("h.csv", history(steps={(f"t{i}", 30): 1.2 for i in range(12)})))
     for command in ["report", "trend --baseline 5"]:
-        [machine] = page_data(lnt(*command.split(), "--format", "html"))["machines"]
-        table = machine["findings"]
+        page = page_data(lnt(*command.split(), "--format", "html"))
+        [machine], table = page["machines"], page["findings"]
         findings = [dict(zip(table["columns"], row)) for row in table["rows"]]
         assert [len(f["movers"]) for f in findings if f["test"] == "(total)"] == [5]
     assert machine["runs"][machine["baseline"]][0] == "5"

@@ -79,9 +79,11 @@ static void test_regressions_rank_by_the_low_end_with_groups_together(G_GNUC_UNU
         entry_of("b", LNT_VERDICT_REGRESSED, 0.21, 0.2, 1),
         entry_of("a", LNT_VERDICT_FAILED, NAN, NAN, 0),
     };
-    lnt_entries_rank(entries, G_N_ELEMENTS(entries));
+    g_autoptr(GArray) ranked =
+        g_array_append_vals(lnt_entries_new(), entries, G_N_ELEMENTS(entries));
+    lnt_entries_rank(ranked, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
-        assert_int_equal(entries[i].test[0], 'a' + i);
+        assert_int_equal(g_array_index(ranked, LntEntry, i).test[0], 'a' + i);
 }
 
 int main(void)

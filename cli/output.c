@@ -1,0 +1,119 @@
+/* What a command says: its result on standard output or in a file, and notes, progress and errors
+ * on standard error. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "os/sink.h"
+#include "report/escape.h"
+#include "report/report.h"
+#include "store/store.h"
+
+enum { PROGRESS_DELAY = G_USEC_PER_SEC, PROGRESS_INTERVAL = G_USEC_PER_SEC / 10 };
+
+static gint64 next_progress;
+static bool progress_shown;
+
+void lnt_cli_start_clock(void)
+{
+    next_progress = isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_DELAY : G_MAXINT64;
+}
+
+static void clear_progress(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
+
+static G_GNUC_PRINTF(1, 0) void print(const char *format, va_list arguments, const char *end)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autoptr(GString) line = g_string_new(NULL);
+    lnt_escape_terminal(line, text);
+    clear_progress();
+    fprintf(stderr, "%s%s", line->str, end);
+}
+
+void lnt_cli_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments, "\n");
+    va_end(arguments);
+}
+
+void lnt_cli_progress(const char *format, ...)
+{
+    if (g_get_monotonic_time() < next_progress)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments, "");
+    va_end(arguments);
+    progress_shown = true;
+    next_progress = g_get_monotonic_time() + PROGRESS_INTERVAL;
+}
+
+void lnt_cli_complain(const GError *error)
+{
+    g_auto(GStrv) parts = g_strsplit(error->message, LNT_HINT, 2);
+    lnt_cli_note("lnt-analyze: %s", parts[0]);
+    if (parts[0] && parts[1])
+        lnt_cli_note("hint: %s", parts[1]);
+}
+
+bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error)
+{
+    g_clear_pointer(&cli->sink, lnt_sink_free);
+    if (path && lnt_store_is_ours(path))
+        return lnt_fail(error, "--output would overwrite the store '%s'", path);
+    cli->sink = lnt_sink_open(path, error);
+    return cli->sink;
+}
+
+bool lnt_cli_flush(LntCli *cli, GError **error)
+{
+    clear_progress();
+    if (!lnt_sink_write(cli->sink, cli->out.text->str, cli->out.text->len, error))
+        return false;
+    g_string_truncate(cli->out.text, 0);
+    return true;
+}
+
+static bool has_bad_news(const GArray *entries, LntPosition from)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const LntFinding *finding = &g_array_index(entries, LntEntry, i).finding;
+        if (finding->raised >= from &&
+            (finding->verdict == LNT_VERDICT_REGRESSED || finding->verdict == LNT_VERDICT_FAILED))
+            return true;
+    }
+    return false;
+}
+
+/* A patch that is measured twice raises its regression on the first of its runs. */
+static bool fails_check(const LntSection *section)
+{
+    return has_bad_news(section->entries, section->last) ||
+           has_bad_news(section->open, section->history->first_trial);
+}
+
+bool lnt_cli_present(LntCli *cli, const LntReport *report, GError **error)
+{
+    lnt_report_write(report, &cli->out);
+    const LntSection *unchecked = NULL;
+    for (guint i = 0; cli->check && i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        if (fails_check(section))
+            cli->status = LNT_EXIT_FINDINGS;
+        else if (section->coverage.compared == 0)
+            unchecked = section;
+    }
+    if (!unchecked || cli->status == LNT_EXIT_FINDINGS)
+        return true;
+    return lnt_fail(error,
+                    "--check has nothing to compare against on machine '%s'" LNT_HINT
+                    "it needs an earlier run of the same tests under the same machine name",
+                    unchecked->history->machine);
+}

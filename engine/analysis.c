@@ -1,0 +1,254 @@
+#include "engine/analysis.h"
+
+#include <string.h>
+
+#include "engine/checkpoint.h"
+#include "store/store.h"
+
+/* perf spells one event in several ways: "branches", "branches:u", "cpu_core/branches/u". */
+static bool is_event(const char *metric, const char *event)
+{
+    const char *slash = strchr(metric, '/');
+    const char *name = slash ? slash + 1 : metric;
+    return g_str_has_prefix(name, event) && strchr(":/", name[strlen(event)]);
+}
+
+static bool is_wrong_counter(GStrv wrong_counters, const char *metric)
+{
+    for (char **event = wrong_counters; metric && *event; event++) {
+        if (is_event(metric, *event))
+            return true;
+    }
+    return false;
+}
+
+bool lnt_entries_add(GArray *entries, const LntEngine *engine, const LntHistory *history,
+                     const GArray *findings, LntPosition first, GError **error)
+{
+    g_auto(GStrv) wrong_counters =
+        engine->store ? lnt_store_wrong_counters(engine->store, history->machine, error)
+                      : g_new0(char *, 1);
+    for (guint i = 0; wrong_counters && i < findings->len; i++) {
+        const LntFinding *finding = &g_array_index(findings, LntFinding, i);
+        if (finding->raised < first)
+            continue;
+        LntEntry entry = lnt_entry_new(finding, history, engine->settings);
+        entry.triage = lnt_triage_covering(history, finding, entry.test, entry.metric);
+        if (lnt_verdict_is_of_values(finding->verdict) &&
+            is_wrong_counter(wrong_counters, entry.metric)) {
+            entry.finding.verdict = LNT_VERDICT_SUSPECT;
+            entry.finding.flags |= LNT_FLAG_WRONG_COUNTER;
+        }
+        g_array_append_val(entries, entry);
+    }
+    return wrong_counters;
+}
+
+LntId lnt_rerun_series(const LntHistory *history, const LntExperiment *experiment)
+{
+    bool concluded = experiment->kind == LNT_EXPERIMENT_RERUN && experiment->revision &&
+                     experiment->conclusion != LNT_CONCLUSION_OPEN;
+    return concluded ? lnt_triage_find_series(history, experiment->test, experiment->metric)
+                     : LNT_NO_ID;
+}
+
+/* Maps a position to a GArray of the LntRerunResult from the time when that run was the newest. */
+static GHashTable *index_reruns(const LntHistory *history)
+{
+    GHashTable *reruns = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < history->experiments->len; i++) {
+        const LntExperiment *experiment = history->experiments->pdata[i];
+        LntRerunResult result = {
+            .series = lnt_rerun_series(history, experiment),
+            .since = lnt_history_find(history, experiment->since),
+            .last_good = lnt_history_find(history, experiment->last_good),
+            .changed = experiment->conclusion == LNT_CONCLUSION_CHANGED,
+            .figures = experiment->figures,
+        };
+        /* A rerun of a run that has been dropped says nothing. */
+        LntPosition position = lnt_history_find(history, experiment->revision);
+        if (position == LNT_NO_POSITION || result.series == LNT_NO_ID || result.since > position)
+            continue;
+        gpointer key = GUINT_TO_POINTER(position);
+        if (!g_hash_table_contains(reruns, key))
+            g_hash_table_insert(reruns, key, g_array_new(FALSE, FALSE, sizeof result));
+        g_array_append_val(g_hash_table_lookup(reruns, key), result);
+    }
+    return reruns;
+}
+
+/* An LntStep for each run, without its results. They borrow from `reruns`. */
+static LntStep *list_steps(const LntHistory *history, GHashTable *reruns)
+{
+    LntStep *steps = g_new(LntStep, history->runs->len);
+    for (LntPosition position = 0; position < history->runs->len; position++) {
+        const GArray *restarts = lnt_triage_restarts(history, position);
+        const GArray *results = g_hash_table_lookup(reruns, GUINT_TO_POINTER(position));
+        steps[position] = (LntStep){
+            .restarts = restarts ? (const LntId *)restarts->data : NULL,
+            .n_restarts = restarts ? restarts->len : 0,
+            .rerun_results = results ? (const LntRerunResult *)results->data : NULL,
+            .n_rerun_results = results ? results->len : 0,
+        };
+    }
+    return steps;
+}
+
+/* Steps through the runs up to range.last, from a checkpoint where there is one. */
+static bool step_through(const LntEngine *engine, const LntHistory *history, LntRunRange range,
+                         LntProgress *progress, GError **error)
+{
+    g_autoptr(GHashTable) reruns = index_reruns(history);
+    g_autofree LntStep *steps = list_steps(history, reruns);
+    g_autoptr(LntCheckpoints) checkpoints =
+        range.afresh ? NULL : lnt_checkpoints_new(engine, history, steps);
+    if (checkpoints)
+        lnt_checkpoints_resume(checkpoints, range.first, range.last, progress);
+    if (!progress->detector) {
+        progress->detector = lnt_detector_new(history->catalog, engine->settings);
+        progress->totals = lnt_totals_new(history->catalog, engine->settings);
+    }
+    for (; progress->next <= range.last; progress->next++) {
+        LntPosition position = progress->next;
+        lnt_checkpoints_offer(checkpoints, progress);
+        engine->progress("%s: run %u of %u", history->machine, position + 1, history->runs->len);
+        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+        if (!results)
+            return false;
+        steps[position].results = results;
+        lnt_detector_step(progress->detector, &steps[position], progress->findings);
+        lnt_totals_step(progress->totals, results, lnt_triage_restarts(history, position));
+        if (position >= range.first_total || lnt_checkpoints_are_written(checkpoints))
+            lnt_totals_get(progress->totals, NULL, progress->past_totals);
+    }
+    return true;
+}
+
+static void add_totals(LntAnalysis *analysis, const GArray *totals, LntPosition first)
+{
+    for (guint i = 0; i < totals->len; i++) {
+        LntTotal total = g_array_index(totals, LntTotal, i);
+        const LntSeries *series = lnt_catalog_series(analysis->history->catalog, total.series);
+        if (total.run == analysis->last)
+            total.noise = lnt_detector_total_noise(analysis->detector, series->metric);
+        if (total.run >= first)
+            g_array_append_val(analysis->totals, total);
+    }
+}
+
+static bool add_open(LntAnalysis *analysis, GError **error)
+{
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
+    g_autoptr(GArray) entries = lnt_entries_new();
+    lnt_detector_open(analysis->detector, findings);
+    if (!lnt_entries_add(entries, analysis->engine, analysis->history, findings, 0, error))
+        return false;
+    for (guint i = 0; i < entries->len; i++) {
+        LntEntry entry = g_array_index(entries, LntEntry, i);
+        g_array_append_val(entry.triage ? analysis->triaged : analysis->open, entry);
+    }
+    lnt_entries_rank(analysis->open, 0);
+    return true;
+}
+
+LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntRunRange range,
+                              GError **error)
+{
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
+    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
+    LntProgress progress = {.findings = findings, .past_totals = totals};
+    bool stepped = step_through(engine, history, range, &progress, error);
+    lnt_totals_free(progress.totals);
+
+    g_autoptr(LntAnalysis) analysis = g_new(LntAnalysis, 1);
+    *analysis = (LntAnalysis){
+        .engine = engine,
+        .history = lnt_history_ref(history),
+        .last = range.last,
+        .raised = lnt_entries_new(),
+        .totals = g_array_new(FALSE, FALSE, sizeof(LntTotal)),
+        .open = lnt_entries_new(),
+        .triaged = lnt_entries_new(),
+        .coverage = lnt_detector_coverage(progress.detector),
+        .detector = progress.detector,
+        .runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref),
+        .evidence = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    if (!stepped || !add_open(analysis, error) ||
+        !lnt_entries_add(analysis->raised, engine, history, findings, range.first, error))
+        return NULL;
+    add_totals(analysis, totals, range.first_total);
+    return g_steal_pointer(&analysis);
+}
+
+LntAnalysis *lnt_analysis_of_newest(const LntEngine *engine, LntHistory *history, GError **error)
+{
+    LntPosition newest = history->runs->len - 1;
+    return lnt_analysis_new(engine, history,
+                            (LntRunRange){.first = newest, .first_total = newest, .last = newest},
+                            error);
+}
+
+void lnt_analysis_free(LntAnalysis *analysis)
+{
+    if (!analysis)
+        return;
+    g_array_unref(analysis->raised);
+    g_array_unref(analysis->totals);
+    g_array_unref(analysis->open);
+    g_array_unref(analysis->triaged);
+    g_hash_table_unref(analysis->runs);
+    g_hash_table_unref(analysis->evidence);
+    lnt_detector_free(analysis->detector);
+    lnt_history_unref(analysis->history);
+    g_free(analysis);
+}
+
+const LntEvidence *lnt_analysis_evidence(LntAnalysis *analysis, LntId series)
+{
+    LntEvidence *known = g_hash_table_lookup(analysis->evidence, GUINT_TO_POINTER(series));
+    LntEvidence evidence;
+    if (!known && lnt_detector_explain(analysis->detector, series, &evidence)) {
+        known = g_memdup2(&evidence, sizeof evidence);
+        g_hash_table_insert(analysis->evidence, GUINT_TO_POINTER(series), known);
+    }
+    return known;
+}
+
+const LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError **error)
+{
+    LntResults *results = g_hash_table_lookup(analysis->runs, GUINT_TO_POINTER(position));
+    if (!results && (results = lnt_history_load(analysis->history, position, error)))
+        g_hash_table_insert(analysis->runs, GUINT_TO_POINTER(position), results);
+    return results;
+}
+
+const LntEntry *lnt_analysis_worsening(const LntAnalysis *analysis, const char *test,
+                                       const char *metric)
+{
+    g_autofree LntId *main_series = lnt_main_series(analysis->history->catalog);
+    for (guint i = 0; i < analysis->open->len; i++) {
+        const LntEntry *entry = &g_array_index(analysis->open, LntEntry, i);
+        const LntFinding *finding = &entry->finding;
+        if ((finding->verdict == LNT_VERDICT_REGRESSED ||
+             finding->verdict == LNT_VERDICT_SUSPECT) &&
+            finding->test != LNT_NO_ID && g_str_equal(entry->test, test) && entry->last_good &&
+            lnt_entry_is_worse(entry) &&
+            (metric ? g_str_equal(entry->metric, metric)
+                    : finding->series == main_series[finding->test]))
+            return entry;
+    }
+    return NULL;
+}
+
+LntId *lnt_main_series(const LntCatalog *catalog)
+{
+    LntId *series = g_new(LntId, lnt_catalog_n_tests(catalog) + 1);
+    for (LntId test = 0; test <= lnt_catalog_n_tests(catalog); test++)
+        series[test] = LNT_NO_ID;
+    for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
+        LntId test = lnt_catalog_series(catalog, id)->test;
+        series[test] = lnt_series_main(catalog, series[test], id);
+    }
+    return series;
+}

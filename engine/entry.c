@@ -1,0 +1,122 @@
+#include "engine/entry.h"
+
+#include <math.h>
+
+GArray *lnt_entries_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(LntEntry));
+}
+
+LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
+                       const LntSettings *settings)
+{
+    LntEntry entry = {
+        .finding = *finding,
+        .test = finding->test == LNT_NO_ID ? LNT_TOTAL_TEST
+                                           : lnt_catalog_test(history->catalog, finding->test),
+        .revision = lnt_history_revision(history, finding->raised),
+        .since = lnt_history_revision(history, finding->since),
+        .last_good = lnt_history_revision(history, finding->last_good),
+    };
+    if (finding->series != LNT_NO_ID) {
+        entry.metric = lnt_catalog_series(history->catalog, finding->series)->metric;
+        entry.traits = lnt_series_traits(history->catalog, finding->series, settings);
+    }
+    return entry;
+}
+
+bool lnt_entry_is_worse(const LntEntry *entry)
+{
+    const LntFigures *figures = &entry->finding.figures;
+    return entry->traits.higher_is_better ? figures->after < figures->before
+                                          : figures->after > figures->before;
+}
+
+/* How large the change is at least. One from zero is larger than any ratio. */
+static double weight(const LntEntry *entry)
+{
+    const LntFigures *figures = &entry->finding.figures;
+    if (isnan(figures->change))
+        return figures->before == 0 && fabs(figures->after) > 0 ? INFINITY : -INFINITY;
+    double near_end = figures->change > 0 ? figures->change_low : -figures->change_high;
+    return isnan(near_end) ? fabs(figures->change) : near_end;
+}
+
+int lnt_entry_compare(const LntEntry *left, const LntEntry *right)
+{
+    if (left->finding.verdict != right->finding.verdict)
+        return left->finding.verdict < right->finding.verdict ? -1 : 1;
+    if (left->finding.verdict == LNT_VERDICT_SUSPECT &&
+        lnt_entry_is_worse(left) != lnt_entry_is_worse(right))
+        return lnt_entry_is_worse(left) ? -1 : 1;
+    if (left->finding.verdict != LNT_VERDICT_UNCHANGED && weight(left) != weight(right))
+        return weight(left) > weight(right) ? -1 : 1;
+    int order = g_strcmp0(left->test, right->test);
+    return order ? order : g_strcmp0(left->metric, right->metric);
+}
+
+static int compare_entries(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    return lnt_entry_compare(a, b);
+}
+
+/* Equal for the members of one group, and 0 for an entry that is in none. */
+static gint64 group_key(const LntEntry *entry)
+{
+    const LntFinding *finding = &entry->finding;
+    return finding->group ? (gint64)finding->raised << 32 |
+                                ((gint64)finding->group * LNT_VERDICTS + finding->verdict)
+                          : 0;
+}
+
+typedef struct {
+    LntEntry entry;
+    gint64 group;
+    size_t leader; /* the rank of the first member of its group */
+} Ranked;
+
+static int compare_leaders(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    size_t left = ((const Ranked *)a)->leader, right = ((const Ranked *)b)->leader;
+    return (left > right) - (left < right);
+}
+
+void lnt_entries_rank(GArray *entries, guint start)
+{
+    size_t count = entries->len - start;
+    if (count < 2)
+        return;
+    LntEntry *ranking = &g_array_index(entries, LntEntry, start);
+    g_qsort_with_data(ranking, (gint)count, sizeof *ranking, compare_entries, NULL);
+
+    g_autofree Ranked *ranked = g_new(Ranked, count);
+    g_autoptr(GHashTable) leaders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < count; i++) {
+        ranked[i] = (Ranked){ranking[i], group_key(&ranking[i]), i};
+        const Ranked *leader = g_hash_table_lookup(leaders, &ranked[i].group);
+        if (leader)
+            ranked[i].leader = leader->leader;
+        else if (ranked[i].group)
+            g_hash_table_insert(leaders, &ranked[i].group, &ranked[i]);
+    }
+    g_qsort_with_data(ranked, (gint)count, sizeof *ranked, compare_leaders, NULL);
+    for (size_t i = 0; i < count; i++)
+        ranking[i] = ranked[i].entry;
+}
+
+guint lnt_entries_count(const GArray *entries, LntVerdict verdict)
+{
+    guint count = 0;
+    for (guint i = 0; i < entries->len; i++)
+        count += g_array_index(entries, LntEntry, i).finding.verdict == verdict;
+    return count;
+}
+
+guint lnt_entries_group_size(const GArray *entries, guint start)
+{
+    gint64 key = group_key(&g_array_index(entries, LntEntry, start));
+    guint end = start + 1;
+    while (key && end < entries->len && group_key(&g_array_index(entries, LntEntry, end)) == key)
+        end++;
+    return end - start;
+}

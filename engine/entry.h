@@ -1,0 +1,39 @@
+/* A finding as people see it, with its names and its triage, and the one ranking of findings. */
+#pragma once
+
+#include "model/settings.h"
+#include "model/triage.h"
+
+/* The strings belong to the history, and `functions` to the section. */
+typedef struct {
+    LntFinding finding;
+    const char *test;                         /* LNT_TOTAL_TEST for a total */
+    const char *metric;                       /* NULL for a test that never had a value */
+    const char *revision, *since, *last_good; /* last_good may be NULL */
+    LntTraits traits;
+    const LntTriage *triage; /* what accepted or muted it; or NULL */
+    const char *functions;   /* the functions that its profiles blame; or NULL */
+} LntEntry;
+
+/* An empty GArray of LntEntry. */
+GArray *lnt_entries_new(void);
+
+/* Gives a finding its names. */
+LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
+                       const LntSettings *settings);
+
+/* Whether the value moved in the bad direction. */
+bool lnt_entry_is_worse(const LntEntry *entry);
+
+/* Negative if `left` ranks before `right`, groups aside. */
+int lnt_entry_compare(const LntEntry *left, const LntEntry *right);
+
+/* Sorts LntEntry by verdict, then by the end of the interval that is nearer to no change, largest
+ * first. A group stands where its first member does. The entries before `start` stay in place. */
+void lnt_entries_rank(GArray *entries, guint start);
+
+/* How many of the LntEntry have this verdict. */
+guint lnt_entries_count(const GArray *entries, LntVerdict verdict);
+
+/* The number of entries, from `start` on, that are shown as one group. At least 1. */
+guint lnt_entries_group_size(const GArray *entries, guint start);

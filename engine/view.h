@@ -1,0 +1,181 @@
+/* The one view that every output draws: a report's findings, its series over time with their
+ * levels, and its totals. Text, Markdown, CSV, JSON, pages and mail take each figure from here, and
+ * work out none of their own. section.h fills it. */
+#pragma once
+
+#include "engine/entry.h"
+
+/* One run of a series. */
+typedef struct {
+    const double *samples;     /* NULL where there are none, and for a computed total */
+    guint count;               /* of the samples; 1 for a computed total that has a value */
+    double value;              /* the median; NAN if the run has none */
+    double level;              /* the median of all samples between two changes; or NAN */
+    const LntOutcome *outcome; /* NULL if the test is not in the run */
+    guint binary;              /* from 1, in order of appearance; 0 if there is no hash */
+} LntRunPoint;
+
+/* One series, or one total, over consecutive runs. */
+typedef struct {
+    const LntHistory *history;
+    const char *test, *metric;
+    LntTraits traits;
+    double band; /* a total's 95% noise band is its level times 1 ± this; else NAN */
+    LntPosition first;
+    LntRunPoint *points; /* for the runs from `first` on */
+    guint n_points;
+    GPtrArray *findings; /* the LntEntry on it, or on the machine in its metric, oldest first */
+} LntSeriesView;
+
+/* How the move of a total in one run compares with those of other nights. */
+typedef enum {
+    LNT_MOVE_NOISE,   /* within its noise */
+    LNT_MOVE_SMALL,   /* not known to be noise, but below min_change */
+    LNT_MOVE_NOTABLE, /* neither */
+} LntMoveSize;
+
+/* A total of a section's last run against the run before, with its names. */
+typedef struct {
+    LntTotal figures;
+    const char *metric;
+    LntTraits traits;
+    double change; /* of the geometric mean, as a fraction */
+    LntMoveSize size;
+} LntRunTotal;
+
+/* One metric's total over a section's window. A computed one is chained from the moves of its runs,
+ * backwards from the newest run's own figure. */
+typedef struct {
+    bool supplied;                  /* by the harness; it then has only `sum` */
+    LntSeriesView *geomean, *sum;   /* NULL where it means nothing */
+    const LntSeriesView *main;      /* the geometric mean if there is one, else the sum */
+    const LntTotal **moves;         /* for each run, its total; NULL where it has none */
+    const LntRunTotal *tonight;     /* its element of the section's `totals`; or NULL */
+    const LntTotal *since_baseline; /* in a trend, the tests that moved it since then; or NULL */
+} LntTotalView;
+
+/* How a replay did against a list of known changes. */
+typedef struct {
+    guint changes, found, found_same_run, false_alarms;
+} LntScore;
+
+typedef enum {
+    LNT_REPORT_RUN, /* also in a digest */
+    LNT_REPORT_REPLAY,
+    LNT_REPORT_COMPARE,
+    LNT_REPORT_HISTORY,
+    LNT_REPORT_TREND,
+} LntReportKind;
+
+typedef struct {
+    LntReportKind kind;
+    const LntSettings *settings;
+    GPtrArray *sections; /* LntSection, by the machine's name */
+    bool all;            /* --all: cut no list short */
+    const char *query;   /* in a history, the test that was asked for */
+    bool scored;
+    LntScore score;
+} LntReport;
+
+/* One machine. Its lists of entries are ranked, with the members of a group side by side, except in
+ * a history and a trend, where they are in the order of the runs. */
+typedef struct {
+    const LntReport *report;
+    LntHistory *history;
+    LntPosition first, last; /* the runs reported on; for a comparison, the old and the new one */
+    bool news_only;          /* what has been mailed before is left out */
+
+    GArray *entries; /* LntEntry raised on those runs; in a replay, run by run */
+    GArray *open;    /* LntEntry raised earlier: regressions, failures and suspects that stand */
+    GArray *triaged; /* LntEntry of either kind that are accepted or muted */
+    guint n_older;   /* open ones that are too old to be listed without --all */
+    guint n_open[LNT_VERDICTS]; /* the findings of any run that stand and are not triaged */
+
+    GArray *totals; /* LntRunTotal, by the metric's name */
+    LntCoverage coverage;
+    GArray *evidence; /* LntEvidence for --explain */
+
+    /* The window is the runs from window_first to `last`, which sparklines and charts draw. */
+    LntPosition window_first;
+    GPtrArray *window;      /* their LntResults; in a history or a trend, only of its series */
+    GArray *past;           /* the LntEntry that they raised, oldest first */
+    GArray *past_totals;    /* their LntTotal, oldest first */
+    GPtrArray *total_views; /* LntTotalView by metric, and then those that the harness supplied */
+    LntPosition baseline;   /* the run that a trend is measured from, if one was chosen */
+
+    /* The rest is private. */
+    GHashTable
+        *past_by_series;     /* series, or LNT_NO_ID for computed totals -> GPtrArray of LntEntry */
+    GHashTable *span_totals; /* an element of `past` that is a drift, or NULL for the baseline ->
+                                GArray of LntTotal */
+    GStringChunk *text;
+} LntSection;
+
+LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings);
+void lnt_report_free(LntReport *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntReport, lnt_report_free)
+
+/* Appends an empty section, which the report owns. */
+LntSection *lnt_report_add_section(LntReport *report, LntHistory *history);
+
+/* False for a history and a trend, which are about series over time. */
+bool lnt_report_ranks_findings(const LntReport *report);
+
+/* The report's LntSection, with the gravest verdict first. */
+GPtrArray *lnt_report_by_gravity(const LntReport *report);
+
+/* Works out the totals and their views, once the window, `past` and `past_totals` are complete. */
+void lnt_section_finish(LntSection *section);
+
+/* The results of a run, or NULL if it is outside the window. */
+const LntResults *lnt_section_results(const LntSection *section, LntPosition position);
+
+/* The LntId of the series that have samples in the window, by test and metric. */
+GArray *lnt_section_series(const LntSection *section);
+
+/* Whether its last run is a trial run, and whether it is the newest run in a store, which `rerun`
+ * and `triage` can act on. */
+bool lnt_section_is_trial(const LntSection *section);
+bool lnt_section_is_current(const LntSection *section);
+
+/* The run that its totals are set against: in a trend the baseline or the first run, and else the
+ * run before the last. A first run is set against itself. */
+LntPosition lnt_section_baseline(const LntSection *section);
+
+/* The view of the total that an entry is about; or NULL. */
+const LntTotalView *lnt_section_total_of(const LntSection *section, const LntEntry *entry);
+
+/* The tests behind an entry on a total: those that moved on its first run or, for a drift, over its
+ * whole span. NULL where they are not known. */
+const LntTotal *lnt_section_cause(const LntSection *section, const LntEntry *entry);
+
+/* A series over the newest `most` runs of the window. It must not outlive the section. */
+LntSeriesView *lnt_series_view_new(const LntSection *section, LntId series, guint most);
+void lnt_series_view_free(LntSeriesView *view);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSeriesView, lnt_series_view_free)
+
+/* The value at a run or, where it has none, at the nearest run before it; else the first one.
+ * LNT_NO_POSITION gives the newest. NAN if `view` is NULL. */
+double lnt_series_view_value(const LntSeriesView *view, LntPosition position);
+
+/* How far the newest value is above that at a run, as lnt_rise gives it. */
+double lnt_series_view_change(const LntSeriesView *view, LntPosition from);
+
+/* The median of the values of the points from `first` up to `end`, for runs drawn as one. */
+double lnt_series_view_median(const LntSeriesView *view, guint first, guint end);
+
+/* Its findings, less the suspects that were later raised as what they turned out to be. */
+GPtrArray *lnt_series_view_settled(const LntSeriesView *view);
+
+/* The finding whose change begins at this run, the latest if there are several; or NULL. */
+const LntEntry *lnt_series_view_finding_at(const LntSeriesView *view, LntPosition position);
+
+/* The move of a computed total at one of its points, as a fraction; or NAN. */
+double lnt_total_view_move(const LntTotalView *total, guint point);
+
+/* The few points (guint), largest move first, at which a total moved far beyond its noise though no
+ * finding begins there: as when a few tests move it, or for one run only. */
+GArray *lnt_total_view_other_moves(const LntTotalView *total);
+
+/* The name of a mover's test. */
+const char *lnt_mover_test(const LntMover *mover, const LntCatalog *catalog);

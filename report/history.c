@@ -1,0 +1,194 @@
+/* What `history` prints: a plot and two tables of each series for people, and for programs a CSV
+ * row for each sample or a JSON object for each run. */
+#include <math.h>
+
+#include "report/phrase.h"
+#include "report/report.h"
+#include "report/text/block.h"
+#include "report/text/plot.h"
+
+/* Without --all. */
+enum { NEWEST_RUNS = 10, NEWEST_FINDINGS = 10, MOST_PLOTS = 6, MOST_LISTED = 40 };
+enum { SAMPLES_LISTED = 5 };
+
+static void write_findings(const LntSeriesView *view, bool all, LntOutput *out)
+{
+    g_autoptr(LntTable) table = lnt_changes_table_new();
+    g_autoptr(GPtrArray) findings = lnt_series_view_settled(view);
+    guint count = findings->len, shown = all ? count : MIN(count, NEWEST_FINDINGS);
+    for (guint i = count - shown; i < count; i++) {
+        const LntEntry *entry = findings->pdata[i];
+        lnt_changes_table_add(table, entry,
+                              entry->finding.test == LNT_NO_ID ? "the whole suite"
+                                                               : lnt_phrase_binary(entry));
+    }
+    lnt_block_newest(out, "Findings", table, count);
+}
+
+static char *describe_samples(const LntRunPoint *point, const char *unit)
+{
+    if (point->count == 0 && point->outcome && point->outcome->status != LNT_STATUS_PASS)
+        return g_strdup(point->outcome->status == LNT_STATUS_FAIL ? "failed" : "skipped");
+    GString *text = g_string_new(NULL);
+    guint shown = MIN(point->count, SAMPLES_LISTED);
+    for (guint i = 0; i < shown; i++)
+        lnt_phrase_append(text, ", ", lnt_phrase_value(point->samples[i], unit));
+    lnt_phrase_append(text, " ", lnt_phrase_rest(point->count - shown, NULL));
+    return g_string_free(text, FALSE);
+}
+
+static void write_runs(const LntSeriesView *view, bool all, LntOutput *out)
+{
+    static const char *const columns[] = {"revision", "time",    ">median", ">level",
+                                          "binary",   "samples", NULL};
+    g_autoptr(LntTable) table = lnt_table_new("runs", columns);
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint run = 0; run < view->n_points; run++) {
+        if (view->points[run].outcome)
+            g_array_append_val(runs, run);
+    }
+    for (guint i = all ? 0 : runs->len - MIN(runs->len, NEWEST_RUNS); i < runs->len; i++) {
+        guint run = g_array_index(runs, guint, i);
+        const LntRunPoint *point = &view->points[run];
+        lnt_table_take(table, lnt_phrase_run(view->history, run));
+        lnt_table_take(table, lnt_phrase_time(view->history, run));
+        lnt_table_take(table, lnt_phrase_value(point->value, view->traits.unit));
+        lnt_table_take(table, lnt_phrase_value(point->level, view->traits.unit));
+        lnt_table_take(table, lnt_phrase_hash(point->outcome));
+        lnt_table_take(table, describe_samples(point, view->traits.unit));
+    }
+    lnt_block_newest(out, "Runs", table, runs->len);
+}
+
+static void write_series(const LntSection *section, const LntSeriesView *view, LntOutput *out)
+{
+    g_autofree char *runs = lnt_phrase_runs(section);
+    lnt_block_heading(out, "%s [%s]", view->test, view->metric);
+    lnt_block_line(out, "On %s: %s; %s is better", view->history->machine, runs,
+                   view->traits.higher_is_better ? "higher" : "lower");
+    lnt_plot(view, out);
+    write_findings(view, section->report->all, out);
+    write_runs(view, section->report->all, out);
+}
+
+static void list_series(LntTable *table, const LntSeriesView *view)
+{
+    double latest = lnt_series_view_value(view, LNT_NO_POSITION);
+    lnt_table_text(table, view->history->machine);
+    lnt_table_text(table, view->test);
+    lnt_table_text(table, view->metric);
+    lnt_table_take(table, lnt_phrase_value(latest, view->traits.unit));
+    lnt_table_number(table, view->findings->len);
+}
+
+void lnt_write_history_text(const LntReport *report, LntOutput *out)
+{
+    static const char *const columns[] = {"machine", "test",      "metric",
+                                          ">latest", ">findings", NULL};
+    g_autoptr(LntTable) others = lnt_table_new("series", columns);
+    guint count = 0;
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        g_autoptr(GArray) series = lnt_section_series(section);
+        for (guint j = 0; j < series->len; j++, count++) {
+            if (!report->all && count >= MOST_PLOTS + MOST_LISTED)
+                continue;
+            g_autoptr(LntSeriesView) view =
+                lnt_series_view_new(section, g_array_index(series, LntId, j), G_MAXUINT);
+            if (report->all || count < MOST_PLOTS)
+                write_series(section, view, out);
+            else
+                list_series(others, view);
+        }
+    }
+    g_autofree char *title = g_strdup_printf(
+        "%u more series; name one, or draw them all with --all", count - MIN(count, MOST_PLOTS));
+    lnt_block_table(out, title, others);
+    lnt_markdown_fit(out);
+}
+
+#define RUN_COLUMNS                                                                                \
+    "machine", "revision", "time", "test", "metric", "unit", "better", "status", "hash", "median", \
+        "level", "verdict"
+
+/* The verdict stands on the first run at the new level. */
+static void add_run(LntTable *table, const LntSeriesView *view, LntPosition position)
+{
+    const LntRunPoint *point = &view->points[position];
+    const LntEntry *entry = lnt_series_view_finding_at(view, position);
+    const LntRun *run = lnt_history_run(view->history, position);
+    lnt_table_text(table, view->history->machine);
+    lnt_table_text(table, run->revision);
+    lnt_table_take(table, lnt_time_format(lnt_run_time(run)));
+    lnt_table_text(table, view->test);
+    lnt_table_text(table, view->metric);
+    lnt_table_text(table, view->traits.unit);
+    lnt_table_text(table, view->traits.higher_is_better ? "higher" : "lower");
+    lnt_table_text(table, lnt_status_name(point->outcome->status));
+    lnt_table_text(table, lnt_outcome_hash(point->outcome));
+    lnt_table_number(table, point->value);
+    lnt_table_number(table, point->level);
+    lnt_table_text(table, entry ? lnt_verdict_name(entry->finding.verdict) : NULL);
+}
+
+/* `samples` gets the JSON array of each row; it is NULL for the CSV. */
+static void add_series(LntTable *table, const LntSeriesView *view, GPtrArray *samples)
+{
+    for (LntPosition position = 0; position < view->n_points; position++) {
+        const LntRunPoint *point = &view->points[position];
+        if (!point->outcome || (!point->count && point->outcome->status == LNT_STATUS_PASS))
+            continue;
+        for (guint i = 0; !samples && i < MAX(point->count, 1); i++) {
+            add_run(table, view, position);
+            lnt_table_number(table, point->count ? point->samples[i] : NAN);
+        }
+        if (!samples)
+            continue;
+        add_run(table, view, position);
+        json_object *values = json_object_new_array_ext((int)MAX(point->count, 1));
+        for (guint i = 0; i < point->count; i++)
+            json_object_array_add(values, lnt_json_number(point->samples[i]));
+        g_ptr_array_add(samples, values);
+    }
+}
+
+static void add_sections(LntTable *table, const LntReport *report, GPtrArray *samples)
+{
+    for (guint i = 0; i < report->sections->len; i++) {
+        const LntSection *section = report->sections->pdata[i];
+        g_autoptr(GArray) series = lnt_section_series(section);
+        for (guint j = 0; j < series->len; j++) {
+            g_autoptr(LntSeriesView) view =
+                lnt_series_view_new(section, g_array_index(series, LntId, j), G_MAXUINT);
+            add_series(table, view, samples);
+        }
+    }
+}
+
+static void write_json(const LntReport *report, LntOutput *out)
+{
+    g_autoptr(LntTable) table = lnt_table_new("runs", (const char *const[]){RUN_COLUMNS, NULL});
+    g_autoptr(GPtrArray) samples = g_ptr_array_new();
+    add_sections(table, report, samples);
+    json_object *runs = lnt_table_to_json(table);
+    for (guint i = 0; i < samples->len; i++)
+        lnt_json_set(json_object_array_get_idx(runs, i), "samples", samples->pdata[i]);
+
+    g_autoptr(LntTable) findings = lnt_findings_table(report, false);
+    g_autoptr(json_object) document = json_object_new_object();
+    lnt_json_set(document, "runs", runs);
+    lnt_json_set(document, "findings", lnt_table_to_json(findings));
+    lnt_json_write(out->text, document);
+}
+
+void lnt_write_history_data(const LntReport *report, LntOutput *out)
+{
+    if (out->format == LNT_FORMAT_JSON) {
+        write_json(report, out);
+        return;
+    }
+    g_autoptr(LntTable) table =
+        lnt_table_new("samples", (const char *const[]){RUN_COLUMNS, "value", NULL});
+    add_sections(table, report, NULL);
+    lnt_table_write(table, out);
+}
