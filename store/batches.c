@@ -1,7 +1,9 @@
-#include "store/batches.h"
+/* Writes and reads a machine's packed batches, takes their fingerprints, and hands the machine out
+ * as a history that reads its batches on demand. */
+#include "store/machine.h"
 
-/* The first of each group of this many batches has all of its hashes, so reading any batch takes
- * only the outcomes of its group. Part of the encoding. */
+/* The first of each group of this many batches holds all of its hashes, so reading a batch takes
+ * only the outcomes of its own group. The number is part of the format. */
 enum { GROUP_SIZE = 16 };
 
 LntBatches *lnt_batches_new(LntStore *store, const LntMachine *machine)
@@ -29,9 +31,9 @@ static LntQuery query_blob(const LntBatches *batches, const char *table, gint64 
 
 static bool next_blob(LntQuery *rows, LntUnpacker *blob)
 {
-    if (!lnt_query_next(rows) || rows->column[2].integer != LNT_PACK_ENCODING)
+    if (!lnt_query_next(rows) || rows->row.blob.encoding.integer != LNT_PACK_ENCODING)
         return false;
-    *blob = lnt_unpacker(rows->column[3].text, rows->column[3].size);
+    *blob = lnt_unpacker(rows->row.blob.packed.text, rows->row.blob.packed.size);
     return true;
 }
 
@@ -44,7 +46,7 @@ static void read_outcomes(LntBatches *batches, gint64 id, LntResults *results)
     batches->known_at = batches->store->failure ? 0 : id;
 }
 
-/* Learns the hashes that the batch `id` may refer to. */
+/* Reads the outcomes of the earlier batches in the group of `id`, whose hashes it may refer to. */
 static void catch_up(LntBatches *batches, gint64 id)
 {
     gint64 first = id - (id - 1) % GROUP_SIZE, next = batches->known_at + 1;
@@ -87,4 +89,97 @@ void lnt_batches_append(LntBatches *batches, gint64 id, const LntResults *result
     batches->known_at = id;
     write_blob(batches, "outcomes", id, outcomes);
     write_blob(batches, "samples", id, samples);
+}
+
+/* Adds the revision of the batch `id` to the error, unless that cannot be read either. */
+static void name_run(const LntBatches *batches, gint64 id, GError **error)
+{
+    LntStore *store = batches->store;
+    g_autofree char *revision = NULL;
+    lnt_store_begin_read(store);
+    LntQuery rows = lnt_sql_rows(
+        store, "runs",
+        "WHERE machine = ?1 AND id = (SELECT run FROM batches WHERE machine = ?1 AND id = ?2)",
+        LNT_VALUES(lnt_sql_int(batches->machine.id), lnt_sql_int(id)));
+    while (lnt_query_next(&rows) && !revision)
+        revision = g_strdup(rows.row.run.revision.text);
+    lnt_query_clear(&rows);
+    if (lnt_store_end(store, NULL) && revision)
+        g_prefix_error(error, "cannot read revision '%s' of machine '%s': ", revision,
+                       batches->machine.name);
+}
+
+static LntResults *load(gpointer source, gint64 id, GError **error)
+{
+    LntBatches *batches = source;
+    lnt_store_begin_read(batches->store);
+    g_autoptr(LntResults) results = lnt_batches_read(batches, id);
+    if (lnt_store_end(batches->store, error))
+        return g_steal_pointer(&results);
+    name_run(batches, id, error);
+    return NULL;
+}
+
+const LntBatches *lnt_history_batches(const LntHistory *history)
+{
+    return history->load == load ? history->source : NULL;
+}
+
+LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **error)
+{
+    g_autoptr(LntHistory) history = lnt_history_new(machine);
+    lnt_store_begin_read(store);
+    LntMachine stored = lnt_machine_require(store, machine);
+    lnt_machine_read_catalog(store, &stored, history->catalog);
+    lnt_machine_read_runs(store, &stored, history);
+    lnt_experiments_read(store, &stored, history->experiments);
+    if (!lnt_store_end(store, error))
+        return NULL;
+    history->load = load;
+    history->source = lnt_batches_new(store, &stored);
+    history->free_source = (GDestroyNotify)lnt_batches_free;
+    return g_steal_pointer(&history);
+}
+
+/* A hash of the name of each test and series, by id. Both arrays are in one allocation. */
+struct LntFingerprinter {
+    guint64 *series; /* follows `tests` */
+    guint64 tests[];
+};
+
+LntFingerprinter *lnt_fingerprinter_new(const LntCatalog *catalog)
+{
+    size_t n_tests = lnt_catalog_n_tests(catalog), n_series = lnt_catalog_n_series(catalog);
+    LntFingerprinter *fingerprinter =
+        g_malloc(sizeof *fingerprinter + (n_tests + n_series) * sizeof(guint64));
+    fingerprinter->series = fingerprinter->tests + n_tests;
+    for (LntId test = 0; test < n_tests; test++)
+        fingerprinter->tests[test] = lnt_mix(lnt_hash_key(lnt_catalog_test(catalog, test)));
+    for (LntId id = 0; id < n_series; id++) {
+        const LntSeries *series = lnt_catalog_series(catalog, id);
+        fingerprinter->series[id] =
+            lnt_mix(fingerprinter->tests[series->test] + lnt_hash_key(series->metric));
+    }
+    return fingerprinter;
+}
+
+/* The fingerprint is a sum, so that it does not depend on the order of its terms. */
+gint64 lnt_fingerprint(const LntFingerprinter *fingerprinter, const LntResults *results)
+{
+    guint64 sum = 0;
+    for (size_t i = 0; i < results->n_outcomes; i++) {
+        const LntOutcome *outcome = &results->outcomes[i];
+        guint64 own = outcome->identity.key[LNT_HASH_OWN];
+        /* An export shows our own hash in the place of a given one that is absent. */
+        guint64 given = outcome->identity.key[LNT_HASH_GIVEN];
+        guint64 hashes = lnt_mix(given ? given : own) + own;
+        sum += lnt_mix(lnt_mix(fingerprinter->tests[outcome->test] + outcome->status) ^ hashes);
+    }
+    for (size_t i = 0; i < results->n_cells; i++) {
+        const LntCell *cell = &results->cells[i];
+        guint64 key = lnt_mix(fingerprinter->series[cell->series] + cell->multiplexed);
+        for (size_t k = 0; k < cell->count; k++)
+            sum += lnt_mix(key ^ lnt_double_bits(results->samples[cell->first + k]));
+    }
+    return (gint64)sum;
 }

@@ -2,14 +2,29 @@
  * Private to this folder. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <string.h>
 
-#include "store/mix.h"
+/* Scrambles a number one to one: the last step of SplitMix64 (Steele, Lea and Flood, 2014).
+ * Stored checksums and fingerprints depend on it. */
+static inline guint64 lnt_mix(guint64 bits)
+{
+    bits = (bits ^ (bits >> 30)) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * G_GUINT64_CONSTANT(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
+
+static inline guint64 lnt_double_bits(double value)
+{
+    guint64 bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 enum { LNT_NUMBER_MAX_BYTES = 10 };
 
-/* Each writer is given room enough, and returns the end of what it wrote. */
+/* The caller of each writer provides enough room. Each returns the end of what it wrote. */
 static inline guint8 *lnt_put_number(guint8 *at, guint64 number)
 {
     for (; number >= 0x80; number >>= 7)
@@ -18,7 +33,7 @@ static inline guint8 *lnt_put_number(guint8 *at, guint64 number)
     return at;
 }
 
-/* 0, -1, 1, -2 become 0, 1, 2, 3. */
+/* Zigzag encoding: 0, -1, 1, -2 become 0, 1, 2, 3. */
 static inline guint8 *lnt_put_signed(guint8 *at, gint64 number)
 {
     return lnt_put_number(at, ((guint64)number << 1) ^ -(guint64)(number < 0));
@@ -75,7 +90,8 @@ static inline guint64 lnt_take_number(LntUnpacker *from)
     return number;
 }
 
-/* In two's complement, so that sums of broken numbers wrap around instead of overflowing. */
+/* The result is unsigned, in two's complement, so that a sum of damaged numbers wraps around
+ * instead of overflowing. */
 static inline guint64 lnt_take_signed(LntUnpacker *from)
 {
     guint64 number = lnt_take_number(from);

@@ -1,25 +1,24 @@
-#include "store/store.h"
-
+/* Checkpoints of the analysis. */
 #include "store/sql.h"
 
-/* A checkpoint is kept in rows of this many bytes. SQLite copies each row, and small copies reuse
- * their memory where one of megabytes would fault in fresh pages. */
+/* A checkpoint is kept in rows of this many bytes. SQLite copies each row that it reads or
+ * writes. Small copies reuse the same memory, whereas one of megabytes would cause page faults. */
 enum { PART_SIZE = 100000 };
-
-enum { START = 2, SIZE = 5, BYTES = 6 }; /* columns */
 
 GArray *lnt_store_checkpoints(LntStore *store, const char *machine)
 {
     GArray *checkpoints = g_array_new(FALSE, FALSE, sizeof(LntCheckpoint));
     lnt_store_begin_read(store);
-    /* Verifying these would mean reading their bytes. That is done for the one that is used. */
-    LntQuery rows = lnt_sql_query(
-        store, "SELECT slot, position, key FROM checkpoints WHERE machine = ? AND start = 0",
-        LNT_VALUES(lnt_sql_text(machine)));
+    /* Verifying these rows would mean reading their bytes, so only the checkpoint that is then read
+     * is verified. */
+    LntQuery rows = lnt_sql_query(store,
+                                  "SELECT machine, slot, start, position, key FROM checkpoints "
+                                  "WHERE machine = ? AND start = 0",
+                                  LNT_VALUES(lnt_sql_text(machine)));
     while (lnt_query_next(&rows)) {
-        LntCheckpoint checkpoint = {.slot = (guint)rows.column[0].integer,
-                                    .position = (LntPosition)rows.column[1].integer,
-                                    .key = (guint64)rows.column[2].integer};
+        LntCheckpoint checkpoint = {.slot = (guint)rows.row.checkpoint.slot.integer,
+                                    .position = (LntPosition)rows.row.checkpoint.position.integer,
+                                    .key = (guint64)rows.row.checkpoint.key.integer};
         g_array_append_val(checkpoints, checkpoint);
     }
     lnt_store_end(store, NULL);
@@ -30,11 +29,11 @@ static GBytes *join_parts(LntQuery *rows)
 {
     if (!lnt_query_next(rows))
         return NULL;
-    size_t size = (size_t)rows->column[SIZE].integer, done = 0;
+    size_t size = (size_t)rows->row.checkpoint.size.integer, done = 0;
     g_autofree char *data = g_malloc(size + 1);
     do {
-        const LntValue *part = &rows->column[BYTES];
-        if ((size_t)rows->column[START].integer != done || part->size > size - done)
+        const LntValue *part = &rows->row.checkpoint.bytes;
+        if ((size_t)rows->row.checkpoint.start.integer != done || part->size > size - done)
             return NULL;
         memcpy(data + done, part->text, part->size);
         done += part->size;
@@ -59,15 +58,15 @@ GBytes *lnt_store_read_checkpoint(LntStore *store, const char *machine, LntCheck
 void lnt_store_write_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint,
                                 GBytes *bytes)
 {
-    /* A transaction of its own: SQLite would copy pages that one both frees and reuses into the
-     * journal. */
+    /* The old checkpoint is deleted in a transaction of its own. If one transaction freed pages and
+     * reused them, SQLite would copy them all into the journal. */
     lnt_store_begin_optional_write(store);
     lnt_sql_run(store, "DELETE FROM checkpoints WHERE machine = ? AND slot = ?",
                 LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot)));
     if (!lnt_store_end(store, NULL))
         return;
 
-    /* If another process has filled the slot meanwhile, the first row fails. */
+    /* If another process has filled the slot meanwhile, inserting the first row fails. */
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     lnt_store_begin_optional_write(store);

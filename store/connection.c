@@ -1,5 +1,4 @@
-#include "store/connection.h"
-
+/* Opens, recognises and upgrades the file of a store, and begins and ends its transactions. */
 #include <errno.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -9,8 +8,8 @@
 #include "store/sql.h"
 
 enum {
-    PATIENCE_MS = 10 * 60 * 1000, /* far longer than the largest import holds the file */
-    OPTIONAL_PATIENCE_MS = 20,    /* lets a reader finish one batch */
+    BUSY_TIMEOUT_MS = 10 * 60 * 1000, /* far longer than the largest import locks the file */
+    OPTIONAL_BUSY_TIMEOUT_MS = 20,    /* long enough for a reader to finish one batch */
 };
 
 /* "LNTA", which SQLite keeps at a fixed place in the file's header. */
@@ -35,8 +34,9 @@ static void connect_to(LntStore *store, const char *path, const char *vfs)
                 (store->mode == LNT_STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
     if (!lnt_store_accept(store, sqlite3_open_v2(plain, &store->db, flags, vfs)))
         return;
-    sqlite3_busy_timeout(store->db, PATIENCE_MS);
-    /* EXTRA: a commit outlasts a power cut. Few pages are read twice, so a small cache will do. */
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    /* With EXTRA, a commit survives a power cut. Few pages are read twice, so the cache is small.
+     */
     execute(store, "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = OFF;"
                    "PRAGMA cell_size_check = ON; PRAGMA trusted_schema = OFF;"
                    "PRAGMA cache_size = 100");
@@ -124,7 +124,8 @@ void lnt_store_begin_read(LntStore *store)
         identify(store);
 }
 
-/* Past the limit of `ulimit -f`, not even a rollback could be written, and reading would fail. */
+/* Refuses to write a file that is larger than `ulimit -f` allows. Not even the rollback could be
+ * written, and the journal that stayed behind would make later reads fail. */
 static void respect_size_limit(LntStore *store)
 {
     struct rlimit limit;
@@ -137,7 +138,7 @@ static void respect_size_limit(LntStore *store)
                        store->path, g_strerror(EFBIG));
 }
 
-static void begin_write(LntStore *store, int patience_ms)
+static void begin_write(LntStore *store, int timeout_ms)
 {
     g_mutex_lock(&store->mutex);
     if (!store->db)
@@ -145,7 +146,7 @@ static void begin_write(LntStore *store, int patience_ms)
     respect_size_limit(store);
     if (store->failure)
         return;
-    sqlite3_busy_timeout(store->db, patience_ms);
+    sqlite3_busy_timeout(store->db, timeout_ms);
     lnt_sql_run(store, "BEGIN IMMEDIATE", LNT_NO_VALUES);
     identify(store);
     upgrade(store);
@@ -153,12 +154,12 @@ static void begin_write(LntStore *store, int patience_ms)
 
 void lnt_store_begin_write(LntStore *store)
 {
-    begin_write(store, PATIENCE_MS);
+    begin_write(store, BUSY_TIMEOUT_MS);
 }
 
 void lnt_store_begin_optional_write(LntStore *store)
 {
-    begin_write(store, OPTIONAL_PATIENCE_MS);
+    begin_write(store, OPTIONAL_BUSY_TIMEOUT_MS);
 }
 
 bool lnt_store_end(LntStore *store, GError **error)
@@ -168,7 +169,7 @@ bool lnt_store_end(LntStore *store, GError **error)
     if (store->failure || store->draft >= 0)
         disconnect(store); /* which rolls back; the next transaction connects again */
     else if (store->db)
-        sqlite3_busy_timeout(store->db, PATIENCE_MS);
+        sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
 
     if (store->draft >= 0 && store->failure)
         lnt_draft_discard(store->draft, store->path);
@@ -182,6 +183,11 @@ bool lnt_store_end(LntStore *store, GError **error)
         return true;
     g_propagate_error(error, failure);
     return false;
+}
+
+void lnt_store_end_other(LntStore *store, LntStore *other)
+{
+    lnt_store_end(other, store->failure ? NULL : &store->failure);
 }
 
 bool lnt_store_has_signature(const char *head, size_t size)

@@ -1,8 +1,5 @@
-#include "store/store.h"
-
-#include "store/merge.h"
-
-enum { MACHINE, EVENT, TIME, VERDICT, REASON, COLUMNS };
+/* The last verdict of `counters check` on each event of each machine. */
+#include "store/machine.h"
 
 bool lnt_store_set_counters(LntStore *store, const char *machine, const LntStoredCounter *counters,
                             size_t count, GError **error)
@@ -24,8 +21,8 @@ GStrv lnt_store_wrong_counters(LntStore *store, const char *machine, GError **er
     LntQuery rows = lnt_sql_rows(store, "counters", "WHERE machine = ? ORDER BY event",
                                  LNT_VALUES(lnt_sql_text(machine)));
     while (lnt_query_next(&rows)) {
-        if (g_strcmp0(rows.column[VERDICT].text, "wrong") == 0)
-            g_strv_builder_add(events, rows.column[EVENT].text);
+        if (g_strcmp0(rows.row.counter.verdict.text, "wrong") == 0)
+            g_strv_builder_add(events, rows.row.counter.event.text);
     }
     return lnt_store_end(store, error) ? g_strv_builder_end(events) : NULL;
 }
@@ -35,10 +32,11 @@ void lnt_counters_merge(LntStore *store, LntStore *other)
     lnt_store_begin_read(other);
     LntQuery rows = lnt_sql_rows(other, "counters", "", LNT_NO_VALUES);
     while (lnt_query_next(&rows)) {
-        if (!lnt_sql_number(
-                store, "SELECT 1 FROM counters WHERE machine = ? AND event = ? AND time >= ?",
-                LNT_VALUES(rows.column[MACHINE], rows.column[EVENT], rows.column[TIME])))
-            lnt_sql_replace(store, "counters", (LntValues){rows.column, COLUMNS});
+        if (!lnt_sql_number(store,
+                            "SELECT 1 FROM counters WHERE machine = ? AND event = ? AND time >= ?",
+                            LNT_VALUES(rows.row.counter.machine, rows.row.counter.event,
+                                       rows.row.counter.time)))
+            lnt_sql_replace(store, "counters", LNT_ROW_VALUES(rows.row, counter));
     }
-    lnt_merge_end_read(store, other);
+    lnt_store_end_other(store, other);
 }

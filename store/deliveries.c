@@ -1,5 +1,4 @@
-#include "store/store.h"
-
+/* What digests have delivered, and when results arrived. */
 #include "store/machine.h"
 
 LntDeliveries *lnt_deliveries_new(void)
@@ -31,16 +30,19 @@ LntDeliveries *lnt_store_deliveries(LntStore *store, GError **error)
     g_autoptr(LntDeliveries) all = lnt_deliveries_new();
     lnt_store_begin_read(store);
     LntQuery rows = lnt_sql_rows(store, "mail_marks", "", LNT_NO_VALUES);
-    const LntValue *column = rows.column;
     while (lnt_query_next(&rows)) {
-        LntMailMark mark = {keep(all, column[0]), keep(all, column[1]), column[2].integer};
+        LntMailMark mark = {keep(all, rows.row.mail_mark.machine),
+                            keep(all, rows.row.mail_mark.revision),
+                            rows.row.mail_mark.newest_batch.integer};
         g_array_append_val(all->marks, mark);
     }
     rows = lnt_sql_rows(store, "mailed", "", LNT_NO_VALUES);
     while (lnt_query_next(&rows)) {
-        LntMailed mailed = {keep(all, column[0]), keep(all, column[1]), keep(all, column[2]),
-                            keep(all, column[3]), keep(all, column[4]), keep(all, column[5]),
-                            keep(all, column[6])};
+        LntMailed mailed = {
+            keep(all, rows.row.mailed.machine),   keep(all, rows.row.mailed.test),
+            keep(all, rows.row.mailed.metric),    keep(all, rows.row.mailed.verdict),
+            keep(all, rows.row.mailed.last_good), keep(all, rows.row.mailed.since),
+            keep(all, rows.row.mailed.revision)};
         g_array_append_val(all->mailed, mailed);
     }
     return lnt_store_end(store, error) ? g_steal_pointer(&all) : NULL;
@@ -73,7 +75,7 @@ GArray *lnt_store_import_times(LntStore *store, const char *machine, guint most,
     LntQuery rows = lnt_sql_rows(store, "batches", "WHERE machine = ? ORDER BY id DESC",
                                  LNT_VALUES(lnt_sql_int(lnt_machine_find(store, machine).id)));
     while (times->len < most && lnt_query_next(&rows)) {
-        gint64 time = rows.column[4].integer;
+        gint64 time = rows.row.batch.imported.integer;
         if (times->len == 0 || time < g_array_index(times, gint64, 0))
             g_array_prepend_val(times, time);
     }

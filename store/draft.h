@@ -5,17 +5,18 @@
 
 #include "model/error.h"
 
-/* SQLite's name for access without locks. Its own would collide with the draft's lock on NFS. */
+/* SQLite opens a draft without locking it, since on NFS its locks would collide with our flock. */
 #define LNT_DRAFT_VFS "unix-none"
-/* A draft that fails is thrown away, and one that succeeds is synced once. */
+/* A draft needs no journal on disk and no syncs: it is discarded on failure, and synced when it
+ * is published. */
 #define LNT_DRAFT_PRAGMAS "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF"
 
 /* Starts with "/" or "./", so that SQLite takes it for nothing but a file. */
 char *lnt_draft_path(const char *path);
 
-/* The descriptor of the empty draft, once no other process has it. -1 on an error. */
+/* Waits until no other process has the draft, empties it and returns its descriptor, or -1. */
 int lnt_draft_begin(const char *path, GError **error);
 
-/* Each closes the descriptor. */
+/* The first renames the draft to `path`, and the second removes it. Each closes the descriptor. */
 bool lnt_draft_publish(int draft, const char *path, GError **error);
 void lnt_draft_discard(int draft, const char *path);

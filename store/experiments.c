@@ -1,25 +1,24 @@
-#include "store/experiments.h"
-
-#include "store/bytes.h"
+/* Reruns and bisections, with the samples of their arms. */
+#include "store/machine.h"
 
 static void read_arms(LntStore *store, LntExperiment *experiment)
 {
     g_auto(LntQuery) rows = lnt_sql_rows(store, "arms", "WHERE experiment = ? ORDER BY id",
                                          LNT_VALUES(lnt_sql_int(experiment->stored_id)));
-    const LntValue *column = rows.column;
     while (lnt_query_next(&rows)) {
         LntArm *arm = g_new(LntArm, 1);
-        *arm = (LntArm){g_strdup(column[2].text), g_strdup(column[3].text),
-                        g_strdup(column[4].text), g_array_new(FALSE, FALSE, sizeof(double))};
+        *arm =
+            (LntArm){g_strdup(rows.row.arm.test.text), g_strdup(rows.row.arm.revision.text),
+                     g_strdup(rows.row.arm.hash.text), g_array_new(FALSE, FALSE, sizeof(double))};
         g_ptr_array_add(experiment->arms, arm);
-        LntUnpacker samples = lnt_unpacker(column[5].text, column[5].size);
-        g_array_set_size(arm->samples, (guint)(column[5].size / sizeof(double)));
+        LntUnpacker samples = lnt_unpacker(rows.row.arm.samples.text, rows.row.arm.samples.size);
+        g_array_set_size(arm->samples, (guint)(rows.row.arm.samples.size / sizeof(double)));
         for (guint i = 0; i < arm->samples->len; i++)
             g_array_index(arm->samples, double, i) = lnt_take_double(&samples);
     }
 }
 
-static LntExperiment *experiment_from(const LntValue *column)
+static LntExperiment *experiment_from(const LntSqlRow *row)
 {
     const char *kinds[] = {lnt_experiment_kind_name(LNT_EXPERIMENT_RERUN),
                            lnt_experiment_kind_name(LNT_EXPERIMENT_BISECT)};
@@ -27,22 +26,23 @@ static LntExperiment *experiment_from(const LntValue *column)
                                  lnt_conclusion_name(LNT_CONCLUSION_CHANGED),
                                  lnt_conclusion_name(LNT_CONCLUSION_UNCHANGED)};
     LntExperiment *experiment =
-        lnt_experiment_new(lnt_value_choice(column[3], kinds, G_N_ELEMENTS(kinds)));
-    experiment->stored_id = column[0].integer;
-    experiment->time = lnt_value_time(column[2]);
-    experiment->test = g_strdup(column[4].text);
-    experiment->metric = g_strdup(column[5].text);
-    experiment->revision = g_strdup(column[6].text);
-    experiment->last_good = g_strdup(column[7].text);
-    experiment->since = g_strdup(column[8].text);
-    experiment->conclusion = lnt_value_choice(column[9], conclusions, G_N_ELEMENTS(conclusions));
-    experiment->figures = (LntFigures){.before = lnt_value_real(column[11]),
-                                       .after = lnt_value_real(column[12]),
-                                       .change = lnt_value_real(column[13]),
-                                       .change_low = lnt_value_real(column[14]),
-                                       .change_high = lnt_value_real(column[15]),
-                                       .p_value = lnt_value_real(column[16]),
-                                       .confidence = lnt_value_real(column[17])};
+        lnt_experiment_new(lnt_value_choice(row->experiment.kind, kinds, G_N_ELEMENTS(kinds)));
+    experiment->stored_id = row->experiment.id.integer;
+    experiment->time = lnt_value_time(row->experiment.time);
+    experiment->test = g_strdup(row->experiment.test.text);
+    experiment->metric = g_strdup(row->experiment.metric.text);
+    experiment->revision = g_strdup(row->experiment.revision.text);
+    experiment->last_good = g_strdup(row->experiment.last_good.text);
+    experiment->since = g_strdup(row->experiment.since.text);
+    experiment->conclusion =
+        lnt_value_choice(row->experiment.conclusion, conclusions, G_N_ELEMENTS(conclusions));
+    experiment->figures = (LntFigures){.before = lnt_value_real(row->experiment.median_before),
+                                       .after = lnt_value_real(row->experiment.median_after),
+                                       .change = lnt_value_real(row->experiment.change),
+                                       .change_low = lnt_value_real(row->experiment.change_low),
+                                       .change_high = lnt_value_real(row->experiment.change_high),
+                                       .p_value = lnt_value_real(row->experiment.p_value),
+                                       .confidence = lnt_value_real(row->experiment.confidence)};
     return experiment;
 }
 
@@ -52,10 +52,10 @@ void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray 
         lnt_sql_rows(store, "experiments", "WHERE machine = ? ORDER BY time, id",
                      LNT_VALUES(lnt_sql_int(machine->id)));
     while (lnt_query_next(&rows)) {
-        LntExperiment *experiment = experiment_from(rows.column);
+        LntExperiment *experiment = experiment_from(&rows.row);
         g_ptr_array_add(experiments, experiment);
         read_arms(store, experiment);
-        if (experiment->arms->len != rows.column[10].integer)
+        if (experiment->arms->len != rows.row.experiment.arms.integer)
             lnt_store_damaged(store, "samples of an experiment on '%s' are missing",
                               experiment->test);
     }
@@ -74,7 +74,7 @@ static void write_arm(LntStore *store, gint64 experiment, guint index, const Lnt
                               lnt_sql_blob(samples, arm->samples->len * sizeof(double))));
 }
 
-/* Under `id` or, if that is 0, under a new one. Returns the id. */
+/* Writes the experiment under `id` or, if that is 0, under a new id. Returns the id. */
 static gint64 write_experiment(LntStore *store, LntMachine *machine, gint64 id,
                                const LntExperiment *experiment)
 {
@@ -111,7 +111,7 @@ void lnt_experiments_merge(LntStore *store, LntMachine *machine, const LntExperi
                    lnt_sql_text(lnt_experiment_kind_name(experiment->kind)),
                    lnt_sql_text(experiment->test), lnt_sql_text(experiment->metric),
                    lnt_sql_text(experiment->since)));
-    g_autoptr(LntExperiment) stored = lnt_query_next(&same) ? experiment_from(same.column) : NULL;
+    g_autoptr(LntExperiment) stored = lnt_query_next(&same) ? experiment_from(&same.row) : NULL;
     lnt_query_clear(&same);
     if (!stored)
         write_experiment(store, machine, 0, experiment);

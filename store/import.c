@@ -1,50 +1,48 @@
-/* Adds histories to the store, leaving out what it already holds. */
+/* Adds histories to the store, leaving out what it already holds. docs/store.md has the rules. */
 #include "model/builder.h"
-#include "store/digest.h"
-#include "store/experiments.h"
-#include "store/merge.h"
+#include "store/machine.h"
 
 /* The import of one history. */
 typedef struct {
     LntStore *store;
     const LntHistory *history;
     const LntIdMap *map; /* from the history's ids to the stored ones */
-    const LntDigester *digester;
-    const LntIdMap *stored_to_base, *given_to_base; /* NULL unless `map` converts */
+    const LntFingerprinter *fingerprinter;
+    /* These convert to base units. They are NULL unless `map` converts units. */
+    const LntIdMap *stored_to_base, *given_to_base;
     LntMachine *machine;
     LntBatches *batches;
-    LntDestination destination;
+    GHashTable *renamed; /* see lnt_stored_revision */
     LntImported *counts;
     gint64 now;
 } Import;
 
-static bool run_holds(const Import *import, gint64 run, gint64 digest)
+static bool run_holds(const Import *import, gint64 run, gint64 fingerprint)
 {
     return lnt_sql_number(
-        import->store,
-        "SELECT 1 FROM batches"
-        " WHERE machine = ? AND digest = ? AND run = ?",
-        LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(digest), lnt_sql_int(run)));
+        import->store, "SELECT 1 FROM batches WHERE machine = ? AND digest = ? AND run = ?",
+        LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(fingerprint), lnt_sql_int(run)));
 }
 
-/* Whether `given` is an export of a batch that the run holds. Its digest need not show that: a
- * number of 17 digits may lose its last on the way from ms to seconds and back. */
+/* Whether `given` is an export of a batch that the run holds. An export is in base units, and a
+ * number of 17 digits may lose its last on the way from ms to seconds and back. So both batches
+ * are compared in base units. */
 static bool run_exports(const Import *import, gint64 run, LntResults *given)
 {
     if (!import->given_to_base)
         return false;
     g_autoptr(LntResults) converted = lnt_results_renumber(given, import->given_to_base);
-    gint64 digest = lnt_digest(import->digester, converted);
+    gint64 fingerprint = lnt_fingerprint(import->fingerprinter, converted);
 
     g_autoptr(LntBatches) reader = lnt_batches_new(import->store, import->machine);
     g_auto(LntQuery) rows =
         lnt_sql_rows(import->store, "batches", "WHERE machine = ? AND run = ?",
                      LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(run)));
     while (lnt_query_next(&rows)) {
-        g_autoptr(LntResults) stored = lnt_batches_read(reader, rows.column[1].integer);
+        g_autoptr(LntResults) stored = lnt_batches_read(reader, rows.row.batch.id.integer);
         g_autoptr(LntResults) exported =
             stored ? lnt_results_renumber(stored, import->stored_to_base) : NULL;
-        if (exported && lnt_digest(import->digester, exported) == digest)
+        if (exported && lnt_fingerprint(import->fingerprinter, exported) == fingerprint)
             return true;
     }
     return false;
@@ -54,8 +52,9 @@ static bool run_exports(const Import *import, gint64 run, LntResults *given)
     "WHERE machine = ?1 AND named_by <> 'input' AND id IN"                                         \
     " (SELECT run FROM batches INDEXED BY batches_by_digest WHERE machine = ?1 AND " batch ")"
 
-/* Whether it is one run of sizes alone, which come back exactly when a change is undone. */
-static bool may_be_a_return(const LntHistory *history)
+/* Whether the history is a single submission that holds only sizes. Reverting a change brings back
+ * exactly the old sizes, so it counts as a repeat only of the machine's last run. */
+static bool is_one_run_of_sizes(const LntHistory *history)
 {
     bool sizes = history->runs->len == 1 && !lnt_history_batches(history);
     for (LntId id = 0; sizes && id < lnt_catalog_n_series(history->catalog); id++) {
@@ -68,26 +67,27 @@ static bool may_be_a_return(const LntHistory *history)
 
 /* The stored run that a run with no revision of its own repeats, or 0. Equal results at another
  * time are a new run: sizes and counts are often the same for nights on end. */
-static gint64 find_repeated(const Import *import, const LntRun *run, gint64 digest)
+static gint64 find_repeated(const Import *import, const LntRun *run, gint64 fingerprint)
 {
     gint64 namesake = lnt_machine_find_run(import->store, import->machine, run->revision);
-    if (namesake && run_holds(import, namesake, digest))
+    if (namesake && run_holds(import, namesake, fingerprint))
         return namesake;
     gint64 time = g_array_index(run->batches, LntBatch, 0).time;
     bool timed = run->naming == LNT_NAMED_BY_TIME;
-    if (!timed && may_be_a_return(import->history))
-        return run_holds(import, import->machine->n_runs, digest) ? import->machine->n_runs : 0;
-    g_auto(LntQuery) rows = lnt_sql_rows(
-        import->store, "runs",
-        timed ? UNNAMED_RUN_WITH("digest = ?2 AND time = ?3") : UNNAMED_RUN_WITH("digest = ?2"),
-        (LntValues){
-            (LntValue[]){lnt_sql_int(import->machine->id), lnt_sql_int(digest), lnt_sql_time(time)},
-            timed ? 3 : 2});
+    gint64 last = import->machine->n_runs;
+    if (!timed && is_one_run_of_sizes(import->history))
+        return run_holds(import, last, fingerprint) ? last : 0;
+    LntValues values =
+        LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(fingerprint), lnt_sql_time(time));
+    values.count = timed ? 3 : 2;
+    g_auto(LntQuery) rows = lnt_sql_rows(import->store, "runs",
+                                         timed ? UNNAMED_RUN_WITH("digest = ?2 AND time = ?3")
+                                               : UNNAMED_RUN_WITH("digest = ?2"),
+                                         values);
     if (!lnt_query_next(&rows))
         return 0;
-    g_hash_table_insert(import->destination.revisions, run->revision,
-                        g_strdup(rows.column[2].text));
-    return rows.column[1].integer;
+    g_hash_table_insert(import->renamed, run->revision, g_strdup(rows.row.run.revision.text));
+    return rows.row.run.id.integer;
 }
 
 static gint64 add_run(const Import *import, const LntRun *run)
@@ -95,24 +95,25 @@ static gint64 add_run(const Import *import, const LntRun *run)
     char *name = run->revision;
     for (guint suffix = 2; lnt_machine_find_run(import->store, import->machine, name); suffix++) {
         name = g_strdup_printf("%s-%u", run->revision, suffix);
-        g_hash_table_insert(import->destination.revisions, run->revision, name);
+        g_hash_table_insert(import->renamed, run->revision, name);
     }
     import->counts->new_runs++;
     return lnt_machine_add_run(import->store, import->machine, name, run->naming);
 }
 
-static void add_batch(const Import *import, gint64 run, gint64 time, gint64 digest,
+static void add_batch(const Import *import, gint64 run, gint64 time, gint64 fingerprint,
                       const LntResults *results)
 {
     gint64 id = ++import->machine->n_batches;
     lnt_sql_insert(import->store, "batches",
                    LNT_VALUES(lnt_sql_int(import->machine->id), lnt_sql_int(id), lnt_sql_int(run),
-                              lnt_sql_time(time), lnt_sql_time(import->now), lnt_sql_int(digest)));
+                              lnt_sql_time(time), lnt_sql_time(import->now),
+                              lnt_sql_int(fingerprint)));
     lnt_batches_append(import->batches, id, results);
     import->counts->samples += results->n_samples;
 }
 
-/* Returns the id of the stored run, which is given as `id` once it is known. */
+/* Returns the id of the stored run, which the caller passes as `id` after the first batch. */
 static gint64 import_batch(const Import *import, const LntRun *run, const LntBatch *batch,
                            gint64 id)
 {
@@ -121,13 +122,13 @@ static gint64 import_batch(const Import *import, const LntRun *run, const LntBat
     if (!given)
         return 0;
     g_autoptr(LntResults) results = lnt_results_renumber(given, import->map);
-    gint64 digest = lnt_digest(import->digester, results);
+    gint64 fingerprint = lnt_fingerprint(import->fingerprinter, results);
     if (!id && run->naming == LNT_NAMED_BY_INPUT)
         id = lnt_machine_find_run(import->store, import->machine, run->revision);
     else if (!id)
-        id = find_repeated(import, run, digest);
+        id = find_repeated(import, run, fingerprint);
 
-    if (id && (run_holds(import, id, digest) || run_exports(import, id, given))) {
+    if (id && (run_holds(import, id, fingerprint) || run_exports(import, id, given))) {
         import->counts->repeats++;
         return id;
     }
@@ -135,7 +136,7 @@ static gint64 import_batch(const Import *import, const LntRun *run, const LntBat
         import->counts->further_batches++;
     else
         id = add_run(import, run);
-    add_batch(import, id, batch->time, digest, results);
+    add_batch(import, id, batch->time, fingerprint, results);
     return id;
 }
 
@@ -156,9 +157,9 @@ static void import_run(const Import *import, const LntRun *run)
 
 static void import_experiment(const Import *import, LntExperiment experiment)
 {
-    experiment.revision = lnt_destination_revision(&import->destination, experiment.revision);
-    experiment.last_good = lnt_destination_revision(&import->destination, experiment.last_good);
-    experiment.since = lnt_destination_revision(&import->destination, experiment.since);
+    experiment.revision = lnt_stored_revision(import->renamed, experiment.revision);
+    experiment.last_good = lnt_stored_revision(import->renamed, experiment.last_good);
+    experiment.since = lnt_stored_revision(import->renamed, experiment.since);
     lnt_experiments_merge(import->store, import->machine, &experiment);
 }
 
@@ -173,22 +174,22 @@ static void import_history(LntStore *store, const LntHistory *history, LntImport
         lnt_machine_extend_catalog(store, &machine, history->catalog, catalog);
     if (!map)
         return;
-    g_autoptr(LntDigester) digester = lnt_digester_new(catalog);
+    g_autoptr(LntFingerprinter) fingerprinter = lnt_fingerprinter_new(catalog);
     g_autoptr(LntCatalog) base = map->conversions ? lnt_catalog_new_in_base_units() : NULL;
     g_autoptr(LntIdMap) stored_to_base = base ? lnt_catalog_merge(base, catalog, NULL, NULL) : NULL;
     g_autoptr(LntIdMap) given_to_base =
         base ? lnt_catalog_merge(base, history->catalog, NULL, NULL) : NULL;
     g_autoptr(LntBatches) batches = lnt_batches_new(store, &machine);
-    g_autoptr(GHashTable) revisions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) renamed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     const Import import = {.store = store,
                            .history = history,
                            .map = map,
-                           .digester = digester,
+                           .fingerprinter = fingerprinter,
                            .stored_to_base = stored_to_base,
                            .given_to_base = given_to_base,
                            .machine = &machine,
                            .batches = batches,
-                           .destination = {&machine, revisions},
+                           .renamed = renamed,
                            .counts = counts,
                            .now = g_get_real_time()};
 
@@ -197,7 +198,7 @@ static void import_history(LntStore *store, const LntHistory *history, LntImport
     for (guint i = 0; i < history->experiments->len; i++)
         import_experiment(&import, *(LntExperiment *)history->experiments->pdata[i]);
     if (lnt_history_batches(history))
-        lnt_triage_merge(store, lnt_history_batches(history), &import.destination);
+        lnt_triage_merge(store, lnt_history_batches(history), machine.name, renamed);
     if (machine.n_batches != before.n_batches || machine.n_series != before.n_series ||
         machine.n_tests != before.n_tests)
         lnt_machine_save(store, &machine);
@@ -208,8 +209,9 @@ bool lnt_store_import(LntStore *store, const GPtrArray *histories, const GPtrArr
 {
     guint n_before = imported->len;
     lnt_store_begin_write(store);
-    /* Writing pages out before the commit locks readers out. One of the others may be this very
-     * file, or be reading it for a merge of its own. */
+    /* Keep all changed pages in memory until the commit, since writing them locks readers out. One
+     * of the other stores may be this very file, or a process that holds its lock may be reading
+     * this file for a merge of its own. */
     if (others && others->len > 0)
         lnt_sql_run(store, "PRAGMA cache_spill = 2147483647", LNT_NO_VALUES);
     for (guint i = 0; i < histories->len && !store->failure; i++) {

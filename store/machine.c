@@ -1,3 +1,4 @@
+/* The rows of machines, and of their tests, series and runs. */
 #include "store/machine.h"
 
 static const char *const DIRECTIONS[] = {NULL, "lower", "higher"}; /* by LntBetter */
@@ -10,8 +11,8 @@ static GStrv machine_names(LntStore *store, gint64 least_runs, GError **error)
     lnt_store_begin_read(store);
     LntQuery rows = lnt_sql_rows(store, "machines", "ORDER BY name", LNT_NO_VALUES);
     while (lnt_query_next(&rows)) {
-        if (rows.column[4].integer >= least_runs)
-            g_strv_builder_add(names, rows.column[1].text);
+        if (rows.row.machine.runs.integer >= least_runs)
+            g_strv_builder_add(names, rows.row.machine.name.text);
     }
     return lnt_store_end(store, error) ? g_strv_builder_end(names) : NULL;
 }
@@ -28,18 +29,18 @@ GStrv lnt_store_all_machines(LntStore *store, GError **error)
 
 LntMachine lnt_machine_find(LntStore *store, const char *name)
 {
-    /* Without the index, where a damaged name would make this look like a new machine. */
+    /* Every row is read and verified. A search by name would miss a row whose name is damaged, and
+     * the machine would look new. */
     g_auto(LntQuery) rows = lnt_sql_rows(store, "machines", "", LNT_NO_VALUES);
     while (lnt_query_next(&rows)) {
-        const LntValue *column = rows.column;
-        if (strcmp(column[1].text, name) == 0)
-            return (LntMachine){.id = column[0].integer,
+        if (strcmp(rows.row.machine.name.text, name) == 0)
+            return (LntMachine){.id = rows.row.machine.id.integer,
                                 .name = name,
-                                .n_tests = (guint32)column[2].integer,
-                                .n_series = (guint32)column[3].integer,
-                                .n_runs = (guint32)column[4].integer,
-                                .n_batches = (guint32)column[5].integer,
-                                .n_experiments = (guint32)column[6].integer};
+                                .n_tests = (guint32)rows.row.machine.tests.integer,
+                                .n_series = (guint32)rows.row.machine.series.integer,
+                                .n_runs = (guint32)rows.row.machine.runs.integer,
+                                .n_batches = (guint32)rows.row.machine.batches.integer,
+                                .n_experiments = (guint32)rows.row.machine.experiments.integer};
     }
     return (LntMachine){.name = name};
 }
@@ -77,17 +78,19 @@ static LntQuery rows_of(LntStore *store, const LntMachine *machine, const char *
                         LNT_VALUES(lnt_sql_int(machine->id)));
 }
 
-/* Steps to the row with this id, which must be the next one. */
+/* Steps to the next row, and reports damage unless it has this id. The tables that are numbered
+ * within a machine all start with the columns `machine` and `id`, as `runs` does. */
 static bool next_row(LntQuery *rows, const LntMachine *machine, gint64 id)
 {
-    if (lnt_query_next(rows) && rows->column[0].integer == machine->id &&
-        rows->column[1].integer == id)
+    if (lnt_query_next(rows) && rows->row.run.machine.integer == machine->id &&
+        rows->row.run.id.integer == id)
         return true;
     lnt_store_damaged(rows->store, "some %s of machine '%s' are missing", rows->table,
                       machine->name);
     return false;
 }
 
+/* Most series have the unit of the one before, and comparing is faster than interning. */
 static const char *intern(const char *text, const char **last)
 {
     if (g_strcmp0(text, *last) != 0)
@@ -95,11 +98,12 @@ static const char *intern(const char *text, const char **last)
     return *last;
 }
 
-/* The column `unit` has that of the samples, as in "ms". A schema's follows only where it is
- * another: "s, schema: ms". Interned. */
+/* Format 1 has one column, `unit`, for two units: that of the samples, and that which an LNT schema
+ * declares for the metric. The second is written only where it differs, as in "s, schema: ms".
+ * pack_units and unpack_units are all the code that knows this. Their strings are interned. */
 #define BEFORE_SCHEMA_UNIT ", schema: "
 
-static const char *unit_text(LntDeclared declared)
+static const char *pack_units(LntDeclared declared)
 {
     if (!declared.schema_unit || declared.schema_unit == declared.unit)
         return declared.unit;
@@ -108,7 +112,7 @@ static const char *unit_text(LntDeclared declared)
     return g_intern_string(text);
 }
 
-static LntDeclared units_from(const char *text)
+static LntDeclared unpack_units(const char *text)
 {
     const char *mark = text ? strstr(text, BEFORE_SCHEMA_UNIT) : NULL;
     LntDeclared declared = {.unit = text,
@@ -119,6 +123,7 @@ static LntDeclared units_from(const char *text)
     g_autofree char *start = g_strndup(text, (gsize)(mark - text));
     const char *unit = g_intern_string(start);
     const char *schema_unit = g_intern_string(mark + strlen(BEFORE_SCHEMA_UNIT));
+    /* Unless both measure the same quantity, the text is one unit that happens to hold the mark. */
     if (*unit && lnt_unit_of(unit).base == lnt_unit_of(schema_unit).base) {
         declared.unit = unit;
         declared.schema_unit = schema_unit;
@@ -130,16 +135,17 @@ void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCat
 {
     g_auto(LntQuery) tests = rows_of(store, machine, "tests");
     for (LntId id = 0; id < machine->n_tests && next_row(&tests, machine, id); id++)
-        lnt_catalog_add_test(catalog, tests.column[2].text);
+        lnt_catalog_add_test(catalog, tests.row.test.name.text);
 
     g_auto(LntQuery) series = rows_of(store, machine, "series");
-    const LntValue *column = series.column;
     const char *unit = NULL;
     for (LntId id = 0; id < machine->n_series && next_row(&series, machine, id); id++) {
-        LntDeclared declared = units_from(intern(column[4].text, &unit));
-        declared.better = lnt_value_choice(column[5], DIRECTIONS, G_N_ELEMENTS(DIRECTIONS));
-        declared.cover = lnt_value_choice(column[6], COVERS, G_N_ELEMENTS(COVERS));
-        LntId added = lnt_catalog_add_series(catalog, (LntId)column[2].integer, column[3].text);
+        LntDeclared declared = unpack_units(intern(series.row.series.unit.text, &unit));
+        declared.better =
+            lnt_value_choice(series.row.series.better, DIRECTIONS, G_N_ELEMENTS(DIRECTIONS));
+        declared.cover = lnt_value_choice(series.row.series.cover, COVERS, G_N_ELEMENTS(COVERS));
+        LntId added = lnt_catalog_add_series(catalog, (LntId)series.row.series.test.integer,
+                                             series.row.series.metric.text);
         lnt_catalog_declare(catalog, added, declared, NULL);
     }
 }
@@ -149,14 +155,14 @@ static void save_series(LntStore *store, const LntMachine *machine, const LntSer
     lnt_sql_replace(store, "series",
                     LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(series->id),
                                lnt_sql_int(series->test), lnt_sql_text(series->metric),
-                               lnt_sql_text(unit_text(series->declared)),
+                               lnt_sql_text(pack_units(series->declared)),
                                lnt_sql_text(DIRECTIONS[series->declared.better]),
                                lnt_sql_text(COVERS[series->declared.cover])));
 }
 
 static bool same_declaration(LntDeclared a, LntDeclared b)
 {
-    return unit_text(a) == unit_text(b) && a.better == b.better && a.cover == b.cover;
+    return pack_units(a) == pack_units(b) && a.better == b.better && a.cover == b.cover;
 }
 
 LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from,
@@ -193,7 +199,7 @@ gint64 lnt_machine_find_run(LntStore *store, const LntMachine *machine, const ch
     g_auto(LntQuery) rows =
         lnt_sql_rows(store, "runs", "WHERE machine = ? AND revision = ?",
                      LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_text(revision)));
-    return lnt_query_next(&rows) ? rows.column[1].integer : 0;
+    return lnt_query_next(&rows) ? rows.row.run.id.integer : 0;
 }
 
 gint64 lnt_machine_add_run(LntStore *store, LntMachine *machine, const char *revision,
@@ -206,18 +212,19 @@ gint64 lnt_machine_add_run(LntStore *store, LntMachine *machine, const char *rev
     return machine->n_runs;
 }
 
-/* A run is added with its first batch, so both tables can be read side by side. */
+/* A run is stored together with its first batch, so runs come up in the order of their ids when
+ * the batches are read in the order of theirs. */
 void lnt_machine_read_runs(LntStore *store, const LntMachine *machine, LntHistory *history)
 {
     g_auto(LntQuery) runs = rows_of(store, machine, "runs");
     g_auto(LntQuery) batches = rows_of(store, machine, "batches");
     for (gint64 id = 1; id <= machine->n_batches && next_row(&batches, machine, id); id++) {
-        gint64 run = batches.column[2].integer;
-        LntBatch batch = {.time = lnt_value_time(batches.column[3]), .stored_id = id};
+        gint64 run = batches.row.batch.run.integer;
+        LntBatch batch = {.time = lnt_value_time(batches.row.batch.time), .stored_id = id};
         if (run >= 1 && run <= history->runs->len)
             g_array_append_val(lnt_history_run(history, (LntPosition)run - 1)->batches, batch);
         else if (next_row(&runs, machine, run))
-            lnt_history_add_batch(history, runs.column[2].text, batch)->naming =
-                lnt_value_choice(runs.column[3], NAMINGS, G_N_ELEMENTS(NAMINGS));
+            lnt_history_add_batch(history, runs.row.run.revision.text, batch)->naming =
+                lnt_value_choice(runs.row.run.named_by, NAMINGS, G_N_ELEMENTS(NAMINGS));
     }
 }

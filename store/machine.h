@@ -1,6 +1,8 @@
-/* A machine's row, its catalog and its runs, within a transaction. Private to this folder. */
+/* What is stored of one machine: its row, catalog, runs, batches, experiments and profiles. Every
+ * function that takes a store runs within a transaction of it. Private to this folder. */
 #pragma once
 
+#include "store/pack.h"
 #include "store/sql.h"
 
 typedef struct {
@@ -11,7 +13,7 @@ typedef struct {
     guint32 n_experiments;
 } LntMachine;
 
-/* The result borrows `name`. */
+/* The result borrows `name`, and has the id 0 if there is no such machine. */
 LntMachine lnt_machine_find(LntStore *store, const char *name);
 /* The same, but the transaction fails if it is not stored. */
 LntMachine lnt_machine_require(LntStore *store, const char *name);
@@ -32,5 +34,71 @@ gint64 lnt_machine_find_run(LntStore *store, const LntMachine *machine, const ch
 gint64 lnt_machine_add_run(LntStore *store, LntMachine *machine, const char *revision,
                            LntNaming naming);
 
-/* Fills a history that has no runs, with batches that are only in the store. */
+/* Adds the runs to a history that has none. Their batches are listed, but not read. */
 void lnt_machine_read_runs(LntStore *store, const LntMachine *machine, LntHistory *history);
+
+/* Reads and appends the packed batches of one machine. */
+typedef struct {
+    LntStore *store;
+    LntMachine machine; /* with its own copy of the name */
+    LntKnownHashes *known;
+    gint64 known_at; /* the batch that `known` has seen last, or 0 */
+} LntBatches;
+
+/* For batches whose ids are in the machine's catalog at the time of the call. */
+LntBatches *lnt_batches_new(LntStore *store, const LntMachine *machine);
+void lnt_batches_free(LntBatches *batches);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntBatches, lnt_batches_free)
+
+/* NULL if the transaction has failed. Fastest where ids are read one after another. */
+LntResults *lnt_batches_read(LntBatches *batches, gint64 id);
+
+/* `id` must follow that of the machine's last batch. */
+void lnt_batches_append(LntBatches *batches, gint64 id, const LntResults *results);
+
+/* What a history from lnt_store_history reads its batches from; NULL for any other history. */
+const LntBatches *lnt_history_batches(const LntHistory *history);
+
+/* Computes fingerprints, which tell a repeated submission from a new one. */
+typedef struct LntFingerprinter LntFingerprinter;
+
+/* For results whose ids are in `catalog` at the time of the call. */
+LntFingerprinter *lnt_fingerprinter_new(const LntCatalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntFingerprinter, g_free)
+
+/* Covers the names, statuses, hashes and samples, whatever their order and their ids. It is the
+ * same in every release, and after an export and an import. */
+gint64 lnt_fingerprint(const LntFingerprinter *fingerprinter, const LntResults *results);
+
+/* Fills an empty array with the machine's LntExperiment, oldest first. */
+void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray *experiments);
+
+/* Replaces the profile that the test has in the run with this id. */
+void lnt_profiles_put(LntStore *store, const LntMachine *machine, gint64 run, const char *test,
+                      LntValue bytes);
+
+/* The rest serves an import. Merging the same thing a second time adds nothing. */
+
+/* An import may store a run under another revision than it came with. `renamed` maps the revisions
+ * for which it did to the stored ones. */
+static inline char *lnt_stored_revision(GHashTable *renamed, char *revision)
+{
+    char *stored = revision ? g_hash_table_lookup(renamed, revision) : NULL;
+    return stored ? stored : revision;
+}
+
+/* An experiment that is stored already is replaced only if it is open and this one is not. */
+void lnt_experiments_merge(LntStore *store, LntMachine *machine, const LntExperiment *experiment);
+
+/* Copies the triage that applies to the machine of `from`. A decision for all machines of that
+ * store applies here only to `machine`. */
+void lnt_triage_merge(LntStore *store, const LntBatches *from, const char *machine,
+                      GHashTable *renamed);
+
+/* Copies the profiles of one revision to `run`, for the tests that have none there. */
+void lnt_profiles_merge(LntStore *store, const LntBatches *from, const char *revision,
+                        const LntMachine *machine, gint64 run);
+
+/* Copies the counter checks of `other`. Where both stores have checked an event, the later stays.
+ */
+void lnt_counters_merge(LntStore *store, LntStore *other);

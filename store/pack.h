@@ -20,10 +20,10 @@ void lnt_known_hashes_forget(LntKnownHashes *known);
 GBytes *lnt_pack_outcomes(const LntResults *results, LntKnownHashes *known);
 GBytes *lnt_pack_samples(const LntResults *results);
 
-/* The unpackers refuse any bytes that would not give valid results.
- *
- * Results with their samples, and with room for their outcomes; or NULL. */
+/* Returns results with their samples and with room for their outcomes, or NULL for any bytes that
+ * would not give valid results. */
 LntResults *lnt_unpack_samples(LntUnpacker from, LntId n_tests, LntId n_series);
 
-/* Fills in those outcomes. With NULL for `results`, it only learns the hashes. */
+/* Fills in those outcomes, or returns false likewise. If `results` is NULL, only `known` is
+ * updated. */
 bool lnt_unpack_outcomes(LntUnpacker from, LntKnownHashes *known, LntResults *results);

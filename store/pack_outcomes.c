@@ -1,5 +1,5 @@
-/* For each outcome, a byte of flags; the number of tests passed over, if any; and each new hash,
- * as its length and its bytes. */
+/* Packs the statuses and hashes of a batch. Each outcome is a byte of flags, then the number of
+ * test ids skipped before it, if any, and then each new hash as its length and its bytes. */
 #include "store/pack.h"
 
 /* The flags: the status in two bits, then a Form in two bits for each kind of hash, then GAP. */
@@ -61,7 +61,8 @@ static void remember(LntKnownHashes *known, Hash *last, const char *text, size_t
     last->key = lnt_hash_key(last->text);
 }
 
-/* False, leaving rubbish in `bytes`, unless the text is pairs of lower-case hexadecimal digits. */
+/* False unless the text is pairs of lower-case hexadecimal digits. `bytes` is written either way.
+ */
 static bool hex_to_bytes(const char *text, size_t length, guint8 *bytes)
 {
     /* Each digit's value, plus 1. */

@@ -1,5 +1,6 @@
-/* The numbers of outcomes, cells and samples; then for each cell a byte of flags, its shape if
- * that is unusual, and its samples. Harnesses print few digits, so samples are written as
+/* Packs the samples of a batch. The blob starts with the numbers of outcomes, cells and samples.
+ * Each cell is then a byte of flags, its shape unless that follows from the cell before, and its
+ * samples. Harnesses print few digits, so samples are written as
  * decimals with one exponent, each as the difference from the one before. A cell for which that
  * would not be exact is written as doubles. */
 #include <math.h>
@@ -11,7 +12,7 @@ enum {
     EXPONENT_MASK = 63, /* holds the exponent plus EXPONENT_BIAS, or DOUBLES */
     EXPONENT_BIAS = 31,
     DOUBLES = 63,
-    /* Without SHAPE, a cell is like the one before, but of the next series. */
+    /* Without SHAPE, a cell is of the next series, and has as many samples as the one before. */
     NEXT_OUTCOME = 1 << 6,
     SHAPE = 1 << 7,
 };
@@ -19,7 +20,7 @@ enum {
 /* With more digits, a difference takes as much room as a double. */
 static const double MOST_DIGITS = 1e15;
 
-/* What the first cell is compared with: its series and outcome come before 0. */
+/* Stands for the cell before the first. Adding 1 to its series or its outcome gives 0. */
 static const LntCell BEFORE_FIRST = {.series = LNT_NO_ID, .outcome = G_MAXUINT32};
 
 /* Writes samples as multiples of 10^exponent, and returns how many are exactly that. */
@@ -90,7 +91,7 @@ GBytes *lnt_pack_samples(const LntResults *results)
     return g_bytes_new_take(start, (size_t)(at - start));
 }
 
-/* Turns the cell before into this one. */
+/* `cell` holds the cell before, and is updated to this one. */
 static void unpack_shape(LntUnpacker *from, guint flags, LntCell *cell)
 {
     cell->series++;

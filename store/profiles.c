@@ -1,6 +1,5 @@
-#include "store/store.h"
-
-#include "store/merge.h"
+/* The profiles of stored runs, as opaque bytes. */
+#include "store/machine.h"
 
 void lnt_profiles_put(LntStore *store, const LntMachine *machine, gint64 run, const char *test,
                       LntValue bytes)
@@ -22,22 +21,18 @@ bool lnt_store_add_profile(LntStore *store, const char *machine, const char *rev
     return lnt_store_end(store, error);
 }
 
-static GBytes *read_profile(LntStore *store, const char *name, const char *revision,
-                            const char *test)
-{
-    LntMachine machine = lnt_machine_find(store, name);
-    gint64 run = lnt_machine_find_run(store, &machine, revision);
-    g_auto(LntQuery) rows =
-        lnt_sql_rows(store, "profiles", "WHERE machine = ? AND run = ? AND test = ?",
-                     LNT_VALUES(lnt_sql_int(machine.id), lnt_sql_int(run), lnt_sql_text(test)));
-    return lnt_query_next(&rows) ? g_bytes_new(rows.column[3].text, rows.column[3].size) : NULL;
-}
-
 bool lnt_store_profile(LntStore *store, const char *machine, const char *revision, const char *test,
                        GBytes **bytes, GError **error)
 {
     lnt_store_begin_read(store);
-    g_autoptr(GBytes) found = read_profile(store, machine, revision, test);
+    LntMachine stored = lnt_machine_find(store, machine);
+    gint64 run = lnt_machine_find_run(store, &stored, revision);
+    LntQuery rows =
+        lnt_sql_rows(store, "profiles", "WHERE machine = ? AND run = ? AND test = ?",
+                     LNT_VALUES(lnt_sql_int(stored.id), lnt_sql_int(run), lnt_sql_text(test)));
+    const LntValue *blob = &rows.row.profile.bytes;
+    g_autoptr(GBytes) found = lnt_query_next(&rows) ? g_bytes_new(blob->text, blob->size) : NULL;
+    lnt_query_clear(&rows);
     bool done = lnt_store_end(store, error);
     *bytes = done ? g_steal_pointer(&found) : NULL;
     return done;
@@ -51,10 +46,11 @@ void lnt_profiles_merge(LntStore *store, const LntBatches *from, const char *rev
     LntQuery rows = lnt_sql_rows(from->store, "profiles", "WHERE machine = ? AND run = ?",
                                  LNT_VALUES(lnt_sql_int(from->machine.id), lnt_sql_int(their_run)));
     while (lnt_query_next(&rows)) {
-        if (!lnt_sql_number(store,
-                            "SELECT 1 FROM profiles WHERE machine = ? AND run = ? AND test = ?",
-                            LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(run), rows.column[2])))
-            lnt_profiles_put(store, machine, run, rows.column[2].text, rows.column[3]);
+        if (!lnt_sql_number(
+                store, "SELECT 1 FROM profiles WHERE machine = ? AND run = ? AND test = ?",
+                LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(run), rows.row.profile.test)))
+            lnt_profiles_put(store, machine, run, rows.row.profile.test.text,
+                             rows.row.profile.bytes);
     }
-    lnt_merge_end_read(store, from->store);
+    lnt_store_end_other(store, from->store);
 }

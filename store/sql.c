@@ -1,8 +1,94 @@
+/* Runs statements, verifies the checksums of the rows that they find, and records failures. */
 #include "store/sql.h"
 
+#include <errno.h>
 #include <xxhash.h>
 
-#include "store/mix.h"
+#include "store/bytes.h"
+
+void lnt_store_fail(LntStore *store, const char *format, ...)
+{
+    if (store->failure)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    store->failure = g_error_new_valist(LNT_ERROR, LNT_ERROR_FAILED, format, arguments);
+    va_end(arguments);
+}
+
+void lnt_store_damaged(LntStore *store, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    lnt_store_fail(store,
+                   "the store '%s' is damaged: %s" LNT_HINT
+                   "restore a backup; 'lnt-analyze store check' lists all the damage",
+                   store->path, what);
+}
+
+static void cannot(LntStore *store, const char *verb, const char *cause, const char *hint)
+{
+    lnt_store_fail(store, "cannot %s the store '%s': %s" LNT_HINT "%s", verb, store->path, cause,
+                   hint);
+}
+
+/* Puts an error of SQLite into the user's terms. */
+static void explain(LntStore *store, int code, int system_error)
+{
+    static const char make_room[] = "nothing was changed; make room and try again";
+    switch (code) {
+    case SQLITE_NOTADB:
+        lnt_store_fail(store,
+                       "'%s' is not a store of lnt-analyze, or its start is damaged" LNT_HINT
+                       "name the store with --db",
+                       store->path);
+        break;
+    case SQLITE_CORRUPT:
+        lnt_store_damaged(store, "it is cut off, or its pages do not fit together");
+        break;
+    case SQLITE_ERROR: /* none of our statements fails like this on an intact file */
+    case SQLITE_CONSTRAINT:
+        lnt_store_damaged(store, "%s", sqlite3_errmsg(store->db));
+        break;
+    case SQLITE_BUSY:
+        cannot(store, "use", "another process keeps it locked", "try again when that has ended");
+        break;
+    case SQLITE_READONLY:
+        cannot(store, "write", "the file or its folder is read-only", "both must be writable");
+        break;
+    case SQLITE_FULL:
+        cannot(store, "write", "the disk is full", make_room);
+        break;
+    case SQLITE_TOOBIG:
+        cannot(store, "write", "a batch or a profile is past SQLite's limit of 1 GB",
+               "nothing was changed; import a run of that size in several parts");
+        break;
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        if (system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG)
+            cannot(store, "write", g_strerror(system_error), make_room);
+        else
+            cannot(store, "use", system_error ? g_strerror(system_error) : sqlite3_errstr(code),
+                   "check the file, its folder and their permissions");
+        break;
+    default:
+        cannot(store, "use", sqlite3_errstr(code), "nothing was changed");
+    }
+}
+
+bool lnt_store_accept(LntStore *store, int code)
+{
+    if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE) {
+        /* The connection forgets the cause of a failed commit, but the file remembers it. */
+        int system_error = sqlite3_system_errno(store->db);
+        if (!system_error && code == SQLITE_IOERR)
+            sqlite3_file_control(store->db, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
+        explain(store, code, system_error);
+    }
+    return !store->failure;
+}
 
 guint lnt_value_choice(LntValue value, const char *const *names, size_t count)
 {
@@ -146,9 +232,10 @@ bool lnt_query_next(LntQuery *query)
     }
     int count = MIN(sqlite3_column_count(query->statement), LNT_SQL_MAX_COLUMNS);
     for (int i = 0; i < count; i++)
-        read_value(sqlite3_column_value(query->statement, i), &query->column[i]);
-    LntValues content = {query->column, (size_t)count - 1};
-    if (query->table && lnt_sql_checksum(content) != (guint64)query->column[content.count].integer)
+        read_value(sqlite3_column_value(query->statement, i), &query->row.column[i]);
+    LntValues content = {query->row.column, (size_t)count - 1};
+    if (query->table &&
+        lnt_sql_checksum(content) != (guint64)query->row.column[content.count].integer)
         lnt_store_damaged(query->store, "a row of the table '%s' does not match its checksum",
                           query->table);
     return !query->store->failure;
@@ -159,7 +246,7 @@ void lnt_sql_verify_pages(LntStore *store, const char *table)
     g_autofree char *sql = g_strdup_printf("PRAGMA integrity_check(%s)", table ? table : "1");
     g_auto(LntQuery) rows = lnt_sql_query(store, sql, LNT_NO_VALUES);
     while (lnt_query_next(&rows)) {
-        const char *verdict = rows.column[0].text ? rows.column[0].text : "";
+        const char *verdict = rows.row.column[0].text ? rows.row.column[0].text : "";
         const char *last_line = strrchr(verdict, '\n');
         if (strcmp(verdict, "ok") != 0)
             lnt_store_damaged(store, "SQLite finds: %s", last_line ? last_line + 1 : verdict);

@@ -1,20 +1,46 @@
-/* Statements with bound values, and rows that carry a checksum. All of it runs in a transaction;
- * see store/connection.h for how it fails. Private to this folder. */
+/* The open file, its transactions, and statements on rows that carry a checksum. Private to this
+ * folder.
+ *
+ * The first failure in a transaction is kept in the store. Later statements do nothing, later
+ * queries find no rows, and the end of the transaction reports the failure. So code in between
+ * need not check each step, as long as it copes with rows that are absent. */
 #pragma once
 
 #include <math.h>
+#include <sqlite3.h>
 #include <string.h>
 
-#include "store/connection.h"
+#include "store/rows.h"
+#include "store/store.h"
 
-/* The fields that do not go with its type are zero. */
-typedef struct {
-    int type; /* SQLITE_INTEGER and so on */
-    gint64 integer;
-    double real;
-    const char *text; /* of a blob too */
-    size_t size;
-} LntValue;
+struct LntStore {
+    char *path;
+    LntStoreMode mode;
+    sqlite3 *db;            /* NULL while there is no file */
+    int format;             /* 0 while there are no tables */
+    int draft;              /* the descriptor of the draft during the first write, else -1 */
+    GHashTable *statements; /* SQL -> sqlite3_stmt */
+    GError *failure;
+    GMutex mutex; /* held during a transaction, so that threads may share a store */
+};
+
+void lnt_store_begin_read(LntStore *store);
+void lnt_store_begin_write(LntStore *store);
+/* A write that fails instead of waiting for other processes. */
+void lnt_store_begin_optional_write(LntStore *store);
+
+/* Commits or, after a failure, rolls back and reports it. */
+bool lnt_store_end(LntStore *store, GError **error);
+
+/* Ends a read of `other` that is part of a write to `store`, which fails if the read has. */
+void lnt_store_end_other(LntStore *store, LntStore *other);
+
+/* Each makes the transaction fail, unless it has failed already. */
+void lnt_store_fail(LntStore *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void lnt_store_damaged(LntStore *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Makes the transaction fail if `code`, from SQLite, is an error. True if it has not failed. */
+bool lnt_store_accept(LntStore *store, int code);
 
 typedef struct {
     const LntValue *items;
@@ -71,27 +97,26 @@ static inline double lnt_value_real(LntValue value)
 /* The index of the value's text in `names`, where SQL's NULL matches NULL. 0 if it is not there. */
 guint lnt_value_choice(LntValue value, const char *const *names, size_t count);
 
-/* The same in every release and on every processor. */
+/* Stored with each row, so it must be the same in every release and on every processor. */
 guint64 lnt_sql_checksum(LntValues values);
 
+/* Runs a statement that returns no rows. */
 void lnt_sql_run(LntStore *store, const char *sql, LntValues values);
 
 /* The first column of the first row; 0 if there is none. */
 gint64 lnt_sql_number(LntStore *store, const char *sql, LntValues values);
 
-/* Each adds a row: all of its columns but the checksum. */
+/* Each writes a row. `row` has all of its columns but the checksum, which is added. */
 void lnt_sql_insert(LntStore *store, const char *table, LntValues row);
 void lnt_sql_replace(LntStore *store, const char *table, LntValues row);
 
-enum { LNT_SQL_MAX_COLUMNS = 24 };
-
-/* Step to its end, or clear it, before the transaction ends. Two queries with the same SQL may not
- * be open at once. */
+/* A query must be stepped to its end, or cleared, before the transaction ends. Two queries with the
+ * same SQL may not be open at once. */
 typedef struct {
     LntStore *store;
     sqlite3_stmt *statement;
-    const char *table;                    /* NULL unless rows are verified */
-    LntValue column[LNT_SQL_MAX_COLUMNS]; /* of the current row, until the next */
+    const char *table; /* NULL unless rows are verified */
+    LntSqlRow row;     /* the current one; its text lasts until the next step */
 } LntQuery;
 
 void lnt_query_clear(LntQuery *query);
@@ -101,9 +126,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntQuery, lnt_query_clear)
  * Text in `values` is borrowed for as long as the query is open. */
 LntQuery lnt_sql_rows(LntStore *store, const char *table, const char *clauses, LntValues values);
 
-/* Any query. Nothing verifies what it finds. */
+/* Any other query. What it finds is not verified against a checksum. */
 LntQuery lnt_sql_query(LntStore *store, const char *sql, LntValues values);
 
+/* Steps to the next row. False after the last, and once the transaction has failed. */
 bool lnt_query_next(LntQuery *query);
 
 /* Has SQLite verify the structure of one table or, for NULL, of the whole file. */

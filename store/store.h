@@ -21,14 +21,15 @@ LntStore *lnt_store_open(const char *path, LntStoreMode mode, GError **error);
 void lnt_store_close(LntStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntStore, lnt_store_close)
 
-/* Whether `path` is a regular file that starts as our stores do. */
+/* Whether `path` is a regular file that starts as our stores do. It is not opened as a database,
+ * which could mean waiting for an import. */
 bool lnt_store_is_ours(const char *path);
 /* The same for a file whose first `size` bytes have been read into `head`. */
 bool lnt_store_has_signature(const char *head, size_t size);
 
 /* The names of the machines that have runs, sorted. */
 GStrv lnt_store_machines(LntStore *store, GError **error);
-/* With those that have only experiments. */
+/* The same, including the machines that have only experiments. */
 GStrv lnt_store_all_machines(LntStore *store, GError **error);
 
 /* One machine's catalog, runs and experiments as they were at one moment: unsorted, and with no
@@ -94,12 +95,13 @@ GStrv lnt_store_wrong_counters(LntStore *store, const char *machine, GError **er
 
 /* What digests have delivered. */
 
-/* A finding, or a machine's silence, that has been mailed. Strings that do not apply are "". */
+/* A finding, or a warning of a stale machine, that has been mailed. Strings that do not apply are
+ * "". */
 typedef struct {
     const char *machine, *test, *metric, *verdict, *last_good, *since, *revision;
 } LntMailed;
 
-/* How far a machine has been mailed. */
+/* The state of a machine when its last digest was sent. */
 typedef struct {
     const char *machine, *revision; /* its newest run then */
     gint64 newest_batch;            /* the largest stored_id of its batches then */
@@ -117,19 +119,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDeliveries, lnt_deliveries_free)
 
 LntDeliveries *lnt_store_deliveries(LntStore *store, GError **error);
 
-/* Replaces those machines' marks and adds what was mailed. */
+/* Replaces the marks of the machines in `delivered`, and adds what was mailed. */
 bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, GError **error);
 
 /* The `most` newest times (gint64) at which batches of the machine were imported: each once, and
  * oldest first. */
 GArray *lnt_store_import_times(LntStore *store, const char *machine, guint most, GError **error);
 
-/* Checkpoints. */
+/* Checkpoints of the analysis. They are opaque here and no answer needs them, so these functions
+ * never fail: a damaged checkpoint is absent, and one that cannot be written at once is skipped. */
 
 typedef struct {
     guint slot; /* a machine has one checkpoint in each slot */
     LntPosition position;
-    guint64 key; /* a digest of all that it depends on */
+    guint64 key; /* a hash of all that it depends on */
 } LntCheckpoint;
 
 /* The machine's LntCheckpoint. */

@@ -1,48 +1,42 @@
-#include "store/store.h"
+/* Triage decisions. Their ids are never used twice, since people undo a decision by its id. */
+#include "store/machine.h"
 
-#include "store/merge.h"
-
-enum { COLUMNS = 11 };
-
-typedef struct {
-    LntValue column[COLUMNS];
-} Row;
-
-static Row row_from(const LntTriage *triage, gint64 id)
+static LntSqlRow row_from(const LntTriage *triage, gint64 id)
 {
-    return (Row){
+    return (LntSqlRow){
         {lnt_sql_int(id), lnt_sql_text(lnt_triage_kind_name(triage->kind)),
          lnt_sql_time(triage->time), lnt_sql_time(triage->until), lnt_sql_text(triage->machine),
          lnt_sql_text(triage->test), lnt_sql_text(triage->metric), lnt_sql_text(triage->revision),
          lnt_sql_text(triage->new_name), lnt_sql_text(triage->note), lnt_sql_text(triage->url)}};
 }
 
-static LntTriage *triage_from(const LntValue *column)
+static LntTriage *triage_from(const LntSqlRow *row)
 {
     const char *kinds[LNT_TRIAGE_KINDS];
     for (guint kind = 0; kind < LNT_TRIAGE_KINDS; kind++)
         kinds[kind] = lnt_triage_kind_name(kind);
-    LntTriage triage = {.stored_id = column[0].integer,
-                        .kind = lnt_value_choice(column[1], kinds, LNT_TRIAGE_KINDS),
-                        .time = lnt_value_time(column[2]),
-                        .until = lnt_value_time(column[3]),
-                        .machine = g_strdup(column[4].text),
-                        .test = g_strdup(column[5].text),
-                        .metric = g_strdup(column[6].text),
-                        .revision = g_strdup(column[7].text),
-                        .new_name = g_strdup(column[8].text),
-                        .note = g_strdup(column[9].text),
-                        .url = g_strdup(column[10].text)};
+    LntTriage triage = {.stored_id = row->triage.id.integer,
+                        .kind = lnt_value_choice(row->triage.kind, kinds, LNT_TRIAGE_KINDS),
+                        .time = lnt_value_time(row->triage.time),
+                        .until = lnt_value_time(row->triage.until),
+                        .machine = g_strdup(row->triage.machine.text),
+                        .test = g_strdup(row->triage.test.text),
+                        .metric = g_strdup(row->triage.metric.text),
+                        .revision = g_strdup(row->triage.revision.text),
+                        .new_name = g_strdup(row->triage.new_name.text),
+                        .note = g_strdup(row->triage.note.text),
+                        .url = g_strdup(row->triage.url.text)};
     return g_memdup2(&triage, sizeof triage);
 }
 
 static GPtrArray *read_triage(LntStore *store)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_triage_free);
-    lnt_sql_verify_pages(store, "triage"); /* nothing else would show that a row is lost */
+    /* No count of these rows is stored, so only the structure of the table shows a lost one. */
+    lnt_sql_verify_pages(store, "triage");
     g_auto(LntQuery) rows = lnt_sql_rows(store, "triage", "ORDER BY id", LNT_NO_VALUES);
     while (lnt_query_next(&rows))
-        g_ptr_array_add(all, triage_from(rows.column));
+        g_ptr_array_add(all, triage_from(&rows.row));
     return all;
 }
 
@@ -55,12 +49,11 @@ GPtrArray *lnt_store_triage(LntStore *store, GError **error)
 
 static gint64 add(LntStore *store, const LntTriage *triage)
 {
-    /* People undo triage by its id, so none is used twice. */
     gint64 id = lnt_sql_number(store, "SELECT seq FROM sqlite_sequence WHERE name = 'triage'",
                                LNT_NO_VALUES) +
                 1;
-    Row row = row_from(triage, id);
-    lnt_sql_insert(store, "triage", (LntValues){row.column, COLUMNS});
+    LntSqlRow row = row_from(triage, id);
+    lnt_sql_insert(store, "triage", LNT_ROW_VALUES(row, triage));
     return id;
 }
 
@@ -92,11 +85,12 @@ bool lnt_store_remove_triage(LntStore *store, const GPtrArray *triage, GError **
 /* Equal for triage that differs only in its id. */
 static guint64 content_key(const LntTriage *triage)
 {
-    Row row = row_from(triage, 0);
-    return lnt_sql_checksum((LntValues){row.column, COLUMNS});
+    LntSqlRow row = row_from(triage, 0);
+    return lnt_sql_checksum(LNT_ROW_VALUES(row, triage));
 }
 
-void lnt_triage_merge(LntStore *store, const LntBatches *from, const LntDestination *to)
+void lnt_triage_merge(LntStore *store, const LntBatches *from, const char *machine,
+                      GHashTable *renamed)
 {
     g_autoptr(GPtrArray) ours = read_triage(store);
     g_autofree guint64 *keys = g_new(guint64, ours->len);
@@ -108,14 +102,14 @@ void lnt_triage_merge(LntStore *store, const LntBatches *from, const LntDestinat
 
     lnt_store_begin_read(from->store);
     g_autoptr(GPtrArray) theirs = read_triage(from->store);
-    lnt_merge_end_read(store, from->store);
+    lnt_store_end_other(store, from->store);
     for (guint i = 0; i < theirs->len; i++) {
         const LntTriage *original = theirs->pdata[i];
         if (original->machine && strcmp(original->machine, from->machine.name) != 0)
             continue;
         LntTriage moved = *original;
-        moved.machine = (char *)to->machine->name;
-        moved.revision = lnt_destination_revision(to, moved.revision);
+        moved.machine = (char *)machine;
+        moved.revision = lnt_stored_revision(renamed, moved.revision);
         bool held_for_all =
             !original->machine && g_hash_table_contains(held, &(guint64){content_key(original)});
         if (!held_for_all && !g_hash_table_contains(held, &(guint64){content_key(&moved)}))

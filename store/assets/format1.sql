@@ -1,6 +1,7 @@
 -- Format 1 of the store. docs/store.md describes it for people who query it.
 --
--- Every row ends with a checksum of its other columns. Rows are written and read by position.
+-- Every row ends with a checksum of its other columns. store/rows.h lists the columns in the same
+-- order, since rows are written and read whole.
 -- Times are microseconds since 1970 in UTC. Tests, series, runs and batches are numbered within
 -- their machine, without gaps, so the counts in `machines` show whether any is missing.
 
