@@ -1,9 +1,140 @@
+/* Finds the binaries that a recording ran, and disassembles their functions with objdump. Code is
+ * only ever taken from the build that was recorded: docs/profiles.md says how that is told. */
 #include "profile/code.h"
 
 #include <elf.h>
+#include <sys/stat.h>
 
 #include "profile/names.h"
 #include "profile/tool.h"
+
+/* A stored profile keeps the code of the functions with this share of an event, as LNT's do. No
+ * more than 200 functions can have that much of one event. */
+#define KEPT_SHARE 0.005
+
+/* A binary with less than this share of every event is not worth a note. */
+#define NOTED_SHARE 0.01
+
+/* perf keeps 20 bytes of an id, and older versions pad a shorter one with zeros. */
+enum { KEPT_ID_DIGITS = 40 };
+
+static bool has_build_id(const char *path, const char *recorded)
+{
+    g_autofree char *id = lnt_file_build_id(path);
+    size_t length = id ? MIN(strlen(id), KEPT_ID_DIGITS) : 0;
+    return id && strncmp(id, recorded, length) == 0 &&
+           strspn(recorded + length, "0") == strlen(recorded + length);
+}
+
+/* Where `perf record` keeps a copy of every binary that it samples. */
+static char *cache_folder(void)
+{
+    return g_build_filename(g_get_home_dir(), ".debug", NULL);
+}
+
+static char *cached_copy(const char *build_id)
+{
+    g_autofree char *folder = cache_folder();
+    g_autofree char *path = lnt_build_id_path(folder, build_id, "/elf");
+    return has_build_id(path, build_id) ? g_steal_pointer(&path) : NULL;
+}
+
+/* Whether perf's cache has another build of this path. Text might then be of either build. */
+static bool has_other_builds(const char *path)
+{
+    g_autofree char *cache = cache_folder();
+    g_autofree char *folder = g_build_filename(cache, path, NULL);
+    g_autoptr(GDir) builds = g_dir_open(folder, 0, NULL);
+    for (const char *id; builds && (id = g_dir_read_name(builds));) {
+        if (!has_build_id(path, id))
+            return true;
+    }
+    return false;
+}
+
+static bool is_newer(const char *path, const char *than)
+{
+    struct stat a, b;
+    if (stat(path, &a) != 0 || stat(than, &b) != 0)
+        return true;
+    return a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec > b.st_mtim.tv_sec
+                                                : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec;
+}
+
+/* Why the file at the recorded path cannot be used, or NULL if it can. */
+static const char *find_fault(const LntDso *dso, const char *source, bool is_text)
+{
+    if (!g_file_test(dso->path, G_FILE_TEST_IS_REGULAR))
+        return "is missing";
+    if (dso->build_id)
+        return has_build_id(dso->path, dso->build_id) ? NULL : "was rebuilt since the recording";
+    if (is_newer(dso->path, source))
+        return "was rebuilt or copied since the recording, which has no build id for it";
+    if (is_text && has_other_builds(dso->path))
+        return "was rebuilt between recordings, and only perf.data says which build this is";
+    return NULL;
+}
+
+/* False for the kernel, its modules, anonymous memory and the list of names that a JIT compiler
+ * writes for perf. */
+static bool is_program(const LntDso *dso)
+{
+    return g_path_is_absolute(dso->path) && !strstr(dso->path, "/lib/modules/") &&
+           !g_str_has_suffix(dso->path, ".map") && !g_str_has_prefix(dso->path, "//");
+}
+
+static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is_text, bool matters)
+{
+    if (!is_program(dso)) {
+        g_free(dso->problem);
+        dso->problem = *dso->path ? g_strdup_printf("'%s' is not a program or a library", dso->path)
+                                  : g_strdup("the profile does not name its binary");
+        return;
+    }
+    const char *fault = find_fault(dso, source, is_text);
+    if (!fault) {
+        dso->file = g_strdup(dso->path);
+        return;
+    }
+    g_free(dso->problem);
+    dso->problem = g_strdup_printf("'%s' %s", dso->path, fault);
+    dso->file = dso->build_id ? cached_copy(dso->build_id) : NULL;
+    const char *effect = dso->file ? "perf's copy of the recorded build is used"
+                         : is_text ? "its code is not shown"
+                                   : "its functions are all counted as " LNT_UNKNOWN_SYMBOL;
+    profile->lost_names |= matters && !dso->file && !is_text;
+    if (matters)
+        lnt_profile_note(profile, "%s, so %s", dso->problem, effect);
+}
+
+void lnt_dsos_locate(LntProfile *profile, const char *source, bool is_text)
+{
+    g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GPtrArray) dsos = g_ptr_array_new();
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const LntFunction *function = profile->functions->pdata[i];
+        if (!g_hash_table_contains(shares, function->dso)) {
+            g_hash_table_insert(shares, function->dso, g_new0(double, 1));
+            g_ptr_array_add(dsos, function->dso);
+        }
+        *(double *)g_hash_table_lookup(shares, function->dso) +=
+            lnt_profile_share(profile, function);
+    }
+    for (guint i = 0; i < dsos->len; i++) {
+        const double *share = g_hash_table_lookup(shares, dsos->pdata[i]);
+        locate(profile, dsos->pdata[i], source, is_text, *share >= NOTED_SHARE);
+    }
+
+    /* Without a build id, perf takes its names from whatever file is at the path now. */
+    for (guint i = 0; !is_text && i < profile->functions->len; i++) {
+        LntFunction *function = profile->functions->pdata[i];
+        const LntDso *dso = function->dso;
+        if (is_program(dso) && !dso->build_id && !dso->file) {
+            g_free(function->symbol);
+            function->symbol = g_strdup(LNT_UNKNOWN_SYMBOL);
+        }
+    }
+}
 
 static const LntSymbols *symbols_of(LntDso *dso)
 {
@@ -24,7 +155,7 @@ static bool is_called(const LntSymbol *symbol, const char *recorded)
            (g_str_equal(family, stem) || g_str_equal(bare, stem));
 }
 
-/* NULL unless exactly one address fits. */
+/* The symbol with the function's name and alignment. NULL unless exactly one address has both. */
 static const LntSymbol *find_symbol(const LntFunction *function)
 {
     const GArray *all = symbols_of(function->dso)->all;
@@ -108,7 +239,8 @@ bool lnt_function_disassemble(LntFunction *function, char **problem, GError **er
     const LntSymbol *symbol = find_symbol(function);
     if (symbol && !run_objdump(function, symbol, error))
         return false;
-    /* A jump past a prefix puts a sample inside an instruction, so a build id counts for more. */
+    /* A matching build id is trusted even if the samples do not fit, since a jump past an
+     * instruction's prefix puts a sample inside that instruction. */
     if (function->code->len > 0 && (dso->build_id || fits_samples(function)))
         return true;
     g_array_set_size(function->code, 0);
@@ -117,18 +249,25 @@ bool lnt_function_disassemble(LntFunction *function, char **problem, GError **er
     return true;
 }
 
-/* The stems of the profile's symbols. */
-static GHashTable *stems_of(const LntProfile *profile)
+bool lnt_profile_capture_code(LntProfile *profile, GError **error)
 {
-    GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < profile->functions->len; i++) {
-        const LntFunction *function = profile->functions->pdata[i];
-        g_hash_table_add(stems, lnt_symbol_stem(function->symbol));
+        LntFunction *function = profile->functions->pdata[i];
+        g_autofree char *problem = NULL;
+        /* lnt_dsos_locate has already noted the binaries that have no file. */
+        if (!function->dso->file || g_str_equal(function->symbol, LNT_UNKNOWN_SYMBOL) ||
+            lnt_profile_share(profile, function) < KEPT_SHARE)
+            continue;
+        if (!lnt_function_disassemble(function, &problem, error))
+            return false;
+        if (problem)
+            lnt_profile_note(profile, "'%s' is kept without its code: %s", function->symbol,
+                             problem);
     }
-    return stems;
+    return true;
 }
 
-/* `stems` may be those of perf's text, which are demangled. */
+/* `stems` may come from the text of `perf script`, so the demangled forms are looked up too. */
 static bool is_among(GHashTable *stems, const char *stem)
 {
     if (g_hash_table_contains(stems, stem))
@@ -170,7 +309,10 @@ static void add_from_symbols(LntProfile *profile, LntDso *dso, GHashTable *wante
 
 void lnt_profile_add_unsampled(LntProfile *profile, const LntProfile *other)
 {
-    g_autoptr(GHashTable) known = stems_of(profile);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < profile->functions->len; i++)
+        g_hash_table_add(known,
+                         lnt_symbol_stem(((LntFunction *)profile->functions->pdata[i])->symbol));
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < other->functions->len; i++) {
         const LntFunction *function = other->functions->pdata[i];

@@ -1,10 +1,16 @@
-/* What a profile's binaries say of its functions. */
+/* The binaries of a profile, and the code of its functions. */
 #pragma once
 
 #include "profile/profile.h"
 
-/* Fills in function->code, with objdump if the profile does not hold it. Where there is none to be
- * had, `problem` gets the reason. Fails only if objdump is missing or fails. */
+/* Gives each binary its file or its problem, and adds a note on each problem that affects many
+ * samples. `source` is the file that the profile was read from. Unless that `is_text`, perf has
+ * just taken the functions' names from the binaries, and they are dropped where a binary has
+ * changed. */
+void lnt_dsos_locate(LntProfile *profile, const char *source, bool is_text);
+
+/* Fills in function->code, with objdump if the profile does not hold it. Where the code is not
+ * available, `problem` gets the reason. Fails only if objdump is missing or fails. */
 bool lnt_function_disassemble(LntFunction *function, char **problem, GError **error);
 
 /* Adds, without samples, those functions of `other` that this profile's binaries are known to have

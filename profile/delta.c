@@ -1,16 +1,16 @@
-/* Samples are taken to arrive independently, so a sum of periods has the sum of their squares as
- * its variance. */
+/* Samples are assumed to arrive independently, so the variance of a sum of periods is the sum of
+ * their squares. */
 #include "profile/delta.h"
 
 #include <math.h>
 
-/* Chance passes three standard errors once in 370 times, which suits a table of a hundred
- * functions. It takes ten samples against none. */
+/* Chance exceeds three standard errors once in 370 times, which suits a table of a hundred
+ * functions. The smallest change that is not noise is then from no samples to ten. */
 #define MARGIN_ERRORS 3.0
 
 #define LARGE_SHARE 0.01
 
-/* The variance of a share is by the delta method, with the part and the rest independent. */
+/* The share, and its variance by the delta method. The part and the rest count as independent. */
 static LntTally share_of(LntTally part, LntTally whole)
 {
     if (whole.count <= 0)
@@ -40,7 +40,7 @@ static double pooled_variance(const LntParts *parts)
 
 LntDelta lnt_delta(const LntParts *parts, LntScale scale)
 {
-    LntDelta delta = {0};
+    LntDelta delta = {.scale = scale};
     double variance = 0;
     for (int side = 0; side < LNT_SIDES; side++) {
         LntTally tally = parts->part[side];
@@ -64,6 +64,12 @@ double lnt_parts_growth(const LntParts *parts)
 {
     double old = parts->part[LNT_OLD].count;
     return old > 0 && parts->present[LNT_NEW] ? parts->part[LNT_NEW].count / old - 1 : NAN;
+}
+
+double lnt_delta_growth(const LntParts *parts, const LntDelta *delta)
+{
+    return delta->scale == LNT_ABSOLUTE ? lnt_parts_growth(parts)
+                                        : delta->change / delta->value[LNT_OLD];
 }
 
 bool lnt_parts_are_large(const LntParts *parts)

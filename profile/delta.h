@@ -25,8 +25,9 @@ typedef struct {
 } LntParts;
 
 typedef struct {
+    LntScale scale;
     double value[LNT_SIDES]; /* NAN where it is absent */
-    double change;           /* new less old, with nothing for an absent side */
+    double change;           /* new minus old, where an absent side counts as 0 */
     double margin;           /* three standard errors of `change`; or NAN */
     LntDeltaVerdict verdict;
 } LntDelta;
@@ -35,6 +36,8 @@ LntDelta lnt_delta(const LntParts *parts, LntScale scale);
 
 /* The part's change as a fraction of its old count. NAN if that is absent or zero. */
 double lnt_parts_growth(const LntParts *parts);
+/* The same on the scale of `delta`, for a part that has a value on both sides. */
+double lnt_delta_growth(const LntParts *parts, const LntDelta *delta);
 
 /* The part's change as a fraction of the whole's. NAN unless the whole has clearly changed. */
 double lnt_parts_explained(const LntParts *parts);
@@ -42,7 +45,7 @@ double lnt_parts_explained(const LntParts *parts);
 /* Whether the part is at least 1% of the whole on either side. */
 bool lnt_parts_are_large(const LntParts *parts);
 
-/* The wholes, as parts of themselves. */
+/* Parts that are the wholes of `parts`, so that lnt_delta can compare the wholes. */
 LntParts lnt_parts_whole(const LntParts *parts);
 
 /* "noise", "more", "less" or "unknown". */

@@ -1,3 +1,5 @@
+/* Matches the events of two profiles, ranks the functions by their change in each, and chooses
+ * those whose code is shown. */
 #include "profile/diff.h"
 
 #include <math.h>
@@ -6,6 +8,8 @@
 #include "profile/names.h"
 
 #define NO_EVENT G_MAXUINT
+
+enum { LISTED_ROWS = 15 };
 
 static void free_event(gpointer data)
 {
@@ -40,7 +44,8 @@ static gint by_change(gconstpointer a, gconstpointer b, gpointer scale)
     const LntDiffRow *left = a, *right = b;
     double first = lnt_delta(&left->parts, *(LntScale *)scale).change;
     double second = lnt_delta(&right->parts, *(LntScale *)scale).change;
-    /* As floats, so that two shares which mirror each other tie, and the one that grew leads. */
+    /* If one share grew by just what another lost, the two differ only by rounding. Compared as
+     * floats they tie, and the one that grew comes first. */
     if ((float)fabs(first) != (float)fabs(second))
         return fabs(first) > fabs(second) ? -1 : 1;
     if ((first > 0) != (second > 0))
@@ -126,7 +131,8 @@ static bool add_events(LntDiff *diff, const char *only, GError **error)
                     diff->profiles[LNT_OLD]->label, old, diff->profiles[LNT_NEW]->label, new);
 }
 
-/* Where a binary is gone, a name that is not found is no mistake, and the table is still of use. */
+/* If a binary is gone, so are the names of its functions. A choice that is not found is then not
+ * the user's mistake, so it gives a note instead of an error. */
 static GPtrArray *find_pairs(LntDiff *diff, const char *const *choices, GError **error)
 {
     bool lost_names = diff->profiles[LNT_OLD]->lost_names || diff->profiles[LNT_NEW]->lost_names;
@@ -178,13 +184,13 @@ static bool add_heat(LntDiff *diff, LntDiffEvent *event, const LntDiffRow *row, 
             return false;
         g_hash_table_insert(diff->listings, (gpointer)row->pair, listing);
     }
-    /* The first is kept even without code, to say why it has none. */
+    /* The first function is kept even without code, so that the output can say why it has none. */
     if (row->pair->chosen || listing->rows->len > 0 || event->heats->len == 0)
         g_ptr_array_add(event->heats, lnt_heat_new(listing, event->index, &row->parts));
     return true;
 }
 
-/* The first large function is, and after that only findings. */
+/* Code is shown for the first large function, and after that only for those that have changed. */
 static bool is_worth_code(const LntDiffEvent *event, const LntDiffRow *row)
 {
     return lnt_parts_are_large(&row->parts) && !g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) &&
@@ -207,6 +213,19 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
         }
     }
     return true;
+}
+
+GPtrArray *lnt_diff_listed(const LntDiffEvent *event, LntScale scale, bool all)
+{
+    GPtrArray *listed = g_ptr_array_new();
+    for (guint i = 0; i < event->rows[scale]->len; i++) {
+        LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
+        bool matters = lnt_delta(&row->parts, scale).verdict != LNT_DELTA_NOISE ||
+                       lnt_parts_are_large(&row->parts);
+        if (all || row->pair->chosen || (matters && listed->len < LISTED_ROWS))
+            g_ptr_array_add(listed, row);
+    }
+    return listed;
 }
 
 const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntFunctionPair *pair)

@@ -1,7 +1,7 @@
 /* Two profiles compared: the one structure that every format of `profile diff` is drawn from. */
 #pragma once
 
-#include "profile/heat.h"
+#include "profile/listing.h"
 
 typedef struct {
     const LntFunctionPair *pair;
@@ -37,6 +37,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDiff, lnt_diff_free)
 /* Fills each event's `heats`: with the chosen functions or, where there are none, with up to
  * `count` that lead on this scale. */
 bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **error);
+
+/* The LntDiffRow to list, in order: all of them, or else the chosen ones and the first few that
+ * are large or have changed. */
+GPtrArray *lnt_diff_listed(const LntDiffEvent *event, LntScale scale, bool all);
 
 /* NULL unless the pair's code is shown for this event. */
 const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntFunctionPair *pair);

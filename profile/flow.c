@@ -1,19 +1,16 @@
-/* The two instruction sets give no mnemonic two meanings, so one table serves both, and a profile
- * need not say which it is for. A call does not end a block. */
-#include "profile/flow.h"
+/* Cuts disassembly into basic blocks, and finds their loops. No mnemonic has different effects on
+ * x86-64 and AArch64, so one table serves both, and a profile need not say which it is for. A call
+ * does not end a block. */
+#include "profile/listing.h"
 
 typedef enum { GOES_ON, MAY_JUMP, JUMPS, STOPS } Effect;
 
 typedef struct {
     Effect effect;
     const char *target; /* where the text gives the address that is jumped to, or NULL */
+    guint64 address;    /* that address */
     guint hash;         /* of the mnemonic */
 } Decoded;
-
-static bool is_one_of(const char *word, const char *const *words)
-{
-    return g_strv_contains(words, word);
-}
 
 static Effect effect_of(const char *mnemonic)
 {
@@ -23,12 +20,12 @@ static Effect effect_of(const char *mnemonic)
     static const char *const jumps[] = {"jmp", "jmpq", "b", NULL};
     static const char *const tests[] = {"cbz",  "cbnz",  "tbz",    "tbnz",
                                         "loop", "loope", "loopne", NULL};
-    if (is_one_of(mnemonic, stops))
+    if (g_strv_contains(stops, mnemonic))
         return STOPS;
-    if (is_one_of(mnemonic, jumps))
+    if (g_strv_contains(jumps, mnemonic))
         return JUMPS;
     bool conditional = mnemonic[0] == 'j' || g_str_has_prefix(mnemonic, "b.") ||
-                       g_str_has_prefix(mnemonic, "bc.") || is_one_of(mnemonic, tests);
+                       g_str_has_prefix(mnemonic, "bc.") || g_strv_contains(tests, mnemonic);
     return conditional ? MAY_JUMP : GOES_ON;
 }
 
@@ -57,15 +54,12 @@ static Decoded decode(const char *text)
         memcpy(mnemonic, text, kept);
         mnemonic[kept] = '\0';
         text += length;
-    } while (*text && is_one_of(mnemonic, prefixes));
+    } while (*text && g_strv_contains(prefixes, mnemonic));
     Effect effect = effect_of(mnemonic);
     bool has_target = effect == MAY_JUMP || effect == JUMPS;
-    return (Decoded){effect, has_target ? find_target(text) : NULL, g_str_hash(mnemonic)};
-}
-
-static guint64 target_address(Decoded decoded)
-{
-    return g_ascii_strtoull(decoded.target, NULL, 16);
+    const char *target = has_target ? find_target(text) : NULL;
+    return (Decoded){effect, target, target ? g_ascii_strtoull(target, NULL, 16) : 0,
+                     g_str_hash(mnemonic)};
 }
 
 /* The set of addresses that some instruction jumps to. */
@@ -76,9 +70,8 @@ static GHashTable *find_targets(const GPtrArray *functions)
         const GArray *code = ((const LntFunction *)functions->pdata[f])->code;
         for (guint i = 0; i < code->len; i++) {
             Decoded decoded = decode(g_array_index(code, LntInstruction, i).text);
-            guint64 address = decoded.target ? target_address(decoded) : 0;
             if (decoded.target)
-                g_hash_table_add(targets, g_memdup2(&address, sizeof address));
+                g_hash_table_add(targets, g_memdup2(&decoded.address, sizeof decoded.address));
         }
     }
     return targets;
@@ -90,28 +83,27 @@ static void cut_function(const LntFunction *function, GHashTable *targets, GArra
     for (guint i = 0; i < function->code->len; i++) {
         const LntInstruction *instruction = &g_array_index(function->code, LntInstruction, i);
         if (starts || g_hash_table_contains(targets, &instruction->address)) {
-            LntBlock block = {.function = function, .first = i, .jump = LNT_NO_BLOCK};
+            LntBasicBlock block = {.code = instruction, .jump = LNT_NO_BLOCK};
             g_array_append_val(blocks, block);
         }
         Decoded decoded = decode(instruction->text);
-        LntBlock *block = &g_array_index(blocks, LntBlock, blocks->len - 1);
+        LntBasicBlock *block = &g_array_index(blocks, LntBasicBlock, blocks->len - 1);
         block->count++;
-        block->shape |= G_GUINT64_CONSTANT(1) << (decoded.hash % 61); /* a prime mixes better */
+        block->shape |= G_GUINT64_CONSTANT(1) << (decoded.hash % 61); /* 61 is a prime below 64 */
         block->falls = decoded.effect <= MAY_JUMP && i + 1 < function->code->len;
         starts = decoded.effect != GOES_ON;
     }
 }
 
-static void link_jumps(LntBlock *blocks, guint count)
+static void link_jumps(LntBasicBlock *blocks, guint count)
 {
     g_autoptr(GHashTable) starts = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < count; i++)
-        g_hash_table_insert(starts, (gpointer)&lnt_block_instruction(&blocks[i], 0)->address,
-                            &blocks[i]);
-    for (LntBlock *block = blocks; block < blocks + count; block++) {
-        Decoded decoded = decode(lnt_block_instruction(block, block->count - 1)->text);
-        guint64 address = decoded.target ? target_address(decoded) : 0;
-        const LntBlock *target = decoded.target ? g_hash_table_lookup(starts, &address) : NULL;
+        g_hash_table_insert(starts, (gpointer)&blocks[i].code->address, &blocks[i]);
+    for (LntBasicBlock *block = blocks; block < blocks + count; block++) {
+        Decoded decoded = decode(block->code[block->count - 1].text);
+        const LntBasicBlock *target =
+            decoded.target ? g_hash_table_lookup(starts, &decoded.address) : NULL;
         if (target)
             block->jump = (guint)(target - blocks);
     }
@@ -126,7 +118,7 @@ typedef struct {
 } Visit;
 
 /* Pops the component whose first block is `root`. Returns the new top of the stack. */
-static guint close_component(LntBlock *blocks, Visit *visits, guint root, guint top)
+static guint close_component(LntBasicBlock *blocks, Visit *visits, guint root, guint top)
 {
     bool is_loop = top != root || blocks[root].jump == root;
     for (guint end = visits[root].below; top != end; top = visits[top].below) {
@@ -136,7 +128,7 @@ static guint close_component(LntBlock *blocks, Visit *visits, guint root, guint 
     return top;
 }
 
-static void mark_loops(LntBlock *blocks, guint count)
+static void mark_loops(LntBasicBlock *blocks, guint count)
 {
     g_autofree Visit *visits = g_new0(Visit, count);
     guint order = 0, top = LNT_NO_BLOCK;
@@ -172,19 +164,19 @@ static void mark_loops(LntBlock *blocks, guint count)
 GArray *lnt_flow_blocks(const GPtrArray *functions)
 {
     g_autoptr(GHashTable) targets = find_targets(functions);
-    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(LntBlock));
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(LntBasicBlock));
     for (guint i = 0; i < functions->len; i++)
         cut_function(functions->pdata[i], targets, blocks);
     if (blocks->len > 0) {
-        link_jumps((LntBlock *)blocks->data, blocks->len);
-        mark_loops((LntBlock *)blocks->data, blocks->len);
+        link_jumps((LntBasicBlock *)blocks->data, blocks->len);
+        mark_loops((LntBasicBlock *)blocks->data, blocks->len);
     }
     return blocks;
 }
 
-char *lnt_block_text(const LntBlock *block, guint index)
+char *lnt_basic_block_text(const LntBasicBlock *block, guint index)
 {
-    const char *text = lnt_block_instruction(block, index)->text;
+    const char *text = block->code[index].text;
     if (index + 1 < block->count || block->jump == LNT_NO_BLOCK)
         return g_strdup(text);
     return g_strdup_printf("%.*sB%u", (int)(decode(text).target - text), text, block->jump + 1);

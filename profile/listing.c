@@ -1,28 +1,32 @@
+/* Aligns the basic blocks of the two sides of a function, and adds up the samples on them. */
 #include "profile/listing.h"
+
+#include <math.h>
 
 #include "profile/code.h"
 
-/* Aligning takes time and memory by the product of the two lengths, so very long functions are
- * aligned in proportional pieces of at most this many blocks. */
+/* Aligning takes time and memory in proportion to the product of the two lengths, so very long
+ * functions are aligned in proportional pieces of at most this many blocks. */
 enum { PIECE_BLOCKS = 2000 };
 
 /* Blocks that share less than this part of their mnemonics are better left unpaired. */
-#define LEAST_LIKENESS 0.2F
-/* What it adds that both are in a loop, or neither. */
-#define LOOP_LIKENESS 0.15F
+#define LEAST_SIMILARITY 0.2F
+/* This is added if both blocks are in a loop or neither is, and subtracted otherwise. */
+#define LOOP_SIMILARITY 0.15F
 
 typedef struct {
-    const LntBlock *blocks;
+    const LntBasicBlock *blocks;
     guint first, count;
 } Piece;
 
-/* Positive for blocks that are worth pairing. */
-static float gain(const LntBlock *old, const LntBlock *new)
+/* The score for pairing two blocks, from the Jaccard index of their mnemonics. It is positive for
+ * blocks that are worth pairing. */
+static float gain(const LntBasicBlock *old, const LntBasicBlock *new)
 {
-    float likeness = (float)__builtin_popcountll(old->shape & new->shape) /
-                     (float)__builtin_popcountll(old->shape | new->shape);
-    return likeness - LEAST_LIKENESS +
-           (old->in_loop == new->in_loop ? LOOP_LIKENESS : -LOOP_LIKENESS);
+    float similarity = (float)__builtin_popcountll(old->shape & new->shape) /
+                       (float)__builtin_popcountll(old->shape | new->shape);
+    return similarity - LEAST_SIMILARITY +
+           (old->in_loop == new->in_loop ? LOOP_SIMILARITY : -LOOP_SIMILARITY);
 }
 
 /* The order-keeping pairing with the largest gain (Needleman and Wunsch, 1970). */
@@ -54,7 +58,7 @@ static Piece piece_of(const GArray *blocks, guint64 index, guint64 pieces)
 {
     guint first = (guint)(blocks->len * index / pieces);
     guint end = (guint)(blocks->len * (index + 1) / pieces);
-    return (Piece){(const LntBlock *)blocks->data, first, end - first};
+    return (Piece){(const LntBasicBlock *)blocks->data, first, end - first};
 }
 
 static bool disassemble(LntListing *listing, int side, GError **error)
@@ -119,8 +123,119 @@ void lnt_listing_free(LntListing *listing)
     g_free(listing);
 }
 
-const LntBlock *lnt_listing_block(const LntListing *listing, guint row, int side)
+const LntBasicBlock *lnt_listing_block(const LntListing *listing, guint row, int side)
 {
     guint block = g_array_index(listing->rows, LntListingRow, row).block[side];
-    return block == LNT_NO_BLOCK ? NULL : &g_array_index(listing->blocks[side], LntBlock, block);
+    return block == LNT_NO_BLOCK ? NULL
+                                 : &g_array_index(listing->blocks[side], LntBasicBlock, block);
+}
+
+guint lnt_listing_block_number(const LntListing *listing, guint row, int side)
+{
+    return g_array_index(listing->rows, LntListingRow, row).block[side] + 1;
+}
+
+static void add_hits(LntHeat *heat, const LntFunction *function, guint event)
+{
+    for (guint i = 0; function->code->len > 0 && i < function->hits->len; i++) {
+        const LntHit *hit = &g_array_index(function->hits, LntHit, i);
+        if (hit->event != event)
+            continue;
+        LntInstruction *instruction = &g_array_index(
+            function->code, LntInstruction, lnt_function_instruction_at(function, hit->offset));
+        if (!g_hash_table_contains(heat->instructions, instruction))
+            g_hash_table_insert(heat->instructions, instruction, g_new0(LntTally, 1));
+        lnt_tally_add(g_hash_table_lookup(heat->instructions, instruction), hit->tally);
+    }
+}
+
+static void add_side(LntHeat *heat, int side, guint event)
+{
+    const GPtrArray *functions = heat->listing->pair->functions[side];
+    for (guint i = 0; i < functions->len; i++)
+        add_hits(heat, functions->pdata[i], event);
+    heat->hottest[side] = LNT_NO_ROW;
+    double most = 0;
+    for (guint row = 0; row < heat->listing->rows->len; row++) {
+        const LntBasicBlock *block = lnt_listing_block(heat->listing, row, side);
+        LntParts *parts = &heat->rows[row];
+        parts->whole[side] = heat->function.part[side];
+        parts->present[side] = block;
+        for (guint i = 0; block && i < block->count; i++)
+            lnt_tally_add(&parts->part[side], lnt_heat_instruction(heat, &block->code[i]));
+        if (parts->part[side].count > most) {
+            most = parts->part[side].count;
+            heat->hottest[side] = row;
+        }
+    }
+}
+
+LntHeat *lnt_heat_new(const LntListing *listing, const guint events[LNT_SIDES],
+                      const LntParts *function)
+{
+    LntHeat *heat = g_new(LntHeat, 1);
+    *heat = (LntHeat){listing, *function, g_new0(LntParts, listing->rows->len),
+                      .instructions = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (int side = 0; side < LNT_SIDES; side++)
+        add_side(heat, side, events[side]);
+    return heat;
+}
+
+void lnt_heat_free(LntHeat *heat)
+{
+    if (!heat)
+        return;
+    g_free(heat->rows);
+    g_hash_table_unref(heat->instructions);
+    g_free(heat);
+}
+
+LntTally lnt_heat_instruction(const LntHeat *heat, const LntInstruction *instruction)
+{
+    const LntTally *tally = g_hash_table_lookup(heat->instructions, instruction);
+    return tally ? *tally : (LntTally){0};
+}
+
+double lnt_heat_value(const LntHeat *heat, int side, LntTally tally, LntScale scale)
+{
+    double whole = heat->function.part[side].count;
+    return scale == LNT_RELATIVE && whole > 0 ? tally.count / whole : tally.count;
+}
+
+LntDelta lnt_heat_delta(const LntHeat *heat, guint row, LntScale scale)
+{
+    LntDelta delta = lnt_delta(&heat->rows[row], scale);
+    for (int side = 0; side < LNT_SIDES; side++) {
+        if (heat->listing->problem[side] && !heat->rows[row].present[side]) {
+            delta.change = delta.margin = NAN;
+            delta.verdict = LNT_DELTA_UNKNOWN;
+        }
+    }
+    return delta;
+}
+
+double lnt_heat_percent(const LntHeat *heat, guint row, int side, LntScale scale)
+{
+    double most = 0;
+    for (int other = 0; other < LNT_SIDES; other++) {
+        if (heat->hottest[other] != LNT_NO_ROW)
+            most = fmax(most, lnt_delta(&heat->rows[heat->hottest[other]], scale).value[other]);
+    }
+    return most > 0 ? 100 * lnt_delta(&heat->rows[row], scale).value[side] / most : 0;
+}
+
+guint lnt_heat_most_changed(const LntHeat *heat, LntScale scale)
+{
+    guint found = LNT_NO_ROW;
+    double most = 0;
+    for (guint row = 0; row < heat->listing->rows->len; row++) {
+        LntDelta delta = lnt_heat_delta(heat, row, scale);
+        /* When one block's share grows the others' shrink, so only growth locates the change. */
+        double size = scale == LNT_RELATIVE ? delta.change : fabs(delta.change);
+        if (delta.verdict != LNT_DELTA_NOISE && size > most) {
+            most = size;
+            found = row;
+        }
+    }
+    return found;
 }

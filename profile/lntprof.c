@@ -6,11 +6,11 @@
 
 enum { HEADER, EVENT_NAMES, TOTALS, SHARES, ADDRESSES, TEXTS, POOL, FUNCTIONS, SECTIONS };
 
-/* Sections may be read many times over, so their size is no bound on what they describe. This is
- * a hundred times the profile of a large compiler. */
+/* Many functions may point at the same bytes of a section, so a small file can describe a huge
+ * profile. These limits are a hundred times the profile of a large compiler. */
 enum { MAX_ITEMS = 10 * 1000 * 1000, MAX_TEXT_BYTES = 256 << 20 };
 
-/* Once it has failed, it reads zeros and empty text. */
+/* A position in a section. After a failure, every read gives zero or empty text. */
 typedef struct {
     const guint8 *data;
     size_t size, at;

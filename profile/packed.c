@@ -1,12 +1,9 @@
-/* A line with the version, then a little-endian GVariant, compressed with bzip2. Stores keep these
- * for years: a new layout gets a new version, and the reader of each old one stays. */
-#include "profile/profile.h"
+/* The form in which a profile is stored: a line with the version, then a little-endian GVariant,
+ * compressed with bzip2. Stores keep these for years, so a new layout gets a new version,
+ * and the reader of each old one stays. */
+#include <bzlib.h>
 
-#include "profile/code.h"
 #include "profile/formats.h"
-
-/* As in LNT's profiles. No more than 200 functions can have this much of one event. */
-#define KEPT_SHARE 0.005
 
 #define FIRST_LINE LNT_PACKED_MAGIC "1\n"
 
@@ -18,22 +15,38 @@
 #define FUNCTION "(ayayaya(" TALLY ")a" INSTRUCTION "a" HIT ")"
 #define PROFILE "(a" EVENT "a" FUNCTION ")"
 
-bool lnt_profile_capture_code(LntProfile *profile, GError **error)
+/* The limit is a hundred times the size of the profile of a large compiler. */
+enum { MAX_MEBIBYTES = 256, STEP_BYTES = 1 << 16 };
+
+GBytes *lnt_bzip2_unpack(const void *data, size_t size, GError **error)
 {
-    for (guint i = 0; i < profile->functions->len; i++) {
-        LntFunction *function = profile->functions->pdata[i];
-        g_autofree char *problem = NULL;
-        /* What is wrong with a whole binary has been noted already. */
-        if (!function->dso->file || g_str_equal(function->symbol, LNT_UNKNOWN_SYMBOL) ||
-            lnt_profile_share(profile, function) < KEPT_SHARE)
-            continue;
-        if (!lnt_function_disassemble(function, &problem, error))
-            return false;
-        if (problem)
-            lnt_profile_note(profile, "'%s' is kept without its code: %s", function->symbol,
-                             problem);
+    bz_stream stream = {.next_in = (char *)data, .avail_in = (unsigned)MIN(size, G_MAXUINT)};
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    int status = BZ2_bzDecompressInit(&stream, 0, 0);
+    while (status == BZ_OK && stream.avail_out == 0 && out->len <= MAX_MEBIBYTES << 20) {
+        g_byte_array_set_size(out, out->len + STEP_BYTES);
+        stream.next_out = (char *)out->data + out->len - STEP_BYTES;
+        stream.avail_out = STEP_BYTES;
+        status = BZ2_bzDecompress(&stream);
     }
-    return true;
+    g_byte_array_set_size(out, out->len - stream.avail_out);
+    BZ2_bzDecompressEnd(&stream);
+    if (out->len > MAX_MEBIBYTES << 20)
+        return lnt_fail_null(error, "it unpacks to more than %d MiB", MAX_MEBIBYTES);
+    if (status != BZ_STREAM_END)
+        return lnt_fail_null(error, "its compressed data is damaged or cut short");
+    return g_byte_array_free_to_bytes(g_steal_pointer(&out));
+}
+
+GBytes *lnt_bzip2_pack(const void *data, size_t size)
+{
+    enum { BLOCK_BYTES = 100000, LARGEST_BLOCK = 9 };
+    int block = (int)MIN(size / BLOCK_BYTES + 1, LARGEST_BLOCK);
+    unsigned room = (unsigned)(size + size / 100 + 600); /* the bound in bzip2's manual */
+    char *packed = g_malloc(room);
+    int status = BZ2_bzBuffToBuffCompress(packed, &room, (char *)data, (unsigned)size, block, 0, 0);
+    g_assert(status == BZ_OK);
+    return g_bytes_new_take(packed, room);
 }
 
 /* Takes over `value`. Swapping twice changes nothing, so this serves both directions. */

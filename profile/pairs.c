@@ -1,3 +1,5 @@
+/* Pairs functions by name. The pairs that the user chose come first. The rest are paired by their
+ * name without parameters or, where that is ambiguous, by their full name and their binary. */
 #include "profile/pairs.h"
 
 #include "profile/names.h"
@@ -6,9 +8,10 @@
 typedef struct {
     LntFunction *function;
     int side;
-    char *name, *family, *bare;
-    char *dso;   /* its binary's file name */
-    char *exact; /* the family, with the binary if both sides have one of that name */
+    char *name, *family; /* see profile/names.h */
+    char *bare;          /* the family without its parameters */
+    char *dso;           /* its binary's file name */
+    char *exact;         /* the family, with the binary if both sides have one of that name */
     bool paired;
 } Member;
 
@@ -77,7 +80,7 @@ static LntFunctionPair *add_pair(GPtrArray *pairs)
 
 static void join(LntFunctionPair *pair, Member *member)
 {
-    /* Namesakes beyond these few would only make the name unreadable. */
+    /* Listing more clones and fragments than this would make the pair's name unreadable. */
     enum { NAMED_MEMBERS = 8 };
     GPtrArray *functions = pair->functions[member->side];
     char **names = &pair->names[member->side];
@@ -132,7 +135,7 @@ static bool choose(GArray *members, int side, const char *name, LntFunctionPair 
     return true;
 }
 
-/* The = of OLD=NEW, which is not that of a C++ operator. */
+/* The = of OLD=NEW, or NULL. An = that is part of the name of a C++ operator does not count. */
 static const char *find_separator(const char *choice)
 {
     for (const char *at = choice; (at = strchr(at, '=')); at++) {
@@ -151,7 +154,7 @@ static bool fail_unknown(const char *name, const char *where, GError **error)
                     name, where);
 }
 
-/* Gives a side that the user's name did not match the family of the other side. */
+/* If the user's name matched on one side only, looks for that function's family on the other. */
 static bool choose_counterpart(GArray *members, LntFunctionPair *pair, GError **error)
 {
     int side = pair->names[LNT_OLD] ? LNT_NEW : LNT_OLD;
@@ -207,7 +210,7 @@ GPtrArray *lnt_pairs_find(LntProfile *const profiles[LNT_SIDES], const char *con
         if (!add_choice(members, *choices, add_pair(pairs), error))
             return NULL;
     }
-    /* The bare name pairs a function whose parameters or binary have changed. */
+    /* Using the bare name as the key pairs a function whose parameters or binary have changed. */
     g_autoptr(GHashTable) ambiguous = find_ambiguous(members);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < members->len; i++) {

@@ -8,7 +8,7 @@
 typedef struct {
     GPtrArray *functions[LNT_SIDES]; /* LntFunction; empty where it is absent */
     char *names[LNT_SIDES];          /* "f.isra.0 + f.cold"; NULL where it is absent */
-    char *name;                      /* the family's, or "old → new" */
+    char *name;                      /* as lnt_symbol_family gives it, or "old → new" */
     char *dso;                       /* the file name of its binary; may be "" */
     bool chosen;                     /* the user asked for it */
 } LntFunctionPair;

@@ -1,13 +1,14 @@
+/* Reads perf.data by running `perf script` and parsing its text. */
 #include <sys/stat.h>
 
 #include "profile/formats.h"
-#include "profile/perf_text.h"
 #include "profile/tool.h"
 
 #define PACKAGE "linux-perf (Ubuntu's linux-tools-generic)"
 #define PLACE "ip,sym,symoff,dso"
 
-/* From about 25,000 samples on, printing fewer fields saves more than asking perf first costs. */
+/* A file of this size has about 25,000 samples. From there on, printing fewer fields saves more
+ * time than the extra run of `perf evlist` takes. */
 enum { LARGE_BYTES = 1 << 20 };
 
 static bool feed(gpointer script, const char *text, size_t length, GError **error)
@@ -56,7 +57,7 @@ bool lnt_perf_read(const char *path, LntProfile *profile, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *input = g_strconcat("--input=", absolute, NULL);
     g_autoptr(LntPerfText) script = lnt_perf_text_new(profile);
-    /* --force, since a recording that another user made is as good as one's own. */
+    /* Without --force, perf refuses a recording that belongs to another user. */
     const char *const argv[] = {"perf",
                                 "script",
                                 "--force",

@@ -1,10 +1,11 @@
-/* A sample is one line, or a line and then its call chain, innermost frame first:
+/* Parses the text of `perf script`. A sample is one line, or a line and then its call chain,
+ * innermost frame first:
  *
  *     gzip 4711 1589.430223:     250000 cpu-clock:  55d0c2a012ac deflate+0x2c (/usr/bin/gzip)
  *
  * Millions of samples fall on a few thousand places, so samples are added up under the text of
  * their place, which is taken apart only once. */
-#include "profile/perf_text.h"
+#include "profile/formats.h"
 
 #include <xxhash.h>
 
@@ -47,10 +48,10 @@ struct LntPerfText {
     bool implied;        /* lines have no event, which stays at the start of `key` */
     double fixed_period; /* if it is not 0, such lines have no period either */
 
-    size_t line, strange_lines, first_strange_line;
-    bool in_command_line; /* of the header; a recorded script may take many lines */
+    size_t line, skipped_lines, first_skipped_line;
+    bool in_command_line; /* the header's, which spans many lines if it holds a script */
     bool in_chain, has_addresses, lacks_periods;
-    bool has_records; /* in the text being fed; it saves searching each line */
+    bool has_records; /* whether the text being fed holds RECORD; if not, no line is searched */
 };
 
 static guint hash_key(gconstpointer key)
@@ -215,7 +216,7 @@ static bool is_time(Span word)
     return word.start < word.end;
 }
 
-/* The event is the label after the time, or the first where there is no time. A program's own
+/* The event is the label after the time, or the first label if there is no time. A program's own
  * name, which comes before the time, may look like a label. */
 static Span find_event(Span line)
 {
@@ -238,7 +239,7 @@ static const char *read_digits(Span text, double *number)
     return text.start;
 }
 
-/* The number before the event, unless that is a thread id. */
+/* Reads the number before the event as the period. False if there is none, or it is a thread id. */
 static bool find_period(Span line, const char *event, double *period)
 {
     const char *end = event;
@@ -261,7 +262,7 @@ static void begin_sample(LntPerfText *reader, Span line, Span event)
 {
     if (!find_period(line, event.start, &reader->period)) {
         reader->period = 1;
-        /* perf prints none for a tracepoint, which is sampled every time. */
+        /* perf prints no period for a tracepoint, since it records every hit. */
         g_autofree char *name = g_strndup(event.start, (size_t)(event.end - event.start));
         g_autofree char *stem = lnt_event_stem(name);
         reader->lacks_periods |= !strchr(stem, ':');
@@ -276,7 +277,8 @@ static void begin_sample(LntPerfText *reader, Span line, Span event)
         set_place(reader, rest);
 }
 
-/* Inlined functions are listed before the real one, at the same address. */
+/* A sample counts for its innermost frame. Inlined functions come first, at the same address as
+ * the function that holds them, so the last frame at that address is kept. */
 static void read_frame(LntPerfText *reader, Span frame, size_t address)
 {
     if (!reader->in_chain ||
@@ -352,8 +354,8 @@ static bool read_line(LntPerfText *reader, Span line, GError **error)
     size_t address = address_length(text);
     if (address && reader->place)
         read_frame(reader, text, address);
-    else if (reader->strange_lines++ == 0)
-        reader->first_strange_line = reader->line;
+    else if (reader->skipped_lines++ == 0)
+        reader->first_skipped_line = reader->line;
     return true;
 }
 
@@ -394,8 +396,8 @@ bool lnt_perf_text_finish(LntPerfText *reader, GError **error)
     if (reader->lacks_periods)
         lnt_profile_note(profile, "samples without a period count as 1; "
                                   "'perf script -F +period' prints the periods");
-    if (reader->strange_lines)
+    if (reader->skipped_lines)
         lnt_profile_note(profile, "lines that are not samples were left out: %zu, from line %zu",
-                         reader->strange_lines, reader->first_strange_line);
+                         reader->skipped_lines, reader->first_skipped_line);
     return true;
 }

@@ -1,3 +1,4 @@
+/* Builds and frees a profile. */
 #include "profile/profile.h"
 
 #include <math.h>
@@ -108,19 +109,10 @@ void lnt_profile_note(LntProfile *profile, const char *format, ...)
 double lnt_profile_share(const LntProfile *profile, const LntFunction *function)
 {
     double share = 0;
-    for (guint event = 0; event < function->tallies->len; event++) {
-        double total = lnt_profile_event(profile, event)->total.count;
-        if (total > 0)
-            share = fmax(share, lnt_function_tally(function, event).count / total);
-    }
+    for (guint event = 0; event < function->tallies->len; event++)
+        share = fmax(share, lnt_tally_share(lnt_function_tally(function, event),
+                                            lnt_profile_event(profile, event)->total));
     return share;
-}
-
-void lnt_dso_set_problem(LntDso *dso, char *problem)
-{
-    g_clear_pointer(&dso->file, g_free);
-    g_free(dso->problem);
-    dso->problem = problem;
 }
 
 LntTally lnt_function_tally(const LntFunction *function, guint event)
@@ -138,7 +130,7 @@ void lnt_function_add_tally(LntFunction *function, guint event, LntTally tally)
 
 void lnt_function_add_instruction(LntFunction *function, guint64 address, const char *text)
 {
-    /* objdump lines its operands up with tabs or spaces. One space reads the same everywhere. */
+    /* objdump lines its operands up with tabs or spaces. Each run of them becomes one space. */
     LntInstruction instruction = {address, g_malloc(strlen(text) + 1)};
     char *end = instruction.text;
     for (; *text; text++) {
@@ -167,6 +159,11 @@ void lnt_tally_add(LntTally *sum, LntTally more)
     sum->count += more.count;
     sum->variance += more.variance;
     sum->samples += more.samples;
+}
+
+double lnt_tally_share(LntTally part, LntTally whole)
+{
+    return whole.count > 0 ? part.count / whole.count : 0;
 }
 
 static bool is_amount(double value)

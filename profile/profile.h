@@ -7,10 +7,11 @@
 /* perf's name for code that has no symbol. */
 #define LNT_UNKNOWN_SYMBOL "[unknown]"
 
-/* Above the 700 or so of `perf record -e 'syscalls:*'`. */
+/* `perf record -e 'syscalls:*'` records about 700 events, which must fit. */
 enum { LNT_MAX_EVENTS = 1024 };
 
-/* Programs are loaded at multiples of this, so the remainder of an address never changes. */
+/* Programs are loaded at multiples of this, so a function's address modulo this is the same in a
+ * recording and in the binary. */
 enum { LNT_LOAD_ALIGNMENT = 4096 };
 
 /* Some samples of one event. */
@@ -48,7 +49,7 @@ typedef struct {
 typedef struct {
     char *symbol; /* as recorded, so perhaps mangled */
     LntDso *dso;
-    guint32 alignment; /* its address modulo LNT_LOAD_ALIGNMENT, which tells namesakes apart */
+    guint32 alignment; /* its address modulo LNT_LOAD_ALIGNMENT, to tell equal names apart */
     GArray *tallies;   /* LntTally by event; read it with lnt_function_tally */
     GArray *hits;      /* LntHit, in no order */
     GArray *code;      /* LntInstruction by rising address; empty until it is disassembled */
@@ -78,13 +79,11 @@ static inline LntEvent *lnt_profile_event(const LntProfile *profile, guint event
 /* Appends a function without samples, and its binary if that is new. */
 LntFunction *lnt_profile_add_function(LntProfile *profile, const char *symbol, const char *path);
 
+/* Adds a note for the user, with the label in front. */
 void lnt_profile_note(LntProfile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The function's largest share of any event, from 0 to 1. */
 double lnt_profile_share(const LntProfile *profile, const LntFunction *function);
-
-/* Takes over `problem`, and forgets the binary's file. */
-void lnt_dso_set_problem(LntDso *dso, char *problem);
 
 LntTally lnt_function_tally(const LntFunction *function, guint event);
 void lnt_function_add_tally(LntFunction *function, guint event, LntTally tally);
@@ -95,22 +94,27 @@ guint lnt_function_instruction_at(const LntFunction *function, guint64 offset);
 
 void lnt_tally_add(LntTally *sum, LntTally more);
 
+/* From 0 to 1; and 0 if `whole` has no count. */
+double lnt_tally_share(LntTally part, LntTally whole);
+
 /* Whether a tally that a file gave could be real: not negative, and small enough to add up. */
 bool lnt_tally_is_valid(LntTally tally);
 
-/* The domain of the error for what is no kind of profile, and so may be something else. */
+/* The error domain for a file that is in no format of a profile. The caller may try others. */
 #define LNT_NOT_A_PROFILE (lnt_not_a_profile_quark())
 GQuark lnt_not_a_profile_quark(void);
 
-/* perf.data, the text of `perf script`, or what lnt_profile_from_bytes reads. */
+/* Reads perf.data, the text of `perf script`, or a file that lnt_profile_from_bytes can read. The
+ * format is told from the content. */
 LntProfile *lnt_profile_read(const char *path, GError **error);
 
-/* A profile that needs no other file: LNT's version 2, or what lnt_profile_pack wrote. */
+/* Reads a profile that needs no other file: LNT's version 2, or what lnt_profile_pack wrote. */
 LntProfile *lnt_profile_from_bytes(GBytes *bytes, const char *label, GError **error);
 
 /* Disassembles the functions that have a noticeable share of any event, and notes where it can't.
  * Fails only if objdump is missing or fails. */
 bool lnt_profile_capture_code(LntProfile *profile, GError **error);
 
-/* Every function's counts, and the code and hits of those that have been disassembled. */
+/* The form in which a profile is stored: every function's counts, and the code and hits of those
+ * that have been disassembled. Every later release can read it. */
 GBytes *lnt_profile_pack(const LntProfile *profile);

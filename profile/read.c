@@ -1,8 +1,6 @@
-#include "profile/profile.h"
-
-#include "profile/dsos.h"
+/* Tells the format of a profile from its content, and calls its reader. */
+#include "profile/code.h"
 #include "profile/formats.h"
-#include "profile/perf_text.h"
 
 G_DEFINE_QUARK(lnt - not -a - profile, lnt_not_a_profile)
 

@@ -1,8 +1,16 @@
+/* The text of `profile diff`: a table of functions for each event, and then their code. */
 #include "report/profile/words.h"
 #include "report/table.h"
 
 /* An instruction gets what is left of half a line after its count and its address. */
 enum { USUAL_COLUMNS = 160, FIGURE_COLUMNS = 32, LEAST_TEXT_COLUMNS = 28 };
+
+/* Adds a cell, and frees `text`. */
+static void add_styled(LntTable *table, char *text, LntStyle style)
+{
+    lnt_table_take(table, text);
+    lnt_table_style(table, style);
+}
 
 static void add_function(LntTable *table, const LntDiffEvent *event, const LntDiffRow *row,
                          LntScale scale)
@@ -10,28 +18,26 @@ static void add_function(LntTable *table, const LntDiffEvent *event, const LntDi
     LntDelta delta = lnt_delta(&row->parts, scale);
     for (int side = 0; side < LNT_SIDES; side++)
         lnt_table_take(table, lnt_diff_value(event, delta.value[side], scale));
-    lnt_table_take(table, lnt_diff_change(event, &delta, scale));
-    lnt_table_style(table, lnt_diff_style(&delta));
-    lnt_table_take(table, lnt_diff_margin(event, &delta, scale));
-    lnt_table_style(table, LNT_STYLE_FAINT);
-    lnt_table_take(table, lnt_diff_finding(&row->parts, &delta, scale));
-    lnt_table_style(table, lnt_diff_style(&delta));
+    add_styled(table, lnt_diff_change(event, &delta), lnt_diff_style(&delta));
+    add_styled(table, lnt_diff_margin(event, &delta), LNT_STYLE_FAINT);
+    add_styled(table, lnt_diff_finding(&row->parts, &delta), lnt_diff_style(&delta));
     lnt_table_take(table, scale == LNT_ABSOLUTE ? lnt_diff_explained(&row->parts) : NULL);
     lnt_table_take(table, lnt_diff_samples(&row->parts));
     g_autofree char *name = lnt_diff_name(row->pair);
     const char *dso = row->pair->dso;
-    lnt_table_take(table, g_strconcat(name, *dso ? "  in " : "", dso, NULL));
-    lnt_table_style(table, delta.verdict == LNT_DELTA_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
+    add_styled(table, g_strconcat(name, *dso ? "  in " : "", dso, NULL),
+               delta.verdict == LNT_DELTA_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
 }
 
-static void write_functions(const LntDiffEvent *event, const LntDiffOptions *view, LntOutput *out)
+static void write_functions(const LntDiffEvent *event, const LntDiffOptions *options,
+                            LntOutput *out)
 {
     static const char *const columns[] = {">old",      ">new",     ">change",  ">error", ">finding",
                                           ">explains", ">samples", "function", NULL};
     g_autoptr(LntTable) table = lnt_table_new("functions", columns);
-    g_autoptr(GPtrArray) rows = lnt_diff_listed(event, view, view->scale);
+    g_autoptr(GPtrArray) rows = lnt_diff_listed(event, options->scale, options->all);
     for (guint i = 0; i < rows->len; i++)
-        add_function(table, event, rows->pdata[i], view->scale);
+        add_function(table, event, rows->pdata[i], options->scale);
     lnt_table_write_text(table, out, "  ", true);
     g_autofree char *rest = lnt_diff_unlisted(event, rows);
     if (rest)
@@ -57,57 +63,55 @@ static void add_block_heading(LntTable *table, const LntDiffEvent *event, const 
 {
     LntDelta delta = lnt_heat_delta(heat, row, scale);
     for (int side = 0; side < LNT_SIDES; side++) {
-        const LntBlock *block = lnt_listing_block(heat->listing, row, side);
+        const LntBasicBlock *block = lnt_listing_block(heat->listing, row, side);
         if (!block) {
             add_empty(table, 3);
             continue;
         }
         LntStyle style = delta.value[side] > 0 ? LNT_STYLE_STRONG : LNT_STYLE_FAINT;
-        lnt_table_take(table, lnt_diff_value(event, delta.value[side], scale));
-        lnt_table_style(table, style);
-        lnt_table_take(table,
-                       g_strdup_printf("B%u:", lnt_diff_block_number(heat->listing, row, side)));
-        lnt_table_style(table, style);
+        add_styled(table, lnt_diff_value(event, delta.value[side], scale), style);
+        add_styled(table,
+                   g_strdup_printf("B%u:", lnt_listing_block_number(heat->listing, row, side)),
+                   style);
         bool hottest = heat->hottest[side] == row;
-        lnt_table_take(table, g_strchomp(g_strconcat(block->in_loop ? "(loop) " : "",
-                                                     hottest ? "<<< hottest" : "", NULL)));
-        lnt_table_style(table, hottest ? LNT_STYLE_BAD : LNT_STYLE_FAINT);
+        add_styled(table,
+                   g_strchomp(g_strconcat(block->in_loop ? "(loop) " : "",
+                                          hottest ? "<<< hottest" : "", NULL)),
+                   hottest ? LNT_STYLE_BAD : LNT_STYLE_FAINT);
     }
-    lnt_table_take(table, lnt_diff_block_change(event, &delta, scale));
-    lnt_table_style(table, lnt_diff_style(&delta));
+    add_styled(table, lnt_diff_block_change(event, &delta), lnt_diff_style(&delta));
 }
 
 /* Adds the line-th instruction of both blocks, unless neither has that many. */
 static bool add_instructions(LntTable *table, const LntDiffEvent *event, const LntHeat *heat,
-                             guint row, guint line, const LntDiffOptions *view, guint width)
+                             guint row, guint line, const LntDiffOptions *options, guint width)
 {
-    const LntBlock *old = lnt_listing_block(heat->listing, row, LNT_OLD);
-    const LntBlock *new = lnt_listing_block(heat->listing, row, LNT_NEW);
+    const LntBasicBlock *old = lnt_listing_block(heat->listing, row, LNT_OLD);
+    const LntBasicBlock *new = lnt_listing_block(heat->listing, row, LNT_NEW);
     if (line >= MAX(old ? old->count : 0, new ? new->count : 0))
         return false;
     for (int side = 0; side < LNT_SIDES; side++) {
-        const LntBlock *block = side == LNT_OLD ? old : new;
+        const LntBasicBlock *block = side == LNT_OLD ? old : new;
         if (!block || line >= block->count) {
             add_empty(table, 3);
             continue;
         }
-        double value =
-            lnt_heat_value(heat, side, lnt_heat_instruction(heat, block, line), view->scale);
-        lnt_table_take(table, view->instructions && value > 0
-                                  ? lnt_diff_value(event, value, view->scale)
+        double value = lnt_heat_value(heat, side, lnt_heat_instruction(heat, &block->code[line]),
+                                      options->scale);
+        lnt_table_take(table, options->instructions && value > 0
+                                  ? lnt_diff_value(event, value, options->scale)
                                   : NULL);
-        lnt_table_take(table, g_strdup_printf("%" G_GINT64_MODIFIER "x",
-                                              lnt_block_instruction(block, line)->address));
-        lnt_table_style(table, LNT_STYLE_FAINT);
-        g_autofree char *text = lnt_block_text(block, line);
+        add_styled(table, g_strdup_printf("%" G_GINT64_MODIFIER "x", block->code[line].address),
+                   LNT_STYLE_FAINT);
+        g_autofree char *text = lnt_basic_block_text(block, line);
         lnt_table_take(table, shorten(text, width));
     }
     add_empty(table, 1);
     return true;
 }
 
-static void write_code(const LntDiffEvent *event, const LntHeat *heat, const LntDiffOptions *view,
-                       LntOutput *out)
+static void write_code(const LntDiffEvent *event, const LntHeat *heat,
+                       const LntDiffOptions *options, LntOutput *out)
 {
     static const char *const columns[] = {">old", "", "", ">new", "", "", "change", NULL};
     g_autoptr(LntTable) table = lnt_table_new("blocks", columns);
@@ -116,8 +120,8 @@ static void write_code(const LntDiffEvent *event, const LntHeat *heat, const Lnt
     for (guint row = 0; row < heat->listing->rows->len; row++) {
         if (row > 0)
             add_empty(table, G_N_ELEMENTS(columns) - 1);
-        add_block_heading(table, event, heat, row, view->scale);
-        for (guint line = 0; add_instructions(table, event, heat, row, line, view, width);)
+        add_block_heading(table, event, heat, row, options->scale);
+        for (guint line = 0; add_instructions(table, event, heat, row, line, options, width);)
             line++;
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -127,11 +131,11 @@ static void write_code(const LntDiffEvent *event, const LntHeat *heat, const Lnt
     g_string_append_printf(out->text, "%s%s", text->len ? "\n" : "", text->str);
 }
 
-static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const LntDiffOptions *view,
-                       LntOutput *out)
+static void write_heat(const LntDiffEvent *event, const LntHeat *heat,
+                       const LntDiffOptions *options, LntOutput *out)
 {
     const LntFunctionPair *pair = heat->listing->pair;
-    if (!pair->chosen && lnt_delta(&heat->function, view->scale).verdict == LNT_DELTA_NOISE)
+    if (!pair->chosen && lnt_delta(&heat->function, options->scale).verdict == LNT_DELTA_NOISE)
         return;
     g_autofree char *name = lnt_diff_name(pair);
     g_string_append_c(out->text, '\n');
@@ -140,18 +144,18 @@ static void write_heat(const LntDiffEvent *event, const LntHeat *heat, const Lnt
         g_autofree char *hottest = lnt_diff_hottest(event, heat, side);
         lnt_output_line(out, LNT_STYLE_PLAIN, "  %s: %s", lnt_diff_side_name(side), hottest);
     }
-    g_autofree char *most_changed = lnt_diff_most_changed(event, heat, view->scale);
+    g_autofree char *most_changed = lnt_diff_most_changed(event, heat, options->scale);
     if (most_changed)
         lnt_output_line(out, LNT_STYLE_PLAIN, "  %s", most_changed);
-    if (pair->chosen || view->instructions)
-        write_code(event, heat, view, out);
+    if (pair->chosen || options->instructions)
+        write_code(event, heat, options, out);
     else if (heat->listing->rows->len > 0)
         lnt_output_line(out, LNT_STYLE_FAINT,
                         "  --function NAME shows a function's code, and "
                         "--function OLD=NEW pairs a renamed one");
 }
 
-void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out)
+void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out)
 {
     lnt_output_line(out, LNT_STYLE_STRONG, "%s → %s", diff->profiles[LNT_OLD]->label,
                     diff->profiles[LNT_NEW]->label);
@@ -161,8 +165,8 @@ void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *view, LntOut
         g_string_append_c(out->text, '\n');
         lnt_output_put(out, LNT_STYLE_STRONG, event->name);
         lnt_output_line(out, LNT_STYLE_PLAIN, ": %s", total);
-        write_functions(event, view, out);
+        write_functions(event, options, out);
         for (guint i = 0; i < event->heats->len; i++)
-            write_heat(event, event->heats->pdata[i], view, out);
+            write_heat(event, event->heats->pdata[i], options, out);
     }
 }

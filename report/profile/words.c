@@ -4,8 +4,6 @@
 
 #include "report/phrase.h"
 
-enum { USUAL_ROWS = 15 };
-
 #define NANOSECONDS 1e9
 
 const char *lnt_diff_side_name(int side)
@@ -18,7 +16,7 @@ const char *lnt_diff_scale_name(LntScale scale)
     return scale == LNT_ABSOLUTE ? "absolute" : "relative";
 }
 
-/* `percent` is the unit of a share. */
+/* A count with its unit or, on the relative scale, a share followed by `percent`. "" for NAN. */
 static char *amount(const LntDiffEvent *event, const char *sign, double value, LntScale scale,
                     const char *percent)
 {
@@ -40,27 +38,27 @@ char *lnt_diff_value(const LntDiffEvent *event, double value, LntScale scale)
     return isnan(value) ? g_strdup("absent") : amount(event, "", value, scale, "%");
 }
 
-char *lnt_diff_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale)
+char *lnt_diff_change(const LntDiffEvent *event, const LntDelta *delta)
 {
     const char *sign = delta->change > 0 ? "+" : delta->change < 0 ? "-" : "";
-    return amount(event, sign, fabs(delta->change), scale, " pt");
+    return amount(event, sign, fabs(delta->change), delta->scale, " pt");
 }
 
-char *lnt_diff_margin(const LntDiffEvent *event, const LntDelta *delta, LntScale scale)
+char *lnt_diff_margin(const LntDiffEvent *event, const LntDelta *delta)
 {
-    return amount(event, "±", delta->margin, scale, " pt");
+    return amount(event, "±", delta->margin, delta->scale, " pt");
 }
 
-char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale)
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta)
 {
     if (delta->verdict == LNT_DELTA_NOISE || !(fabs(delta->change) > 0))
         return NULL;
-    g_autofree char *change = lnt_diff_change(event, delta, scale);
-    g_autofree char *margin = lnt_diff_margin(event, delta, scale);
+    g_autofree char *change = lnt_diff_change(event, delta);
+    g_autofree char *margin = lnt_diff_margin(event, delta);
     return g_strconcat(change, *margin ? " " : "", margin, NULL);
 }
 
-char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta, LntScale scale)
+char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta)
 {
     if (delta->verdict == LNT_DELTA_NOISE)
         return g_strdup("noise");
@@ -70,8 +68,7 @@ char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta, LntScale sc
         return g_strdup("gone");
     if (!(delta->value[LNT_OLD] > 0))
         return g_strdup("new");
-    return lnt_phrase_percent(scale == LNT_ABSOLUTE ? lnt_parts_growth(parts)
-                                                    : delta->change / delta->value[LNT_OLD]);
+    return lnt_phrase_percent(lnt_delta_growth(parts, delta));
 }
 
 char *lnt_diff_explained(const LntParts *parts)
@@ -117,11 +114,6 @@ char *lnt_diff_name(const LntFunctionPair *pair)
     return g_strdup(new ? new : old);
 }
 
-guint lnt_diff_block_number(const LntListing *listing, guint row, int side)
-{
-    return g_array_index(listing->rows, LntListingRow, row).block[side] + 1;
-}
-
 char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntScale scale)
 {
     guint row = lnt_heat_most_changed(heat, scale);
@@ -129,9 +121,9 @@ char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntS
         return NULL;
     int side = lnt_heat_last_side(heat, row);
     LntDelta delta = lnt_heat_delta(heat, row, scale);
-    g_autofree char *change = lnt_diff_block_change(event, &delta, scale);
+    g_autofree char *change = lnt_diff_block_change(event, &delta);
     return g_strdup_printf("largest change: %s B%u, %s", lnt_diff_side_name(side),
-                           lnt_diff_block_number(heat->listing, row, side), change);
+                           lnt_listing_block_number(heat->listing, row, side), change);
 }
 
 char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)
@@ -143,27 +135,14 @@ char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side)
     if (row == LNT_NO_ROW)
         return listing->problem[side] ? g_strconcat("no code: ", listing->problem[side], NULL)
                                       : g_strdup("no samples");
-    const LntBlock *block = lnt_listing_block(listing, row, side);
+    const LntBasicBlock *block = lnt_listing_block(listing, row, side);
     double share = lnt_heat_delta(heat, row, LNT_RELATIVE).value[side];
     g_autofree char *percent = lnt_diff_value(event, share, LNT_RELATIVE);
     return g_strdup_printf(
         "hottest block B%u at 0x%" G_GINT64_MODIFIER "x%s, with %s of the function%s%s",
-        lnt_diff_block_number(listing, row, side), lnt_block_instruction(block, 0)->address,
+        lnt_listing_block_number(listing, row, side), block->code[0].address,
         block->in_loop ? " in a loop" : "", percent, listing->problem[side] ? "; in part, " : "",
         listing->problem[side] ? listing->problem[side] : "");
-}
-
-GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffOptions *view, LntScale scale)
-{
-    GPtrArray *listed = g_ptr_array_new();
-    for (guint i = 0; i < event->rows[scale]->len; i++) {
-        LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
-        bool matters = lnt_delta(&row->parts, scale).verdict != LNT_DELTA_NOISE ||
-                       lnt_parts_are_large(&row->parts);
-        if (view->all || row->pair->chosen || (matters && listed->len < USUAL_ROWS))
-            g_ptr_array_add(listed, row);
-    }
-    return listed;
 }
 
 char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed)

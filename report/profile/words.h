@@ -14,16 +14,16 @@ const char *lnt_diff_scale_name(LntScale scale);
 char *lnt_diff_value(const LntDiffEvent *event, double value, LntScale scale);
 
 /* "+12.50 ms" or "+41.3 pt". "" if it is unknown. */
-char *lnt_diff_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale);
+char *lnt_diff_change(const LntDiffEvent *event, const LntDelta *delta);
 
 /* "±3.1 ms". "" if it is unknown. */
-char *lnt_diff_margin(const LntDiffEvent *event, const LntDelta *delta, LntScale scale);
+char *lnt_diff_margin(const LntDiffEvent *event, const LntDelta *delta);
 
 /* "+12.50 ms ±3.1 ms", or NULL for noise and for no change. */
-char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta, LntScale scale);
+char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta);
 
 /* "+81.0%", "new" or "gone" for a change that may be real, and else "noise". */
-char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta, LntScale scale);
+char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta);
 
 /* "97%": how much of the whole's change it is. "" for noise. */
 char *lnt_diff_explained(const LntParts *parts);
@@ -42,12 +42,6 @@ char *lnt_diff_most_changed(const LntDiffEvent *event, const LntHeat *heat, LntS
 
 /* "hottest block B3 at 0x1290 in a loop, with 98.2% of the function", or why there is none. */
 char *lnt_diff_hottest(const LntDiffEvent *event, const LntHeat *heat, int side);
-
-/* The number that a block is shown under, from 1. */
-guint lnt_diff_block_number(const LntListing *listing, guint row, int side);
-
-/* The LntDiffRow that are worth listing, in order. */
-GPtrArray *lnt_diff_listed(const LntDiffEvent *event, const LntDiffOptions *view, LntScale scale);
 
 /* "and 12 more functions, which --all lists", or NULL if that is all of them. */
 char *lnt_diff_unlisted(const LntDiffEvent *event, const GPtrArray *listed);

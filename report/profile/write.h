@@ -10,6 +10,6 @@ typedef struct {
     bool all;          /* cut no list short */
 } LntDiffOptions;
 
-void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out);
-void lnt_diff_write_json(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out);
-void lnt_diff_write_html(const LntDiff *diff, const LntDiffOptions *view, LntOutput *out);
+void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out);
+void lnt_diff_write_json(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out);
+void lnt_diff_write_html(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out);

@@ -18,7 +18,7 @@ static char *describe(const GArray *blocks)
 {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < blocks->len; i++) {
-        const LntBlock *block = &g_array_index(blocks, LntBlock, i);
+        const LntBasicBlock *block = &g_array_index(blocks, LntBasicBlock, i);
         g_string_append_printf(text, "%s%u%s", i ? " " : "", block->count, block->falls ? "v" : "");
         if (block->jump != LNT_NO_BLOCK)
             g_string_append_printf(text, ">%u", block->jump + 1);

@@ -1,4 +1,4 @@
-#include "profile/perf_text.h"
+#include "profile/formats.h"
 #include "support/check.h"
 
 static LntProfile *parse(const char *text)

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "profile/formats.h"
-#include "profile/perf_text.h"
 #include "profile/profile.h"
 #include "report/profile/write.h"
 
