@@ -83,7 +83,7 @@ static bool is_program(const LntDso *dso)
            !g_str_has_suffix(dso->path, ".map") && !g_str_has_prefix(dso->path, "//");
 }
 
-static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is_text, bool matters)
+static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is_text)
 {
     if (!is_program(dso)) {
         g_free(dso->problem);
@@ -102,6 +102,7 @@ static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is
     const char *effect = dso->file ? "perf's copy of the recorded build is used"
                          : is_text ? "its code is not shown"
                                    : "its functions are all counted as " LNT_UNKNOWN_SYMBOL;
+    bool matters = dso->share >= NOTED_SHARE;
     profile->lost_names |= matters && !dso->file && !is_text;
     if (matters)
         lnt_profile_note(profile, "%s, so %s", dso->problem, effect);
@@ -109,27 +110,18 @@ static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is
 
 void lnt_dsos_locate(LntProfile *profile, const char *source, bool is_text)
 {
-    g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GPtrArray) dsos = g_ptr_array_new();
+    g_autoptr(GHashTable) located = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < profile->functions->len; i++) {
         const LntFunction *function = profile->functions->pdata[i];
-        if (!g_hash_table_contains(shares, function->dso)) {
-            g_hash_table_insert(shares, function->dso, g_new0(double, 1));
-            g_ptr_array_add(dsos, function->dso);
-        }
-        *(double *)g_hash_table_lookup(shares, function->dso) +=
-            lnt_profile_share(profile, function);
+        function->dso->share += lnt_profile_share(profile, function);
     }
-    for (guint i = 0; i < dsos->len; i++) {
-        const double *share = g_hash_table_lookup(shares, dsos->pdata[i]);
-        locate(profile, dsos->pdata[i], source, is_text, *share >= NOTED_SHARE);
-    }
-
-    /* Without a build id, perf takes its names from whatever file is at the path now. */
-    for (guint i = 0; !is_text && i < profile->functions->len; i++) {
+    for (guint i = 0; i < profile->functions->len; i++) {
         LntFunction *function = profile->functions->pdata[i];
-        const LntDso *dso = function->dso;
-        if (is_program(dso) && !dso->build_id && !dso->file) {
+        LntDso *dso = function->dso;
+        if (g_hash_table_add(located, dso))
+            locate(profile, dso, source, is_text);
+        /* Without a build id, perf takes its names from whatever file is at the path now. */
+        if (!is_text && is_program(dso) && !dso->build_id && !dso->file) {
             g_free(function->symbol);
             function->symbol = g_strdup(LNT_UNKNOWN_SYMBOL);
         }

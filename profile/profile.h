@@ -32,6 +32,7 @@ typedef struct {
     char *build_id;      /* as recorded, or NULL */
     char *file;          /* a file that holds the recorded code; NULL if there is none */
     char *problem;       /* why there is none */
+    double share;        /* the sum of its functions' lnt_profile_share, once it is located */
     LntSymbols *symbols; /* of `file`; NULL until they are needed */
 } LntDso;
 

@@ -35,8 +35,8 @@ static void connect_to(LntStore *store, const char *path, const char *vfs)
     if (!lnt_store_accept(store, sqlite3_open_v2(plain, &store->db, flags, vfs)))
         return;
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-    /* With EXTRA, a commit survives a power cut. Few pages are read twice, so the cache is small.
-     */
+    /* With EXTRA, a commit survives a power cut. A small cache will do, since few pages are read
+     * twice. */
     execute(store, "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = OFF;"
                    "PRAGMA cell_size_check = ON; PRAGMA trusted_schema = OFF;"
                    "PRAGMA cache_size = 100");

@@ -99,6 +99,5 @@ void lnt_triage_merge(LntStore *store, const LntBatches *from, const char *machi
 void lnt_profiles_merge(LntStore *store, const LntBatches *from, const char *revision,
                         const LntMachine *machine, gint64 run);
 
-/* Copies the counter checks of `other`. Where both stores have checked an event, the later stays.
- */
+/* Copies the counter checks of `other`. Of two checks of one event, the later is kept. */
 void lnt_counters_merge(LntStore *store, LntStore *other);

@@ -61,8 +61,7 @@ static void remember(LntKnownHashes *known, Hash *last, const char *text, size_t
     last->key = lnt_hash_key(last->text);
 }
 
-/* False unless the text is pairs of lower-case hexadecimal digits. `bytes` is written either way.
- */
+/* False unless the text is pairs of lower-case hexadecimal digits. It always writes `bytes`. */
 static bool hex_to_bytes(const char *text, size_t length, guint8 *bytes)
 {
     /* Each digit's value, plus 1. */
