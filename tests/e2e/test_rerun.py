@@ -21,11 +21,11 @@ PAIRED = ["--exec", "./bench {test} {revision}"]
 ALONE = ["--exec", "./bench {test}"]
 
 
-def prepare(lnt, real=1.2, mood=1, test="t2", shown=1.2):
+def prepare(lnt, real=1.2, run_effect=1, test="t2", shown=1.2):
     """Stores a history in which `test` was `shown` times slower tonight. It is `real` times."""
     names = [test if i == 2 else f"t{i}" for i in range(12)]
     lnt("import", lnt.write_rows("h.csv", history(names, NIGHTS, steps={(test, NIGHTS): shown})))
-    levels = {name: (1 + i / 4) * mood for i, name in enumerate(names)}
+    levels = {name: (1 + i / 4) * run_effect for i, name in enumerate(names)}
     levels.update({f"{test} {NIGHTS - 1}": levels[test], f"{test} {NIGHTS}": levels[test] * real,
                    test: levels[test] * real})
     lnt.write("levels", "".join(f"{key}\t{level}\n" for key, level in levels.items()))
@@ -59,7 +59,7 @@ def test_it_lists_what_to_measure(lnt):
 
 @pytest.mark.parametrize("command", [PAIRED, ALONE])
 def test_a_real_change_is_confirmed_with_fresh_figures(lnt, command):
-    prepare(lnt, real=1.15, mood=1.3)
+    prepare(lnt, real=1.15, run_effect=1.3)
     assert outcomes(lnt.rows("rerun", *command)) == [("t2", "confirmed")]
     assert 10 <= len(calls(lnt)) <= 20
     [row] = [row for row in lnt.rows("report") if row["test"] == "t2"]
@@ -71,7 +71,7 @@ def test_a_real_change_is_confirmed_with_fresh_figures(lnt, command):
 
 @pytest.mark.parametrize("command", [PAIRED, ALONE])
 def test_a_slow_machine_confirms_nothing(lnt, command):
-    prepare(lnt, real=1, mood=1.2)
+    prepare(lnt, real=1, run_effect=1.2)
     assert outcomes(lnt.rows("rerun", *command)) == [("t2", "retracted")]
     assert 10 <= len(calls(lnt)) <= 20
     assert verdicts(lnt) == []
@@ -167,7 +167,7 @@ def test_controls_that_cannot_be_run_are_done_without(lnt):
 
 
 def test_rebuilt_tests_are_the_controls_where_no_binary_is_unchanged(lnt):
-    prepare(lnt, real=1, mood=1.2)
+    prepare(lnt, real=1, run_effect=1.2)
     rows = history(nights=NIGHTS, steps={("t2", NIGHTS): 1.2})
     lnt.write_rows("h.csv", [{**row, "hash": f"{row['test']}@{row['revision']}"} for row in rows])
     lnt("--db", "rebuilt.db", "import", "h.csv")
@@ -175,19 +175,19 @@ def test_rebuilt_tests_are_the_controls_where_no_binary_is_unchanged(lnt):
 
 
 def test_controls_that_run_out_are_replaced(lnt):
-    prepare(lnt, real=1, mood=1.2)
+    prepare(lnt, real=1, run_effect=1.2)
     lnt.write("hook", 'case $1 in t[013-8]) [ "$(wc -l <calls)" -le 2 ] || exit 1; esac')
     assert outcomes(lnt.rows("rerun", *ALONE)) == [("t2", "retracted")]
 
 
 @pytest.mark.parametrize("real, outcome", [(1, "retracted"), (1.2, "confirmed")])
 def test_a_command_that_runs_the_whole_suite_brings_its_own_controls(lnt, real, outcome):
-    prepare(lnt, real=real, mood=1.2)
+    prepare(lnt, real=real, run_effect=1.2)
     lnt.write("hook", r"printf 'test\tvalue\n'; cat levels; exit")
     assert outcomes(lnt.rows("rerun", "--exec", "./bench")) == [("t2", outcome)]
 
 
-def test_a_command_that_is_told_nothing_measures_the_one_test_in_doubt(lnt):
+def test_a_command_that_is_told_nothing_measures_its_only_target(lnt):
     prepare(lnt)
     assert outcomes(lnt.rows("rerun", "--exec", "./bench t2")) == [("t2", "confirmed")]
 
@@ -207,8 +207,8 @@ read -r value rest <"table/$1"
 
 
 @pytest.mark.full
-def test_flukes_are_not_confirmed_on_a_machine_in_another_mood(lnt):
-    """Of 132 tests, 40 had a fluke tonight and 4 a real change. Each has a mood of its own."""
+def test_flukes_are_not_confirmed_on_a_machine_of_another_speed(lnt):
+    """Of 132 tests, 40 had a fluke tonight and 4 a real change. Each has its own run effect."""
     steps = {(f"t{3 * i}", NIGHTS): 1.2 for i in range(44)}
     real = {f"t{3 * i}" for i in range(0, 44, 11)}
     lnt("import", lnt.write_rows("h.csv", history(132, NIGHTS, steps=steps, noise=0.01)))
@@ -229,7 +229,7 @@ def test_another_unit_is_not_taken_for_a_change(lnt):
 
 
 def test_interleaved_samples_in_another_unit_give_only_their_ratio(lnt):
-    prepare(lnt, mood=1000)
+    prepare(lnt, run_effect=1000)
     [row] = lnt.rows("rerun", *PAIRED)
     assert (float(row["before"]), float(row["after"])) == pytest.approx((1.5, 1.8), rel=0.02)
 
