@@ -1,4 +1,5 @@
-#include "engine/score.h"
+/* How many known changes a replay found, and how many false alarms it raised. */
+#include "engine/section.h"
 
 #include <math.h>
 #include <string.h>

@@ -43,3 +43,7 @@ typedef struct {
  * whose noise is used, and which lends samples to the tests that a side has skipped. */
 LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, LntSide before,
                                  LntSide after, LntHistory *known, GError **error);
+
+/* Scores a replay against a table of known changes, and sets report->score. docs/replay.md gives
+ * the rule. */
+bool lnt_score_report(LntReport *report, const char *truth_path, GError **error);

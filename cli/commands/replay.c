@@ -1,5 +1,4 @@
 #include "cli/open.h"
-#include "engine/score.h"
 #include "engine/section.h"
 #include "report/phrase.h"
 #include "report/report.h"

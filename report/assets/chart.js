@@ -166,7 +166,8 @@ function describePoint(track, index) {
   const [revision, time] = track.machine.runs[run];
   const previous = track.points.findLast((point) => point.run < run && point.value !== null);
   const percent = (100 * (value - previous?.value)) / Math.abs(previous?.value);
-  const step = Number.isFinite(percent) && (percent > 0 ? "+" : "") + percent.toFixed(2);
+  const step = Number.isFinite(percent) && (percent > 0 ? "+" : "") +
+    percent.toFixed(Math.abs(percent) < 1 ? 2 : 1);
   const spread = extent(samples).map((sample) => track.reading(sample)).join(" to ");
   return [
     div("", dotted(span("", "revision ", html("b", {}, revision)), time && span("faint", time))),

@@ -9,8 +9,9 @@ from program import BINARY
 WARM_UP, LATE = 8, 20  # as in the scorer
 
 
-def assert_passes(script):
-    result = subprocess.run([sys.executable, script, BINARY], capture_output=True, text=True)
+def assert_passes(script, *groups):
+    result = subprocess.run([sys.executable, script, BINARY, *groups], capture_output=True,
+                            text=True)
     assert result.returncode == 0, result.stdout + result.stderr
 
 

@@ -1,0 +1,166 @@
+/* A report and its sections. */
+#include <string.h>
+
+#include "engine/view/parts.h"
+
+static void free_section(gpointer data)
+{
+    LntSection *section = data;
+    g_array_unref(section->entries);
+    g_array_unref(section->open);
+    g_array_unref(section->triaged);
+    g_array_unref(section->totals);
+    g_array_unref(section->evidence);
+    g_ptr_array_unref(section->window);
+    g_array_unref(section->past);
+    g_array_unref(section->past_totals);
+    g_ptr_array_unref(section->total_views);
+    g_hash_table_unref(section->past_by_series);
+    g_hash_table_unref(section->span_totals);
+    g_string_chunk_free(section->text);
+    lnt_history_unref(section->history);
+    g_free(section);
+}
+
+LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings)
+{
+    LntReport *report = g_new(LntReport, 1);
+    *report = (LntReport){.kind = kind,
+                          .settings = settings,
+                          .sections = g_ptr_array_new_with_free_func(free_section)};
+    return report;
+}
+
+void lnt_report_free(LntReport *report)
+{
+    if (!report)
+        return;
+    g_ptr_array_unref(report->sections);
+    g_free(report);
+}
+
+LntSection *lnt_report_add_section(LntReport *report, LntHistory *history)
+{
+    LntSection *section = g_new(LntSection, 1);
+    *section = (LntSection){
+        .report = report,
+        .history = lnt_history_ref(history),
+        .entries = lnt_entries_new(),
+        .open = lnt_entries_new(),
+        .triaged = lnt_entries_new(),
+        .totals = g_array_new(FALSE, FALSE, sizeof(LntRunTotal)),
+        .evidence = g_array_new(FALSE, FALSE, sizeof(LntEvidence)),
+        .window = lnt_results_array_new(),
+        .past = lnt_entries_new(),
+        .past_totals = g_array_new(FALSE, FALSE, sizeof(LntTotal)),
+        .total_views = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_total_view_free),
+        .baseline = LNT_NO_POSITION,
+        .past_by_series =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .span_totals = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .text = g_string_chunk_new(256),
+    };
+    g_ptr_array_add(report->sections, section);
+    return section;
+}
+
+const LntResults *lnt_section_results(const LntSection *section, LntPosition position)
+{
+    bool inside = position >= section->window_first &&
+                  position - section->window_first < section->window->len;
+    return inside ? section->window->pdata[position - section->window_first] : NULL;
+}
+
+bool lnt_report_ranks_findings(const LntReport *report)
+{
+    return report->kind != LNT_REPORT_HISTORY && report->kind != LNT_REPORT_TREND;
+}
+
+static LntVerdict gravest_verdict(const LntSection *section)
+{
+    LntVerdict gravest = LNT_VERDICT_UNCHANGED;
+    for (guint i = 0; i < section->entries->len; i++)
+        gravest = MIN(gravest, g_array_index(section->entries, LntEntry, i).finding.verdict);
+    return gravest;
+}
+
+static int compare_sections(gconstpointer a, gconstpointer b)
+{
+    return (int)gravest_verdict(*(LntSection *const *)a) -
+           (int)gravest_verdict(*(LntSection *const *)b);
+}
+
+GPtrArray *lnt_report_by_gravity(const LntReport *report)
+{
+    GPtrArray *sections = g_ptr_array_new();
+    g_ptr_array_extend(sections, report->sections, NULL, NULL);
+    g_ptr_array_sort(sections, compare_sections);
+    return sections;
+}
+
+bool lnt_section_is_trial(const LntSection *section)
+{
+    return section->last >= section->history->first_trial;
+}
+
+bool lnt_section_is_current(const LntSection *section)
+{
+    const LntHistory *history = section->history;
+    return history->load && !lnt_section_is_trial(section) &&
+           section->last + 1 == history->runs->len;
+}
+
+LntPosition lnt_section_baseline(const LntSection *section)
+{
+    if (section->report->kind != LNT_REPORT_TREND)
+        return MAX(section->last, 1) - 1;
+    return section->baseline == LNT_NO_POSITION ? 0 : section->baseline;
+}
+
+int lnt_metric_compare(const char *left, const char *right)
+{
+    int order = (strcmp(left, LNT_DEFAULT_METRIC) != 0) - (strcmp(right, LNT_DEFAULT_METRIC) != 0);
+    return order ? order : strcmp(left, right);
+}
+
+static int compare_series(gconstpointer a, gconstpointer b, gpointer catalog)
+{
+    const LntSeries *left = lnt_catalog_series(catalog, *(const LntId *)a);
+    const LntSeries *right = lnt_catalog_series(catalog, *(const LntId *)b);
+    int order =
+        strcmp(lnt_catalog_test(catalog, left->test), lnt_catalog_test(catalog, right->test));
+    return order ? order : lnt_metric_compare(left->metric, right->metric);
+}
+
+GArray *lnt_section_series(const LntSection *section)
+{
+    LntCatalog *catalog = section->history->catalog;
+    g_autofree bool *seen = g_new0(bool, lnt_catalog_n_series(catalog));
+    GArray *series = g_array_new(FALSE, FALSE, sizeof(LntId));
+    for (guint run = 0; run < section->window->len; run++) {
+        const LntResults *results = section->window->pdata[run];
+        for (size_t i = 0; i < results->n_cells; i++) {
+            LntId id = results->cells[i].series;
+            if (!seen[id])
+                g_array_append_val(series, id);
+            seen[id] = true;
+        }
+    }
+    g_array_sort_with_data(series, compare_series, catalog);
+    return series;
+}
+
+void lnt_section_finish(LntSection *section)
+{
+    for (guint i = 0; i < section->past->len; i++) {
+        LntEntry *entry = &g_array_index(section->past, LntEntry, i);
+        if (!entry->metric)
+            continue;
+        LntId series = entry->finding.test == LNT_NO_ID ? LNT_NO_ID : entry->finding.series;
+        gpointer key = GUINT_TO_POINTER(series);
+        if (!g_hash_table_contains(section->past_by_series, key))
+            g_hash_table_insert(section->past_by_series, key, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(section->past_by_series, key), entry);
+    }
+    lnt_section_add_totals(section);
+}
