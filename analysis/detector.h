@@ -49,6 +49,9 @@ void lnt_detector_open(const LntDetector *detector, GArray *findings);
  * series are exact, and NAN if there are too few runs to tell. `metric` is interned. */
 double lnt_detector_total_noise(const LntDetector *detector, const char *metric);
 
+/* The median of the samples of a series that was measured in that run. */
+double lnt_detector_median(const LntDetector *detector, LntId series);
+
 LntCoverage lnt_detector_coverage(const LntDetector *detector);
 
 /* The relative deviation of one run of a series as it is measured, with the machine's moves left

@@ -92,7 +92,8 @@ static void carry_forward(LntTotals *totals, const LntOutcome *outcome)
     }
 }
 
-void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts)
+void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts,
+                     const LntDetector *detector)
 {
     add_new_series(totals, results);
     for (guint i = 0; restarts && i < restarts->len; i++)
@@ -100,7 +101,9 @@ void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray 
     for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
         if (results->outcomes[cell->outcome].status == LNT_STATUS_PASS)
             advance(recent_of(totals, cell->series),
-                    lnt_median(results->samples + cell->first, cell->count), totals->n_runs);
+                    detector ? lnt_detector_median(detector, cell->series)
+                             : lnt_median(results->samples + cell->first, cell->count),
+                    totals->n_runs);
     }
     for (size_t i = 0; i < results->n_outcomes; i++) {
         if (results->outcomes[i].status != LNT_STATUS_PASS)

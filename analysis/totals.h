@@ -5,8 +5,7 @@
  * value. The totals that a harness supplied are no part of this. */
 #pragma once
 
-#include "model/finding.h"
-#include "model/settings.h"
+#include "analysis/detector.h"
 
 typedef struct LntTotals LntTotals;
 
@@ -16,8 +15,10 @@ void lnt_totals_free(LntTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntTotals, lnt_totals_free)
 
 /* Takes the next run, the first being position 0. `restarts` (LntId; may be NULL) are the series
- * whose earlier values no longer count. */
-void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts);
+ * whose earlier values no longer count. A `detector` that has just stepped the same run lends the
+ * medians that it has found; it may be NULL. */
+void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts,
+                     const LntDetector *detector);
 
 /* Appends the LntTotal of the last run stepped for each metric, by name, or for the one named by
  * `only`, which is interned. Its `noise` is left NAN. */

@@ -117,7 +117,8 @@ static bool step_through(const LntEngine *engine, const LntHistory *history, Lnt
             return false;
         steps[position].results = results;
         lnt_detector_step(progress->detector, &steps[position], progress->findings);
-        lnt_totals_step(progress->totals, results, lnt_triage_restarts(history, position));
+        lnt_totals_step(progress->totals, results, lnt_triage_restarts(history, position),
+                        progress->detector);
         if (position >= range.first_total || lnt_checkpoints_are_written(checkpoints))
             lnt_totals_get(progress->totals, NULL, progress->past_totals);
     }

@@ -144,7 +144,7 @@ LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, Lnt
     g_autoptr(LntTotals) totals = lnt_totals_new(pair->catalog, engine->settings);
     for (LntPosition position = 0; position <= section->last; position++) {
         g_ptr_array_add(section->window, lnt_history_load(pair, position, NULL));
-        lnt_totals_step(totals, section->window->pdata[position], NULL);
+        lnt_totals_step(totals, section->window->pdata[position], NULL, NULL);
         lnt_totals_get(totals, NULL, section->past_totals);
     }
     const LntResults *old = section->window->pdata[0], *new = section->window->pdata[1];

@@ -219,7 +219,7 @@ static bool follow_totals(LntSection *section, const char *metric, GError **erro
         if (!results)
             return false;
         g_ptr_array_add(section->window, lnt_results_subset(results, history->catalog, supplied));
-        lnt_totals_step(totals, results, lnt_triage_restarts(history, position));
+        lnt_totals_step(totals, results, lnt_triage_restarts(history, position), NULL);
         lnt_totals_get(totals, metric, section->past_totals);
         for (guint i = 0; i < spans->len; i++)
             lnt_span_step(spans->pdata[i], totals);

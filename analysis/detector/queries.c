@@ -58,6 +58,12 @@ double lnt_detector_total_noise(const LntDetector *detector, const char *name)
     return 0;
 }
 
+double lnt_detector_median(const LntDetector *detector, LntId series)
+{
+    const LntPlace *place = lnt_detector_place(detector, series);
+    return lnt_suite_track(place->suite, place->slot)->median;
+}
+
 LntCoverage lnt_detector_coverage(const LntDetector *detector)
 {
     LntCoverage coverage = {0};

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/detector/robust.h"
+#include "analysis/stats/statistics.h"
 
 /* Older points are dropped, so that 15 bits can say which run a point is from. */
 enum { OLDEST_RUN = 16000 };
@@ -120,15 +121,7 @@ static guint32 sort_samples(const LntObservation *observation, double *sorted)
 {
     guint32 count = observation->count;
     if (count <= LNT_SAMPLES_A_RUN) {
-        for (guint32 i = 0; i < count; i++) { /* insertion, without branches */
-            double value = observation->samples[i];
-            for (guint32 j = 0; j < i; j++) {
-                double other = sorted[j];
-                sorted[j] = MIN(other, value);
-                value = MAX(value, other);
-            }
-            sorted[i] = value;
-        }
+        lnt_sort_few(observation->samples, count, sorted);
         return count;
     }
     g_autofree double *all = g_memdup2(observation->samples, count * sizeof(double));

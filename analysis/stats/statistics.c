@@ -154,14 +154,17 @@ double lnt_median(const double *values, size_t count)
 {
     if (count == 0)
         return NAN;
-    /* GSL reorders its argument. The few samples of one run are copied without an allocation. */
-    double few[16];
-    size_t size = count * sizeof *values;
-    g_autofree double *many = size > sizeof few ? g_memdup2(values, size) : NULL;
-    double *copy = many ? many : memcpy(few, values, size);
+    double few[8], lower, upper;
+    if (count <= G_N_ELEMENTS(few)) {
+        lnt_sort_few(values, count, few);
+        lower = few[(count - 1) / 2];
+        upper = few[count / 2];
+    } else {
+        g_autofree double *copy = g_memdup2(values, count * sizeof *values); /* GSL reorders it */
+        upper = gsl_stats_select(copy, 1, count, count / 2);
+        lower = count % 2 ? upper : gsl_stats_select(copy, 1, count, count / 2 - 1);
+    }
     /* Each middle value is halved first, as their sum may overflow. */
-    double upper = gsl_stats_select(copy, 1, count, count / 2);
-    double lower = count % 2 ? upper : gsl_stats_select(copy, 1, count, count / 2 - 1);
     return lower == upper ? upper : lower / 2 + upper / 2;
 }
 

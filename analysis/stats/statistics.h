@@ -9,6 +9,21 @@
  * result, which the analysis checks. Call this once, before anything else in this folder. */
 void lnt_statistics_init(void);
 
+/* Copies a few values into `sorted`, in order. It is an insertion sort without branches, since a
+ * run's samples are sorted millions of times in a replay. */
+static inline void lnt_sort_few(const double *values, size_t count, double *sorted)
+{
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        for (size_t j = 0; j < i; j++) {
+            double other = sorted[j];
+            sorted[j] = MIN(other, value);
+            value = MAX(value, other);
+        }
+        sorted[i] = value;
+    }
+}
+
 /* NAN if there are no values. */
 double lnt_median(const double *values, size_t count);
 

@@ -20,7 +20,7 @@ static LntTotal step(Simulator *sim, LntTotals *totals, int restarted)
     g_autoptr(GArray) restarts = g_array_new(FALSE, FALSE, sizeof(LntId));
     if (restarted >= 0)
         g_array_append_vals(restarts, &(LntId){sim_id(sim, restarted)}, 1);
-    lnt_totals_step(totals, results, restarts);
+    lnt_totals_step(totals, results, restarts, NULL);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(LntTotal));
     lnt_totals_get(totals, NULL, found);
     assert_true(found->len <= 1);

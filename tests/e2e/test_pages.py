@@ -166,8 +166,9 @@ def test_unusual_values_are_drawn_as_they_are(lnt, show):
         page.run("document.querySelectorAll('summary, button.total').forEach((e) => e.click())")
         page.settle()
         assert not {"NaN", "undefined", "null"} & set(page.find("main").text.split())
-    latest = page.run("return readPage().machines[0].tracks"
-                      ".map((track) => [track.test, track.points.at(-1).value])")
+    machine, = page_data((lnt.folder / "page.html").read_text())["machines"]
+    latest = page.run("readMachine(arguments[0], []); return arguments[0].tracks"
+                      ".map((track) => [track.test, track.points.at(-1).value])", machine)
     assert dict(latest) == pytest.approx({**values, "many": 500}, rel=1e-15, abs=0)
 
 
