@@ -13,6 +13,7 @@ typedef struct {
     LntTraits traits;
     const LntTriage *triage; /* what accepted or muted it; or NULL */
     const char *functions;   /* the functions that its profiles blame; or NULL */
+    bool closed; /* a regression or failure that no longer stands; see LntRequest.as_they_stand */
 } LntEntry;
 
 /* An empty GArray of LntEntry. */

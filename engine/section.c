@@ -24,6 +24,44 @@ static void add_raised(LntSection *section, const GArray *raised)
     lnt_entries_rank(section->entries, unranked);
 }
 
+static bool can_be_closed(const LntEntry *entry)
+{
+    return entry->finding.verdict == LNT_VERDICT_REGRESSED ||
+           entry->finding.verdict == LNT_VERDICT_FAILED;
+}
+
+/* Tells one regression or failure from all others. It leaves out the run that raised it, since a
+ * drift that grows, or a regression that a rerun confirms, is raised again. */
+static char *identify(const LntEntry *entry)
+{
+    const LntFinding *finding = &entry->finding;
+    return g_strdup_printf("%d %u %u %s", finding->verdict, finding->test, finding->since,
+                           finding->verdict == LNT_VERDICT_REGRESSED ? entry->metric : "");
+}
+
+/* Replaces the regressions and failures among the section's entries by those of `open` that its
+ * runs raised, and marks the rest as closed. */
+static void show_as_they_stand(LntSection *section, const GArray *open)
+{
+    g_autoptr(GArray) raised = section->entries;
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    section->entries = lnt_entries_new();
+    for (guint i = 0; i < open->len; i++) {
+        const LntEntry *entry = &g_array_index(open, LntEntry, i);
+        if (can_be_closed(entry) && entry->finding.raised >= section->first) {
+            g_hash_table_add(listed, identify(entry));
+            g_array_append_vals(section->entries, entry, 1);
+        }
+    }
+    for (guint i = 0; i < raised->len; i++) {
+        LntEntry entry = g_array_index(raised, LntEntry, i);
+        entry.closed = can_be_closed(&entry);
+        if (!entry.closed || g_hash_table_add(listed, identify(&entry)))
+            g_array_append_val(section->entries, entry);
+    }
+    lnt_entries_rank(section->entries, 0);
+}
+
 /* Appends those of the open findings that the section's own runs did not raise to `listed`, and
  * returns how many of them are too old for that. */
 static guint add_earlier(const LntSection *section, const GArray *open, GArray *listed)
@@ -109,6 +147,8 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
         return NULL;
 
     add_raised(section, analysis->raised);
+    if (request.as_they_stand)
+        show_as_they_stand(section, analysis->open);
     section->n_older = add_earlier(section, analysis->open, section->open);
     add_earlier(section, analysis->triaged, section->triaged);
     for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)

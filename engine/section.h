@@ -14,6 +14,9 @@ typedef struct {
     LntPosition first, last; /* the runs whose findings are the section's entries */
     guint window;            /* how many runs, up to `last`, to keep for sparklines and charts */
     const char *explain;     /* a test whose evidence is wanted; or NULL */
+    /* Gives the regressions and failures of those runs as they are at `last`, and not as they were
+     * raised: each one once, with the figures of what remains of it, or else marked as closed. */
+    bool as_they_stand;
 } LntRequest;
 
 /* For `report`, `replay` and `digest`. */

@@ -35,8 +35,10 @@ static bool run(LntCli *cli, GError **error)
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
         LntPosition position = lnt_source_position(&source, history);
-        LntRequest request = {position, position,
-                              lnt_format_window(cli->out.format, report->kind, history), explain};
+        LntRequest request = {.first = position,
+                              .last = position,
+                              .window = lnt_format_window(cli->out.format, report->kind, history),
+                              .explain = explain};
         if (!lnt_section_of_runs(engine, report, history, request, error))
             return false;
     }
