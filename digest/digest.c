@@ -1,23 +1,8 @@
-#include "digest/digest.h"
+/* Gathers what has not been mailed yet, on each machine. */
+#include "digest/internal.h"
+#include "engine/section.h"
 
-LntDigest *lnt_digest_new(const LntSettings *settings)
-{
-    LntDigest *digest = g_new(LntDigest, 1);
-    *digest = (LntDigest){.report = lnt_report_new(LNT_REPORT_RUN, settings),
-                          .silences = g_array_new(FALSE, FALSE, sizeof(LntSilence))};
-    return digest;
-}
-
-void lnt_digest_free(LntDigest *digest)
-{
-    if (!digest)
-        return;
-    lnt_report_free(digest->report);
-    g_array_unref(digest->silences);
-    g_free(digest);
-}
-
-const LntEntry *lnt_digest_lead(const LntSection *section)
+const LntEntry *lnt_digest_lead_of(const LntSection *section)
 {
     for (guint i = 0; i < section->entries->len; i++) {
         const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
@@ -27,8 +12,138 @@ const LntEntry *lnt_digest_lead(const LntSection *section)
     return NULL;
 }
 
-bool lnt_digest_has_news(const LntDigest *digest)
+const LntEntry *lnt_digest_lead(const LntDigest *digest)
 {
     const GPtrArray *sections = digest->report->sections;
-    return digest->silences->len > 0 || (sections->len > 0 && lnt_digest_lead(sections->pdata[0]));
+    return sections->len > 0 ? lnt_digest_lead_of(sections->pdata[0]) : NULL;
+}
+
+bool lnt_digest_has_news(const LntDigest *digest)
+{
+    return lnt_digest_lead(digest) || digest->closed->len > 0 || digest->stale->len > 0;
+}
+
+/* A machine's first digest covers only its newest run, so the findings from before that run are
+ * recorded as if they had been mailed. */
+static void begin_at_end(LntDeliveries *start, const LntSection *section)
+{
+    const GArray *lists[] = {section->past, section->open};
+    LntMailMark mark = lnt_mail_mark_at_end(section->history);
+    g_array_append_val(start->marks, mark);
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len; i++) {
+            const LntEntry *entry = &g_array_index(lists[list], LntEntry, i);
+            if (entry->finding.raised < section->last &&
+                entry->finding.verdict != LNT_VERDICT_SUSPECT)
+                lnt_mailed_add(start, mark.machine, entry);
+        }
+    }
+}
+
+/* Leaves only the news in the section's entries, and moves the closed ones to the digest. An open
+ * finding of an earlier run is news too if its mute has ended, or if a late import or triage has
+ * brought it out. */
+static void select_news(LntDigest *digest, LntSection *section, const LntMailedIndex *mailed)
+{
+    GArray *entries =
+        g_array_append_vals(section->entries, section->open->data, section->open->len);
+    guint kept = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        const LntEntry entry = g_array_index(entries, LntEntry, i);
+        bool suspect = entry.finding.verdict == LNT_VERDICT_SUSPECT;
+        if (suspect ? entry.finding.raised < section->last : lnt_mailed_index_has(mailed, &entry))
+            continue;
+        if (!suspect)
+            lnt_mailed_add(digest->delivered, section->history->machine, &entry);
+        if (entry.closed)
+            g_array_append_vals(digest->closed, &(LntClosedFinding){entry, section}, 1);
+        else
+            g_array_index(entries, LntEntry, kept++) = entry;
+    }
+    g_array_set_size(entries, kept);
+    lnt_entries_rank(entries, 0);
+}
+
+/* Empties the lists that would name a test again after it has been mailed, accepted or muted. */
+static void drop_old_news(LntSection *section)
+{
+    section->news_only = true;
+    g_array_set_size(section->open, 0);
+    g_array_set_size(section->triaged, 0);
+    for (guint i = 0; i < section->totals->len; i++)
+        g_array_index(section->totals, LntRunTotal, i).figures.n_movers = 0;
+    /* Only sparklines need the window, and that of many quiet machines would fill the memory. */
+    if (section->entries->len == 0)
+        g_ptr_array_set_size(section->window, 0);
+}
+
+static bool add_machine(LntDigest *digest, const LntEngine *engine, LntHistory *history,
+                        const LntDeliveries *before, GError **error)
+{
+    const LntMailMark *mark = lnt_mail_mark_find(before, history->machine);
+    LntPosition newest = history->runs->len - 1;
+    LntRequest request = {.first = mark ? lnt_mail_mark_first_unmailed(mark, history) : newest,
+                          .last = newest,
+                          .window = LNT_RECENT_RUNS + 1,
+                          .as_they_stand = true};
+    LntSection *section = lnt_section_of_runs(engine, digest->report, history, request, error);
+    if (!section)
+        return false;
+    if (!mark)
+        begin_at_end(digest->start, section);
+    g_autoptr(LntMailedIndex) mailed =
+        lnt_mailed_index_new(section, (mark ? before : digest->start)->mailed);
+    select_news(digest, section, mailed);
+    drop_old_news(section);
+    LntMailMark reached = lnt_mail_mark_at_end(history);
+    g_array_append_val(digest->delivered->marks, reached);
+    return true;
+}
+
+static int compare_sections(gconstpointer a, gconstpointer b)
+{
+    const LntEntry *left = lnt_digest_lead_of(*(const LntSection *const *)a);
+    const LntEntry *right = lnt_digest_lead_of(*(const LntSection *const *)b);
+    return left && right ? lnt_entry_compare(left, right) : !left - !right;
+}
+
+static int compare_closed(gconstpointer a, gconstpointer b)
+{
+    const LntClosedFinding *left = a, *right = b;
+    return lnt_entry_compare(&left->entry, &right->entry);
+}
+
+LntDigest *lnt_digest_new(const LntEngine *engine, const char *machine, GError **error)
+{
+    g_autoptr(LntDeliveries) before = lnt_store_deliveries(engine->store, error);
+    g_autoptr(GPtrArray) histories = before ? lnt_engine_stored(engine, machine, error) : NULL;
+    if (!histories)
+        return NULL;
+    g_autoptr(LntDigest) digest = g_new(LntDigest, 1);
+    *digest = (LntDigest){.report = lnt_report_new(LNT_REPORT_RUN, engine->settings),
+                          .closed = g_array_new(FALSE, FALSE, sizeof(LntClosedFinding)),
+                          .stale = g_array_new(FALSE, FALSE, sizeof(LntStaleMachine)),
+                          .start = lnt_deliveries_new(),
+                          .delivered = lnt_deliveries_new()};
+    for (guint i = 0; i < histories->len; i++) {
+        if (!add_machine(digest, engine, histories->pdata[i], before, error))
+            return NULL;
+    }
+    if (!lnt_digest_add_stale(digest, engine, histories, before, error))
+        return NULL;
+    g_ptr_array_sort(digest->report->sections, compare_sections);
+    g_array_sort(digest->closed, compare_closed);
+    return g_steal_pointer(&digest);
+}
+
+void lnt_digest_free(LntDigest *digest)
+{
+    if (!digest)
+        return;
+    lnt_deliveries_free(digest->start);
+    lnt_deliveries_free(digest->delivered);
+    g_array_unref(digest->closed);
+    g_array_unref(digest->stale);
+    lnt_report_free(digest->report);
+    g_free(digest);
 }

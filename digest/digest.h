@@ -1,27 +1,31 @@
-/* What is new since the last mail. */
+/* The email digest: a message about what is new since the last one.
+ *
+ * digest.c gathers the news. It asks mailed.c which findings have been mailed, and stale.c which
+ * machines have stopped reporting. compose.c and html.c write the subject and the two parts. send.c
+ * hands them to the program in mailer/, and records the delivery in the store. */
 #pragma once
 
-#include "engine/view.h"
-
-/* A machine that has stopped reporting. The strings belong to its history. */
-typedef struct {
-    const char *machine, *revision; /* its last run */
-    gint64 last_heard;              /* a time */
-    gint64 usual_gap;               /* microseconds between its runs; 0 if that is not known */
-} LntSilence;
+#include "digest/message.h"
+#include "engine/engine.h"
 
 typedef struct {
-    /* A section for each machine, the worst first. Its entries are the findings that have not been
-     * mailed, and the suspects of its newest run. */
-    LntReport *report;
-    GArray *silences; /* LntSilence that have not been mailed */
-} LntDigest;
+    const char *machine;  /* NULL for all */
+    bool always;          /* make a message even if nothing is new */
+    LntMessage message;   /* the addresses and the server; the digest adds the subject and parts */
+    const char *sendmail; /* the shell command for when there is no server; NULL for the default */
+} LntDigestOptions;
 
-LntDigest *lnt_digest_new(const LntSettings *settings);
-void lnt_digest_free(LntDigest *digest);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDigest, lnt_digest_free)
+typedef enum {
+    LNT_DIGEST_MIME, /* the whole message */
+    LNT_DIGEST_TEXT, /* the subject and the text part */
+    LNT_DIGEST_HTML, /* the HTML part */
+} LntDigestForm;
 
-/* The first of the section's entries that is worth a mail, which a suspect is not; or NULL. */
-const LntEntry *lnt_digest_lead(const LntSection *section);
+/* Returns the message that would be sent, or "" if there is none. Records nothing. */
+char *lnt_digest_preview(const LntEngine *engine, const LntDigestOptions *options,
+                         LntDigestForm form, GError **error);
 
-bool lnt_digest_has_news(const LntDigest *digest);
+/* Sends the message, if there is one, and records what it covered in the engine's store, which is
+ * at `store_path`. It first waits until no other process is sending from that store. */
+bool lnt_digest_send(const LntEngine *engine, const char *store_path,
+                     const LntDigestOptions *options, GError **error);

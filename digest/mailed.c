@@ -1,18 +1,69 @@
-#include "digest/mailed.h"
-
+/* What has been mailed. The store keeps a mark for each machine, which says how far its last digest
+ * went, and a record of each finding that was mailed.
+ *
+ * A late import can move the start of a finding, so records are paired with findings in two steps.
+ * A record first goes to the finding of its series and verdict that has its start. A record that is
+ * left over goes to the oldest unpaired finding that began no later than the record was raised, and
+ * was raised near or after the record's start. Each record stands for one finding, so a second
+ * regression of a series is news however soon it follows the first. */
 #include <string.h>
+
+#include "digest/internal.h"
+#include "engine/section.h"
+
+/* Comes before the stored verdict of a finding that was mailed as no longer standing. */
+#define CLOSED "closed "
 
 /* Late samples can raise a finding this many runs before the start that was mailed. */
 enum { MOVE_RUNS = 3 };
 
 typedef struct {
     LntPosition since, raised;
-    bool taken; /* a finding is paired with it */
+    bool closed; /* it was mailed only as no longer standing */
+    bool taken;  /* a finding is paired with it */
 } Record;
 
 struct LntMailedIndex {
-    GHashTable *records; /* topic -> GArray of Record; a paired one has its finding's start */
+    GHashTable *records; /* topic -> GArray of Record; a paired one takes its finding's start */
 };
+
+const LntMailMark *lnt_mail_mark_find(const LntDeliveries *deliveries, const char *machine)
+{
+    for (guint i = 0; i < deliveries->marks->len; i++) {
+        const LntMailMark *mark = &g_array_index(deliveries->marks, LntMailMark, i);
+        if (g_str_equal(mark->machine, machine))
+            return mark;
+    }
+    return NULL;
+}
+
+static gint64 newest_batch(const LntHistory *history, LntPosition position)
+{
+    const GArray *batches = lnt_history_run(history, position)->batches;
+    return g_array_index(batches, LntBatch, batches->len - 1).stored_id;
+}
+
+LntMailMark lnt_mail_mark_at_end(const LntHistory *history)
+{
+    LntMailMark mark = {history->machine, lnt_history_revision(history, history->runs->len - 1), 0};
+    for (LntPosition at = 0; at < history->runs->len; at++)
+        mark.newest_batch = MAX(mark.newest_batch, newest_batch(history, at));
+    return mark;
+}
+
+LntPosition lnt_mail_mark_first_unmailed(const LntMailMark *mark, const LntHistory *history)
+{
+    LntPosition marked = lnt_history_find(history, mark->revision);
+    if (marked == LNT_NO_POSITION) { /* the marked run has been dropped */
+        marked = history->runs->len - 1;
+        while (marked > 0 && newest_batch(history, marked) > mark->newest_batch)
+            marked--;
+    }
+    LntPosition first = marked - MIN(marked, LNT_RECENT_RUNS);
+    while (first < marked && newest_batch(history, first) <= mark->newest_batch)
+        first++;
+    return first;
+}
 
 static const char *or_empty(const char *text)
 {
@@ -25,7 +76,7 @@ static char *topic_of(const char *verdict, const char *test, const char *metric)
     return g_strdup_printf("%s %zu %s%s", verdict, strlen(test), test, metric);
 }
 
-/* A change of status is the test's, whichever of its series is shown with it. */
+/* A change of status belongs to the whole test, so its record has no metric. */
 static const char *metric_of(const LntEntry *entry)
 {
     return lnt_verdict_is_of_values(entry->finding.verdict) ? or_empty(entry->metric) : "";
@@ -47,20 +98,31 @@ static void add_record(LntMailedIndex *index, const LntHistory *history, const L
 {
     LntPosition since = lnt_history_find(history, mailed->since);
     LntPosition raised = lnt_history_find(history, mailed->revision);
-    Record record = {MIN(since, raised), raised == LNT_NO_POSITION ? since : raised, false};
-    if (record.since == LNT_NO_POSITION) /* its runs are dropped, and what they raised is void */
+    Record record = {.since = MIN(since, raised),
+                     .raised = raised == LNT_NO_POSITION ? since : raised,
+                     .closed = g_str_has_prefix(mailed->verdict, CLOSED)};
+    if (record.since == LNT_NO_POSITION) /* its runs have been dropped, and the finding with them */
         return;
+    const char *verdict = mailed->verdict + (record.closed ? strlen(CLOSED) : 0);
     const char *test = lnt_triage_current_name(history, mailed->test);
-    g_autofree char *topic = topic_of(mailed->verdict, test, mailed->metric);
+    g_autofree char *topic = topic_of(verdict, test, mailed->metric);
     GArray *records = g_hash_table_lookup(index->records, topic);
     if (!records) {
         records = g_array_new(FALSE, FALSE, sizeof(Record));
         g_hash_table_insert(index->records, g_steal_pointer(&topic), records);
     }
+    /* A finding that was mailed as closed, and then as standing, still has only one Record. */
+    for (guint i = 0; i < records->len; i++) {
+        Record *other = &g_array_index(records, Record, i);
+        if (other->since == record.since && other->closed != record.closed) {
+            other->closed = false;
+            return;
+        }
+    }
     g_array_append_val(records, record);
 }
 
-/* Whether the entry is paired. */
+/* Pairs the entry with the records that have its start, and returns whether there are any. */
 static bool pair_in_place(GArray *records, const LntEntry *entry)
 {
     bool paired = false;
@@ -78,7 +140,7 @@ static void pair_moved(GArray *records, const LntEntry *entry)
         Record *record = &g_array_index(records, Record, i);
         if (!record->taken && start_of(entry) <= record->raised &&
             entry->finding.raised + MOVE_RUNS >= record->since) {
-            *record = (Record){start_of(entry), entry->finding.raised, true};
+            *record = (Record){start_of(entry), entry->finding.raised, record->closed, true};
             return;
         }
     }
@@ -105,7 +167,7 @@ static void pair(LntMailedIndex *index, const LntSection *section)
     }
     g_ptr_array_sort(unpaired, compare_starts);
     for (guint i = 0; i < unpaired->len; i++) {
-        /* A finding can be in two of the lists, and takes one record. */
+        /* A finding can be in two of the lists, and must not take a record for each. */
         GArray *records = records_of(index, unpaired->pdata[i]);
         if (!pair_in_place(records, unpaired->pdata[i]))
             pair_moved(records, unpaired->pdata[i]);
@@ -138,7 +200,9 @@ bool lnt_mailed_index_has(const LntMailedIndex *index, const LntEntry *entry)
 {
     const GArray *records = records_of(index, entry);
     for (guint i = 0; records && i < records->len; i++) {
-        if (g_array_index(records, Record, i).since == start_of(entry))
+        const Record *record = &g_array_index(records, Record, i);
+        /* One that was mailed as closed is news if it stands again, as when its test returns. */
+        if (record->since == start_of(entry) && (entry->closed || !record->closed))
             return true;
     }
     return false;
@@ -146,11 +210,13 @@ bool lnt_mailed_index_has(const LntMailedIndex *index, const LntEntry *entry)
 
 void lnt_mailed_add(LntDeliveries *deliveries, const char *machine, const LntEntry *entry)
 {
+    g_autofree char *verdict =
+        g_strconcat(entry->closed ? CLOSED : "", lnt_verdict_name(entry->finding.verdict), NULL);
     LntMailed mailed = {
         .machine = machine,
         .test = entry->test,
         .metric = metric_of(entry),
-        .verdict = lnt_verdict_name(entry->finding.verdict),
+        .verdict = g_string_chunk_insert_const(deliveries->text, verdict),
         .last_good = or_empty(entry->last_good),
         .since = or_empty(entry->since),
         .revision = entry->revision,

@@ -1,9 +1,5 @@
-#include <unistd.h>
-
+#include "digest/digest.h"
 #include "cli/open.h"
-#include "digest/mail/mail.h"
-#include "digest/news.h"
-#include "digest/post.h"
 
 static struct {
     char **to;
@@ -24,54 +20,22 @@ static bool check_options(const LntCli *cli, GError **error)
     return true;
 }
 
-static bool print(LntCli *cli, const LntLetter *letter, GError **error)
+static bool preview(LntCli *cli, const LntEngine *engine, const LntDigestOptions *digest,
+                    GError **error)
 {
-    if (cli->out.format == LNT_FORMAT_HTML) {
-        g_string_append(cli->out.text, letter->html);
-    } else if (cli->format || cli->out.columns) {
-        g_string_append_printf(cli->out.text, "Subject: %s\n\n%s", letter->subject, letter->text);
-    } else {
-        g_autofree char *message = lnt_post_compose(letter, error);
-        if (!message)
-            return false;
-        g_string_append(cli->out.text, message);
-    }
-    return true;
-}
-
-static bool print_or_deliver(LntCli *cli, const LntDigest *digest, const char *to, GError **error)
-{
-    g_autoptr(LntMail) mail = lnt_mail_new(digest);
-    LntLetter letter = {
-        .to = to,
-        .sender = options.sender ? options.sender : digest->report->settings->mail_sender,
-        .subject = mail->subject,
-        .text = mail->text->str,
-        .html = mail->html->str,
-        .smtp = options.send ? options.smtp : NULL,
-        .password_file = options.password_file,
-        .ca_file = options.ca_file,
-        .no_tls = options.no_tls,
-    };
-    return options.send ? lnt_post_deliver(&letter, options.sendmail, error)
-                        : print(cli, &letter, error);
-}
-
-static bool tell_news(LntCli *cli, const LntEngine *engine, const char *to, GError **error)
-{
-    g_autoptr(LntNews) news = lnt_news_gather(engine, cli->machine, error);
-    if (!news || (options.send && !lnt_store_record_delivery(engine->store, news->start, error)))
+    LntDigestForm form = cli->out.format == LNT_FORMAT_HTML ? LNT_DIGEST_HTML
+                         : cli->format || cli->out.columns  ? LNT_DIGEST_TEXT
+                                                            : LNT_DIGEST_MIME;
+    g_autofree char *message = lnt_digest_preview(engine, digest, form, error);
+    if (!message)
         return false;
-    bool wanted = options.always || lnt_digest_has_news(news->digest);
-    if (!wanted && !options.send && cli->out.columns)
-        lnt_cli_note("nothing new to mail; 'lnt-analyze report' lists what is still open");
-    if (wanted && !print_or_deliver(cli, news->digest, to, error))
-        return false;
-    if (!options.send || lnt_store_record_delivery(engine->store, news->delivered, error))
+    g_string_append(cli->out.text, message);
+    if (*message)
         return true;
-    if (wanted)
-        g_prefix_error(error, "the digest was sent, and will be again: ");
-    return false;
+    if (cli->out.columns)
+        lnt_cli_note("nothing new to mail; 'lnt-analyze report' lists what is still open");
+    /* No message is not an empty message, so the file of --output is neither made nor replaced. */
+    return lnt_cli_redirect(cli, NULL, error);
 }
 
 static bool run(LntCli *cli, GError **error)
@@ -84,18 +48,22 @@ static bool run(LntCli *cli, GError **error)
         return false;
     g_autofree char *to =
         options.to ? g_strjoinv(", ", options.to) : g_strdup(engine->settings->mail_to);
-    if (!options.send)
-        return tell_news(cli, engine, to, error);
-
-    if (!to || !*g_strstrip(to))
+    if (options.send && (!to || !*g_strstrip(to)))
         return lnt_fail(error, "there is nobody to send the digest to" LNT_HINT
                                "give --to ADDRESS, or set 'to' under '[mail]' in lnt-analyze.ini");
-    int turn = lnt_post_take_turn(lnt_cli_store_path(cli), error);
-    if (turn < 0)
-        return false;
-    bool done = tell_news(cli, engine, to, error);
-    close(turn);
-    return done;
+    LntDigestOptions digest = {
+        .machine = cli->machine,
+        .always = options.always,
+        .message = {.to = to,
+                    .sender = options.sender ? options.sender : engine->settings->mail_sender,
+                    .smtp = options.smtp,
+                    .password_file = options.password_file,
+                    .ca_file = options.ca_file,
+                    .no_tls = options.no_tls},
+        .sendmail = options.sendmail,
+    };
+    return options.send ? lnt_digest_send(engine, lnt_cli_store_path(cli), &digest, error)
+                        : preview(cli, engine, &digest, error);
 }
 
 static const GOptionEntry entries[] = {

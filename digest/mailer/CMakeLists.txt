@@ -9,5 +9,5 @@ install(TARGETS lnt-analyze-mailer DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/lnt-a
 # The main program is built with it, and finds the installed one from its own place.
 add_dependencies(lnt-analyze lnt-analyze-mailer)
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/lnt-analyze)
-set_property(SOURCE ../post.c TARGET_DIRECTORY lnt_digest
+set_property(SOURCE ../send.c TARGET_DIRECTORY lnt_digest
              PROPERTY COMPILE_DEFINITIONS LNT_LIBEXEC="${installed}")

@@ -1,11 +1,11 @@
-/* lnt-analyze-mailer reads a packed LntLetter, and delivers it by SMTP or prints it as a MIME
+/* lnt-analyze-mailer reads a packed LntMessage, and delivers it by SMTP or prints it as a MIME
  * message. If it fails, standard error holds the message of a GError for lnt-analyze to show. */
 #include <gmime/gmime.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "digest/mailer/smtp.h"
+#include "digest/mailer/mailer.h"
 
 static bool run(GError **error)
 {
@@ -13,15 +13,15 @@ static bool run(GError **error)
     if (!input)
         return false;
     g_autoptr(GBytes) packed = g_mapped_file_get_bytes(input);
-    LntLetter letter = {0};
-    if (!lnt_letter_unpack(packed, &letter, error))
+    LntMessage message = {0};
+    if (!lnt_message_unpack(packed, &message, error))
         return false;
-    g_autoptr(LntMessage) message = lnt_message_new(&letter, error);
-    if (!message)
+    g_autoptr(LntMime) mime = lnt_mime_new(&message, error);
+    if (!mime)
         return false;
-    if (letter.smtp)
-        return lnt_smtp_send(&letter, message, error);
-    return (fputs(message->text->str, stdout) != EOF && fflush(stdout) == 0) ||
+    if (message.smtp)
+        return lnt_smtp_send(&message, mime, error);
+    return (fputs(mime->text->str, stdout) != EOF && fflush(stdout) == 0) ||
            lnt_fail(error, "cannot write the message");
 }
 

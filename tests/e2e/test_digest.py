@@ -67,6 +67,32 @@ def test_a_quiet_night_is_mailed_only_with_always(lnt):
     assert "execution_time" in mail.text and "execution_time" in mail.html
 
 
+@pytest.mark.parametrize("name", ["mail.html", "mail.txt", "mail.eml"])
+def test_no_news_neither_makes_nor_replaces_the_output(lnt, name):
+    load(lnt, history())
+    assert lnt("digest", "--output", name) == ""
+    assert not list(lnt.folder.glob("mail*"))
+    path = lnt.write(name, "yesterday")
+    lnt("digest", "--output", name)
+    assert list(lnt.folder.glob("mail*")) == [path] and path.read_text() == "yesterday"
+    lnt("digest", "--always", "--output", name)
+    assert "nothing new" in path.read_text()
+
+
+@pytest.mark.parametrize("command, status", [
+    (["rerun"], 0),
+    (["bisect", "t0", "--good", 1, "--bad", 2], 0),
+    (["plan", "--hashes", "hashes.csv", "--controls", 0], 0),
+    (["hash", "absent"], 2),
+])
+def test_an_empty_list_does_replace_the_output(lnt, command, status):
+    load(lnt, [dict(row, hash="ab12") for row in history(tests=1)])
+    lnt.write("hashes.csv", "test,hash\nt0,ab12\n")
+    path = lnt.write("list.txt", "yesterday")
+    lnt(*command, "--output", path, status=status)
+    assert path.read_text() == ""
+
+
 def test_the_first_mail_leaves_out_history_and_later_ones_miss_no_run(lnt):
     rows = history(nights=40, steps={("t1", 20): 1.2, ("t2", 32): 1.2, ("t3", 34): 0.8})
     load(lnt, rows, range(1, 31))
@@ -134,6 +160,145 @@ def test_a_failure_is_mailed_each_time_it_begins(lnt):
         mail = send(lnt)
         subjects.append(mail and mail.subject.split(": ")[1])
     assert subjects == ["t2 failed at 11", None, "t2 fixed at 13", "t2 failed at 14"]
+
+
+def after_a_mail(lnt, rows):
+    """Mails the runs up to revision 20, and imports the rest."""
+    load(lnt, rows, range(1, 21))
+    send(lnt)
+    load(lnt, [row for row in rows if row["revision"] > 20])
+
+
+def closed(mail):
+    """The findings that no longer stand, without figures. The two parts must agree on them."""
+    pattern = r"(\S+ on \w+ had (?:failed|regressed))(?: by \+[\d.]+%)? at \d+\.\.(\d+)"
+    in_text = re.findall(pattern, mail.text)
+    assert in_text == re.findall(pattern, "\n".join(Page(mail.html).texts))
+    return [f"{what} at {since}" for what, since in in_text]
+
+
+def assert_nothing_is_bad(mail):
+    assert not re.search(r"\d (regression|failure)|Regressions|Failures|Still open",
+                         mail.subject + mail.text + mail.html)
+    assert "#c62828" not in mail.html  # the red of the banner
+
+
+def failing(rows, test, revisions):
+    return [dict(row, status="fail" if row["test"] == test and row["revision"] in revisions else "")
+            for row in rows]
+
+
+STEP = {("t3", 22): 2}
+
+
+@pytest.mark.parametrize("rows, counts, line", [
+    (history(steps={**STEP, ("t3", 27): 0.5}), "1 improvement", "t3 on m had regressed at 22"),
+    (failing(history(), "t3", range(22, 27)), "1 fixed", "t3 on m had failed at 22"),
+    ([row for row in history(steps=STEP) if row["test"] != "t3" or row["revision"] < 27],
+     "1 missing", "t3 on m had regressed at 22"),
+], ids=["recovered", "passed", "left"])
+def test_what_came_and_went_is_mailed_once_as_no_longer_standing(lnt, rows, counts, line):
+    after_a_mail(lnt, rows)
+    mail = send(lnt)
+    assert_nothing_is_bad(mail)
+    assert f"no regressions, {counts} on m" in mail.subject
+    assert mail.subject.endswith("; 1 earlier finding no longer stands")
+    assert closed(mail) == [line]
+    assert send(lnt) is None
+    load(lnt, history(["late"]), (21,))  # a late shard has the runs since then looked at again
+    assert closed(send(lnt, "--always")) == []
+
+
+def test_a_regression_that_a_restart_closed_is_news_by_itself(lnt):
+    after_a_mail(lnt, history(steps=STEP))
+    lnt("triage", "restart", "t3", "--revision", 26)
+    mail = send(lnt)
+    assert_nothing_is_bad(mail)
+    assert mail.subject == "[lnt-analyze] 1 earlier finding no longer stands"
+    assert closed(mail) == ["t3 on m had regressed at 22"]
+    assert "to 30: nothing new that still stands" in mail.text
+    assert send(lnt) is None
+
+
+def test_a_regression_of_the_total_that_was_undone_no_longer_stands(lnt):
+    steps = {(f"t{i}", revision): factor for i in range(12)
+             for revision, factor in ((22, 1.25), (27, 0.8))}
+    after_a_mail(lnt, history(steps=steps))
+    raised = [row["test"] for row in lnt.rows("replay") if row["verdict"] == "regressed"]
+    mail = send(lnt)
+    assert_nothing_is_bad(mail)
+    assert "(total)" in raised and f"{len(raised)} earlier finding" in mail.subject
+    assert len(closed(mail)) == min(len(raised), 10)
+
+
+@pytest.mark.parametrize("rows, subject, line", [
+    (history(steps={**STEP, ("t3", 25): 0.5, ("t3", 28): 2}), "1 regression", "regressed"),
+    (failing(history(), "t3", (22, 28, 29, 30)), "1 failure", "failed"),
+], ids=["regression", "failure"])
+def test_what_came_back_counts_once(lnt, rows, subject, line):
+    after_a_mail(lnt, rows)
+    mail = send(lnt)
+    assert re.fullmatch(rf"\S+ {subject} on m: t3 \S+ at 28", mail.subject)
+    assert closed(mail) == [f"t3 on m had {line} at 22"]
+    assert send(lnt) is None
+
+
+def test_a_partly_fixed_regression_has_the_figures_of_the_report(lnt):
+    after_a_mail(lnt, history(steps={**STEP, ("t3", 27): 0.75}))
+    change, = re.findall(r"(\+(?:49|50)\.\d%)  t3 .*partly fixed", lnt("report"))
+    mail = send(lnt)
+    assert mail.subject == f"[lnt-analyze] 1 regression on m: t3 {change} at 22"
+    assert all(change in part and "partly fixed" in part for part in (mail.text, mail.html))
+    assert closed(mail) == [] and send(lnt) is None
+
+
+def test_a_regression_that_undoes_an_improvement_stands(lnt):
+    after_a_mail(lnt, history(steps={("t3", 22): 0.5, ("t3", 27): 2}))
+    mail = send(lnt)
+    assert re.search(r"1 regression on m: t3 .* at 27$", mail.subject) and closed(mail) == []
+
+
+def test_a_regression_stands_however_long_ago_the_last_mail_was(lnt):
+    after_a_mail(lnt, history(nights=70, steps=STEP))
+    mail = send(lnt)
+    assert re.search(r"1 regression on m: t3 .* at 22$", mail.subject) and closed(mail) == []
+
+
+def test_a_drift_that_was_raised_twice_counts_once(lnt):
+    after_a_mail(lnt, history(nights=120, steps={("t3", n): 1.002 for n in range(21, 121)}))
+    raised, standing = ([row for row in lnt.rows(*command) if row["verdict"] == "regressed"]
+                        for command in (["replay"], ["report", "--all"]))
+    assert len(raised) > len(standing)
+    mail = send(lnt)
+    assert f" {len(standing)} regression" in mail.subject and closed(mail) == []
+
+
+def test_a_finding_stands_or_not_on_each_machine(lnt):
+    after_a_mail(lnt, history(machine="alpha", steps={**STEP, ("t3", 27): 0.5})
+                 + history(machine="beta", steps={("t3", 22): 1.2}))
+    mail = send(lnt)
+    assert mail.subject.startswith("[lnt-analyze] 1 regression on beta: t3 +")
+    assert closed(mail) == ["t3 on alpha had regressed at 22"]
+
+
+def test_a_regression_that_stands_again_is_mailed_as_one(lnt):
+    rows = history(nights=32, steps=STEP)
+    after_a_mail(lnt, [row for row in rows if row["revision"] < 30
+                       or row["revision"] == 30 and row["test"] != "t3"])
+    assert closed(send(lnt)) == ["t3 on m had regressed at 22"]
+    load(lnt, rows, (31,))
+    assert re.search(r"1 regression on m: t3 .* at 22$", send(lnt).subject)
+    load(lnt, rows, (32,))
+    assert send(lnt) is None
+
+
+def test_a_mailed_regression_is_not_mailed_again_when_it_is_undone(lnt):
+    rows = history(steps={**STEP, ("t3", 27): 0.5})
+    load(lnt, rows, range(1, 23))
+    assert "1 regression" in send(lnt).subject
+    load(lnt, rows, range(23, 31))
+    mail = send(lnt)
+    assert "1 improvement" in mail.subject and closed(mail) == []
 
 
 def rerun(lnt):
@@ -205,7 +370,7 @@ def dated(machine, days_ago):
             for row in rows]
 
 
-def test_each_silence_is_mailed_once_by_the_machines_own_rhythm(lnt):
+def test_a_stale_machine_is_mailed_once_by_its_own_schedule(lnt):
     weekdays = [day for day in range(40, 3, -1) if day % 7 not in (2, 3)]
     nightly = dated("nightly", [*range(30, 9, -1), 5])
     load(lnt, dated("alive", range(30, -1, -1)) + dated("weekly", range(80, 9, -7))
@@ -220,7 +385,7 @@ def test_each_silence_is_mailed_once_by_the_machines_own_rhythm(lnt):
     assert send(lnt) is None
 
 
-def test_without_times_a_machine_is_silent_by_the_revisions_it_misses(lnt):
+def test_without_times_a_machine_is_stale_by_the_revisions_it_misses(lnt):
     load(lnt, history(tests=2, machine="all") + history(tests=2, nights=20, machine="gone")
          + [row for row in history(tests=2, machine="some") if row["revision"] % 8 == 0])
     assert send(lnt).subject == "[lnt-analyze] gone has stopped reporting"
@@ -286,6 +451,7 @@ def test_nightly_mails_add_up_to_the_replay(lnt):
     for revision in dict.fromkeys(row["revision"] for row in rows):
         load(lnt, rows, (revision,))
         mail = send(lnt)
+        assert not mail or "No longer standing" not in mail.text
         count = mail and re.search(r"(\d+) regression", mail.subject)
         mailed += int(count[1]) if count else 0
     assert mailed == sum(row["verdict"] == "regressed" for row in lnt.rows("replay")) > 100

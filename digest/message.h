@@ -1,4 +1,5 @@
-/* What lnt-analyze hands to its mailer, a program of its own, on the mailer's standard input. */
+/* A message and the way to deliver it, as lnt-analyze passes them to the standard input of its
+ * mailer. The mailer links nothing else of the digest, so this must depend only on model/. */
 #pragma once
 
 #include "model/error.h"
@@ -14,9 +15,9 @@ typedef struct {
     const char *smtp; /* the server's URL; without one, the mailer prints the message */
     const char *password_file, *ca_file;
     bool no_tls;
-} LntLetter;
+} LntMessage;
 
-GBytes *lnt_letter_pack(const LntLetter *letter);
+GBytes *lnt_message_pack(const LntMessage *message);
 
-/* The letter borrows its strings from `packed`. */
-bool lnt_letter_unpack(GBytes *packed, LntLetter *letter, GError **error);
+/* The message borrows its strings from `packed`. */
+bool lnt_message_unpack(GBytes *packed, LntMessage *message, GError **error);

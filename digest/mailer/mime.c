@@ -1,7 +1,8 @@
-#include "digest/mailer/message.h"
-
+/* Encodes a message as MIME, with GMime, and checks its addresses. */
 #include <gmime/gmime.h>
 #include <string.h>
+
+#include "digest/mailer/mailer.h"
 
 #define CHARSET "utf-8"
 
@@ -19,7 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GMimeFormatOptions, g_mime_format_options_free)
 #define NAME "(?:\"[^\"]*\"|[^<>@,;\"])*"
 #define MAILBOX "(?:" NAME "<" ADDRESS ">|" ADDRESS ")"
 
-/* GMime's parser, made for mail that has arrived, passes over what it cannot read. */
+/* Returns NULL unless all of the list is valid. GMime's own parser is made for incoming mail, and
+ * would skip a mistyped address without a word. */
 static GPtrArray *split_mailboxes(const char *list)
 {
     if (!g_utf8_validate(list, -1, NULL) || g_regex_match_simple("[[:cntrl:]]", list, 0, 0))
@@ -70,12 +72,12 @@ static GStrv add_addresses(InternetAddressList *header, const char *list, GError
     return g_strv_builder_end(envelope);
 }
 
-static char *add_sender(GMimeMessage *mime, const char *given, GError **error)
+static char *add_sender(GMimeMessage *document, const char *given, GError **error)
 {
     g_autofree char *local =
         g_strdup_printf("lnt-analyze <%s@%s>", g_get_user_name(), g_get_host_name());
     g_auto(GStrv) senders =
-        add_addresses(g_mime_message_get_from(mime), given ? given : local, error);
+        add_addresses(g_mime_message_get_from(document), given ? given : local, error);
     if (senders && g_strv_length(senders) != 1)
         return lnt_fail_null(error, "a mail has one sender, not '%s'", given);
     return senders ? g_strdup(senders[0]) : NULL;
@@ -94,61 +96,61 @@ static void add_part(GMimeMultipart *body, const char *subtype, const char *text
     g_mime_multipart_add(body, GMIME_OBJECT(part));
 }
 
-static void fill(GMimeMessage *mime, const LntLetter *letter)
+static void fill(GMimeMessage *document, const LntMessage *message)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *id = g_mime_utils_generate_message_id(g_get_host_name());
     /* GMime leaves "=?" as it is, and a reader would decode what follows. A zero-width space
      * keeps it text. */
-    g_autoptr(GString) subject = g_string_new(letter->subject);
+    g_autoptr(GString) subject = g_string_new(message->subject);
     g_string_replace(subject, "=?", "=\u200b?", 0);
-    g_mime_message_set_subject(mime, subject->str, CHARSET);
-    g_mime_message_set_date(mime, now);
-    g_mime_message_set_message_id(mime, id);
+    g_mime_message_set_subject(document, subject->str, CHARSET);
+    g_mime_message_set_date(document, now);
+    g_mime_message_set_message_id(document, id);
     /* Keeps out-of-office replies away (RFC 3834). */
-    g_mime_object_set_header(GMIME_OBJECT(mime), "Auto-Submitted", "auto-generated", NULL);
+    g_mime_object_set_header(GMIME_OBJECT(document), "Auto-Submitted", "auto-generated", NULL);
 
     g_autoptr(GMimeMultipart) body = g_mime_multipart_new_with_subtype("alternative");
-    add_part(body, "plain", letter->text);
-    add_part(body, "html", letter->html);
-    g_mime_message_set_mime_part(mime, GMIME_OBJECT(body));
+    add_part(body, "plain", message->text);
+    add_part(body, "html", message->html);
+    g_mime_message_set_mime_part(document, GMIME_OBJECT(body));
 }
 
-static GString *serialise(GMimeMessage *mime, bool for_smtp)
+static GString *serialise(GMimeMessage *document, bool for_smtp)
 {
     g_autoptr(GMimeFormatOptions) format = g_mime_format_options_new();
     g_mime_format_options_set_newline_format(format, for_smtp ? GMIME_NEWLINE_FORMAT_DOS
                                                               : GMIME_NEWLINE_FORMAT_UNIX);
-    g_autofree char *written = g_mime_object_to_string(GMIME_OBJECT(mime), format);
+    g_autofree char *written = g_mime_object_to_string(GMIME_OBJECT(document), format);
     GString *text = g_string_new(written);
     /* A soft line break can leave a full stop alone on its line, where sendmail would stop. */
     g_string_replace(text, "\n.\n", "\n=2E\n", 0);
     return text;
 }
 
-LntMessage *lnt_message_new(const LntLetter *letter, GError **error)
+LntMime *lnt_mime_new(const LntMessage *message, GError **error)
 {
-    g_autoptr(LntMessage) message = g_new0(LntMessage, 1);
-    g_autoptr(GMimeMessage) mime = g_mime_message_new(TRUE);
-    message->sender = add_sender(mime, letter->sender, error);
-    if (!message->sender)
+    g_autoptr(LntMime) mime = g_new0(LntMime, 1);
+    g_autoptr(GMimeMessage) document = g_mime_message_new(TRUE);
+    mime->sender = add_sender(document, message->sender, error);
+    if (!mime->sender)
         return NULL;
-    message->recipients =
-        add_addresses(g_mime_message_get_to(mime), letter->to ? letter->to : "", error);
-    if (!message->recipients)
+    mime->recipients =
+        add_addresses(g_mime_message_get_to(document), message->to ? message->to : "", error);
+    if (!mime->recipients)
         return NULL;
-    fill(mime, letter);
-    message->text = serialise(mime, letter->smtp);
-    return g_steal_pointer(&message);
+    fill(document, message);
+    mime->text = serialise(document, message->smtp);
+    return g_steal_pointer(&mime);
 }
 
-void lnt_message_free(LntMessage *message)
+void lnt_mime_free(LntMime *mime)
 {
-    if (!message)
+    if (!mime)
         return;
-    g_free(message->sender);
-    g_strfreev(message->recipients);
-    if (message->text)
-        g_string_free(message->text, TRUE);
-    g_free(message);
+    g_free(mime->sender);
+    g_strfreev(mime->recipients);
+    if (mime->text)
+        g_string_free(mime->text, TRUE);
+    g_free(mime);
 }

@@ -1,5 +1,5 @@
 /* How a server may be talked to. No test here opens a connection. */
-#include "digest/mailer/server.h"
+#include "digest/mailer/mailer.h"
 
 #include <string.h>
 
@@ -23,7 +23,8 @@ static void test_tls_is_required_of_other_hosts(G_GNUC_UNUSED void **state)
     };
     g_setenv(LNT_PASSWORD_VARIABLE, "secret", TRUE);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(LntServer) server = lnt_server_new(&(LntLetter){.smtp = cases[i].url}, NULL);
+        g_autoptr(LntSmtpServer) server =
+            lnt_smtp_server_new(&(LntMessage){.smtp = cases[i].url}, NULL);
         if (!server || server->tls != cases[i].tls)
             fail_msg("%s", cases[i].url);
     }
@@ -32,7 +33,7 @@ static void test_tls_is_required_of_other_hosts(G_GNUC_UNUSED void **state)
 static void test_refusals_never_quote_the_password(G_GNUC_UNUSED void **state)
 {
     static const struct {
-        LntLetter letter;
+        LntMessage message;
         const char *cause;
     } cases[] = {
         {{.smtp = "smtp://ann:secret@mail.example.org"}, "holds a password"},
@@ -44,7 +45,7 @@ static void test_refusals_never_quote_the_password(G_GNUC_UNUSED void **state)
     g_setenv(LNT_PASSWORD_VARIABLE, "secret", TRUE);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(lnt_server_new(&cases[i].letter, &error));
+        assert_null(lnt_smtp_server_new(&cases[i].message, &error));
         assert_non_null(strstr(error->message, cases[i].cause));
         assert_null(strstr(error->message, "secret"));
     }
