@@ -3,10 +3,21 @@
 
 /* The first that recognises a file reads it, so those with the loosest tests come last. */
 static const LntReader *const READERS[] = {
-    &lnt_reader_lnt_instance, &lnt_reader_csv,        &lnt_reader_lnt_report, &lnt_reader_lit,
-    &lnt_reader_google,       &lnt_reader_hyperfine,  &lnt_reader_pytest,     &lnt_reader_jmh,
-    &lnt_reader_asv,          &lnt_reader_lnt_schema, &lnt_reader_go,         &lnt_reader_cargo,
-    &lnt_reader_perf_stat,    &lnt_reader_lnt_text,   &lnt_reader_wide,
+    &lnt_reader_lnt_instance, /* SQLite */
+    &lnt_reader_csv,          /* CSV */
+    &lnt_reader_lnt_report,   /* JSON or a plist */
+    &lnt_reader_lit,          /* JSON */
+    &lnt_reader_google,       /* JSON or CSV */
+    &lnt_reader_hyperfine,    /* JSON or CSV */
+    &lnt_reader_pytest,       /* JSON */
+    &lnt_reader_jmh,          /* JSON */
+    &lnt_reader_asv,          /* JSON */
+    &lnt_reader_lnt_schema,   /* YAML */
+    &lnt_reader_go,           /* lines of text or JSON */
+    &lnt_reader_cargo,        /* lines of text */
+    &lnt_reader_perf_stat,    /* lines of text or JSON */
+    &lnt_reader_lnt_text,     /* lines of text */
+    &lnt_reader_wide,         /* CSV */
 };
 
 char *lnt_ingest_format_names(void)
