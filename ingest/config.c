@@ -108,7 +108,7 @@ static bool set_rule(LntRule *rule, const char *key, const char *value, const ch
         return lnt_fail(error, "unknown key '%s'" LNT_HINT "this section takes %s", key, keys);
     if (!*value || !lnt_parse_flag(value, &follows))
         return lnt_fail(error, "%s is '%s', not yes or no", key, value);
-    rule->cover = follows ? LNT_COVER_BINARY : LNT_COVER_NONE;
+    rule->follows_hash = follows ? LNT_FOLLOWS_HASH_YES : LNT_FOLLOWS_HASH_NO;
     return true;
 }
 

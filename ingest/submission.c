@@ -193,7 +193,7 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
         unit = &kept;
     }
     LntCatalog *catalog = submission->history->catalog;
-    LntDeclared declared = {unit->base, metric->better, metric->cover,
+    LntDeclared declared = {unit->base, metric->better, metric->follows_hash,
                             metric->has_schema_unit ? unit->base : NULL, unit_flags(metric, unit)};
     if (!lnt_catalog_declare(catalog, submission->series, declared, &input->error))
         return;

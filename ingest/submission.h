@@ -11,7 +11,7 @@ typedef struct {
     const char *name;
     const char *unit; /* as the file spells it; NULL or "" if it does not */
     LntBetter better;
-    LntCover cover;
+    LntFollowsHash follows_hash;
     bool multiplexed;
     /* A schema gave the unit, so the values are stored in it and not in the base unit. */
     bool has_schema_unit;

@@ -200,8 +200,8 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
     known->numbers |= declared.numbers;
     if (declared.better != LNT_BETTER_UNKNOWN)
         known->better = declared.better;
-    if (declared.cover != LNT_COVER_UNKNOWN)
-        known->cover = declared.cover;
+    if (declared.follows_hash != LNT_FOLLOWS_HASH_UNKNOWN)
+        known->follows_hash = declared.follows_hash;
     return true;
 }
 

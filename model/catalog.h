@@ -12,10 +12,10 @@ typedef guint32 LntId;
 
 /* Whether a metric depends only on the binary, so that equal hashes mean an equal level. */
 typedef enum {
-    LNT_COVER_UNKNOWN,
-    LNT_COVER_BINARY,
-    LNT_COVER_NONE,
-} LntCover;
+    LNT_FOLLOWS_HASH_UNKNOWN,
+    LNT_FOLLOWS_HASH_YES,
+    LNT_FOLLOWS_HASH_NO,
+} LntFollowsHash;
 
 /* Flags for how the input gave the unit of a series' numbers. */
 enum {
@@ -30,7 +30,7 @@ typedef struct {
      * came with an LNT schema is read and stored in the schema's unit. */
     const char *unit;
     LntBetter better;
-    LntCover cover;
+    LntFollowsHash follows_hash;
     const char *schema_unit; /* interned, or NULL; numbers without a unit are taken to be in it */
     guint numbers;           /* LNT_NUMBERS_ flags */
 } LntDeclared;

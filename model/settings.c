@@ -60,11 +60,14 @@ static LntDeclared complete(const char *metric, LntDeclared declared)
         memos[slot].declared_unit = declared.unit;
         implied->unit = declared.unit ? declared.unit : lnt_metric_unit(metric);
         implied->better = lnt_metric_better(metric, implied->unit);
-        implied->cover = lnt_metric_follows_hash(metric) ? LNT_COVER_BINARY : LNT_COVER_NONE;
+        implied->follows_hash =
+            lnt_metric_follows_hash(metric) ? LNT_FOLLOWS_HASH_YES : LNT_FOLLOWS_HASH_NO;
     }
     declared.unit = implied->unit;
     declared.better = declared.better == LNT_BETTER_UNKNOWN ? implied->better : declared.better;
-    declared.cover = declared.cover == LNT_COVER_UNKNOWN ? implied->cover : declared.cover;
+    declared.follows_hash = declared.follows_hash == LNT_FOLLOWS_HASH_UNKNOWN
+                                ? implied->follows_hash
+                                : declared.follows_hash;
     return declared;
 }
 
@@ -81,12 +84,14 @@ LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSe
         traits.min_change = isnan(rule->min_change) ? traits.min_change : rule->min_change;
         traits.confidence = isnan(rule->confidence) ? traits.confidence : rule->confidence;
         declared.better = rule->better == LNT_BETTER_UNKNOWN ? declared.better : rule->better;
-        declared.cover = rule->cover == LNT_COVER_UNKNOWN ? declared.cover : rule->cover;
+        declared.follows_hash = rule->follows_hash == LNT_FOLLOWS_HASH_UNKNOWN
+                                    ? declared.follows_hash
+                                    : rule->follows_hash;
     }
     declared = complete(names->metric, declared);
     traits.unit = declared.unit;
     traits.higher_is_better = declared.better == LNT_BETTER_HIGHER;
     traits.direction_assumed = declared.better == LNT_BETTER_UNKNOWN;
-    traits.follows_hash = declared.cover == LNT_COVER_BINARY;
+    traits.follows_hash = declared.follows_hash == LNT_FOLLOWS_HASH_YES;
     return traits;
 }

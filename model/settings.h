@@ -12,7 +12,7 @@ typedef struct {
     char *test, *metric;           /* patterns with * and ?; NULL matches all */
     double min_change, confidence; /* NAN where not set */
     LntBetter better;
-    LntCover cover;
+    LntFollowsHash follows_hash;
 } LntRule;
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "store/machine.h"
 
 static const char *const DIRECTIONS[] = {NULL, "lower", "higher"}; /* by LntBetter */
-static const char *const COVERS[] = {NULL, "binary", "none"};      /* by LntCover */
+static const char *const COVERS[] = {NULL, "binary", "none"};      /* by LntFollowsHash */
 static const char *const NAMINGS[] = {"input", "time", "arrival"}; /* by LntNaming */
 
 static GStrv machine_names(LntStore *store, gint64 least_runs, GError **error)
@@ -143,7 +143,8 @@ void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCat
         LntDeclared declared = unpack_units(intern(series.row.series.unit.text, &unit));
         declared.better =
             lnt_value_choice(series.row.series.better, DIRECTIONS, G_N_ELEMENTS(DIRECTIONS));
-        declared.cover = lnt_value_choice(series.row.series.cover, COVERS, G_N_ELEMENTS(COVERS));
+        declared.follows_hash =
+            lnt_value_choice(series.row.series.cover, COVERS, G_N_ELEMENTS(COVERS));
         LntId added = lnt_catalog_add_series(catalog, (LntId)series.row.series.test.integer,
                                              series.row.series.metric.text);
         lnt_catalog_declare(catalog, added, declared, NULL);
@@ -157,12 +158,13 @@ static void save_series(LntStore *store, const LntMachine *machine, const LntSer
                                lnt_sql_int(series->test), lnt_sql_text(series->metric),
                                lnt_sql_text(pack_units(series->declared)),
                                lnt_sql_text(DIRECTIONS[series->declared.better]),
-                               lnt_sql_text(COVERS[series->declared.cover])));
+                               lnt_sql_text(COVERS[series->declared.follows_hash])));
 }
 
 static bool same_declaration(LntDeclared a, LntDeclared b)
 {
-    return pack_units(a) == pack_units(b) && a.better == b.better && a.cover == b.cover;
+    return pack_units(a) == pack_units(b) && a.better == b.better &&
+           a.follows_hash == b.follows_hash;
 }
 
 LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const LntCatalog *from,

@@ -2,15 +2,15 @@
 
 /* The measured metrics of the suites nts and compile. */
 static const LntInputMetric BUILTIN[] = {
-    {.name = "execution_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_BINARY},
-    {.name = "compile_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_NONE},
-    {.name = "code_size", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
-    {.name = "mem_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_NONE},
-    {.name = "score", NULL, LNT_BETTER_HIGHER, LNT_COVER_BINARY},
-    {.name = "user_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
-    {.name = "sys_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
-    {.name = "wall_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
-    {.name = "size_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_COVER_UNKNOWN},
+    {.name = "execution_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_YES},
+    {.name = "compile_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_NO},
+    {.name = "code_size", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_NO},
+    {.name = "mem_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_NO},
+    {.name = "score", NULL, LNT_BETTER_HIGHER, LNT_FOLLOWS_HASH_YES},
+    {.name = "user_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_UNKNOWN},
+    {.name = "sys_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_UNKNOWN},
+    {.name = "wall_time", LNT_UNIT_SECONDS, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_UNKNOWN},
+    {.name = "size_bytes", LNT_UNIT_BYTES, LNT_BETTER_LOWER, LNT_FOLLOWS_HASH_UNKNOWN},
 };
 
 LntSchema *lnt_schema_new(const char *name)
@@ -111,19 +111,20 @@ static bool declare_metric(LntSchema *schema, const json_object *entry, GError *
 
     LntInputMetric *metric = &field.metric;
     bool higher = metric->better == LNT_BETTER_HIGHER,
-         follows_hash = metric->cover == LNT_COVER_BINARY;
+         follows_hash = metric->follows_hash == LNT_FOLLOWS_HASH_YES;
     if (!read_flag(entry, "bigger_is_better", &higher, error) ||
         !read_flag(entry, "ignore_same_hash", &follows_hash, error))
         return false;
     const char *unit = choose_unit(entry);
     /* Reports have no units. The series keeps the schema's unit, so that it can also take a later
      * report that comes without the schema. */
-    *metric = (LntInputMetric){.name = name,
-                               .has_schema_unit = unit || metric->has_schema_unit,
-                               .is_builtin = metric->is_builtin,
-                               .unit = unit ? unit : metric->unit,
-                               .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
-                               .cover = follows_hash ? LNT_COVER_BINARY : LNT_COVER_NONE};
+    *metric =
+        (LntInputMetric){.name = name,
+                         .has_schema_unit = unit || metric->has_schema_unit,
+                         .is_builtin = metric->is_builtin,
+                         .unit = unit ? unit : metric->unit,
+                         .better = higher ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER,
+                         .follows_hash = follows_hash ? LNT_FOLLOWS_HASH_YES : LNT_FOLLOWS_HASH_NO};
     g_hash_table_insert(schema->fields, (gpointer)name, g_memdup2(&field, sizeof field));
     return true;
 }
