@@ -27,7 +27,7 @@ LntTotals *lnt_totals_new(const LntCatalog *catalog, const LntSettings *settings
 {
     LntTotals *totals = g_new(LntTotals, 1);
     *totals = (LntTotals){catalog, settings, 0, g_array_new(FALSE, TRUE, sizeof(Recent)),
-                          g_array_new(FALSE, FALSE, sizeof(LntId))};
+                          lnt_array_new(LntId)};
     return totals;
 }
 
@@ -58,7 +58,7 @@ static int compare_metrics(gconstpointer a, gconstpointer b, gpointer catalog)
 static void add_new_series(LntTotals *totals, const LntResults *results)
 {
     g_array_set_size(totals->recent, lnt_catalog_n_series(totals->catalog));
-    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(LntId));
+    g_autoptr(GArray) added = lnt_array_new(LntId);
     for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
         Recent *recent = recent_of(totals, cell->series);
         if (recent->seen)
@@ -175,8 +175,8 @@ static bool can_be_added(const LntCatalog *catalog, const LntSettings *settings,
     LntId first = g_array_index(values, LntMover, 0).series;
     LntTraits traits = lnt_series_traits(catalog, first, settings);
     const char *common = traits.unit;
-    for (guint i = 0; i < values->len; i++) {
-        const char *unit = declared_unit(catalog, g_array_index(values, LntMover, i).series);
+    LNT_FOR_EACH (const LntMover, mover, values) {
+        const char *unit = declared_unit(catalog, mover->series);
         if (unit && common && unit != common)
             return false;
         common = unit ? unit : common;
@@ -189,8 +189,7 @@ static bool can_be_added(const LntCatalog *catalog, const LntSettings *settings,
 static void find_movers(LntTotal *total, const GArray *values)
 {
     double pulls[LNT_MOVERS];
-    for (guint i = 0; i < values->len; i++) {
-        const LntMover *value = &g_array_index(values, LntMover, i);
+    LNT_FOR_EACH (const LntMover, value, values) {
         double pull = fabs((value->after - value->before) / total->sum_before);
         if (is_positive(value))
             pull = fmax(pull, fabs(log(value->after / value->before)) / values->len);
@@ -223,8 +222,7 @@ static void add_total(const LntTotals *totals, const GArray *values, LntPosition
                       .n_tests = values->len,
                       .noise = NAN};
     double log_before = 0, log_after = 0, n_positive = 0;
-    for (guint i = 0; i < values->len; i++) {
-        const LntMover *value = &g_array_index(values, LntMover, i);
+    LNT_FOR_EACH (const LntMover, value, values) {
         total.sum_before += value->before;
         total.sum_after += value->after;
         if (is_positive(value)) {
@@ -243,7 +241,7 @@ static void add_total(const LntTotals *totals, const GArray *values, LntPosition
 
 void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out)
 {
-    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(LntMover));
+    g_autoptr(GArray) moves = lnt_array_new(LntMover);
     for (Metric metric = {0}; next_metric(totals, &metric);) {
         if (only && only != metric_of(totals->catalog, *metric.series))
             continue;
@@ -293,17 +291,17 @@ double lnt_undo_move(double value, double before, double after)
     return before > 0 && after > 0 ? value * (before / after) : value + (before - after);
 }
 
-LntSpan *lnt_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to)
+LntTotalsSpan *lnt_totals_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to)
 {
-    LntSpan *span = g_new(LntSpan, 1);
-    *span = (LntSpan){from, to, g_array_new(FALSE, FALSE, sizeof(LntTotal)),
-                      g_new(LntMover, lnt_catalog_n_series(catalog))};
+    LntTotalsSpan *span = g_new(LntTotalsSpan, 1);
+    *span = (LntTotalsSpan){from, to, lnt_array_new(LntTotal),
+                            g_new(LntMover, lnt_catalog_n_series(catalog))};
     for (LntId series = 0; series < lnt_catalog_n_series(catalog); series++)
         span->moves[series] = (LntMover){series, NAN, NAN};
     return span;
 }
 
-void lnt_span_free(LntSpan *span)
+void lnt_totals_span_free(LntTotalsSpan *span)
 {
     g_array_unref(span->totals);
     g_free(span->moves);
@@ -319,12 +317,12 @@ static void extend(LntMover *chained, LntMover move)
     chained->after = move.after;
 }
 
-void lnt_span_step(LntSpan *span, const LntTotals *totals)
+void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals)
 {
     LntPosition run = totals->n_runs - 1;
     if (run <= span->from || run > span->to)
         return;
-    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(LntMover));
+    g_autoptr(GArray) moves = lnt_array_new(LntMover);
     for (Metric metric = {0}; next_metric(totals, &metric);) {
         bool shared = find_moves(totals, metric, moves) != LNT_NO_POSITION;
         for (guint i = 0; shared && i < moves->len; i++) {

@@ -38,10 +38,10 @@ typedef struct {
     LntPosition from, to;
     GArray *totals;  /* the LntTotal of each metric, once `to` has been stepped */
     LntMover *moves; /* by series; private */
-} LntSpan;
+} LntTotalsSpan;
 
-LntSpan *lnt_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to);
-void lnt_span_free(LntSpan *span);
+LntTotalsSpan *lnt_totals_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to);
+void lnt_totals_span_free(LntTotalsSpan *span);
 
 /* To be called after each lnt_totals_step. */
-void lnt_span_step(LntSpan *span, const LntTotals *totals);
+void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals);

@@ -52,8 +52,7 @@ static void list_options(const LntCommand *command, GString *out)
         g_array_prepend_vals(options, own->data, own->len);
     }
     g_string_append(out, "\nOptions:\n");
-    for (guint i = 0; i < options->len; i++) {
-        const GOptionEntry *option = &g_array_index(options, GOptionEntry, i);
+    LNT_FOR_EACH (const GOptionEntry, option, options) {
         g_autofree char *usage = lnt_help_option_usage(option);
         g_string_append_printf(out, "  %-*s %s\n", NAME_COLUMNS, usage, option->description);
     }

@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 #include "os/sink.h"
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/report.h"
 #include "store/store.h"
 
@@ -83,8 +83,8 @@ bool lnt_cli_flush(LntCli *cli, GError **error)
 
 static bool has_bad_news(const GArray *entries, LntPosition from)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const LntFinding *finding = &g_array_index(entries, LntEntry, i).finding;
+    LNT_FOR_EACH (const LntEntry, entry, entries) {
+        const LntFinding *finding = &entry->finding;
         if (finding->raised >= from &&
             (finding->verdict == LNT_VERDICT_REGRESSED || finding->verdict == LNT_VERDICT_FAILED))
             return true;

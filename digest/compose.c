@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "digest/internal.h"
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/phrase.h"
 #include "report/text/text.h"
 
@@ -50,11 +50,11 @@ static void append_counts(GString *text, const GPtrArray *sections, bool urgent)
 {
     const LntSection *first = sections->pdata[0];
     guint counts[LNT_VERDICTS] = {0}, machines = 0;
-    for (guint i = 0; i < sections->len; i++) {
-        const GArray *entries = ((const LntSection *)sections->pdata[i])->entries;
+    LNT_FOR_EACH_POINTER (const LntSection, section, sections) {
+        const GArray *entries = section->entries;
         bool counted = false;
-        for (guint j = 0; j < entries->len; j++) {
-            LntVerdict verdict = g_array_index(entries, LntEntry, j).finding.verdict;
+        LNT_FOR_EACH (const LntEntry, entry, entries) {
+            LntVerdict verdict = entry->finding.verdict;
             if (urgent ? is_urgent(verdict) : verdict != LNT_VERDICT_SUSPECT) {
                 counts[verdict]++;
                 counted = true;
@@ -71,10 +71,9 @@ static void append_counts(GString *text, const GPtrArray *sections, bool urgent)
 static const LntEntry *worst(const GPtrArray *sections, LntVerdict verdict)
 {
     const LntEntry *found = NULL;
-    for (guint i = 0; i < sections->len; i++) {
-        const GArray *entries = ((const LntSection *)sections->pdata[i])->entries;
-        for (guint j = 0; j < entries->len; j++) {
-            const LntEntry *entry = &g_array_index(entries, LntEntry, j);
+    LNT_FOR_EACH_POINTER (const LntSection, section, sections) {
+        const GArray *entries = section->entries;
+        LNT_FOR_EACH (const LntEntry, entry, entries) {
             if (entry->finding.verdict == verdict) {
                 found = !found || lnt_entry_compare(entry, found) < 0 ? entry : found;
                 break;

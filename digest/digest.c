@@ -4,8 +4,7 @@
 
 const LntEntry *lnt_digest_lead_of(const LntSection *section)
 {
-    for (guint i = 0; i < section->entries->len; i++) {
-        const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         if (entry->finding.verdict != LNT_VERDICT_SUSPECT)
             return entry;
     }
@@ -64,19 +63,6 @@ static void select_news(LntDigest *digest, LntSection *section, const LntMailedI
     lnt_entries_rank(entries, 0);
 }
 
-/* Empties the lists that would name a test again after it has been mailed, accepted or muted. */
-static void drop_old_news(LntSection *section)
-{
-    section->news_only = true;
-    g_array_set_size(section->open, 0);
-    g_array_set_size(section->triaged, 0);
-    for (guint i = 0; i < section->totals->len; i++)
-        g_array_index(section->totals, LntRunTotal, i).figures.n_movers = 0;
-    /* Only sparklines need the window, and that of many quiet machines would fill the memory. */
-    if (section->entries->len == 0)
-        g_ptr_array_set_size(section->window, 0);
-}
-
 static bool add_machine(LntDigest *digest, const LntEngine *engine, LntHistory *history,
                         const LntDeliveries *before, GError **error)
 {
@@ -94,7 +80,10 @@ static bool add_machine(LntDigest *digest, const LntEngine *engine, LntHistory *
     g_autoptr(LntMailedIndex) mailed =
         lnt_mailed_index_new(section, (mark ? before : digest->start)->mailed);
     select_news(digest, section, mailed);
-    drop_old_news(section);
+    section->news_only = true;
+    /* Only sparklines need the window, and that of many quiet machines would fill the memory. */
+    if (section->entries->len == 0)
+        g_ptr_array_set_size(section->window, 0);
     LntMailMark reached = lnt_mail_mark_at_end(history);
     g_array_append_val(digest->delivered->marks, reached);
     return true;
@@ -121,8 +110,8 @@ LntDigest *lnt_digest_new(const LntEngine *engine, const char *machine, GError *
         return NULL;
     g_autoptr(LntDigest) digest = g_new(LntDigest, 1);
     *digest = (LntDigest){.report = lnt_report_new(LNT_REPORT_RUN, engine->settings),
-                          .closed = g_array_new(FALSE, FALSE, sizeof(LntClosedFinding)),
-                          .stale = g_array_new(FALSE, FALSE, sizeof(LntStaleMachine)),
+                          .closed = lnt_array_new(LntClosedFinding),
+                          .stale = lnt_array_new(LntStaleMachine),
                           .start = lnt_deliveries_new(),
                           .delivered = lnt_deliveries_new()};
     for (guint i = 0; i < histories->len; i++) {

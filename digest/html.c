@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "digest/internal.h"
-#include "report/escape.h"
-#include "report/outline.h"
+#include "report/output.h"
 #include "report/phrase.h"
-#include "report/text/plot.h"
+#include "report/text/text.h"
 
 extern const char lnt_asset_mail_html[];
 #define CARDS "{cards}\n"
@@ -196,8 +195,8 @@ static void write_verdict(const LntSection *section, LntVerdict verdict, guint r
         "</td></tr>\n",
         colour_of(verdict), lnt_phrase_heading(verdict), count,
         verdict == LNT_VERDICT_SUSPECT ? "· may be noise; more samples will tell" : "");
-    for (guint i = 0; i < outline.groups->len; i++)
-        write_group(section, &g_array_index(outline.groups, LntGroup, i), out);
+    LNT_FOR_EACH (const LntGroup, group, outline.groups)
+        write_group(section, group, out);
     write_rest(out, outline.rest, false);
 }
 

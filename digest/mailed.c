@@ -29,8 +29,7 @@ struct LntMailedIndex {
 
 const LntMailMark *lnt_mail_mark_find(const LntDeliveries *deliveries, const char *machine)
 {
-    for (guint i = 0; i < deliveries->marks->len; i++) {
-        const LntMailMark *mark = &g_array_index(deliveries->marks, LntMailMark, i);
+    LNT_FOR_EACH (const LntMailMark, mark, deliveries->marks) {
         if (g_str_equal(mark->machine, machine))
             return mark;
     }
@@ -108,12 +107,11 @@ static void add_record(LntMailedIndex *index, const LntHistory *history, const L
     g_autofree char *topic = topic_of(verdict, test, mailed->metric);
     GArray *records = g_hash_table_lookup(index->records, topic);
     if (!records) {
-        records = g_array_new(FALSE, FALSE, sizeof(Record));
+        records = lnt_array_new(Record);
         g_hash_table_insert(index->records, g_steal_pointer(&topic), records);
     }
     /* A finding that was mailed as closed, and then as standing, still has only one Record. */
-    for (guint i = 0; i < records->len; i++) {
-        Record *other = &g_array_index(records, Record, i);
+    LNT_FOR_EACH (Record, other, records) {
         if (other->since == record.since && other->closed != record.closed) {
             other->closed = false;
             return;
@@ -126,8 +124,7 @@ static void add_record(LntMailedIndex *index, const LntHistory *history, const L
 static bool pair_in_place(GArray *records, const LntEntry *entry)
 {
     bool paired = false;
-    for (guint i = 0; i < records->len; i++) {
-        Record *record = &g_array_index(records, Record, i);
+    LNT_FOR_EACH (Record, record, records) {
         if (record->since == start_of(entry))
             paired = record->taken = true;
     }
@@ -136,8 +133,7 @@ static bool pair_in_place(GArray *records, const LntEntry *entry)
 
 static void pair_moved(GArray *records, const LntEntry *entry)
 {
-    for (guint i = 0; i < records->len; i++) {
-        Record *record = &g_array_index(records, Record, i);
+    LNT_FOR_EACH (Record, record, records) {
         if (!record->taken && start_of(entry) <= record->raised &&
             entry->finding.raised + MOVE_RUNS >= record->since) {
             *record = (Record){start_of(entry), entry->finding.raised, record->closed, true};
@@ -179,8 +175,7 @@ LntMailedIndex *lnt_mailed_index_new(const LntSection *section, const GArray *ma
     LntMailedIndex *index = g_new(LntMailedIndex, 1);
     index->records =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < mailed->len; i++) {
-        const LntMailed *record = &g_array_index(mailed, LntMailed, i);
+    LNT_FOR_EACH (const LntMailed, record, mailed) {
         if (g_str_equal(record->machine, section->history->machine))
             add_record(index, section->history, record);
     }

@@ -28,7 +28,7 @@ typedef struct {
 
 static GArray *numbers_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(gint64));
+    return lnt_array_new(gint64);
 }
 
 static int compare_numbers(gconstpointer a, gconstpointer b)
@@ -130,8 +130,7 @@ static bool is_left_behind(const Schedule *schedule, const Schedule *other)
 
 static bool was_mailed(const LntDeliveries *before, const char *machine, const char *revision)
 {
-    for (guint i = 0; i < before->mailed->len; i++) {
-        const LntMailed *mailed = &g_array_index(before->mailed, LntMailed, i);
+    LNT_FOR_EACH (const LntMailed, mailed, before->mailed) {
         if (g_str_equal(mailed->verdict, STALE_VERDICT) && g_str_equal(mailed->machine, machine) &&
             g_str_equal(mailed->revision, revision))
             return true;

@@ -56,8 +56,7 @@ LntId lnt_rerun_series(const LntHistory *history, const LntExperiment *experimen
 static GHashTable *index_reruns(const LntHistory *history)
 {
     GHashTable *reruns = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < history->experiments->len; i++) {
-        const LntExperiment *experiment = history->experiments->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntExperiment, experiment, history->experiments) {
         LntRerunResult result = {
             .series = lnt_rerun_series(history, experiment),
             .since = lnt_history_find(history, experiment->since),
@@ -139,8 +138,8 @@ static void add_totals(LntAnalysis *analysis, const GArray *totals, LntPosition 
 
 static bool add_open(LntAnalysis *analysis, GError **error)
 {
-    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
-    g_autoptr(GArray) entries = lnt_entries_new();
+    g_autoptr(GArray) findings = lnt_array_new(LntFinding);
+    g_autoptr(GArray) entries = lnt_array_new(LntEntry);
     lnt_detector_open(analysis->detector, findings);
     if (!lnt_entries_add(entries, analysis->engine, analysis->history, findings, 0, error))
         return false;
@@ -155,8 +154,8 @@ static bool add_open(LntAnalysis *analysis, GError **error)
 LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntRunRange range,
                               GError **error)
 {
-    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
-    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(LntTotal));
+    g_autoptr(GArray) findings = lnt_array_new(LntFinding);
+    g_autoptr(GArray) totals = lnt_array_new(LntTotal);
     LntProgress progress = {.findings = findings, .past_totals = totals};
     bool stepped = step_through(engine, history, range, &progress, error);
     lnt_totals_free(progress.totals);
@@ -166,10 +165,10 @@ LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntR
         .engine = engine,
         .history = lnt_history_ref(history),
         .last = range.last,
-        .raised = lnt_entries_new(),
-        .totals = g_array_new(FALSE, FALSE, sizeof(LntTotal)),
-        .open = lnt_entries_new(),
-        .triaged = lnt_entries_new(),
+        .raised = lnt_array_new(LntEntry),
+        .totals = lnt_array_new(LntTotal),
+        .open = lnt_array_new(LntEntry),
+        .triaged = lnt_array_new(LntEntry),
         .coverage = lnt_detector_coverage(progress.detector),
         .detector = progress.detector,
         .runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref),
@@ -228,8 +227,7 @@ const LntEntry *lnt_analysis_worsening(const LntAnalysis *analysis, const char *
                                        const char *metric)
 {
     g_autofree LntId *main_series = lnt_main_series(analysis->history->catalog);
-    for (guint i = 0; i < analysis->open->len; i++) {
-        const LntEntry *entry = &g_array_index(analysis->open, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, analysis->open) {
         const LntFinding *finding = &entry->finding;
         if ((finding->verdict == LNT_VERDICT_REGRESSED ||
              finding->verdict == LNT_VERDICT_SUSPECT) &&

@@ -46,8 +46,7 @@ static const LntDiffEvent *event_for(const LntDiff *diff, const char *metric)
 {
     g_autofree char *wanted = lnt_event_stem(metric);
     const LntDiffEvent *clock = NULL;
-    for (guint i = 0; i < diff->events->len; i++) {
-        const LntDiffEvent *event = diff->events->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntDiffEvent, event, diff->events) {
         g_autofree char *stem = lnt_event_stem(event->name);
         if (g_str_equal(stem, wanted))
             return event;
@@ -61,8 +60,7 @@ static const LntDiffEvent *event_for(const LntDiff *diff, const char *metric)
  * then seem new when it is not. */
 static bool has_lost_names(const GArray *rows)
 {
-    for (guint i = 0; i < rows->len; i++) {
-        const LntDiffRow *row = &g_array_index(rows, LntDiffRow, i);
+    LNT_FOR_EACH (const LntDiffRow, row, rows) {
         if (g_str_equal(row->pair->name, LNT_UNKNOWN_SYMBOL) && lnt_parts_are_large(&row->parts) &&
             lnt_delta(&row->parts, LNT_ABSOLUTE).verdict == LNT_DELTA_LESS)
             return true;

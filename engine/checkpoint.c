@@ -61,8 +61,8 @@ static guint64 first_key(const LntHistory *history)
     guint64 key = mix_text(0, lnt_code_hash);
     MIX(key, word);
     const GArray *decisions = lnt_triage_decisions(history);
-    for (guint i = 0; i < decisions->len; i++) {
-        const LntTriage *triage = g_array_index(decisions, LntDecision, i).stored;
+    LNT_FOR_EACH (const LntDecision, decision, decisions) {
+        const LntTriage *triage = decision->stored;
         if (triage->kind == LNT_TRIAGE_RENAME)
             key = mix_text(mix_text(key, triage->test), triage->new_name);
     }
@@ -85,8 +85,8 @@ static guint64 next_key(guint64 key, const LntRun *run, LntStep step)
 {
     const size_t counts[] = {run->batches->len, step.n_restarts, step.n_rerun_results};
     MIX(key, counts);
-    for (guint i = 0; i < run->batches->len; i++)
-        MIX(key, g_array_index(run->batches, LntBatch, i).stored_id);
+    LNT_FOR_EACH (const LntBatch, batch, run->batches)
+        MIX(key, batch->stored_id);
     for (size_t i = 0; i < step.n_restarts; i++)
         MIX(key, step.restarts[i]);
     for (size_t i = 0; i < step.n_rerun_results; i++) {
@@ -235,8 +235,7 @@ void lnt_checkpoints_resume(LntCheckpoints *checkpoints, LntPosition first, LntP
                             LntProgress *progress)
 {
     g_array_sort(checkpoints->stored, newest_first);
-    for (guint i = 0; i < checkpoints->stored->len; i++) {
-        LntCheckpoint *checkpoint = &g_array_index(checkpoints->stored, LntCheckpoint, i);
+    LNT_FOR_EACH (LntCheckpoint, checkpoint, checkpoints->stored) {
         if (checkpoint->position > last || !is_current_state(checkpoints, *checkpoint))
             continue;
         if (load(checkpoints, *checkpoint, first, progress))

@@ -24,7 +24,7 @@ static GPtrArray *skipped_tests(const LntResults *results, const LntHistory *kno
 static LntResults *take_same_binaries(GPtrArray *skipped, const LntResults *earlier,
                                       const LntHistory *known)
 {
-    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
+    g_autoptr(GArray) tests = lnt_array_new(LntId);
     for (guint i = skipped->len; i-- > 0;) {
         const LntOutcome *outcome = skipped->pdata[i];
         const LntOutcome *ran = lnt_results_outcome(earlier, outcome->test);
@@ -150,19 +150,17 @@ LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, Lnt
     const LntResults *old = section->window->pdata[0], *new = section->window->pdata[1];
     section->coverage = coverage_of(old, new);
 
-    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(LntFinding));
+    g_autoptr(GArray) findings = lnt_array_new(LntFinding);
     lnt_compare(pair->catalog, engine->settings, old, new, analysis ? analysis->detector : NULL,
                 findings);
-    for (guint i = 0; i < findings->len; i++) {
-        LntFinding *finding = &g_array_index(findings, LntFinding, i);
+    LNT_FOR_EACH (LntFinding, finding, findings) {
         finding->last_good = 0;
         finding->since = finding->raised = 1;
     }
     if (!lnt_entries_add(section->entries, engine, pair, findings, 0, error))
         return NULL;
     /* A comparison shows every series, whatever the nightly report has been told to hide. */
-    for (guint i = 0; i < section->entries->len; i++) {
-        LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+    LNT_FOR_EACH (LntEntry, entry, section->entries) {
         entry->triage = NULL;
         g_array_append_vals(section->past, entry, entry->finding.verdict != LNT_VERDICT_UNCHANGED);
     }

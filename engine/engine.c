@@ -70,8 +70,7 @@ static LntHistory *stored_runs(const LntEngine *engine, const char *machine, GEr
     if (!history)
         return NULL;
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < engine->triage->len; i++) {
-        const LntTriage *triage = engine->triage->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntTriage, triage, engine->triage) {
         if (triage->kind == LNT_TRIAGE_DROP && lnt_triage_applies(triage, machine))
             g_hash_table_add(dropped, triage->revision);
     }
@@ -240,8 +239,7 @@ static GPtrArray *place_files(const LntEngine *engine, const LntSource *source,
     if (!stored)
         return NULL;
     g_autoptr(GPtrArray) histories = lnt_history_array_new();
-    for (guint i = 0; i < files->len; i++) {
-        LntHistory *file = files->pdata[i];
+    LNT_FOR_EACH_POINTER (LntHistory, file, files) {
         bool trial = source->trial && is_among(file->machine, stored);
         if (!trial && (source->base || source->as_machine))
             return lnt_fail_null(error, "the store has no machine '%s' to try the run on",

@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-GArray *lnt_entries_new(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(LntEntry));
-}
-
 LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
                        const LntSettings *settings)
 {
@@ -107,8 +102,8 @@ void lnt_entries_rank(GArray *entries, guint start)
 guint lnt_entries_count(const GArray *entries, LntVerdict verdict)
 {
     guint count = 0;
-    for (guint i = 0; i < entries->len; i++)
-        count += g_array_index(entries, LntEntry, i).finding.verdict == verdict;
+    LNT_FOR_EACH (const LntEntry, entry, entries)
+        count += entry->finding.verdict == verdict;
     return count;
 }
 

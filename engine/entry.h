@@ -16,9 +16,6 @@ typedef struct {
     bool closed; /* a regression or failure that no longer stands; see LntRequest.as_they_stand */
 } LntEntry;
 
-/* An empty GArray of LntEntry. */
-GArray *lnt_entries_new(void);
-
 /* Gives a finding its names. */
 LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
                        const LntSettings *settings);

@@ -54,7 +54,7 @@ static bool read_change(const char *const *cells, gpointer data, GError **error)
 
     gpointer key = GUINT_TO_POINTER(series + 1);
     if (!g_hash_table_contains(truth->changes, key))
-        g_hash_table_insert(truth->changes, key, g_array_new(FALSE, FALSE, sizeof(Change)));
+        g_hash_table_insert(truth->changes, key, lnt_array_new(Change));
     g_array_append_val(g_hash_table_lookup(truth->changes, key), change);
     g_hash_table_add(truth->metrics, (gpointer)metric);
     truth->score->changes += change.certain && change.position <= truth->section->last;
@@ -103,16 +103,15 @@ static void score_entry(const Truth *truth, const LntEntry *entry)
 
 bool lnt_score_report(LntReport *report, const char *truth_path, GError **error)
 {
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         g_autoptr(GHashTable) changes =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         g_autoptr(GHashTable) metrics = g_hash_table_new(NULL, NULL);
         Truth truth = {section, changes, metrics, &report->score};
         if (!lnt_ingest_table(truth_path, COLUMNS, CHANGE + 1, read_change, &truth, error))
             return false;
-        for (guint j = 0; j < section->entries->len; j++)
-            score_entry(&truth, &g_array_index(section->entries, LntEntry, j));
+        LNT_FOR_EACH (const LntEntry, entry, section->entries)
+            score_entry(&truth, entry);
     }
     report->scored = true;
     return true;

@@ -45,9 +45,8 @@ static void show_as_they_stand(LntSection *section, const GArray *open)
 {
     g_autoptr(GArray) raised = section->entries;
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    section->entries = lnt_entries_new();
-    for (guint i = 0; i < open->len; i++) {
-        const LntEntry *entry = &g_array_index(open, LntEntry, i);
+    section->entries = lnt_array_new(LntEntry);
+    LNT_FOR_EACH (const LntEntry, entry, open) {
         if (can_be_closed(entry) && entry->finding.raised >= section->first) {
             g_hash_table_add(listed, identify(entry));
             g_array_append_vals(section->entries, entry, 1);
@@ -67,8 +66,7 @@ static void show_as_they_stand(LntSection *section, const GArray *open)
 static guint add_earlier(const LntSection *section, const GArray *open, GArray *listed)
 {
     guint n_older = 0;
-    for (guint i = 0; i < open->len; i++) {
-        const LntEntry *entry = &g_array_index(open, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, open) {
         if (entry->finding.raised >= section->first)
             continue;
         if (section->report->all || entry->finding.verdict == LNT_VERDICT_FAILED ||
@@ -108,8 +106,8 @@ static void add_evidence(LntSection *section, LntAnalysis *analysis, const char 
 
 static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entries, GError **error)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        if (!lnt_blame(engine, section, &g_array_index(entries, LntEntry, i), error))
+    LNT_FOR_EACH (LntEntry, entry, entries) {
+        if (!lnt_blame(engine, section, entry, error))
             return false;
     }
     return true;
@@ -209,8 +207,7 @@ LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, Ln
                                             &(SeriesSet){has, metrics}, error);
     if (!section || !load_window(section, series, error))
         return NULL;
-    for (guint i = 0; i < section->past->len; i++) {
-        const LntEntry *entry = &g_array_index(section->past, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, section->past) {
         if (entry->finding.test != LNT_NO_ID || entry->finding.verdict == LNT_VERDICT_ENVIRONMENT)
             g_array_append_vals(section->entries, entry, 1);
     }
@@ -224,19 +221,19 @@ static bool is_change_of_total(const LntEntry *entry, gconstpointer metric)
            lnt_verdict_is_change(entry->finding.verdict) && (!metric || entry->metric == metric);
 }
 
-/* The LntSpan since the baseline, and that of each drift. The section gets their totals. */
+/* The LntTotalsSpan since the baseline, and that of each drift. The section gets their totals. */
 static GPtrArray *list_spans(LntSection *section)
 {
     const LntCatalog *catalog = section->history->catalog;
-    GPtrArray *spans = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_span_free);
-    LntSpan *span = lnt_span_new(catalog, lnt_section_baseline(section), section->last);
+    GPtrArray *spans = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_totals_span_free);
+    LntTotalsSpan *span =
+        lnt_totals_span_new(catalog, lnt_section_baseline(section), section->last);
     g_ptr_array_add(spans, span);
     g_hash_table_insert(section->span_totals, NULL, g_array_ref(span->totals));
-    for (guint i = 0; i < section->past->len; i++) {
-        LntEntry *entry = &g_array_index(section->past, LntEntry, i);
+    LNT_FOR_EACH (LntEntry, entry, section->past) {
         if (!(entry->finding.flags & LNT_FLAG_DRIFT))
             continue;
-        span = lnt_span_new(catalog, entry->finding.last_good, entry->finding.raised);
+        span = lnt_totals_span_new(catalog, entry->finding.last_good, entry->finding.raised);
         g_ptr_array_add(spans, span);
         g_hash_table_insert(section->span_totals, entry, g_array_ref(span->totals));
     }
@@ -248,7 +245,7 @@ static GPtrArray *list_spans(LntSection *section)
 static bool follow_totals(LntSection *section, const char *metric, GError **error)
 {
     const LntHistory *history = section->history;
-    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
+    g_autoptr(GArray) tests = lnt_array_new(LntId);
     LntId supplied_test = lnt_catalog_find_test(history->catalog, LNT_TOTAL_TEST);
     g_array_append_vals(tests, &supplied_test, supplied_test != LNT_NO_ID);
     g_autoptr(GArray) supplied = lnt_history_series(history, tests, metric);
@@ -262,7 +259,7 @@ static bool follow_totals(LntSection *section, const char *metric, GError **erro
         lnt_totals_step(totals, results, lnt_triage_restarts(history, position), NULL);
         lnt_totals_get(totals, metric, section->past_totals);
         for (guint i = 0; i < spans->len; i++)
-            lnt_span_step(spans->pdata[i], totals);
+            lnt_totals_span_step(spans->pdata[i], totals);
     }
     return true;
 }

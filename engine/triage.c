@@ -219,8 +219,7 @@ static bool request_rename(const Context *context, GError **error)
 
 static bool request_restart(const Context *context, GError **error)
 {
-    for (guint i = 0; i < context->histories->len; i++) {
-        const LntHistory *history = context->histories->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntHistory, history, context->histories) {
         const char *revision = lnt_history_revision(history, position_in(context, history));
         for (LntId id = 0; id < lnt_catalog_n_tests(history->catalog); id++) {
             const char *test = lnt_catalog_test(history->catalog, id);
@@ -283,8 +282,7 @@ GPtrArray *lnt_triage_find_drops(const LntEngine *engine, const char *machine, c
     if (!histories)
         return NULL;
     g_autoptr(GPtrArray) drops = g_ptr_array_new();
-    for (guint i = 0; i < histories->len; i++) {
-        const LntHistory *history = histories->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         guint of_others = drops->len;
         add_drops(drops, engine->triage, history->machine,
                   lnt_history_revision(history, lnt_history_resolve(history, revision, NULL)));

@@ -83,7 +83,9 @@ typedef struct {
     const LntReport *report;
     LntHistory *history;
     LntPosition first, last; /* the runs reported on; for a comparison, the old and the new one */
-    bool news_only;          /* what has been mailed before is left out */
+    /* It is for a mail. Its entries are those not mailed before, and its text names no other test.
+     */
+    bool news_only;
 
     GArray *entries; /* LntEntry raised on those runs; in a replay, run by run */
     GArray *open;    /* LntEntry raised earlier: regressions, failures and suspects that stand */

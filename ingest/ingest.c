@@ -84,7 +84,7 @@ static GArray *list_files(const char *const *paths, GError **error)
     if (is_sorted_as_text(given))
         g_ptr_array_sort(given, compare_names);
 
-    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(File));
+    g_autoptr(GArray) files = lnt_array_new(File);
     g_array_set_clear_func(files, clear_file);
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < given->len; i++) {
@@ -163,8 +163,7 @@ static bool is_schema(const File *file)
 static bool read_files(LntIngestCall *call, const GArray *files, GError **error)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for (guint i = 0; i < files->len; i++) {
-        File *file = &g_array_index(files, File, i);
+    LNT_FOR_EACH (File, file, files) {
         if (files->len == 1 || !is_schema(file))
             g_ptr_array_add(others, file);
         else if (!read_file(call, file, error))

@@ -268,8 +268,7 @@ static bool same_results(const LntResults *a, const LntResults *b)
 
 static bool has_batch(const LntRun *run, LntBatch batch)
 {
-    for (guint i = 0; i < run->batches->len; i++) {
-        const LntBatch *other = &g_array_index(run->batches, LntBatch, i);
+    LNT_FOR_EACH (const LntBatch, other, run->batches) {
         if (other->time == batch.time && same_results(other->results, batch.results))
             return true;
     }

@@ -135,8 +135,8 @@ static bool read_plan(const LntEngine *engine, Sources *sources, const char *pat
 static void add_skipped_tests(const Sources *sources)
 {
     g_autoptr(GPtrArray) skipped = lnt_programs_sorted(sources->skipped);
-    for (guint i = 0; i < skipped->len; i++)
-        lnt_catalog_add_test(sources->history->catalog, ((LntProgram *)skipped->pdata[i])->test);
+    LNT_FOR_EACH_POINTER (const LntProgram, program, skipped)
+        lnt_catalog_add_test(sources->history->catalog, program->test);
 }
 
 static bool hash_binaries(const Sources *sources, GPtrArray *remarks, GError **error)
@@ -186,7 +186,7 @@ bool lnt_annotate(const LntEngine *engine, GPtrArray *histories, const LntAnnota
     add_skipped_tests(&sources);
     if (layout && !hash_binaries(&sources, remarks, error))
         return false;
-    for (guint i = 0; i < run->batches->len; i++)
-        annotate_batch(&g_array_index(run->batches, LntBatch, i), &sources, first_skipped);
+    LNT_FOR_EACH (LntBatch, batch, run->batches)
+        annotate_batch(batch, &sources, first_skipped);
     return true;
 }

@@ -174,8 +174,7 @@ static void resume(Search *search)
 {
     LntBuilds *builds = search->builds;
     g_autoptr(GHashTable) hashes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < search->ends->arms->len; i++) {
-        LntArm *arm = search->ends->arms->pdata[i];
+    LNT_FOR_EACH_POINTER (LntArm, arm, search->ends->arms) {
         if (arm->revision)
             g_hash_table_insert(hashes, arm->revision, arm->hash);
     }
@@ -206,7 +205,7 @@ static void close_in(Search *search)
 static guint choose_build(const Search *search)
 {
     const LntBuild *at = search->builds->at;
-    g_autoptr(GArray) stretch = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) stretch = lnt_array_new(guint);
     guint chosen = 0, longest = 0, known = search->last_good;
     for (guint i = known + 1; i <= search->first_bad; i++) {
         if (!at[i].hash) {
@@ -228,7 +227,7 @@ static guint choose_build(const Search *search)
 static guint choose_measurement(const Search *search)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) unknown = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) unknown = lnt_array_new(guint);
     for (guint i = search->last_good + 1; i < search->first_bad; i++) {
         char *hash = search->builds->at[i].hash;
         if (hash && side_of(search, i) == SIDE_UNKNOWN && g_hash_table_add(seen, hash))
@@ -374,7 +373,7 @@ static void describe_search(const Search *search, LntBisection *result)
     result->n_builds = builds->n_built;
     result->n_revisions = builds->count;
     result->in_blocks = search->in_blocks;
-    result->steps = g_array_new(FALSE, FALSE, sizeof(LntBisectStep));
+    result->steps = lnt_array_new(LntBisectStep);
     for (guint i = 0; i < builds->count; i++) {
         const LntExperiment *experiment = search->steps[i];
         if (!experiment)

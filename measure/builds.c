@@ -207,7 +207,7 @@ static void clear_change(gpointer data)
 
 static GArray *new_changes(void)
 {
-    GArray *changes = g_array_new(FALSE, FALSE, sizeof(LntHashChange));
+    GArray *changes = lnt_array_new(LntHashChange);
     g_array_set_clear_func(changes, clear_change);
     return changes;
 }

@@ -26,8 +26,7 @@ LntExperiment *lnt_experiment_begin(LntHistory *history, const LntQuestion *ques
 
 const LntArm *lnt_experiment_arm_at(const LntExperiment *experiment, const char *revision)
 {
-    for (guint i = 0; i < experiment->arms->len; i++) {
-        const LntArm *arm = experiment->arms->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntArm, arm, experiment->arms) {
         if (g_strcmp0(arm->test, experiment->test) == 0 && g_strcmp0(arm->revision, revision) == 0)
             return arm;
     }
@@ -43,8 +42,8 @@ guint lnt_experiment_samples(const LntExperiment *experiment, const char *revisi
 guint lnt_experiment_total(const LntExperiment *experiment)
 {
     guint count = 0;
-    for (guint i = 0; i < experiment->arms->len; i++)
-        count += ((const LntArm *)experiment->arms->pdata[i])->samples->len;
+    LNT_FOR_EACH_POINTER (const LntArm, arm, experiment->arms)
+        count += arm->samples->len;
     return count;
 }
 
@@ -119,8 +118,8 @@ static bool take_block(LntDesign *design, LntSubject *subject, guint rounds, GEr
 static void drop_samples(const LntDesign *design)
 {
     LntExperiment *experiment = design->experiment;
-    for (guint i = 0; i < experiment->arms->len; i++)
-        g_array_set_size(((LntArm *)experiment->arms->pdata[i])->samples, 0);
+    LNT_FOR_EACH_POINTER (const LntArm, arm, experiment->arms)
+        g_array_set_size(arm->samples, 0);
     experiment->conclusion = LNT_CONCLUSION_OPEN;
     experiment->figures = lnt_figures_none();
     save(design, NULL);

@@ -61,7 +61,7 @@ static bool read_runs(LntAnalysis *analysis, TestPast *pasts, guint min_samples,
 {
     const LntCatalog *catalog = analysis->history->catalog;
     g_autofree LntId *main_series = lnt_main_series(catalog);
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(LntId));
+    g_autoptr(GArray) pending = lnt_array_new(LntId);
     for (LntId test = 0; test < lnt_catalog_n_tests(catalog); test++) {
         if (pasts[test].planned && main_series[test] != LNT_NO_ID)
             g_array_append_val(pending, test);
@@ -85,8 +85,7 @@ static bool read_runs(LntAnalysis *analysis, TestPast *pasts, guint min_samples,
 static void count_reruns(const LntAnalysis *analysis, TestPast *pasts)
 {
     const LntHistory *history = analysis->history;
-    for (guint i = 0; i < history->experiments->len; i++) {
-        const LntExperiment *experiment = history->experiments->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntExperiment, experiment, history->experiments) {
         LntId series = lnt_rerun_series(analysis->history, experiment);
         for (guint j = 0; series != LNT_NO_ID && j < experiment->arms->len; j++) {
             const LntArm *arm = experiment->arms->pdata[j];
@@ -126,8 +125,7 @@ static int longest_ago_first(gconstpointer a, gconstpointer b)
  * controls. */
 static void choose_among_unchanged(const LntAnalysis *analysis, TestPast *pasts, LntPlanRules rules)
 {
-    for (guint i = 0; i < analysis->open->len; i++) {
-        const LntEntry *entry = &g_array_index(analysis->open, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, analysis->open) {
         LntPlannedTest *planned =
             entry->finding.test == LNT_NO_ID ? NULL : pasts[entry->finding.test].planned;
         if (entry->finding.verdict == LNT_VERDICT_SUSPECT && entry->traits.follows_hash &&

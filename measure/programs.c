@@ -205,16 +205,14 @@ void lnt_programs_hash(GHashTable *programs)
 {
     g_autoptr(GPtrArray) sorted = lnt_programs_sorted(programs), paths = g_ptr_array_new();
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < sorted->len; i++) {
-        LntProgram *program = sorted->pdata[i];
+    LNT_FOR_EACH_POINTER (LntProgram, program, sorted) {
         if (program->binary && !program->hash && !g_hash_table_contains(places, program->binary)) {
             g_hash_table_insert(places, program->binary, GUINT_TO_POINTER(paths->len));
             g_ptr_array_add(paths, program->binary);
         }
     }
     g_autoptr(GArray) results = lnt_hash_files((const char *const *)paths->pdata, paths->len);
-    for (guint i = 0; i < sorted->len; i++) {
-        LntProgram *program = sorted->pdata[i];
+    LNT_FOR_EACH_POINTER (LntProgram, program, sorted) {
         if (!program->binary || program->hash)
             continue;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, program->binary));

@@ -69,9 +69,8 @@ static bool is_target(const LntAnalysis *analysis, const LntEntry *entry, const 
 GArray *lnt_rerun_targets(LntAnalysis *analysis, const char *metric, GError **error)
 {
     g_autofree LntId *main_series = lnt_main_series(analysis->history->catalog);
-    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(LntRerunTarget));
-    for (guint i = 0; i < analysis->open->len; i++) {
-        const LntEntry *entry = &g_array_index(analysis->open, LntEntry, i);
+    g_autoptr(GArray) targets = lnt_array_new(LntRerunTarget);
+    LNT_FOR_EACH (const LntEntry, entry, analysis->open) {
         const LntFinding *finding = &entry->finding;
         if (!is_target(analysis, entry, metric))
             continue;
@@ -173,7 +172,7 @@ static GArray *pool_level(LntAnalysis *analysis, LntId series, LntPosition last,
     const LntEvidence *evidence = lnt_analysis_evidence(analysis, series);
     LntPosition first = evidence ? MIN(evidence->reference_first, last) : last;
     first = MAX(first, last - MIN(last, LNT_POOLED_RUNS));
-    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) samples = lnt_array_new(double);
     for (LntPosition end = last + 1, runs = 0; end > first && runs < REFERENCE_RUNS; end--) {
         const LntResults *results = lnt_analysis_run(analysis, end - 1, error);
         if (!results)
@@ -206,7 +205,7 @@ static GArray *rank_controls(LntAnalysis *analysis, const LntEntry *entry, GErro
     const LntResults *newest = before ? lnt_analysis_run(analysis, analysis->last, error) : NULL;
     if (!newest)
         return NULL;
-    GArray *ranked = g_array_new(FALSE, FALSE, sizeof(PossibleControl));
+    GArray *ranked = lnt_array_new(PossibleControl);
     for (const LntOutcome *now = newest->outcomes; now < newest->outcomes + newest->n_outcomes;
          now++) {
         const LntOutcome *then = lnt_results_outcome(before, now->test);
@@ -361,8 +360,7 @@ GArray *lnt_rerun(LntAnalysis *analysis, const GArray *targets, LntSampler *samp
 {
     const LntHistory *history = analysis->history;
     g_autoptr(GPtrArray) unfinished = g_ptr_array_new();
-    for (guint i = 0; i < history->experiments->len; i++) {
-        LntExperiment *experiment = history->experiments->pdata[i];
+    LNT_FOR_EACH_POINTER (LntExperiment, experiment, history->experiments) {
         if (experiment->conclusion == LNT_CONCLUSION_OPEN)
             g_ptr_array_add(unfinished, experiment);
     }
@@ -373,11 +371,10 @@ GArray *lnt_rerun(LntAnalysis *analysis, const GArray *targets, LntSampler *samp
     sampler->known_tests = history->catalog;
     sampler->only_test = only_test(targets);
 
-    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(LntRerun));
+    g_autoptr(GArray) results = lnt_array_new(LntRerun);
     g_array_set_clear_func(results, clear_rerun);
     const GError *stop = NULL;
-    for (guint i = 0; i < targets->len; i++) {
-        const LntRerunTarget *target = &g_array_index(targets, LntRerunTarget, i);
+    LNT_FOR_EACH (const LntRerunTarget, target, targets) {
         LntRerun rerun = stop ? (LntRerun){.target = target,
                                            .figures = lnt_figures_none(),
                                            .failure = g_error_copy(stop)}

@@ -62,7 +62,7 @@ void lnt_sampler_free(LntSampler *sampler)
 /* The median of lines such as "0.25" or "250 ms". NAN if there is other text, or none. */
 static double read_numbers(const char *text, const char *unit)
 {
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) values = lnt_array_new(double);
     for (const char *line = text; *(line += strspn(line, " \t\r\n"));) {
         char *end;
         double value = g_ascii_strtod(line, &end);

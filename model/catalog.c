@@ -29,7 +29,7 @@ LntCatalog *lnt_catalog_new(void)
         .names = g_string_chunk_new(4096),
         .tests = g_ptr_array_new(),
         .test_ids = g_hash_table_new(g_str_hash, g_str_equal),
-        .newest_series = g_array_new(FALSE, FALSE, sizeof(LntId)),
+        .newest_series = lnt_array_new(LntId),
         .series = g_ptr_array_new_with_free_func(g_free),
         .series_set = g_hash_table_new(series_hash, series_equal),
     };

@@ -1,6 +1,7 @@
 /* The tests and series of one machine, each numbered from 0 in the order in which it was added. */
 #pragma once
 
+#include "model/array.h"
 #include "model/error.h"
 #include "model/unit.h"
 

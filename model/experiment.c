@@ -56,15 +56,13 @@ void lnt_experiment_free(LntExperiment *experiment)
 LntArm *lnt_experiment_arm(LntExperiment *experiment, const char *test, const char *revision,
                            const char *hash)
 {
-    for (guint i = 0; i < experiment->arms->len; i++) {
-        LntArm *arm = experiment->arms->pdata[i];
+    LNT_FOR_EACH_POINTER (LntArm, arm, experiment->arms) {
         if (g_strcmp0(arm->test, test) == 0 && g_strcmp0(arm->revision, revision) == 0 &&
             g_strcmp0(arm->hash, hash) == 0)
             return arm;
     }
     LntArm *arm = g_new(LntArm, 1);
-    *arm = (LntArm){g_strdup(test), g_strdup(revision), g_strdup(hash),
-                    g_array_new(FALSE, FALSE, sizeof(double))};
+    *arm = (LntArm){g_strdup(test), g_strdup(revision), g_strdup(hash), lnt_array_new(double)};
     g_ptr_array_add(experiment->arms, arm);
     return arm;
 }

@@ -2,7 +2,7 @@
  * so it cannot disturb the history. */
 #pragma once
 
-#include <glib.h>
+#include "model/array.h"
 
 typedef enum { LNT_EXPERIMENT_RERUN, LNT_EXPERIMENT_BISECT } LntExperimentKind;
 

@@ -99,7 +99,7 @@ LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatc
         LntRun *run = g_new(LntRun, 1);
         *run = (LntRun){.revision = g_strdup(revision),
                         .arrival = position,
-                        .batches = g_array_new(FALSE, FALSE, sizeof(LntBatch))};
+                        .batches = lnt_array_new(LntBatch)};
         g_array_set_clear_func(run->batches, clear_batch);
         g_ptr_array_add(history->runs, run);
         index_run(history, position);
@@ -262,7 +262,7 @@ static int compare_names(gconstpointer a, gconstpointer b, gpointer catalog)
 GArray *lnt_history_match_tests(const LntHistory *history, const char *name, GError **error)
 {
     static bool (*const looser[])(const char *, const char *) = {lnt_pattern_matches, contains};
-    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LntId));
+    g_autoptr(GArray) tests = lnt_array_new(LntId);
     LntId exact = lnt_catalog_find_test(history->catalog, name);
     if (exact != LNT_NO_ID)
         g_array_append_val(tests, exact);
@@ -287,7 +287,7 @@ GArray *lnt_history_series(const LntHistory *history, const GArray *tests, const
     g_autofree bool *wanted = g_new0(bool, lnt_catalog_n_tests(catalog));
     for (guint i = 0; i < tests->len; i++)
         wanted[g_array_index(tests, LntId, i)] = true;
-    GArray *found = g_array_new(FALSE, FALSE, sizeof(LntId));
+    GArray *found = lnt_array_new(LntId);
     for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
         const LntSeries *series = lnt_catalog_series(catalog, id);
         if (wanted[series->test] && (!metric || strcmp(metric, series->metric) == 0))
@@ -299,8 +299,8 @@ GArray *lnt_history_series(const LntHistory *history, const GArray *tests, const
 gint64 lnt_run_time(const LntRun *run)
 {
     gint64 earliest = LNT_NO_TIME;
-    for (guint i = 0; i < run->batches->len; i++) {
-        gint64 time = g_array_index(run->batches, LntBatch, i).time;
+    LNT_FOR_EACH (const LntBatch, batch, run->batches) {
+        gint64 time = batch->time;
         if (time != LNT_NO_TIME && (earliest == LNT_NO_TIME || time < earliest))
             earliest = time;
     }
@@ -322,7 +322,7 @@ static int compare_batch_times(gconstpointer a, gconstpointer b)
 LntResults *lnt_history_load(const LntHistory *history, LntPosition position, GError **error)
 {
     const GArray *arrived = lnt_history_run(history, position)->batches;
-    g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(LntBatch));
+    g_autoptr(GArray) batches = lnt_array_new(LntBatch);
     g_array_append_vals(batches, arrived->data, arrived->len);
     bool all_timed = true;
     for (guint i = 0; i < batches->len; i++)
@@ -331,9 +331,8 @@ LntResults *lnt_history_load(const LntHistory *history, LntPosition position, GE
         g_array_sort(batches, compare_batch_times);
 
     g_autoptr(GPtrArray) parts = lnt_results_array_new();
-    for (guint i = 0; i < batches->len; i++) {
-        LntResults *part =
-            lnt_history_load_batch(history, &g_array_index(batches, LntBatch, i), error);
+    LNT_FOR_EACH (const LntBatch, batch, batches) {
+        LntResults *part = lnt_history_load_batch(history, batch, error);
         if (!part)
             return NULL;
         g_ptr_array_add(parts, part);

@@ -10,7 +10,7 @@ typedef enum {
     LNT_HASH_KINDS,
 } LntHashKind;
 
-/* A digest of each kind of hash, or 0 where there is none. */
+/* The key of each kind of hash, or 0 where there is none. */
 typedef struct {
     guint64 key[LNT_HASH_KINDS];
 } LntIdentity;

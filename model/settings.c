@@ -12,7 +12,7 @@ static void clear_rule(gpointer data)
 LntSettings *lnt_settings_new(void)
 {
     LntSettings *settings = g_new0(LntSettings, 1);
-    settings->rules = g_array_new(FALSE, FALSE, sizeof(LntRule));
+    settings->rules = lnt_array_new(LntRule);
     g_array_set_clear_func(settings->rules, clear_rule);
     return settings;
 }
@@ -76,8 +76,7 @@ LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSe
     const LntSeries *names = lnt_catalog_series(catalog, series);
     LntDeclared declared = names->declared;
     LntTraits traits = {.min_change = LNT_DEFAULT_MIN_CHANGE, .confidence = LNT_DEFAULT_CONFIDENCE};
-    for (guint i = 0; i < settings->rules->len; i++) {
-        const LntRule *rule = &g_array_index(settings->rules, LntRule, i);
+    LNT_FOR_EACH (const LntRule, rule, settings->rules) {
         if (!lnt_pattern_matches(rule->metric, names->metric) ||
             !lnt_pattern_matches(rule->test, lnt_catalog_test(catalog, names->test)))
             continue;

@@ -56,8 +56,7 @@ static void add_rename(GHashTable *names, const LntTriage *rename)
 static bool rename_tests(LntHistory *history, const GPtrArray *triage, GError **error)
 {
     GHashTable *names = history->triage->names;
-    for (guint i = 0; i < triage->len; i++) {
-        const LntTriage *stored = triage->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntTriage, stored, triage) {
         if (stored->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(stored, history->machine))
             add_rename(names, stored);
     }
@@ -127,10 +126,10 @@ bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, 
     lnt_triage_index_free(history->triage);
     history->triage = g_new(LntTriageIndex, 1);
     *history->triage = (LntTriageIndex){
-        .decisions = g_array_new(FALSE, FALSE, sizeof(LntDecision)),
+        .decisions = lnt_array_new(LntDecision),
         .names = g_hash_table_new(g_str_hash, g_str_equal),
         .accepts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
-        .mutes = g_array_new(FALSE, FALSE, sizeof(LntDecision)),
+        .mutes = lnt_array_new(LntDecision),
         .restarts = g_hash_table_new_full(NULL, NULL, NULL, free_list),
     };
     if (!rename_tests(history, triage, error))

@@ -111,12 +111,9 @@ static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is
 void lnt_dsos_locate(LntProfile *profile, const char *source, bool is_text)
 {
     g_autoptr(GHashTable) located = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < profile->functions->len; i++) {
-        const LntFunction *function = profile->functions->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntFunction, function, profile->functions)
         function->dso->share += lnt_profile_share(profile, function);
-    }
-    for (guint i = 0; i < profile->functions->len; i++) {
-        LntFunction *function = profile->functions->pdata[i];
+    LNT_FOR_EACH_POINTER (LntFunction, function, profile->functions) {
         LntDso *dso = function->dso;
         if (g_hash_table_add(located, dso))
             locate(profile, dso, source, is_text);
@@ -152,8 +149,7 @@ static const LntSymbol *find_symbol(const LntFunction *function)
 {
     const GArray *all = symbols_of(function->dso)->all;
     const LntSymbol *found = NULL;
-    for (guint i = 0; i < all->len; i++) {
-        const LntSymbol *symbol = &g_array_index(all, LntSymbol, i);
+    LNT_FOR_EACH (const LntSymbol, symbol, all) {
         if (symbol->address % LNT_LOAD_ALIGNMENT != function->alignment ||
             !is_called(symbol, function->symbol))
             continue;
@@ -204,8 +200,8 @@ static bool run_objdump(LntFunction *function, const LntSymbol *symbol, GError *
 /* Whether every sample is at the start of an instruction, as it is in the build that ran. */
 static bool fits_samples(const LntFunction *function)
 {
-    for (guint i = 0; i < function->hits->len; i++) {
-        guint64 offset = g_array_index(function->hits, LntHit, i).offset;
+    LNT_FOR_EACH (const LntHit, hit, function->hits) {
+        guint64 offset = hit->offset;
         const LntInstruction *code = (const LntInstruction *)function->code->data;
         if (code[lnt_function_instruction_at(function, offset)].address != code->address + offset)
             return false;
@@ -243,8 +239,7 @@ bool lnt_function_disassemble(LntFunction *function, char **problem, GError **er
 
 bool lnt_profile_capture_code(LntProfile *profile, GError **error)
 {
-    for (guint i = 0; i < profile->functions->len; i++) {
-        LntFunction *function = profile->functions->pdata[i];
+    LNT_FOR_EACH_POINTER (LntFunction, function, profile->functions) {
         g_autofree char *problem = NULL;
         /* lnt_dsos_locate has already noted the binaries that have no file. */
         if (!function->dso->file || g_str_equal(function->symbol, LNT_UNKNOWN_SYMBOL) ||
@@ -280,18 +275,15 @@ void lnt_function_share_code(LntFunction *function, const LntFunction *other)
         function->alignment != other->alignment || !g_str_equal(function->symbol, other->symbol) ||
         !function->dso->file)
         return;
-    for (guint i = 0; i < other->code->len; i++) {
-        const LntInstruction *instruction = &g_array_index(other->code, LntInstruction, i);
+    LNT_FOR_EACH (const LntInstruction, instruction, other->code)
         lnt_function_add_instruction(function, instruction->address, instruction->text);
-    }
 }
 
 /* Adds the binary's functions whose stems are `wanted`, and takes those off that set. */
 static void add_from_symbols(LntProfile *profile, LntDso *dso, GHashTable *wanted)
 {
     const GArray *all = symbols_of(dso)->all;
-    for (guint i = 0; i < all->len; i++) {
-        const LntSymbol *symbol = &g_array_index(all, LntSymbol, i);
+    LNT_FOR_EACH (const LntSymbol, symbol, all) {
         g_autofree char *stem = lnt_symbol_stem(symbol->name);
         if (!strstr(symbol->name, ".cold") && g_hash_table_remove(wanted, stem))
             lnt_profile_add_function(profile, symbol->name, dso->path)->alignment =
@@ -306,8 +298,7 @@ void lnt_profile_add_unsampled(LntProfile *profile, const LntProfile *other)
         g_hash_table_add(known,
                          lnt_symbol_stem(((LntFunction *)profile->functions->pdata[i])->symbol));
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < other->functions->len; i++) {
-        const LntFunction *function = other->functions->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntFunction, function, other->functions) {
         const char *path = function->dso->path;
         g_autofree char *stem = lnt_symbol_stem(function->symbol);
         if (is_among(known, stem))

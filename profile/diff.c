@@ -55,7 +55,7 @@ static gint by_change(gconstpointer a, gconstpointer b, gpointer scale)
 
 static GArray *list_rows(const LntDiff *diff, const LntDiffEvent *event, LntScale scale)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(LntDiffRow));
+    GArray *rows = lnt_array_new(LntDiffRow);
     for (guint i = 0; i < diff->pairs->len; i++) {
         LntDiffRow row = {diff->pairs->pdata[i], event->total};
         for (int side = 0; side < LNT_SIDES; side++) {
@@ -203,8 +203,7 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
 {
     bool any_chosen =
         diff->pairs->len > 0 && ((const LntFunctionPair *)diff->pairs->pdata[0])->chosen;
-    for (guint e = 0; e < diff->events->len; e++) {
-        LntDiffEvent *event = diff->events->pdata[e];
+    LNT_FOR_EACH_POINTER (LntDiffEvent, event, diff->events) {
         for (guint i = 0; i < event->rows[scale]->len; i++) {
             const LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
             bool leads = event->heats->len < count && is_worth_code(event, row);
@@ -230,8 +229,7 @@ GPtrArray *lnt_diff_listed(const LntDiffEvent *event, LntScale scale, bool all)
 
 const LntHeat *lnt_diff_heat(const LntDiffEvent *event, const LntFunctionPair *pair)
 {
-    for (guint i = 0; i < event->heats->len; i++) {
-        const LntHeat *heat = event->heats->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntHeat, heat, event->heats) {
         if (heat->listing->pair == pair)
             return heat;
     }

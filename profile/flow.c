@@ -66,10 +66,10 @@ static Decoded decode(const char *text)
 static GHashTable *find_targets(const GPtrArray *functions)
 {
     GHashTable *targets = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    for (guint f = 0; f < functions->len; f++) {
-        const GArray *code = ((const LntFunction *)functions->pdata[f])->code;
-        for (guint i = 0; i < code->len; i++) {
-            Decoded decoded = decode(g_array_index(code, LntInstruction, i).text);
+    LNT_FOR_EACH_POINTER (const LntFunction, function, functions) {
+        const GArray *code = function->code;
+        LNT_FOR_EACH (const LntInstruction, instruction, code) {
+            Decoded decoded = decode(instruction->text);
             if (decoded.target)
                 g_hash_table_add(targets, g_memdup2(&decoded.address, sizeof decoded.address));
         }
@@ -164,7 +164,7 @@ static void mark_loops(LntBasicBlock *blocks, guint count)
 GArray *lnt_flow_blocks(const GPtrArray *functions)
 {
     g_autoptr(GHashTable) targets = find_targets(functions);
-    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(LntBasicBlock));
+    GArray *blocks = lnt_array_new(LntBasicBlock);
     for (guint i = 0; i < functions->len; i++)
         cut_function(functions->pdata[i], targets, blocks);
     if (blocks->len > 0) {

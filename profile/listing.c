@@ -97,7 +97,7 @@ LntListing *lnt_listing_new(const LntFunctionPair *pair, GError **error)
 {
     g_autoptr(LntListing) listing = g_new0(LntListing, 1);
     listing->pair = pair;
-    listing->rows = g_array_new(FALSE, FALSE, sizeof(LntListingRow));
+    listing->rows = lnt_array_new(LntListingRow);
     for (int side = 0; side < LNT_SIDES; side++) {
         if (!disassemble(listing, side, error))
             return NULL;

@@ -2,6 +2,7 @@
  * samples that fell on them. */
 #pragma once
 
+#include "model/array.h"
 #include "profile/pairs.h"
 
 #define LNT_NO_BLOCK G_MAXUINT

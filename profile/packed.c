@@ -66,10 +66,8 @@ static GVariant *pack_function(const LntFunction *function)
         LntTally tally = lnt_function_tally(function, event);
         g_variant_builder_add(&tallies, "(" TALLY ")", tally.count, tally.variance, tally.samples);
     }
-    for (guint i = 0; i < function->code->len; i++) {
-        const LntInstruction *instruction = &g_array_index(function->code, LntInstruction, i);
+    LNT_FOR_EACH (const LntInstruction, instruction, function->code)
         g_variant_builder_add(&code, "(t^ay)", instruction->address, instruction->text);
-    }
     for (guint i = 0; function->code->len && i < function->hits->len; i++) {
         const LntHit *hit = &g_array_index(function->hits, LntHit, i);
         g_variant_builder_add(&hits, HIT, hit->offset, hit->event, hit->tally.count,

@@ -44,7 +44,7 @@ static Member *member_at(const GArray *members, guint index)
 
 static GArray *list_members(LntProfile *const profiles[LNT_SIDES])
 {
-    GArray *members = g_array_new(FALSE, FALSE, sizeof(Member));
+    GArray *members = lnt_array_new(Member);
     g_array_set_clear_func(members, clear_member);
     g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal); /* a bit for each */
     for (int side = 0; side < LNT_SIDES; side++) {

@@ -386,8 +386,7 @@ bool lnt_perf_text_finish(LntPerfText *reader, GError **error)
         g_array_set_size(profile->events, 0);
         return true;
     }
-    for (guint i = 0; i < reader->in_order->len; i++) {
-        const Site *site = reader->in_order->pdata[i];
+    LNT_FOR_EACH_POINTER (const Site, site, reader->in_order) {
         lnt_tally_add(&lnt_profile_event(profile, site->hit.event)->total, site->hit.tally);
         lnt_function_add_tally(site->function, site->hit.event, site->hit.tally);
         if (site->has_offset)

@@ -42,7 +42,7 @@ LntProfile *lnt_profile_new(const char *label)
     LntProfile *profile = g_new(LntProfile, 1);
     *profile = (LntProfile){
         .label = g_strdup(label),
-        .events = g_array_new(FALSE, FALSE, sizeof(LntEvent)),
+        .events = lnt_array_new(LntEvent),
         .functions = g_ptr_array_new_with_free_func(free_function),
         .dsos = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_dso),
         .notes = g_ptr_array_new_with_free_func(g_free),
@@ -89,8 +89,8 @@ LntFunction *lnt_profile_add_function(LntProfile *profile, const char *symbol, c
         .symbol = g_strdup(symbol),
         .dso = dso,
         .tallies = g_array_new(FALSE, TRUE, sizeof(LntTally)),
-        .hits = g_array_new(FALSE, FALSE, sizeof(LntHit)),
-        .code = g_array_new(FALSE, FALSE, sizeof(LntInstruction)),
+        .hits = lnt_array_new(LntHit),
+        .code = lnt_array_new(LntInstruction),
     };
     g_array_set_clear_func(function->code, clear_instruction);
     g_ptr_array_add(profile->functions, function);

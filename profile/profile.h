@@ -1,6 +1,7 @@
 /* Where one recording's events fell: by function, and by place within each function. */
 #pragma once
 
+#include "model/array.h"
 #include "model/error.h"
 #include "profile/symbols.h"
 

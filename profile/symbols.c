@@ -91,8 +91,7 @@ static gint by_address(gconstpointer a, gconstpointer b)
 LntSymbols *lnt_symbols_read(const char *path)
 {
     LntSymbols *symbols = g_new(LntSymbols, 1);
-    *symbols = (LntSymbols){.all = g_array_new(FALSE, FALSE, sizeof(LntSymbol)),
-                            .text = g_string_chunk_new(1 << 16)};
+    *symbols = (LntSymbols){.all = lnt_array_new(LntSymbol), .text = g_string_chunk_new(1 << 16)};
     add_file(symbols, path);
     g_autofree char *id = lnt_file_build_id(path);
     g_autofree char *debug = id ? lnt_build_id_path(DEBUG_FOLDER, id, ".debug") : NULL;

@@ -1,7 +1,7 @@
 /* The build id and the functions of an ELF file. */
 #pragma once
 
-#include <glib.h>
+#include "model/array.h"
 
 typedef struct {
     const char *name;

@@ -36,8 +36,7 @@ static const char *direction(const LntEntry *entry)
 static void add_entries(LntTable *table, const LntSection *section, const GArray *entries,
                         const char *state)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const LntEntry *entry = &g_array_index(entries, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, entries) {
         const LntFinding *finding = &entry->finding;
         const char *const names[] = {
             section->history->machine,          entry->test,  entry->metric,   entry->revision,
@@ -69,8 +68,7 @@ LntTable *lnt_findings_table(const LntReport *report, bool triaged)
         "q_value", "unit",  "better",  "binary",     "n_before",    "n_after", "n_needed",
         "group",   "state", "remarks", NULL};
     LntTable *table = lnt_table_new("findings", columns);
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         add_entries(table, section, triaged ? section->triaged : section->entries, "raised");
         if (!triaged)
             add_entries(table, section, section->open, "open");
@@ -195,10 +193,9 @@ static LntTable *evidence_table(const LntReport *report)
         NULL,
     };
     LntTable *table = lnt_table_new("evidence", columns);
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
-        for (guint j = 0; j < section->evidence->len; j++)
-            add_evidence(table, section, &g_array_index(section->evidence, LntEvidence, j));
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
+        LNT_FOR_EACH (const LntEvidence, evidence, section->evidence)
+            add_evidence(table, section, evidence);
     }
     return table;
 }
@@ -223,12 +220,10 @@ void lnt_write_data(const LntReport *report, LntOutput *out)
         return;
     }
     json_object *runs = json_object_new_array(), *totals = json_object_new_array();
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         json_object_array_add(runs, run_to_json(section));
-        for (guint j = 0; j < section->totals->len; j++)
-            json_object_array_add(
-                totals, total_to_json(section, &g_array_index(section->totals, LntRunTotal, j)));
+        LNT_FOR_EACH (const LntRunTotal, total, section->totals)
+            json_object_array_add(totals, total_to_json(section, total));
     }
     g_autoptr(LntTable) triaged = lnt_findings_table(report, true);
     g_autoptr(LntTable) evidence = evidence_table(report);

@@ -61,8 +61,7 @@ static void write_table(const GPtrArray *triage, LntOutput *out)
     g_autoptr(LntTable) table = lnt_table_new(
         "triage", (const char *const[]){">id", "kind", "machine", "test", "metric", "revision",
                                         "new_name", "note", "url", "until", "time", NULL});
-    for (guint i = 0; i < triage->len; i++) {
-        const LntTriage *one = triage->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntTriage, one, triage) {
         const char *const cells[] = {lnt_triage_kind_name(one->kind),
                                      one->machine,
                                      one->test,

@@ -4,8 +4,7 @@
 
 #include "report/phrase.h"
 #include "report/report.h"
-#include "report/text/block.h"
-#include "report/text/plot.h"
+#include "report/text/text.h"
 
 /* Without --all. */
 enum { NEWEST_RUNS = 10, NEWEST_FINDINGS = 10, MOST_PLOTS = 6, MOST_LISTED = 40 };
@@ -42,7 +41,7 @@ static void write_runs(const LntSeriesView *view, bool all, LntOutput *out)
     static const char *const columns[] = {"revision", "time",    ">median", ">level",
                                           "binary",   "samples", NULL};
     g_autoptr(LntTable) table = lnt_table_new("runs", columns);
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) runs = lnt_array_new(guint);
     for (guint run = 0; run < view->n_points; run++) {
         if (view->points[run].outcome)
             g_array_append_val(runs, run);
@@ -87,8 +86,7 @@ void lnt_write_history_text(const LntReport *report, LntOutput *out)
                                           ">latest", ">findings", NULL};
     g_autoptr(LntTable) others = lnt_table_new("series", columns);
     guint count = 0;
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         g_autoptr(GArray) series = lnt_section_series(section);
         for (guint j = 0; j < series->len; j++, count++) {
             if (!report->all && count >= MOST_PLOTS + MOST_LISTED)
@@ -154,8 +152,7 @@ static void add_series(LntTable *table, const LntSeriesView *view, GPtrArray *sa
 
 static void add_sections(LntTable *table, const LntReport *report, GPtrArray *samples)
 {
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         g_autoptr(GArray) series = lnt_section_series(section);
         for (guint j = 0; j < series->len; j++) {
             g_autoptr(LntSeriesView) view =

@@ -1,4 +1,4 @@
-/* Where and how a result is written. */
+/* Where and how a result is written, and how users' text stays text in it. */
 #pragma once
 
 #include <glib.h>
@@ -34,3 +34,20 @@ void lnt_output_put(LntOutput *out, LntStyle style, const char *text);
 
 /* The same, formatted, and ends the line. */
 void lnt_output_line(LntOutput *out, LntStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Each of these appends `text` to `out`. */
+
+/* Control characters, bidirectional overrides and bytes that are not UTF-8 become \n, \x1b, ... */
+void lnt_escape_terminal(GString *out, const char *text);
+
+/* For an element's content or a quoted attribute. */
+void lnt_escape_html(GString *out, const char *text);
+
+/* For a line or a table cell of GitHub's Markdown. It makes no link and mentions nobody. */
+void lnt_escape_markdown(GString *out, const char *text);
+
+/* One CSV cell, which a spreadsheet will not run as a formula. */
+void lnt_escape_csv(GString *out, const char *text);
+
+/* The columns that lnt_escape_terminal's text takes. */
+guint lnt_terminal_width(const char *text);

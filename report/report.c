@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/text/plot.h"
+#include "report/text/text.h"
 
 enum { PAGE_RUNS = 100 };
 

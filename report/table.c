@@ -2,8 +2,9 @@
 
 #include <math.h>
 
+#include "model/array.h"
 #include "model/text.h"
-#include "report/escape.h"
+#include "report/output.h"
 
 typedef enum { CELL_TEXT, CELL_NUMBER, CELL_FLAG } CellKind;
 
@@ -29,7 +30,7 @@ LntTable *lnt_table_new(const char *name, const char *const *columns)
     guint count = g_strv_length((char **)columns);
     LntTable *table = g_new(LntTable, 1);
     *table = (LntTable){name, g_memdup2(columns, count * sizeof *columns), count,
-                        g_array_new(FALSE, FALSE, sizeof(Cell)), g_string_chunk_new(4096)};
+                        lnt_array_new(Cell), g_string_chunk_new(4096)};
     return table;
 }
 

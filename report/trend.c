@@ -4,8 +4,7 @@
 
 #include "report/phrase.h"
 #include "report/report.h"
-#include "report/text/block.h"
-#include "report/text/plot.h"
+#include "report/text/text.h"
 
 enum { NEWEST_CHANGES = 10, MOVERS_OF_A_CHANGE = 2 };
 
@@ -99,8 +98,7 @@ static void write_total(const LntSection *section, const LntTotalView *total, Ln
 
 void lnt_write_trend_text(const LntReport *report, LntOutput *out)
 {
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         for (guint j = 0; j < section->total_views->len; j++)
             write_total(section, section->total_views->pdata[j], out);
         if (section->total_views->len == 0)
@@ -216,9 +214,8 @@ static json_object *findings_to_json(const LntReport *report)
     json_object *findings = lnt_table_to_json(table);
     for (guint i = 0, row = 0; i < report->sections->len; i++) {
         const LntSection *section = report->sections->pdata[i];
-        for (guint j = 0; j < section->past->len; j++) {
-            const LntTotal *cause =
-                lnt_section_cause(section, &g_array_index(section->past, LntEntry, j));
+        LNT_FOR_EACH (const LntEntry, entry, section->past) {
+            const LntTotal *cause = lnt_section_cause(section, entry);
             lnt_json_set(json_object_array_get_idx(findings, row++), "movers",
                          lnt_movers_to_json(cause, section->history->catalog));
         }
@@ -230,8 +227,7 @@ void lnt_write_trend_data(const LntReport *report, LntOutput *out)
 {
     g_autoptr(LntTable) table = lnt_table_new("trend", COLUMNS);
     g_autoptr(json_object) totals = json_object_new_array();
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         for (guint j = 0; j < section->total_views->len; j++) {
             add_rows(table, section, section->total_views->pdata[j]);
             json_object_array_add(totals,

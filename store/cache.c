@@ -7,7 +7,7 @@ enum { PART_SIZE = 100000 };
 
 GArray *lnt_store_checkpoints(LntStore *store, const char *machine)
 {
-    GArray *checkpoints = g_array_new(FALSE, FALSE, sizeof(LntCheckpoint));
+    GArray *checkpoints = lnt_array_new(LntCheckpoint);
     lnt_store_begin_read(store);
     /* Verifying these rows would mean reading their bytes, so only the checkpoint that is then read
      * is verified. */

@@ -50,8 +50,7 @@ static void verify_runs(LntStore *store, const LntHistory *history, LntCheck *ch
     g_autoptr(LntFingerprinter) fingerprinter = lnt_fingerprinter_new(history->catalog);
     for (LntPosition position = 0; position < history->runs->len; position++) {
         const LntRun *run = lnt_history_run(history, position);
-        for (guint i = 0; i < run->batches->len; i++) {
-            const LntBatch *batch = &g_array_index(run->batches, LntBatch, i);
+        LNT_FOR_EACH (const LntBatch, batch, run->batches) {
             GError *error = NULL;
             g_autoptr(LntResults) results = lnt_history_load_batch(history, batch, &error);
             if (results && verify_fingerprint(store, history, run, batch->stored_id,

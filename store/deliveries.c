@@ -4,8 +4,8 @@
 LntDeliveries *lnt_deliveries_new(void)
 {
     LntDeliveries *deliveries = g_new(LntDeliveries, 1);
-    *deliveries = (LntDeliveries){.marks = g_array_new(FALSE, FALSE, sizeof(LntMailMark)),
-                                  .mailed = g_array_new(FALSE, FALSE, sizeof(LntMailed)),
+    *deliveries = (LntDeliveries){.marks = lnt_array_new(LntMailMark),
+                                  .mailed = lnt_array_new(LntMailed),
                                   .text = g_string_chunk_new(1024)};
     return deliveries;
 }
@@ -51,26 +51,22 @@ LntDeliveries *lnt_store_deliveries(LntStore *store, GError **error)
 bool lnt_store_record_delivery(LntStore *store, const LntDeliveries *delivered, GError **error)
 {
     lnt_store_begin_write(store);
-    for (guint i = 0; i < delivered->marks->len; i++) {
-        const LntMailMark *mark = &g_array_index(delivered->marks, LntMailMark, i);
+    LNT_FOR_EACH (const LntMailMark, mark, delivered->marks)
         lnt_sql_replace(store, "mail_marks",
                         LNT_VALUES(lnt_sql_text(mark->machine), lnt_sql_text(mark->revision),
                                    lnt_sql_int(mark->newest_batch)));
-    }
-    for (guint i = 0; i < delivered->mailed->len; i++) {
-        const LntMailed *mailed = &g_array_index(delivered->mailed, LntMailed, i);
+    LNT_FOR_EACH (const LntMailed, mailed, delivered->mailed)
         lnt_sql_replace(store, "mailed",
                         LNT_VALUES(lnt_sql_text(mailed->machine), lnt_sql_text(mailed->test),
                                    lnt_sql_text(mailed->metric), lnt_sql_text(mailed->verdict),
                                    lnt_sql_text(mailed->last_good), lnt_sql_text(mailed->since),
                                    lnt_sql_text(mailed->revision)));
-    }
     return lnt_store_end(store, error);
 }
 
 GArray *lnt_store_import_times(LntStore *store, const char *machine, guint most, GError **error)
 {
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autoptr(GArray) times = lnt_array_new(gint64);
     lnt_store_begin_read(store);
     LntQuery rows = lnt_sql_rows(store, "batches", "WHERE machine = ? ORDER BY id DESC",
                                  LNT_VALUES(lnt_sql_int(lnt_machine_find(store, machine).id)));

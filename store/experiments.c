@@ -7,9 +7,8 @@ static void read_arms(LntStore *store, LntExperiment *experiment)
                                          LNT_VALUES(lnt_sql_int(experiment->stored_id)));
     while (lnt_query_next(&rows)) {
         LntArm *arm = g_new(LntArm, 1);
-        *arm =
-            (LntArm){g_strdup(rows.row.arm.test.text), g_strdup(rows.row.arm.revision.text),
-                     g_strdup(rows.row.arm.hash.text), g_array_new(FALSE, FALSE, sizeof(double))};
+        *arm = (LntArm){g_strdup(rows.row.arm.test.text), g_strdup(rows.row.arm.revision.text),
+                        g_strdup(rows.row.arm.hash.text), lnt_array_new(double)};
         g_ptr_array_add(experiment->arms, arm);
         LntUnpacker samples = lnt_unpacker(rows.row.arm.samples.text, rows.row.arm.samples.size);
         g_array_set_size(arm->samples, (guint)(rows.row.arm.samples.size / sizeof(double)));

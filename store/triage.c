@@ -103,8 +103,7 @@ void lnt_triage_merge(LntStore *store, const LntBatches *from, const char *machi
     lnt_store_begin_read(from->store);
     g_autoptr(GPtrArray) theirs = read_triage(from->store);
     lnt_store_end_other(store, from->store);
-    for (guint i = 0; i < theirs->len; i++) {
-        const LntTriage *original = theirs->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntTriage, original, theirs) {
         if (original->machine && strcmp(original->machine, from->machine.name) != 0)
             continue;
         LntTriage moved = *original;

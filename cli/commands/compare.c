@@ -81,8 +81,7 @@ static bool run(LntCli *cli, GError **error)
 
     g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_COMPARE, engine->settings);
     report->all = cli->all;
-    for (guint i = 0; i < new->len; i++) {
-        LntHistory *after = new->pdata[i];
+    LNT_FOR_EACH_POINTER (LntHistory, after, new) {
         /* Two files from throwaway hosts are still meant to be compared. */
         bool one_each =
             old->len == 1 && new->len == 1 && (is_path(cli->args[0]) || is_path(cli->args[1]));

@@ -55,7 +55,7 @@ static bool run(LntCli *cli, GError **error)
     g_autoptr(LntEngine) engine = machine ? lnt_cli_open(cli, LNT_ACCESS_CREATE, error) : NULL;
     if (machine && !engine)
         return false;
-    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(LntCounterResult));
+    g_autoptr(GArray) results = lnt_array_new(LntCounterResult);
     g_array_set_clear_func(results, clear_result);
     for (const LntCounterEvent *event = lnt_counter_events;
          event < lnt_counter_events + lnt_n_counter_events; event++) {

@@ -46,8 +46,7 @@ static GPtrArray *select_histories(const LntCli *cli, const LntEngine *engine, G
 static bool write_csv(LntCli *cli, const GPtrArray *histories, GError **error)
 {
     lnt_csv_export_header(cli->out.text);
-    for (guint machine = 0; machine < histories->len; machine++) {
-        const LntHistory *history = histories->pdata[machine];
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         g_autoptr(LntCsvExport) export = lnt_csv_export_new(history);
         for (LntPosition position = 0; position < history->runs->len; position++) {
             if (!lnt_csv_export_run(export, position, cli->out.text, error) ||

@@ -5,8 +5,8 @@
 static bool run(LntCli *cli, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GArray) hashes = lnt_hash_files(cli->args, cli->n_args);
-    for (guint i = 0; i < hashes->len; i++) {
-        const GError *failure = g_array_index(hashes, LntFileHash, i).error;
+    LNT_FOR_EACH (const LntFileHash, hash, hashes) {
+        const GError *failure = hash->error;
         if (failure) {
             lnt_cli_complain(failure);
             cli->status = LNT_EXIT_ERROR;

@@ -95,7 +95,7 @@ static bool run(LntCli *cli, GError **error)
     g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_store_close);
     g_autoptr(GPtrArray) histories = engine ? read_paths(cli, engine, stores, error) : NULL;
-    g_autoptr(GArray) imported = g_array_new(FALSE, FALSE, sizeof(LntImported));
+    g_autoptr(GArray) imported = lnt_array_new(LntImported);
     if (!histories || !annotate(cli, engine, histories, error) ||
         !lnt_store_import(engine->store, histories, stores, imported, error))
         return false;

@@ -37,8 +37,7 @@ static void note_left_out(const char *path, const char *message)
 static GPtrArray *find_attachments(const GPtrArray *histories, const char *test)
 {
     GPtrArray *found = g_ptr_array_new();
-    for (guint h = 0; h < histories->len; h++) {
-        const LntHistory *history = histories->pdata[h];
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         for (LntPosition position = 0; position < history->runs->len; position++) {
             const GPtrArray *all = lnt_history_run(history, position)->profiles;
             for (guint i = 0; all && i < all->len; i++) {
@@ -221,8 +220,8 @@ static void describe(LntOutput *out, const LntProfile *profile, const char *test
                      const char *revision, const char *machine)
 {
     guint with_code = 0;
-    for (guint i = 0; i < profile->functions->len; i++)
-        with_code += ((const LntFunction *)profile->functions->pdata[i])->code->len > 0;
+    LNT_FOR_EACH_POINTER (const LntFunction, function, profile->functions)
+        with_code += function->code->len > 0;
     g_autofree char *functions = lnt_phrase_count(profile->functions->len, "function", "functions");
     lnt_output_line(out, LNT_STYLE_PLAIN, "added a profile of %s at %s on %s: %s, %u with code",
                     test, revision, machine, functions, with_code);

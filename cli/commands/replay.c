@@ -16,8 +16,7 @@ static bool run(LntCli *cli, GError **error)
 
     g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_REPLAY, engine->settings);
     report->all = cli->all;
-    for (guint i = 0; i < histories->len; i++) {
-        LntHistory *history = histories->pdata[i];
+    LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
         LntRequest request = {.last = lnt_source_position(&source, history),
                               .window = lnt_format_window(cli->out.format, report->kind, history)};
         if (!lnt_section_of_runs(engine, report, history, request, error))

@@ -6,8 +6,8 @@ static char *base, *as_machine, *explain;
 
 static bool has_evidence(const LntReport *report)
 {
-    for (guint i = 0; i < report->sections->len; i++) {
-        if (((const LntSection *)report->sections->pdata[i])->evidence->len > 0)
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
+        if (section->evidence->len > 0)
             return true;
     }
     return false;
@@ -32,8 +32,7 @@ static bool run(LntCli *cli, GError **error)
     engine->writes_cache = true;
     g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_RUN, engine->settings);
     report->all = cli->all;
-    for (guint i = 0; i < histories->len; i++) {
-        LntHistory *history = histories->pdata[i];
+    LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
         LntPosition position = lnt_source_position(&source, history);
         LntRequest request = {.first = position,
                               .last = position,

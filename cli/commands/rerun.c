@@ -48,8 +48,7 @@ static void complain_once(GHashTable *told, const GError *failure)
 static void tell_failures(LntCli *cli, const GArray *reruns)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < reruns->len; i++) {
-        const LntRerun *rerun = &g_array_index(reruns, LntRerun, i);
+    LNT_FOR_EACH (const LntRerun, rerun, reruns) {
         const GError *failure = rerun->failure;
         if (!failure)
             continue;

@@ -5,8 +5,8 @@
 static void put_options(const LntCommand *command, GString *out)
 {
     g_autoptr(GArray) options = manual_options(command);
-    for (guint i = 0; i < options->len; i++)
-        g_string_append_printf(out, " --%s", g_array_index(options, GOptionEntry, i).long_name);
+    LNT_FOR_EACH (const GOptionEntry, entry, options)
+        g_string_append_printf(out, " --%s", entry->long_name);
 }
 
 /* A shell function that, given the words so far and the word at the cursor, prints what may stand

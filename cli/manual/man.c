@@ -22,8 +22,7 @@ static G_GNUC_PRINTF(2, 3) void put(GString *out, const char *format, ...)
 static void put_options(const LntCommand *command, GString *out)
 {
     g_autoptr(GArray) options = manual_options(command);
-    for (guint i = 0; i < options->len; i++) {
-        const GOptionEntry *option = &g_array_index(options, GOptionEntry, i);
+    LNT_FOR_EACH (const GOptionEntry, option, options) {
         g_autofree char *usage = lnt_help_option_usage(option);
         g_string_append(out, ".TP\n.B ");
         put(out, "%s", usage);

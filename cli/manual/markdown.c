@@ -19,8 +19,7 @@ static void put_command(const LntCommand *command, GString *out)
     put_text(description, out);
     g_autoptr(GArray) options = manual_options(command);
     g_string_append(out, options->len ? "\n\n| option | meaning |\n|---|---|\n" : "\n");
-    for (guint i = 0; i < options->len; i++) {
-        const GOptionEntry *option = &g_array_index(options, GOptionEntry, i);
+    LNT_FOR_EACH (const GOptionEntry, option, options) {
         g_autofree char *name = lnt_help_option_usage(option);
         g_string_append_printf(out, "| `%s` | ", name);
         put_text(option->description, out);

@@ -45,14 +45,14 @@ LntSection *lnt_report_add_section(LntReport *report, LntHistory *history)
     *section = (LntSection){
         .report = report,
         .history = lnt_history_ref(history),
-        .entries = lnt_entries_new(),
-        .open = lnt_entries_new(),
-        .triaged = lnt_entries_new(),
-        .totals = g_array_new(FALSE, FALSE, sizeof(LntRunTotal)),
-        .evidence = g_array_new(FALSE, FALSE, sizeof(LntEvidence)),
+        .entries = lnt_array_new(LntEntry),
+        .open = lnt_array_new(LntEntry),
+        .triaged = lnt_array_new(LntEntry),
+        .totals = lnt_array_new(LntRunTotal),
+        .evidence = lnt_array_new(LntEvidence),
         .window = lnt_results_array_new(),
-        .past = lnt_entries_new(),
-        .past_totals = g_array_new(FALSE, FALSE, sizeof(LntTotal)),
+        .past = lnt_array_new(LntEntry),
+        .past_totals = lnt_array_new(LntTotal),
         .total_views = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_total_view_free),
         .baseline = LNT_NO_POSITION,
         .past_by_series =
@@ -79,8 +79,8 @@ bool lnt_report_ranks_findings(const LntReport *report)
 static LntVerdict gravest_verdict(const LntSection *section)
 {
     LntVerdict gravest = LNT_VERDICT_UNCHANGED;
-    for (guint i = 0; i < section->entries->len; i++)
-        gravest = MIN(gravest, g_array_index(section->entries, LntEntry, i).finding.verdict);
+    LNT_FOR_EACH (const LntEntry, entry, section->entries)
+        gravest = MIN(gravest, entry->finding.verdict);
     return gravest;
 }
 
@@ -136,9 +136,8 @@ GArray *lnt_section_series(const LntSection *section)
 {
     LntCatalog *catalog = section->history->catalog;
     g_autofree bool *seen = g_new0(bool, lnt_catalog_n_series(catalog));
-    GArray *series = g_array_new(FALSE, FALSE, sizeof(LntId));
-    for (guint run = 0; run < section->window->len; run++) {
-        const LntResults *results = section->window->pdata[run];
+    GArray *series = lnt_array_new(LntId);
+    LNT_FOR_EACH_POINTER (const LntResults, results, section->window) {
         for (size_t i = 0; i < results->n_cells; i++) {
             LntId id = results->cells[i].series;
             if (!seen[id])
@@ -152,8 +151,7 @@ GArray *lnt_section_series(const LntSection *section)
 
 void lnt_section_finish(LntSection *section)
 {
-    for (guint i = 0; i < section->past->len; i++) {
-        LntEntry *entry = &g_array_index(section->past, LntEntry, i);
+    LNT_FOR_EACH (LntEntry, entry, section->past) {
         if (!entry->metric)
             continue;
         LntId series = entry->finding.test == LNT_NO_ID ? LNT_NO_ID : entry->finding.series;

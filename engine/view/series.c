@@ -35,7 +35,7 @@ bool lnt_move_stands_out(double move, const LntSeriesView *total)
 /* The runs (guint) that have a value. */
 static GArray *measured_runs(const LntSeriesView *view)
 {
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(guint));
+    GArray *runs = lnt_array_new(guint);
     for (guint run = 0; run < view->n_points; run++) {
         if (view->points[run].count)
             g_array_append_val(runs, run);
@@ -118,8 +118,7 @@ static void start_level(const LntSeriesView *view, bool *starts, LntPosition pos
 static void start_levels_at_changes(const LntSeriesView *view, bool *starts,
                                     const GPtrArray *entries)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const LntEntry *entry = entries->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntEntry, entry, entries) {
         if (!lnt_verdict_is_change(entry->finding.verdict) || entry->metric != view->metric)
             continue;
         start_level(view, starts, entry->finding.since);
@@ -143,7 +142,7 @@ static void set_levels(const LntSection *section, LntSeriesView *view, LntId ser
         view->band = estimate_band(view, runs);
         find_steps(view, runs, starts);
     }
-    g_autoptr(GArray) pool = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) pool = lnt_array_new(double);
     for (guint start = 0, end = 1; end <= view->n_points; end++) {
         const LntRunPoint *point = &view->points[end - 1];
         g_array_append_vals(pool, point->samples ? point->samples : &point->value, point->count);
@@ -196,8 +195,7 @@ static void add_findings(const LntSection *section, LntSeriesView *view, LntId s
     const GPtrArray *on_totals = past_of(section, LNT_NO_ID);
     if (series != LNT_NO_ID)
         g_ptr_array_extend(view->findings, (GPtrArray *)past_of(section, series), NULL, NULL);
-    for (guint i = 0; i < on_totals->len; i++) {
-        LntEntry *entry = on_totals->pdata[i];
+    LNT_FOR_EACH_POINTER (LntEntry, entry, on_totals) {
         if (entry->metric == view->metric &&
             (series == LNT_NO_ID || entry->finding.verdict == LNT_VERDICT_ENVIRONMENT))
             g_ptr_array_add(view->findings, entry);
@@ -255,7 +253,7 @@ double lnt_series_view_change(const LntSeriesView *view, LntPosition from)
 
 double lnt_series_view_median(const LntSeriesView *view, guint first, guint end)
 {
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) values = lnt_array_new(double);
     for (guint i = first; i < end; i++) {
         if (view->points[i].count)
             g_array_append_val(values, view->points[i].value);
@@ -266,8 +264,7 @@ double lnt_series_view_median(const LntSeriesView *view, guint first, guint end)
 GPtrArray *lnt_series_view_settled(const LntSeriesView *view)
 {
     GPtrArray *settled = g_ptr_array_new();
-    for (guint i = 0; i < view->findings->len; i++) {
-        LntEntry *entry = view->findings->pdata[i];
+    LNT_FOR_EACH_POINTER (LntEntry, entry, view->findings) {
         if (entry->finding.verdict != LNT_VERDICT_SUSPECT ||
             lnt_series_view_finding_at(view, entry->finding.since) == entry)
             g_ptr_array_add(settled, entry);

@@ -78,8 +78,7 @@ static void add_computed_total(gpointer metric, gpointer moves, gpointer data)
 static void add_computed_totals(LntSection *section)
 {
     g_autoptr(GHashTable) by_metric = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < section->past_totals->len; i++) {
-        const LntTotal *total = &g_array_index(section->past_totals, LntTotal, i);
+    LNT_FOR_EACH (const LntTotal, total, section->past_totals) {
         gpointer metric = (gpointer)metric_of(section, total);
         if (!lnt_section_results(section, total->run))
             continue;
@@ -116,8 +115,7 @@ static int compare_total_views(gconstpointer a, gconstpointer b)
 
 static void add_run_totals(LntSection *section)
 {
-    for (guint i = 0; i < section->past_totals->len; i++) {
-        const LntTotal *figures = &g_array_index(section->past_totals, LntTotal, i);
+    LNT_FOR_EACH (const LntTotal, figures, section->past_totals) {
         /* On the first run both sides wrap round to LNT_NO_POSITION. */
         if (figures->run != section->last || figures->against != section->last - 1)
             continue;
@@ -144,8 +142,7 @@ void lnt_section_add_totals(LntSection *section)
 static const LntTotalView *find_total_view(const LntSection *section, const char *metric,
                                            bool supplied)
 {
-    for (guint i = 0; i < section->total_views->len; i++) {
-        const LntTotalView *total = section->total_views->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntTotalView, total, section->total_views) {
         if (total->main->metric == metric && total->supplied == supplied)
             return total;
     }
@@ -189,7 +186,7 @@ static int compare_moves(gconstpointer a, gconstpointer b, gpointer total)
 GArray *lnt_total_view_other_moves(const LntTotalView *total)
 {
     const LntSeriesView *view = total->main;
-    GArray *points = g_array_new(FALSE, FALSE, sizeof(guint));
+    GArray *points = lnt_array_new(guint);
     for (guint i = 1; i < view->n_points; i++) {
         double move = lnt_total_view_move(total, i);
         if (fabs(move) >= view->traits.min_change && lnt_move_stands_out(move, view) &&

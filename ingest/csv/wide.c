@@ -315,8 +315,7 @@ static void read_row(LntCsvTable *table, gpointer data)
 static bool check_columns(LntInput *input, const GArray *columns)
 {
     bool has_number = false;
-    for (guint i = 0; i < columns->len; i++) {
-        const Column *column = &g_array_index(columns, Column, i);
+    LNT_FOR_EACH (const Column, column, columns) {
         has_number |= column->has_number;
         if (column->text_error && column->has_number)
             return lnt_input_fail(
@@ -332,7 +331,7 @@ static void read_file(LntInput *input)
 {
     static const LntCsvHandlers handlers = {
         is_header, "a column 'revision' or 'date' and one for each test", read_header, read_row};
-    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    g_autoptr(GArray) columns = lnt_array_new(Column);
     g_array_set_clear_func(columns, clear_column);
     Wide wide = {.columns = columns};
     if (lnt_csv_read(input, &handlers, &wide))

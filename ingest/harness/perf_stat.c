@@ -75,8 +75,7 @@ static void free_sum(gpointer data)
 /* Ends one run of the program. Each event's sum over intervals and processors is one sample. */
 static void end_measurement(Perf *perf)
 {
-    for (guint i = 0; i < perf->sums->len; i++) {
-        const Sum *sum = perf->sums->pdata[i];
+    LNT_FOR_EACH_POINTER (const Sum, sum, perf->sums) {
         lnt_submission_test(perf->submission, perf->test, LNT_STATUS_PASS, NULL, NULL);
         LntInputMetric metric = {
             .name = sum->event, .unit = sum->unit, .multiplexed = sum->multiplexed};

@@ -34,7 +34,7 @@ LntSuiteRun lnt_suite_run_new(LntInput *input)
                        .revision = g_string_new(NULL),
                        .time = LNT_NO_TIME,
                        .wall_seconds = NAN,
-                       .tests = g_array_new(FALSE, FALSE, sizeof(LntSuiteTest)),
+                       .tests = lnt_array_new(LntSuiteTest),
                        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(run.tests, clear_test);
     return run;
@@ -156,8 +156,7 @@ static void inherit_from_parent(Submitter *submitter, const char *parent, Summar
     const GArray *tests = submitter->run->tests;
     if (!submitter->parents) {
         submitter->parents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-        for (guint i = 0; i < tests->len; i++) {
-            const LntSuiteTest *test = &g_array_index(tests, LntSuiteTest, i);
+        LNT_FOR_EACH (const LntSuiteTest, test, tests) {
             if (!g_hash_table_contains(submitter->parents, test->name))
                 g_hash_table_insert(submitter->parents, (gpointer)test->name, g_new0(Summary, 1));
             summarise(submitter, test, g_hash_table_lookup(submitter->parents, test->name));

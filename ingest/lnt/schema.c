@@ -154,8 +154,7 @@ const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite,
 {
     const LntSchema *best = NULL;
     size_t most = call->schemas->len && !suite ? count_known(NULL, tests) : 0;
-    for (guint i = 0; i < call->schemas->len; i++) {
-        const LntSchema *schema = call->schemas->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSchema, schema, call->schemas) {
         if (suite && strcmp(schema->name, suite) == 0)
             return schema;
         size_t known = suite ? 0 : count_known(schema, tests);

@@ -36,9 +36,8 @@ static void read_file(LntInput *input)
     if (!lnt_lines_read(input, read_line, &run))
         return;
     g_autoptr(json_object) tests = json_object_new_array();
-    for (guint i = 0; i < run.tests->len; i++)
-        json_object_array_add(tests,
-                              json_object_get(g_array_index(run.tests, LntSuiteTest, i).metrics));
+    LNT_FOR_EACH (const LntSuiteTest, test, run.tests)
+        json_object_array_add(tests, json_object_get(test->metrics));
     run.schema = lnt_schema_choose(input->call, NULL, tests);
     lnt_suite_run_submit(&run);
 }

@@ -266,7 +266,7 @@ static bool add_file(Hasher *hasher)
  * Returns hex digits, or NULL if the file is damaged. */
 static char *hash_elf(Elf *elf, const GArray *search_paths)
 {
-    g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(LntSpan));
+    g_autoptr(GArray) known = lnt_array_new(LntSpan);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     Hasher hasher = {.elf = elf, .search_paths = search_paths, .known = known, .sum = sum};
     hasher.bytes = elf_rawfile(elf, &hasher.size);
@@ -359,7 +359,7 @@ static void read_elf(LntImage *image, char *bytes, size_t size)
         return;
     image->architecture = (guint32)header.e_machine << 16 | (guint32)header.e_ident[EI_CLASS] << 8 |
                           header.e_ident[EI_DATA];
-    g_autoptr(GArray) search_paths = g_array_new(FALSE, FALSE, sizeof(LntSpan));
+    g_autoptr(GArray) search_paths = lnt_array_new(LntSpan);
     read_links(image, elf, search_paths);
     image->hash = hash_elf(elf, search_paths);
 }

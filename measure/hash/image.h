@@ -1,6 +1,7 @@
 /* One file of a program: its own hash, and what the dynamic loader reads from it. */
 #pragma once
 
+#include "model/array.h"
 #include "model/error.h"
 
 typedef struct {

@@ -271,12 +271,10 @@ GPtrArray *lnt_loader_libraries(LntLoaderCache *cache, const char *path, const L
     load_interpreter_and_preloads(&load, loaded->pdata[0]);
 
     g_autoptr(GPtrArray) libraries = g_ptr_array_new();
-    for (guint i = 0; i < loaded->len; i++) {
-        const Loaded *by = loaded->pdata[i];
+    LNT_FOR_EACH_POINTER (const Loaded, by, loaded) {
         if (by->loaded_by)
             g_ptr_array_add(libraries, (gpointer)by->image);
-        for (guint j = 0; j < by->image->needed->len; j++) {
-            char *name = by->image->needed->pdata[j];
+        LNT_FOR_EACH_POINTER (char, name, by->image->needed) {
             if (g_hash_table_add(names, name) && !find_library(&load, name, by))
                 return lnt_fail_null(error,
                                      "cannot hash '%s': its library '%s' is not found" LNT_HINT

@@ -109,7 +109,7 @@ static bool is_clock_character(char character)
 
 GArray *lnt_stamps_find(const char *bytes, size_t size)
 {
-    GArray *stamps = g_array_new(FALSE, FALSE, sizeof(LntSpan));
+    GArray *stamps = lnt_array_new(LntSpan);
     /* Every stamp has at least four digits and colons in a row, so one byte in four is looked at.
      */
     for (size_t at = 0; at < size; at += YEAR_LENGTH) {

@@ -1,7 +1,7 @@
 /* Finds the text of __DATE__, __TIME__ and __TIMESTAMP__ in a program's data. */
 #pragma once
 
-#include <glib.h>
+#include "model/array.h"
 
 typedef struct {
     size_t start, length;

@@ -1,4 +1,4 @@
-// Reads what data.c, findings.c and track.c in page/ wrote.
+// Reads what the files in page/ wrote.
 // A track is unpacked only when it is drawn.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

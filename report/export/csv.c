@@ -3,8 +3,8 @@
 
 #include "model/builder.h"
 #include "model/text.h"
-#include "report/escape.h"
 #include "report/export/export.h"
+#include "report/output.h"
 
 /* A series or, with an empty metric, a test itself: what a group of rows is about. */
 typedef struct {
@@ -61,8 +61,7 @@ LntCsvExport *lnt_csv_export_new(const LntHistory *history)
     g_assert(!history->renamed || !history->renamed->successors);
     const LntCatalog *catalog = history->catalog;
     LntCsvExport *export = g_new(LntCsvExport, 1);
-    *export = (LntCsvExport){history, g_array_new(FALSE, FALSE, sizeof(Subject)),
-                             g_string_chunk_new(4096)};
+    *export = (LntCsvExport){history, lnt_array_new(Subject), g_string_chunk_new(4096)};
     for (LntId test = 0; test < lnt_catalog_n_tests(catalog); test++) {
         Subject subject =
             subject_of(export->text, lnt_catalog_test(catalog, test), NULL, (LntDeclared){0});
@@ -162,8 +161,7 @@ static void put_batch(const LntCsvExport *export, const Rows *rows, const LntRes
     for (size_t i = 0; i < results->n_cells; i++)
         has_samples[results->cells[i].outcome] = true;
     const LntOutcome *outcome = NULL;
-    for (guint i = 0; i < export->subjects->len; i++) {
-        const Subject *subject = &g_array_index(export->subjects, Subject, i);
+    LNT_FOR_EACH (const Subject, subject, export->subjects) {
         if (subject->series == LNT_NO_ID) {
             outcome = lnt_results_outcome(results, subject->test);
             if (outcome && !has_samples[outcome - results->outcomes])
@@ -212,8 +210,7 @@ void lnt_csv_export_experiment(const LntCsvExport *export, const LntExperiment *
 {
     const LntCatalog *catalog = export->history->catalog;
     g_autofree char *label = label_of(experiment), *time = lnt_time_format(experiment->time);
-    for (guint i = 0; i < experiment->arms->len; i++) {
-        const LntArm *arm = experiment->arms->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntArm, arm, experiment->arms) {
         LntId series = lnt_catalog_find_series(catalog, lnt_catalog_find_test(catalog, arm->test),
                                                experiment->metric);
         Subject subject = subject_of(

@@ -149,8 +149,8 @@ bool lnt_export_schema(const GPtrArray *histories, GString *out)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) metrics = g_string_new(NULL);
     bool needed = false;
-    for (guint i = 0; i < histories->len; i++) {
-        const LntCatalog *catalog = ((const LntHistory *)histories->pdata[i])->catalog;
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
+        const LntCatalog *catalog = history->catalog;
         LntId total = lnt_catalog_find_test(catalog, LNT_TOTAL_TEST);
         for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
             const LntSeries *series = lnt_catalog_series(catalog, id);

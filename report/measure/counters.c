@@ -47,7 +47,7 @@ void lnt_counter_results_write(const GArray *results, LntOutput *out)
                                         "spread", "running",  "verdict",  "reason", NULL};
     bool for_people = out->format == LNT_FORMAT_TEXT || out->format == LNT_FORMAT_MARKDOWN;
     g_autoptr(LntTable) table = lnt_table_new("counters", for_people ? readable : exact);
-    for (guint i = 0; i < results->len; i++)
-        add_row(table, &g_array_index(results, LntCounterResult, i), for_people);
+    LNT_FOR_EACH (const LntCounterResult, result, results)
+        add_row(table, result, for_people);
     lnt_table_write(table, out);
 }

@@ -46,8 +46,7 @@ LntTable *lnt_rerun_targets_table(void)
 
 void lnt_rerun_targets_add(LntTable *table, const GArray *targets, LntFormat format)
 {
-    for (guint i = 0; i < targets->len; i++) {
-        const LntRerunTarget *target = &g_array_index(targets, LntRerunTarget, i);
+    LNT_FOR_EACH (const LntRerunTarget, target, targets) {
         add_target(table, target, format);
         add_change(table, target->entry.finding.figures.change, format);
         lnt_table_number(table, target->rounds_needed);
@@ -74,8 +73,7 @@ static void write_reruns_text(const GArray *reruns, LntOutput *out)
     static const char *const columns[] = {"outcome",   "test",         "was",         ">suspected",
                                           ">measured", "95% interval", ">executions", NULL};
     g_autoptr(LntTable) table = lnt_table_new("reruns", columns);
-    for (guint i = 0; i < reruns->len; i++) {
-        const LntRerun *rerun = &g_array_index(reruns, LntRerun, i);
+    LNT_FOR_EACH (const LntRerun, rerun, reruns) {
         LntEntry measured = rerun->target->entry;
         measured.finding.figures = rerun->figures;
         lnt_table_text(table, outcome_name(rerun));
@@ -102,8 +100,7 @@ void lnt_reruns_write(const GArray *reruns, LntOutput *out)
                                           "change",       "change_low", "change_high", "p_value",
                                           "executions",   NULL};
     g_autoptr(LntTable) table = lnt_table_new("reruns", columns);
-    for (guint i = 0; i < reruns->len; i++) {
-        const LntRerun *rerun = &g_array_index(reruns, LntRerun, i);
+    LNT_FOR_EACH (const LntRerun, rerun, reruns) {
         const LntFigures *figures = &rerun->figures;
         add_target(table, rerun->target, out->format);
         lnt_table_text(table, outcome_name(rerun));
@@ -120,8 +117,7 @@ void lnt_hash_changes_write(const GArray *changes, LntOutput *out)
 {
     static const char *const columns[] = {"revision", "hash", "previous", NULL};
     g_autoptr(LntTable) table = lnt_table_new("changes", columns);
-    for (guint i = 0; i < changes->len; i++) {
-        const LntHashChange *change = &g_array_index(changes, LntHashChange, i);
+    LNT_FOR_EACH (const LntHashChange, change, changes) {
         lnt_table_text(table, change->revision);
         lnt_table_text(table, change->hash);
         lnt_table_text(table, change->previous);
@@ -151,8 +147,7 @@ static LntTable *steps_table(const LntBisection *bisection, LntFormat format)
                                         [LNT_CONCLUSION_CHANGED] = "bad",
                                         [LNT_CONCLUSION_UNCHANGED] = "good"};
     LntTable *table = lnt_table_new("steps", columns);
-    for (guint i = 0; i < bisection->steps->len; i++) {
-        const LntBisectStep *step = &g_array_index(bisection->steps, LntBisectStep, i);
+    LNT_FOR_EACH (const LntBisectStep, step, bisection->steps) {
         add_name(table, step->revision, format);
         add_name(table, step->hash, format);
         lnt_table_text(table, sides[step->conclusion]);

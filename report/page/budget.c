@@ -1,8 +1,7 @@
-#include "report/page/budget.h"
+/* Keeps a page light enough to open at once. Its findings are never cut, only its charts. */
+#include "report/page/parts.h"
 
 #include <math.h>
-
-#include "report/page/track.h"
 
 /* A sample takes under three bytes and a run of a series about as much, so this is some 4 MB. */
 #define MOST_VALUES 1300000.0
@@ -14,8 +13,8 @@ enum { MOST_QUIET_SERIES = 25000, FEWEST_RUNS = 8 };
 
 static void mark_tests(bool *listed, const GArray *entries)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        LntId test = g_array_index(entries, LntEntry, i).finding.test;
+    LNT_FOR_EACH (const LntEntry, entry, entries) {
+        LntId test = entry->finding.test;
         if (test != LNT_NO_ID)
             listed[test] = true;
     }
@@ -39,8 +38,7 @@ static void add_need(Need *need, const LntSection *section)
 {
     g_autofree bool *listed = lnt_page_listed_tests(section);
     size_t most_series = 0;
-    for (guint run = 0; run < section->window->len; run++) {
-        const LntResults *results = section->window->pdata[run];
+    LNT_FOR_EACH_POINTER (const LntResults, results, section->window) {
         size_t series = 0;
         for (size_t i = 0; i < results->n_cells; i++) {
             const LntCell *cell = &results->cells[i];

@@ -3,10 +3,7 @@
  * on its axis, which depend on the zoom. */
 #include <math.h>
 
-#include "report/page/budget.h"
-#include "report/page/findings.h"
-#include "report/page/page.h"
-#include "report/page/track.h"
+#include "report/page/parts.h"
 #include "report/phrase.h"
 #include "report/report.h"
 
@@ -172,8 +169,7 @@ static char *describe_figure(const LntSection *section, const LntSeriesView *vie
 static void set_label(json_object *card, const LntSection *section, const LntTotalView *total,
                       const LntRunTotal *tonight)
 {
-    for (guint i = 0; i < total->main->findings->len; i++) {
-        const LntEntry *entry = total->main->findings->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntEntry, entry, total->main->findings) {
         if (entry->finding.raised >= section->first && !entry->triage) {
             lnt_json_set_text(card, "verdict", lnt_verdict_name(entry->finding.verdict));
             return;
@@ -247,8 +243,7 @@ static void describe_machine(const Machine *machine)
 static char *history_title(const LntReport *report)
 {
     const char *name = NULL;
-    for (guint i = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         const LntCatalog *catalog = section->history->catalog;
         g_autoptr(GArray) series = lnt_section_series(section);
         for (guint j = 0; j < series->len; j++) {
@@ -294,8 +289,8 @@ static void describe_page(json_object *page, const LntReport *report, LntPageBud
     if (report->scored)
         lnt_json_set(page, "score", score_to_json(&report->score));
     guint n_older = 0;
-    for (guint i = 0; i < report->sections->len; i++)
-        n_older += ((const LntSection *)report->sections->pdata[i])->n_older;
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections)
+        n_older += section->n_older;
     g_autofree char *older = lnt_phrase_count(n_older, "older finding", "older findings");
     if (n_older > 0)
         lnt_json_set(

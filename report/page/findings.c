@@ -1,8 +1,8 @@
-#include "report/page/findings.h"
+/* The findings of a page, ranked and in words, as one table for all its machines. */
+#include "report/page/parts.h"
 
 #include <math.h>
 
-#include "report/page/page.h"
 #include "report/phrase.h"
 
 struct LntPageFindings {
@@ -148,7 +148,7 @@ static int newest_first(gconstpointer a, gconstpointer b)
  * findings, which are listed by verdict. */
 static void add_list(LntPageFindings *findings, const char *list, size_t offset, GCompareFunc order)
 {
-    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
+    g_autoptr(GArray) groups = lnt_array_new(Group);
     for (guint machine = 0; machine < findings->sections->len; machine++) {
         const GArray *entries =
             G_STRUCT_MEMBER(GArray *, findings->sections->pdata[machine], offset);
@@ -200,8 +200,7 @@ json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntS
 {
     g_autoptr(GPtrArray) settled = lnt_series_view_settled(view);
     json_object *marks = json_object_new_array_ext((int)settled->len + 1);
-    for (guint i = 0; i < settled->len; i++) {
-        const LntEntry *entry = settled->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntEntry, entry, settled) {
         g_autofree char *key = key_of(machine, &entry->finding);
         gpointer number = g_hash_table_lookup(findings->numbers, key);
         number = number ? number : add_row(findings, NULL, machine, entry);

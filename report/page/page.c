@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/escape.h"
+#include "report/output.h"
 
 extern const char lnt_asset_page_html[], lnt_asset_page_css[];
 
@@ -21,10 +21,10 @@ static char *script_source(const char *script)
         return g_strdup("'none'");
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(checksum, (const guchar *)script, -1);
-    guint8 digest[SHA256_BYTES];
-    gsize length = sizeof digest;
-    g_checksum_get_digest(checksum, digest, &length);
-    g_autofree char *encoded = g_base64_encode(digest, length);
+    guint8 sum[SHA256_BYTES];
+    gsize length = sizeof sum;
+    g_checksum_get_digest(checksum, sum, &length);
+    g_autofree char *encoded = g_base64_encode(sum, length);
     return g_strdup_printf("'sha256-%s'", encoded);
 }
 

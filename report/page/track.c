@@ -1,11 +1,11 @@
-#include "report/page/track.h"
+/* A series, packed for a page. assets/data.js unpacks it. */
+#include "report/page/parts.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/escape.h"
-#include "report/page/page.h"
+#include "report/output.h"
 #include "report/phrase.h"
 
 enum { DIGITS_KEPT = 5, TOTAL_DIGITS_KEPT = 7, MOST_DIGITS = 15 };

@@ -7,8 +7,7 @@
 static void note_directions(GStrvBuilder *notes, const LntSection *section)
 {
     g_autoptr(GString) assumed = g_string_new(NULL);
-    for (guint i = 0; i < section->totals->len; i++) {
-        const LntRunTotal *total = &g_array_index(section->totals, LntRunTotal, i);
+    LNT_FOR_EACH (const LntRunTotal, total, section->totals) {
         if (total->traits.direction_assumed)
             lnt_phrase_append(assumed, ", ", g_strdup_printf("'%s'", total->metric));
     }
@@ -25,8 +24,8 @@ static void note_comparison(GStrvBuilder *notes, const GArray *entries)
 {
     const double significance = 0.05;
     bool undecided = false, by_history = false, by_samples = false;
-    for (guint i = 0; i < entries->len; i++) {
-        const LntFinding *finding = &g_array_index(entries, LntEntry, i).finding;
+    LNT_FOR_EACH (const LntEntry, entry, entries) {
+        const LntFinding *finding = &entry->finding;
         bool changed =
             finding->verdict == LNT_VERDICT_REGRESSED || finding->verdict == LNT_VERDICT_IMPROVED;
         bool estimated = finding->figures.change_low < finding->figures.change_high;

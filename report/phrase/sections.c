@@ -29,7 +29,7 @@ static void clear_part(gpointer part)
 
 static GArray *parts_new(void)
 {
-    GArray *parts = g_array_new(FALSE, FALSE, sizeof(LntHeadlinePart));
+    GArray *parts = lnt_array_new(LntHeadlinePart);
     g_array_set_clear_func(parts, clear_part);
     return parts;
 }
@@ -90,8 +90,8 @@ static const char *explain_no_entries(const LntSection *section)
         return "first run, nothing to compare against";
     if (section->news_only)
         return "nothing new";
-    for (guint i = 0; i < section->triaged->len; i++) {
-        if (g_array_index(section->triaged, LntEntry, i).finding.raised >= section->first)
+    LNT_FOR_EACH (const LntEntry, entry, section->triaged) {
+        if (entry->finding.raised >= section->first)
             return "nothing changed but what is accepted or muted";
     }
     bool idle = section->first == section->last && coverage->measured + coverage->skipped == 0;

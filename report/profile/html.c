@@ -7,7 +7,7 @@
  * lane, and enters the top of its target. */
 #include <math.h>
 
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/page/page.h"
 #include "report/profile/words.h"
 
@@ -83,8 +83,7 @@ static guint assign_lanes(GArray *jumps, guint rows)
     g_autofree guint *taken = g_new0(guint, rows); /* a bit for each lane */
     guint used = 0;
     g_array_sort(jumps, by_span);
-    for (guint i = 0; i < jumps->len; i++) {
-        Jump *jump = &g_array_index(jumps, Jump, i);
+    LNT_FOR_EACH (Jump, jump, jumps) {
         guint first = MIN(jump->from, jump->to), last = first + span(jump), busy = 0;
         for (guint row = first; row <= last && busy != (1U << LANES) - 1; row++)
             busy |= taken[row];
@@ -147,7 +146,7 @@ static void write_edges(const Graph *graph)
         if (graph->heat->rows[row].present[graph->side])
             row_of[block_number(graph, row) - 1] = row;
     }
-    g_autoptr(GArray) jumps = g_array_new(FALSE, FALSE, sizeof(Jump));
+    g_autoptr(GArray) jumps = lnt_array_new(Jump);
     for (guint i = 0; i < blocks->len; i++) {
         guint target = g_array_index(blocks, LntBasicBlock, i).jump;
         if (target != LNT_NO_BLOCK)
@@ -158,8 +157,8 @@ static void write_edges(const Graph *graph)
                            "<svg width=\"%u\" height=\"%u\" role=\"img\" "
                            "aria-label=\"control flow of the %s code\">\n",
                            width, graph->boxes[rows].top, lnt_diff_side_name(graph->side));
-    for (guint i = 0; i < jumps->len; i++)
-        write_jump(graph, &g_array_index(jumps, Jump, i), width);
+    LNT_FOR_EACH (const Jump, jump, jumps)
+        write_jump(graph, jump, width);
     for (guint i = 0; i < blocks->len; i++) {
         if (g_array_index(blocks, LntBasicBlock, i).falls)
             write_fall(graph, row_of[i], row_of[i + 1], width + FALL_PIXELS);
@@ -375,8 +374,7 @@ static void write_functions(GString *out, guint event_number, const LntDiffEvent
         "<div class=\"%s\"><div class=\"card\"><table class=\"functions\"><thead><tr>"
         "<th>Function<th>Old<th>New<th>Change<th>Error<th>Finding%s<th>Samples<th></thead>\n",
         lnt_diff_scale_name(scale), scale == LNT_ABSOLUTE ? "<th>Explains" : "");
-    for (guint i = 0; i < rows->len; i++) {
-        const LntDiffRow *row = rows->pdata[i];
+    LNT_FOR_EACH_POINTER (const LntDiffRow, row, rows) {
         LntDelta delta = lnt_delta(&row->parts, scale);
         g_string_append(out, "<tr>");
         write_name(out, event_number, event, row->pair);

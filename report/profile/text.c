@@ -159,8 +159,7 @@ void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *options, Lnt
 {
     lnt_output_line(out, LNT_STYLE_STRONG, "%s → %s", diff->profiles[LNT_OLD]->label,
                     diff->profiles[LNT_NEW]->label);
-    for (guint e = 0; e < diff->events->len; e++) {
-        const LntDiffEvent *event = diff->events->pdata[e];
+    LNT_FOR_EACH_POINTER (const LntDiffEvent, event, diff->events) {
         g_autofree char *total = lnt_diff_total(event);
         g_string_append_c(out->text, '\n');
         lnt_output_put(out, LNT_STYLE_STRONG, event->name);

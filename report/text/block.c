@@ -1,6 +1,7 @@
-#include "report/text/block.h"
+/* Documents that are written either as text or as Markdown, within the size that GitHub takes. */
+#include "report/text/text.h"
 
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/phrase.h"
 
 void lnt_markdown_fit(LntOutput *out)

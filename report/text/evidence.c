@@ -3,7 +3,6 @@
 
 #include "report/phrase.h"
 #include "report/table.h"
-#include "report/text/plot.h"
 #include "report/text/text.h"
 
 static void add_line(LntTable *table, const char *label, char *text)

@@ -2,10 +2,8 @@
  * figures off the screen. */
 #include <string.h>
 
-#include "report/escape.h"
-#include "report/outline.h"
+#include "report/output.h"
 #include "report/phrase.h"
-#include "report/text/plot.h"
 #include "report/text/text.h"
 
 /* How many are listed without --all: of the run's own, and of each verdict in a brief list. */
@@ -113,8 +111,8 @@ static void write_verdict(const LntSection *section, LntVerdict verdict, LntOutp
     if (outline.count == 0)
         return;
     write_heading(lnt_phrase_heading(verdict), out);
-    for (guint i = 0; i < outline.groups->len; i++)
-        write_group(section, &g_array_index(outline.groups, LntGroup, i), out);
+    LNT_FOR_EACH (const LntGroup, group, outline.groups)
+        write_group(section, group, out);
     write_rest(outline.rest, "", out);
     const LntEntry *worst = g_array_index(outline.groups, LntGroup, 0).entries;
     if (verdict == LNT_VERDICT_REGRESSED && worst->finding.test != LNT_NO_ID &&
@@ -129,8 +127,7 @@ static void write_brief_list(const LntSection *section, const char *heading, con
                              guint older, LntOutput *out)
 {
     guint shown[LNT_VERDICTS] = {0}, listed = 0;
-    for (guint i = 0; i < entries->len; i++) {
-        const LntEntry *entry = &g_array_index(entries, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, entries) {
         LntVerdict verdict = entry->finding.verdict;
         /* A suspect is news once. */
         if (!section->report->all &&
@@ -149,6 +146,8 @@ void lnt_text_findings(const LntSection *section, LntOutput *out)
 {
     for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
         write_verdict(section, verdict, out);
+    if (section->news_only)
+        return;
     write_brief_list(section, "Still open", section->open, section->n_older, out);
     write_brief_list(section, "Accepted or muted", section->triaged, 0, out);
 }

@@ -1,9 +1,8 @@
 /* Report, replay and compare as a comment on a pull request. */
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/phrase.h"
 #include "report/report.h"
-#include "report/text/block.h"
-#include "report/text/plot.h"
+#include "report/text/text.h"
 
 enum { USUAL_ROWS = 30, UNFOLDED_ROWS = 10 };
 

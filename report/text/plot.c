@@ -1,9 +1,10 @@
-#include "report/text/plot.h"
+/* A series drawn with characters: a whole plot, or a sparkline. */
+#include "report/text/text.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/phrase.h"
 
 /* A drawing spans at least this part of its values' size, so that noise does not look large. */
@@ -122,8 +123,8 @@ static void draw_marks(Plot *plot)
                                                [LNT_VERDICT_IMPROVED] = BETTER,
                                                [LNT_VERDICT_ENVIRONMENT] = DOUBT};
     const LntSeriesView *view = plot->view;
-    for (guint i = 0; i < view->findings->len; i++) {
-        const LntFinding *finding = &((const LntEntry *)view->findings->pdata[i])->finding;
+    LNT_FOR_EACH_POINTER (const LntEntry, entry, view->findings) {
+        const LntFinding *finding = &entry->finding;
         guint run = finding->since - view->first;
         if (run >= view->n_points || !marks[finding->verdict])
             continue;

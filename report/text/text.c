@@ -36,8 +36,7 @@ static void write_replay(const LntSection *section, LntOutput *out)
     static const char *const columns[] = {"run",     "verdict", ">change", "95% interval",
                                           "between", "binary",  "test",    NULL};
     g_autoptr(LntTable) table = lnt_table_new("findings", columns);
-    for (guint i = 0; i < section->entries->len; i++) {
-        const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         LntVerdict verdict = entry->finding.verdict;
         bool minor = verdict == LNT_VERDICT_SUSPECT || verdict == LNT_VERDICT_MISSING ||
                      verdict == LNT_VERDICT_NEW;
@@ -62,8 +61,7 @@ static void write_comparison(const LntSection *section, LntOutput *out)
                                           ">after",  ">samples", ">q",           "binary",
                                           "test",    NULL};
     g_autoptr(LntTable) table = lnt_table_new("findings", columns);
-    for (guint i = 0; i < section->entries->len; i++) {
-        const LntEntry *entry = &g_array_index(section->entries, LntEntry, i);
+    LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         const LntFinding *finding = &entry->finding;
         add_change(table, entry);
         lnt_table_take(table, lnt_phrase_value(finding->figures.before, entry->traits.unit));
@@ -125,15 +123,14 @@ static void write_totals(const LntSection *section, LntOutput *out)
     lnt_output_line(out, LNT_STYLE_STRONG, "Totals%s", against);
     g_autoptr(LntTable) table =
         lnt_table_new("totals", (const char *const[]){"metric", ">tests", "mean", "sum", NULL});
-    for (guint i = 0; i < section->totals->len; i++) {
-        const LntRunTotal *total = &g_array_index(section->totals, LntRunTotal, i);
+    LNT_FOR_EACH (const LntRunTotal, total, section->totals) {
         lnt_table_text(table, total->metric);
         lnt_table_take(table, lnt_phrase_count(total->figures.n_tests, "test", "tests"));
         lnt_table_take(table, describe_mean(total));
         lnt_table_take(table, describe_sum(&total->figures, total->traits.unit));
     }
     lnt_table_write_text(table, out, "  ", false);
-    for (guint i = 0; i < section->totals->len; i++)
+    for (guint i = 0; !section->news_only && i < section->totals->len; i++)
         write_movers(section->history->catalog, &g_array_index(section->totals, LntRunTotal, i),
                      out);
 }
@@ -142,8 +139,8 @@ void lnt_text_section(const LntSection *section, LntOutput *out)
 {
     g_autofree char *title = lnt_phrase_title(section), *headline = lnt_phrase_headline(section);
     lnt_output_line(out, LNT_STYLE_STRONG, "%s: %s", title, headline);
-    for (guint i = 0; i < section->evidence->len; i++)
-        lnt_text_evidence(section, &g_array_index(section->evidence, LntEvidence, i), out);
+    LNT_FOR_EACH (const LntEvidence, evidence, section->evidence)
+        lnt_text_evidence(section, evidence, out);
     if (section->evidence->len > 0)
         return;
 

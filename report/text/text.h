@@ -1,8 +1,10 @@
-/* The parts of a report for the terminal. */
+/* The parts of the text for a terminal, which Markdown and the mail share. */
 #pragma once
 
 #include "engine/view.h"
-#include "report/output.h"
+#include "report/table.h"
+
+/* text.c, findings.c and evidence.c */
 
 /* One machine, whole. */
 void lnt_text_section(const LntSection *section, LntOutput *out);
@@ -11,3 +13,58 @@ void lnt_text_section(const LntSection *section, LntOutput *out);
 void lnt_text_findings(const LntSection *section, LntOutput *out);
 
 void lnt_text_evidence(const LntSection *section, const LntEvidence *evidence, LntOutput *out);
+
+/* outline.c: which findings a list of limited length shows. */
+
+/* Entries that are shown together. Most groups are of one. */
+typedef struct {
+    const LntEntry *entries;
+    guint size, shown;
+} LntGroup;
+
+/* The entries of one verdict. */
+typedef struct {
+    guint count;
+    GArray *groups; /* LntGroup */
+    guint rest;     /* entries after the last of those */
+} LntOutline;
+
+/* Shows at most `most` of the ranked `entries` that have `verdict`, and fewer where that is not
+ * urgent. G_MAXUINT shows all. */
+LntOutline lnt_outline(const GArray *entries, LntVerdict verdict, guint most);
+void lnt_outline_clear(LntOutline *outline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntOutline, lnt_outline_clear)
+
+/* plot.c: a series drawn with characters. */
+
+/* Appends the plot and its key, as wide as the terminal allows. In Markdown it is a code block.
+ * Nothing if the series has fewer than two runs or no value. */
+void lnt_plot(const LntSeriesView *view, LntOutput *out);
+
+/* How many runs a sparkline shows: as many as fit beside a name on a phone. */
+enum { LNT_SPARK_RUNS = 16 };
+
+/* A block character for each of the newest runs of an entry's series or total, or a space for one
+ * that has no value. "" if none has. */
+char *lnt_spark_text(const LntSection *section, const LntEntry *entry);
+
+/* block.c: documents that are written either as text or as Markdown. */
+
+/* GitHub refuses a comment of more than 65,536 characters. The rest is left for a bot's own words.
+ */
+enum { LNT_MARKDOWN_LIMIT = 60000 };
+
+/* In Markdown, cuts what is over the limit at the end of a line, and says so. */
+void lnt_markdown_fit(LntOutput *out);
+
+/* Each appends a block in out->format, which is text or Markdown, and escapes its text. */
+void lnt_block_heading(LntOutput *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void lnt_block_line(LntOutput *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Nothing if it has no rows. */
+void lnt_block_table(LntOutput *out, const char *title, const LntTable *table);
+/* A table that holds the newest of `count` rows, with a title that says so. */
+void lnt_block_newest(LntOutput *out, const char *title, const LntTable *table, guint count);
+
+/* A table of the findings on one series. `note` comes before a finding's remarks. */
+LntTable *lnt_changes_table_new(void);
+void lnt_changes_table_add(LntTable *table, const LntEntry *entry, const char *note);

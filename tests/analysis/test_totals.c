@@ -103,16 +103,16 @@ static void test_a_span_counts_the_moves_that_moved_the_total(G_GNUC_UNUSED void
 {
     g_autoptr(Simulator) sim = exact_sim();
     g_autoptr(LntTotals) totals = lnt_totals_new(sim->catalog, sim->settings);
-    LntSpan *span = lnt_span_new(sim->catalog, 0, 5);
+    LntTotalsSpan *span = lnt_totals_span_new(sim->catalog, 0, 5);
     for (int run = 0; run <= 6; run++) {
         sim->tests[5].absent = run < 1 || run > 3;
         sim_change(sim, 5, run == 3 ? 0.25 : 1);
         sim_change(sim, 0, run == 2 ? 10 : run == 4 ? 1.5 : run == 6 ? 100 : 1);
         step(sim, totals, run == 2 ? 0 : -1);
-        lnt_span_step(span, totals);
+        lnt_totals_span_step(span, totals);
     }
     LntTotal total = g_array_index(span->totals, LntTotal, 0);
-    lnt_span_free(span);
+    lnt_totals_span_free(span);
     assert_int_equal(total.n_movers, 2);
     assert_int_equal(total.movers[0].series, sim_id(sim, 5));
     assert_near(total.movers[0].after / total.movers[0].before, 0.25, 1e-12);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "model/text.h"
-#include "report/escape.h"
+#include "report/output.h"
 #include "report/phrase.h"
 
 static void test_values_have_four_digits_and_a_fitting_unit(G_GNUC_UNUSED void **state)
@@ -80,7 +80,7 @@ static void test_regressions_rank_by_the_low_end_with_groups_together(G_GNUC_UNU
         entry_of("a", LNT_VERDICT_FAILED, NAN, NAN, 0),
     };
     g_autoptr(GArray) ranked =
-        g_array_append_vals(lnt_entries_new(), entries, G_N_ELEMENTS(entries));
+        g_array_append_vals(lnt_array_new(LntEntry), entries, G_N_ELEMENTS(entries));
     lnt_entries_rank(ranked, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
         assert_int_equal(g_array_index(ranked, LntEntry, i).test[0], 'a' + i);

@@ -23,6 +23,10 @@ def test_every_case_is_right(shared):
     assert_passes(shared / "cases/check")
 
 
+def test_the_outputs_agree_on_the_known_faults(shared):
+    assert_passes(shared / "faults/check", "reports")
+
+
 def test_findings_with_high_confidence_are_real(lnt, shared):
     folders = [path.parent for path in shared.glob("accuracy/*/truth.csv")]
     assert folders

@@ -1,4 +1,5 @@
-#include "report/outline.h"
+/* Which of a run's findings a list of limited length shows, in the terminal and in a mail. */
+#include "report/text/text.h"
 
 enum { SHOWN_NOT_URGENT = 5, FEWEST_OF_A_GROUP = 3 };
 
@@ -12,7 +13,7 @@ static guint share_of(guint size, guint following, guint room)
 LntOutline lnt_outline(const GArray *entries, LntVerdict verdict, guint most)
 {
     guint count = lnt_entries_count(entries, verdict), start = 0;
-    LntOutline outline = {count, g_array_new(FALSE, FALSE, sizeof(LntGroup)), count};
+    LntOutline outline = {count, lnt_array_new(LntGroup), count};
     while (start < entries->len &&
            g_array_index(entries, LntEntry, start).finding.verdict != verdict)
         start++;

@@ -1,0 +1,53 @@
+/* The parts from which data.c makes the page of a report. */
+#pragma once
+
+#include "engine/view.h"
+#include "report/page/page.h"
+
+/* budget.c */
+
+/* The share of its window, from 0 to 1, that a test's charts get. */
+typedef struct {
+    double listed; /* a test with a finding that the page lists */
+    double quiet;  /* any other */
+} LntPageBudget;
+
+LntPageBudget lnt_page_budget(const LntReport *report);
+
+/* By LntId, whether a test has a finding that the page lists. Free it with g_free. */
+bool *lnt_page_listed_tests(const LntSection *section);
+
+/* The number of runs that a share stands for. */
+guint lnt_page_budget_runs(const LntSection *section, double share);
+
+/* What the page leaves out, and how to get it; NULL if it has everything. */
+const char *lnt_page_budget_note(LntPageBudget budget);
+
+/* track.c */
+
+/* A run with more samples is drawn by this many of its quantiles. Odd, to keep the median. */
+enum { LNT_PAGE_SAMPLES = 15 };
+
+/* Whole numbers are exact, and other values keep at least five digits. `origin` is the position
+ * of the page's run 0. */
+json_object *lnt_page_track(const LntSeriesView *view, LntPosition origin);
+
+/* The short form of each binary's hash, by its number. */
+json_object *lnt_page_hashes(const LntSeriesView *view);
+
+/* findings.c */
+
+typedef struct LntPageFindings LntPageFindings;
+
+/* Sets page.findings to {columns, rows}. The rows of the page's lists come first, in the order in
+ * which they are shown. `sections` are the page's machines, in its order. */
+LntPageFindings *lnt_page_findings_new(json_object *page, const GPtrArray *sections);
+void lnt_page_findings_free(LntPageFindings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntPageFindings, lnt_page_findings_free)
+
+/* The numbers of the rows that mark the chart of a series, which are added if no list has them. */
+json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view);
+
+/* [test, change, levels, tone] for each of a total's movers. `total` may be NULL. */
+json_object *lnt_page_movers(const LntTotal *total, const LntCatalog *catalog,
+                             const LntTraits *traits);
