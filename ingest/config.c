@@ -204,13 +204,9 @@ static bool read_sections(const Config *config, GError **error)
 
 bool lnt_config_read(const char *path, LntSettings *settings, GError **error)
 {
-    g_autoptr(LntInput) input = lnt_input_open(path, error);
-    const GString *text = input ? lnt_input_text(input, LNT_MAX_SETTINGS_MIB) : NULL;
-    if (input && !text)
-        g_propagate_error(error, g_steal_pointer(&input->error));
-    g_autoptr(GKeyFile) file = text ? parse(text->str, error) : NULL;
-    if (file && read_sections(&(Config){path, settings, file}, error))
-        return true;
-    g_prefix_error(error, "cannot read configuration '%s': ", path);
-    return false;
+    g_autoptr(LntInput) input = lnt_input_open(path);
+    const GString *text = lnt_input_text(input, LNT_MAX_SETTINGS_MIB);
+    g_autoptr(GKeyFile) file = text ? parse(text->str, &input->error) : NULL;
+    return (file && read_sections(&(Config){path, settings, file}, &input->error)) ||
+           lnt_fail(error, "cannot read configuration '%s': %s", path, input->error->message);
 }

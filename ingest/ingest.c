@@ -131,19 +131,13 @@ static bool read_input(LntIngestCall *call, const File *file, LntInput *input, G
     input->call = call;
     input->path = file->path;
     input->label = file->label;
-    lnt_readers_read(input, file->in_folder);
-    if (!input->error)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&input->error));
-    return false;
+    return lnt_readers_read(input, file->in_folder, error);
 }
 
 static bool read_file(LntIngestCall *call, const File *file, GError **error)
 {
-    g_autoptr(LntInput) input = lnt_input_open(file->path, error);
-    if (!input)
-        g_prefix_error(error, "cannot read '%s': ", file->path);
-    return input && read_input(call, file, input, error);
+    g_autoptr(LntInput) input = lnt_input_open(file->path);
+    return read_input(call, file, input, error);
 }
 
 /* Only a small regular file is opened to check: a large one costs time, and a pipe cannot be read
@@ -155,8 +149,8 @@ static bool is_schema(const File *file)
     if (strcmp(file->path, "-") == 0 || stat(file->path, &status) != 0 ||
         !S_ISREG(status.st_mode) || status.st_size > largest)
         return false;
-    g_autoptr(LntInput) input = lnt_input_open(file->path, NULL);
-    return input && lnt_reader_lnt_schema.matches_head(input->bytes->str);
+    g_autoptr(LntInput) input = lnt_input_open(file->path);
+    return !input->error && lnt_reader_lnt_schema.matches_head(input->bytes->str);
 }
 
 /* Schemas are read first, since they also apply to reports that are listed before them. */

@@ -26,9 +26,6 @@ GPtrArray *lnt_ingest(const char *const *paths, const LntIngestOptions *options,
 GPtrArray *lnt_ingest_bytes(GBytes *bytes, const char *name, const LntIngestOptions *options,
                             GError **error);
 
-/* The names that `from` takes, with commas between them. */
-char *lnt_ingest_format_names(void);
-
 /* Receives the wanted cells of one row, with "" where a cell or an optional column is absent. */
 typedef bool (*LntRowFunc)(const char *const *cells, gpointer data, GError **error);
 

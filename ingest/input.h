@@ -23,7 +23,7 @@ typedef struct {
     GString *bytes;
     struct gzFile_s *file; /* NULL once it has all been read */
     gint64 n_unpacked;
-    char *plain_path;
+    char *plain_path; /* of a regular file that is not packed, for a library to open; else NULL */
 
     /* The first error. Later ones are ignored, so a reader needs to check only where going on would
      * do harm or lose the position of the error. It does not name the file. */
@@ -38,8 +38,8 @@ typedef struct {
     const char *why_not_results; /* set if it turns out to be some other kind of file */
 } LntInput;
 
-/* "-" is standard input. Errors here and below do not name the file. */
-LntInput *lnt_input_open(const char *path, GError **error);
+/* "-" is standard input. If the file cannot be read, the input has an error. */
+LntInput *lnt_input_open(const char *path);
 LntInput *lnt_input_from_bytes(GBytes *bytes);
 void lnt_input_free(LntInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntInput, lnt_input_free)
@@ -47,17 +47,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntInput, lnt_input_free)
 /* Replaces the bytes in memory with the next ones, or with none at the end of the file. */
 void lnt_input_advance(LntInput *input);
 
-/* Reads the rest of the file into memory, and returns all the bytes. */
-const GString *lnt_input_whole(LntInput *input, int limit_mib, GError **error);
+/* Reads the rest of the file into memory. Returns all the bytes, or NULL after an error. */
+const GString *lnt_input_whole(LntInput *input, int limit_mib);
 
-/* The same for text, in which a NUL is an error. Returns NULL if the input has an error. */
+/* The same for text, in which a NUL is an error. */
 const GString *lnt_input_text(LntInput *input, int limit_mib);
 
-/* The path of a regular file that is not packed, which a library may open itself; else NULL. */
-const char *lnt_input_plain_path(const LntInput *input);
-
-/* Records an error, unless the input has one already, and returns false. */
-bool lnt_input_fail(LntInput *input, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Records an error, unless the input has one already, and is false. */
+#define lnt_input_fail(input, ...) lnt_fail_first(&(input)->error, __VA_ARGS__)
 
 /* Tells the user of a part of the file that is left out. */
 void lnt_input_note(const LntInput *input, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -20,17 +20,6 @@ static const LntReader *const READERS[] = {
     &lnt_reader_wide,         /* CSV */
 };
 
-char *lnt_ingest_format_names(void)
-{
-    g_autoptr(GList) names = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
-        names = g_list_insert_sorted(names, (gpointer)READERS[i]->name, (GCompareFunc)strcmp);
-    GString *text = g_string_new(NULL);
-    for (const GList *name = names; name; name = name->next)
-        g_string_append_printf(text, "%s%s", (char *)name->data, name->next ? ", " : "");
-    return g_string_free(text, FALSE);
-}
-
 static const LntReader *find_reader(const char *name)
 {
     for (size_t i = 0; name && i < G_N_ELEMENTS(READERS); i++) {
@@ -44,8 +33,13 @@ bool lnt_readers_check_name(const char *name, GError **error)
 {
     if (!name || find_reader(name))
         return true;
-    g_autofree char *names = lnt_ingest_format_names();
-    return lnt_fail(error, "unknown format '%s'" LNT_HINT "--from takes %s", name, names);
+    g_autoptr(GList) names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
+        names = g_list_insert_sorted(names, (gpointer)READERS[i]->name, (GCompareFunc)strcmp);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const GList *each = names; each; each = each->next)
+        g_string_append_printf(known, "%s%s", (char *)each->data, each->next ? ", " : "");
+    return lnt_fail(error, "unknown format '%s'" LNT_HINT "--from takes %s", name, known->str);
 }
 
 /* Whether it starts an object or an array of objects. "[" alone may be a log's "[12:00]". */
@@ -76,7 +70,7 @@ static bool parse_tree(LntInput *input)
 {
     const char *head = input->bytes->str, *rest = "";
     if (is_plist(head)) {
-        const GString *bytes = lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB, &input->error);
+        const GString *bytes = lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB);
         input->tree = bytes ? lnt_plist_parse(bytes->str, bytes->len, &input->error) : NULL;
     } else if (is_json(head) && !is_json_lines(head)) {
         const GString *text = lnt_input_text(input, LNT_MAX_DOCUMENT_MIB);
@@ -190,10 +184,10 @@ static const LntReader *read_content(LntInput *input, bool in_folder)
     return reader;
 }
 
-void lnt_readers_read(LntInput *input, bool in_folder)
+bool lnt_readers_read(LntInput *input, bool in_folder, GError **error)
 {
     const LntReader *reader = NULL;
-    if (in_folder && is_document(input->path))
+    if (!input->error && in_folder && is_document(input->path))
         input->why_not_results = "it is a document or a script";
     else
         reader = read_content(input, in_folder);
@@ -208,6 +202,7 @@ void lnt_readers_read(LntInput *input, bool in_folder)
                reader != &lnt_reader_lnt_schema) {
         lnt_input_note(input, "it holds no measurement");
     }
-    g_prefix_error(&input->error, "cannot read '%s'%s%s: ", input->path, reader ? " as " : "",
-                   reader ? reader->name : "");
+    return !input->error ||
+           lnt_fail(error, "cannot read '%s'%s%s: %s", input->path, reader ? " as " : "",
+                    reader ? reader->name : "", input->error->message);
 }

@@ -35,4 +35,4 @@ bool lnt_readers_check_name(const char *name, GError **error);
 
 /* Recognises the file's format and reads it. A file that holds no results is passed over if it was
  * found in a folder, and is an error if the user named it. */
-void lnt_readers_read(LntInput *input, bool in_folder);
+bool lnt_readers_read(LntInput *input, bool in_folder, GError **error);

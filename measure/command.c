@@ -7,8 +7,6 @@
 
 enum { EXIT_SKIP = 125 };
 
-G_DEFINE_QUARK(lnt - measure - error, lnt_measure_error)
-
 bool lnt_measure_must_stop(const GError *error)
 {
     return error->domain != LNT_MEASURE_ERROR || error->code == LNT_MEASURE_OUT_OF_TIME ||

@@ -4,8 +4,7 @@
 
 #include "model/error.h"
 
-#define LNT_MEASURE_ERROR (lnt_measure_error_quark())
-GQuark lnt_measure_error_quark(void);
+#define LNT_MEASURE_ERROR (g_quark_from_static_string("lnt-measure-error"))
 
 typedef enum {
     LNT_MEASURE_FAILED,       /* it crashed, hung, or printed no result */

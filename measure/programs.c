@@ -164,16 +164,14 @@ static bool read_lines(GHashTable *programs, GHashTable *stems, const char *text
 
 static bool add_list(GHashTable *programs, GHashTable *stems, const char *path, GError **error)
 {
-    g_autoptr(LntInput) input = lnt_input_open(path, error);
-    const GString *text = input ? lnt_input_whole(input, MOST_LIST_MIB, error) : NULL;
+    g_autoptr(LntInput) input = lnt_input_open(path);
+    const GString *text = lnt_input_whole(input, MOST_LIST_MIB);
     if (text && g_regex_match_simple("(^|[,;\\t])[ \"]*hash[ \"]*([,;\\t]|\\r?$)", text->str,
                                      G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0))
-        return lnt_input_plain_path(input) ? read_table(programs, path, error)
-                                           : read_piped_table(programs, text, error);
-    if (text && read_lines(programs, stems, text->str, error))
-        return true;
-    g_prefix_error(error, "cannot read '%s': ", path);
-    return false;
+        return input->plain_path ? read_table(programs, path, error)
+                                 : read_piped_table(programs, text, error);
+    return (text && read_lines(programs, stems, text->str, &input->error)) ||
+           lnt_fail(error, "cannot read '%s': %s", path, input->error->message);
 }
 
 static bool is_named_like_list(const char *path)

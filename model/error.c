@@ -1,6 +1,11 @@
 #include "model/error.h"
 
-GQuark lnt_error_quark(void)
+bool lnt_fail_first(GError **kept, const char *format, ...)
 {
-    return g_quark_from_static_string("lnt-error");
+    va_list arguments;
+    va_start(arguments, format);
+    if (!*kept)
+        *kept = g_error_new_valist(LNT_ERROR, 0, format, arguments);
+    va_end(arguments);
+    return false;
 }

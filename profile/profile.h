@@ -103,8 +103,7 @@ double lnt_tally_share(LntTally part, LntTally whole);
 bool lnt_tally_is_valid(LntTally tally);
 
 /* The error domain for a file that is in no format of a profile. The caller may try others. */
-#define LNT_NOT_A_PROFILE (lnt_not_a_profile_quark())
-GQuark lnt_not_a_profile_quark(void);
+#define LNT_NOT_A_PROFILE (g_quark_from_static_string("lnt-not-a-profile"))
 
 /* Reads perf.data, the text of `perf script`, or a file that lnt_profile_from_bytes can read. The
  * format is told from the content. */

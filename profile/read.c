@@ -2,8 +2,6 @@
 #include "profile/code.h"
 #include "profile/formats.h"
 
-G_DEFINE_QUARK(lnt - not -a - profile, lnt_not_a_profile)
-
 static bool starts_with(GBytes *bytes, const char *magic)
 {
     gsize size = 0;

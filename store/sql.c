@@ -6,16 +6,6 @@
 
 #include "store/bytes.h"
 
-void lnt_store_fail(LntStore *store, const char *format, ...)
-{
-    if (store->failure)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    store->failure = g_error_new_valist(LNT_ERROR, LNT_ERROR_FAILED, format, arguments);
-    va_end(arguments);
-}
-
 void lnt_store_damaged(LntStore *store, const char *format, ...)
 {
     va_list arguments;

@@ -36,7 +36,7 @@ bool lnt_store_end(LntStore *store, GError **error);
 void lnt_store_end_other(LntStore *store, LntStore *other);
 
 /* Each makes the transaction fail, unless it has failed already. */
-void lnt_store_fail(LntStore *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define lnt_store_fail(store, ...) lnt_fail_first(&(store)->failure, __VA_ARGS__)
 void lnt_store_damaged(LntStore *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Makes the transaction fail if `code`, from SQLite, is an error. True if it has not failed. */

@@ -407,11 +407,7 @@ bool lnt_ingest_table(const char *path, const char *const *columns, guint n_requ
         g_string_append_printf(wanted, "%s '%s'", i > 0 ? "," : "", columns[i]);
 
     LntCsvHandlers handlers = {has_required_columns, wanted->str, find_selected, pass_selected};
-    g_autoptr(LntInput) input = lnt_input_open(path, error);
-    if (input && lnt_csv_read(input, &handlers, &selection))
-        return true;
-    if (input)
-        g_propagate_error(error, g_steal_pointer(&input->error));
-    g_prefix_error(error, "cannot read '%s': ", path);
-    return false;
+    g_autoptr(LntInput) input = lnt_input_open(path);
+    return (!input->error && lnt_csv_read(input, &handlers, &selection)) ||
+           lnt_fail(error, "cannot read '%s': %s", path, input->error->message);
 }

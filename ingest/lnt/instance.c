@@ -187,9 +187,8 @@ static void read_runs(const Suite *suite)
 /* A file that is packed or comes through a pipe is read from memory. NULL after an error. */
 static sqlite3 *open_database(LntInput *input)
 {
-    const char *path = lnt_input_plain_path(input);
-    const GString *bytes =
-        path ? NULL : lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB, &input->error);
+    const char *path = input->plain_path;
+    const GString *bytes = path ? NULL : lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB);
     if (!path && !bytes)
         return NULL;
     /* Some builds of SQLite take a name that starts with "file:" for a URI. */
