@@ -45,19 +45,18 @@ static bool add_folder(Listing *listing, const char *folder, const struct stat *
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
     g_ptr_array_sort(paths, compare_names);
-    for (guint i = 0; i < paths->len; i++) {
+    LNT_FOR_EACH_POINTER (const char, path, paths) {
         struct stat status;
-        if (stat(paths->pdata[i], &status) != 0) {
+        if (stat(path, &status) != 0) {
             if (errno == ENOENT || errno == ELOOP) /* a link that leads nowhere */
                 continue;
-            return lnt_fail(error, "cannot read '%s': %s", (char *)paths->pdata[i],
-                            g_strerror(errno));
+            return lnt_fail(error, "cannot read '%s': %s", path, g_strerror(errno));
         }
-        if (S_ISDIR(status.st_mode) && !add_folder(listing, paths->pdata[i], &status, error))
+        if (S_ISDIR(status.st_mode) && !add_folder(listing, path, &status, error))
             return false;
         if (S_ISREG(status.st_mode)) {
-            char *path = g_strdup(paths->pdata[i]), *inside = path + listing->root_length;
-            File file = {path, inside + strspn(inside, "/"), true};
+            char *copy = g_strdup(path), *inside = copy + listing->root_length;
+            File file = {copy, inside + strspn(inside, "/"), true};
             g_array_append_val(listing->files, file);
         }
     }
@@ -84,11 +83,9 @@ static GArray *list_files(const char *const *paths, GError **error)
     if (is_sorted_as_text(given))
         g_ptr_array_sort(given, compare_names);
 
-    g_autoptr(GArray) files = lnt_array_new(File);
-    g_array_set_clear_func(files, clear_file);
+    g_autoptr(GArray) files = lnt_array_new_full(File, clear_file);
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < given->len; i++) {
-        const char *path = given->pdata[i];
+    LNT_FOR_EACH_POINTER (const char, path, given) {
         struct stat status;
         if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
             File file = {.path = g_strdup(path)};
@@ -163,8 +160,8 @@ static bool read_files(LntIngestCall *call, const GArray *files, GError **error)
         else if (!read_file(call, file, error))
             return false;
     }
-    for (guint i = 0; i < others->len; i++) {
-        if (!read_file(call, others->pdata[i], error))
+    LNT_FOR_EACH_POINTER (const File, file, others) {
+        if (!read_file(call, file, error))
             return false;
     }
     return true;

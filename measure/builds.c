@@ -205,13 +205,6 @@ static void clear_change(gpointer data)
     g_free(change->previous);
 }
 
-static GArray *new_changes(void)
-{
-    GArray *changes = lnt_array_new(LntHashChange);
-    g_array_set_clear_func(changes, clear_change);
-    return changes;
-}
-
 static void add_change(GArray *changes, const char *revision, const char *hash,
                        const char *previous)
 {
@@ -221,7 +214,7 @@ static void add_change(GArray *changes, const char *revision, const char *hash,
 
 GArray *lnt_hash_changes_by_building(LntBuilds *builds, GError **error)
 {
-    g_autoptr(GArray) changes = new_changes();
+    g_autoptr(GArray) changes = lnt_array_new_full(LntHashChange, clear_change);
     const LntBuild *previous = NULL;
     for (guint i = 0; i < builds->count; i++) {
         const LntBuild *build = &builds->at[i];
@@ -250,7 +243,7 @@ GArray *lnt_hash_changes_in_history(const LntHistory *history, const char *test,
     if (first >= last)
         return fail_order(good, bad, error);
 
-    g_autoptr(GArray) changes = new_changes();
+    g_autoptr(GArray) changes = lnt_array_new_full(LntHashChange, clear_change);
     const char *previous = NULL;
     LntIdentity identity = {0};
     for (LntPosition position = first; position <= last; position++) {

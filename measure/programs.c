@@ -79,11 +79,11 @@ static bool add_folder(GHashTable *programs, GHashTable *stems, const char *fold
     if (!layout || !lnt_programs_add_known(programs, layout, catalog, error))
         return false;
     g_autoptr(GPtrArray) tests = lnt_layout_tests(layout);
-    for (guint i = 0; i < tests->len; i++) {
-        if (!map && g_hash_table_contains(stems, tests->pdata[i]))
+    LNT_FOR_EACH_POINTER (const char, test, tests) {
+        if (!map && g_hash_table_contains(stems, test))
             continue;
-        g_autofree char *binary = lnt_layout_find(layout, tests->pdata[i]);
-        if (binary && !lnt_programs_add(programs, tests->pdata[i], binary, NULL, error))
+        g_autofree char *binary = lnt_layout_find(layout, test);
+        if (binary && !lnt_programs_add(programs, test, binary, NULL, error))
             return false;
     }
     return true;
@@ -99,8 +99,8 @@ static bool add_file(GHashTable *programs, GHashTable *stems, const char *path, 
     if (!tests)
         return lnt_programs_add(programs, path + (g_str_has_prefix(path, "./") ? 2 : 0), binary,
                                 hash, error);
-    for (guint i = 0; i < tests->len; i++) {
-        if (!lnt_programs_add(programs, tests->pdata[i], binary, hash, error))
+    LNT_FOR_EACH_POINTER (const char, test, tests) {
+        if (!lnt_programs_add(programs, test, binary, hash, error))
             return false;
     }
     return true;

@@ -193,7 +193,7 @@ static int best_control_first(gconstpointer a, gconstpointer b)
     const PossibleControl *left = a, *right = b;
     if (left->rebuilt != right->rebuilt)
         return left->rebuilt ? 1 : -1;
-    return (left->distance > right->distance) - (left->distance < right->distance);
+    return LNT_COMPARE(left->distance, right->distance);
 }
 
 /* A PossibleControl for each other test whose level has not changed since the last good run. */
@@ -371,8 +371,7 @@ GArray *lnt_rerun(LntAnalysis *analysis, const GArray *targets, LntSampler *samp
     sampler->known_tests = history->catalog;
     sampler->only_test = only_test(targets);
 
-    g_autoptr(GArray) results = lnt_array_new(LntRerun);
-    g_array_set_clear_func(results, clear_rerun);
+    g_autoptr(GArray) results = lnt_array_new_full(LntRerun, clear_rerun);
     const GError *stop = NULL;
     LNT_FOR_EACH (const LntRerunTarget, target, targets) {
         LntRerun rerun = stop ? (LntRerun){.target = target,

@@ -37,12 +37,11 @@ typedef struct {
 /* A finding that is worth measuring again. */
 typedef struct {
     LntEntry entry;
-    const char *machine, *revision; /* of the newest run */
-    const char *old_hash,
-        *new_hash;       /* in the last good run and in the newest; either may be NULL */
-    bool is_main;        /* a bare number from the command stands for its metric */
-    double noise;        /* relative, between runs; NAN if unknown */
-    guint rounds_needed; /* that will probably confirm it */
+    const char *machine, *revision;  /* of the newest run */
+    const char *old_hash, *new_hash; /* in the last good and the newest run; or NULL */
+    bool is_main;                    /* a bare number from the command stands for its metric */
+    double noise;                    /* relative, between runs; NAN if unknown */
+    guint rounds_needed;             /* that will probably confirm it */
 } LntRerunTarget;
 
 /* What became of a target. */

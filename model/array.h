@@ -1,10 +1,22 @@
-/* Short ways to make and to walk GLib's arrays. */
+/* Short ways to make, sort and walk GLib's arrays. */
 #pragma once
 
 #include <glib.h>
 
 /* An empty GArray whose elements are of this type. */
 #define lnt_array_new(Type) g_array_new(FALSE, FALSE, sizeof(Type))
+
+/* The same, with a function that frees what an element owns. */
+#define lnt_array_new_full(Type, clear) lnt_array_with_clear_func(lnt_array_new(Type), clear)
+
+static inline GArray *lnt_array_with_clear_func(GArray *array, GDestroyNotify clear)
+{
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+/* -1, 0 or 1 as the number `a` is below, equal to or above `b`. Each is evaluated twice. */
+#define LNT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Runs the statement that follows with `item` pointing to each element of a GArray. */
 #define LNT_FOR_EACH(Type, item, array)                                                            \

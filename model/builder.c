@@ -116,23 +116,18 @@ void lnt_builder_samples(LntBuilder *builder, LntId series, const double *sample
     cell->multiplexed |= multiplexed;
 }
 
-static int order_of(guint32 a, guint32 b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_assignments(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
     const Assignment *left = a, *right = b;
-    return left->layer != right->layer ? order_of(left->layer, right->layer)
-                                       : order_of(left->test, right->test);
+    return left->layer != right->layer ? LNT_COMPARE(left->layer, right->layer)
+                                       : LNT_COMPARE(left->test, right->test);
 }
 
 static int compare_pieces(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
     const Piece *left = a, *right = b;
-    return left->layer != right->layer ? order_of(left->layer, right->layer)
-                                       : order_of(left->cell.series, right->cell.series);
+    return left->layer != right->layer ? LNT_COMPARE(left->layer, right->layer)
+                                       : LNT_COMPARE(left->cell.series, right->cell.series);
 }
 
 /* A stable sort that takes only one pass if the items are in order, as they mostly are. */

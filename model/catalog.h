@@ -8,6 +8,12 @@
 typedef guint32 LntId;
 #define LNT_NO_ID G_MAXUINT32
 
+/* Orders LntId, or any structures that start with one. */
+static inline int lnt_id_compare(const void *a, const void *b)
+{
+    return LNT_COMPARE(*(const LntId *)a, *(const LntId *)b);
+}
+
 /* The name of the pseudo-test that holds a harness's own totals, and findings on a whole run. */
 #define LNT_TOTAL_TEST "(total)"
 

@@ -99,8 +99,7 @@ LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatc
         LntRun *run = g_new(LntRun, 1);
         *run = (LntRun){.revision = g_strdup(revision),
                         .arrival = position,
-                        .batches = lnt_array_new(LntBatch)};
-        g_array_set_clear_func(run->batches, clear_batch);
+                        .batches = lnt_array_new_full(LntBatch, clear_batch)};
         g_ptr_array_add(history->runs, run);
         index_run(history, position);
     }
@@ -300,9 +299,8 @@ gint64 lnt_run_time(const LntRun *run)
 {
     gint64 earliest = LNT_NO_TIME;
     LNT_FOR_EACH (const LntBatch, batch, run->batches) {
-        gint64 time = batch->time;
-        if (time != LNT_NO_TIME && (earliest == LNT_NO_TIME || time < earliest))
-            earliest = time;
+        if (batch->time != LNT_NO_TIME && (earliest == LNT_NO_TIME || batch->time < earliest))
+            earliest = batch->time;
     }
     return earliest;
 }
@@ -315,8 +313,7 @@ LntResults *lnt_history_load_batch(const LntHistory *history, const LntBatch *ba
 
 static int compare_batch_times(gconstpointer a, gconstpointer b)
 {
-    gint64 left = ((const LntBatch *)a)->time, right = ((const LntBatch *)b)->time;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(((const LntBatch *)a)->time, ((const LntBatch *)b)->time);
 }
 
 LntResults *lnt_history_load(const LntHistory *history, LntPosition position, GError **error)
@@ -325,8 +322,8 @@ LntResults *lnt_history_load(const LntHistory *history, LntPosition position, GE
     g_autoptr(GArray) batches = lnt_array_new(LntBatch);
     g_array_append_vals(batches, arrived->data, arrived->len);
     bool all_timed = true;
-    for (guint i = 0; i < batches->len; i++)
-        all_timed &= g_array_index(batches, LntBatch, i).time != LNT_NO_TIME;
+    LNT_FOR_EACH (const LntBatch, batch, batches)
+        all_timed &= batch->time != LNT_NO_TIME;
     if (all_timed)
         g_array_sort(batches, compare_batch_times);
 

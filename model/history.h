@@ -66,9 +66,8 @@ typedef struct {
     LntCatalog *submitted;
     LntIdMap *renamed;
 
-    LntTriageIndex *triage; /* what has been decided about it; NULL until that is applied */
-    LntPosition
-        first_trial; /* the first of its trial runs, which are not stored; or LNT_NO_POSITION */
+    LntTriageIndex *triage;  /* what has been decided about it; NULL until that is applied */
+    LntPosition first_trial; /* its first trial run, which is not stored; or LNT_NO_POSITION */
 
     GHashTable *successors; /* a dropped run's revision -> that of the next run that is kept */
     GHashTable *positions;  /* revision -> position + 1; private */

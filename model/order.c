@@ -50,7 +50,7 @@ static int compare_numbers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoin
         left += strspn(left, "0");
         right += strspn(right, "0");
         size_t n_left = strspn(left, DIGITS), n_right = strspn(right, DIGITS);
-        int order = n_left != n_right ? (n_left < n_right ? -1 : 1) : memcmp(left, right, n_left);
+        int order = n_left != n_right ? LNT_COMPARE(n_left, n_right) : memcmp(left, right, n_left);
         if (order != 0)
             return order;
         left += n_left + (left[n_left] == '.');
@@ -61,43 +61,37 @@ static int compare_numbers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoin
 
 static int compare_arrivals(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
-    guint left = (*(LntRun *const *)a)->arrival, right = (*(LntRun *const *)b)->arrival;
-    return (left > right) - (left < right);
+    return LNT_COMPARE((*(LntRun *const *)a)->arrival, (*(LntRun *const *)b)->arrival);
 }
 
 static int compare_keys(gconstpointer a, gconstpointer b, gpointer keys)
 {
     gint64 left = *(gint64 *)g_hash_table_lookup(keys, *(LntRun *const *)a);
     gint64 right = *(gint64 *)g_hash_table_lookup(keys, *(LntRun *const *)b);
-    return (left > right) - (left < right);
+    return LNT_COMPARE(left, right);
 }
 
-static gint64 time_key(const LntRun *run, G_GNUC_UNUSED GHashTable *ranks)
-{
-    return lnt_run_time(run);
-}
-
-static gint64 rank_key(const LntRun *run, GHashTable *ranks)
+static gint64 rank_of(const LntRun *run, GHashTable *ranks)
 {
     guint rank = GPOINTER_TO_UINT(g_hash_table_lookup(ranks, run->revision));
     return rank ? rank : LNT_NO_TIME;
 }
 
-/* Sorts by a key. A run whose key is LNT_NO_TIME follows all that are before it now. Returns how
- * many runs have a key. */
-static guint sort_by_key(LntHistory *history, gint64 (*key_of)(const LntRun *, GHashTable *),
-                         GHashTable *ranks)
+/* Sorts by rank or, if `ranks` is NULL, by time. A run that lacks this key follows all that are
+ * before it now. Returns how many runs have the key. */
+static guint sort_by_key(LntHistory *history, GHashTable *ranks)
 {
     g_autofree gint64 *values = g_new(gint64, history->runs->len);
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     gint64 latest = LNT_NO_TIME;
     guint known = 0;
     for (LntPosition i = 0; i < history->runs->len; i++) {
-        gint64 key = key_of(lnt_history_run(history, i), ranks);
+        LntRun *run = lnt_history_run(history, i);
+        gint64 key = ranks ? rank_of(run, ranks) : lnt_run_time(run);
         known += key != LNT_NO_TIME;
         latest = MAX(latest, key);
         values[i] = key == LNT_NO_TIME ? latest : key;
-        g_hash_table_insert(keys, lnt_history_run(history, i), &values[i]);
+        g_hash_table_insert(keys, run, &values[i]);
     }
     lnt_history_sort_by(history, compare_keys, keys);
     return known;
@@ -111,17 +105,15 @@ void lnt_history_sort(LntHistory *history, GHashTable *ranks)
         return;
     }
     lnt_history_sort_by(history, compare_arrivals, NULL);
-    bool all_timed = sort_by_key(history, time_key, NULL) == history->runs->len;
+    bool all_timed = sort_by_key(history, NULL) == history->runs->len;
     bool all_files = true;
-    for (LntPosition i = 0; i < history->runs->len; i++) {
-        const LntRun *run = lnt_history_run(history, i);
+    LNT_FOR_EACH_POINTER (const LntRun, run, history->runs)
         all_files &= run->naming == LNT_NAMED_BY_ARRIVAL &&
                      g_array_index(run->batches, LntBatch, 0).stored_id == 0;
-    }
     history->order = all_timed   ? LNT_ORDER_TIME
                      : all_files ? LNT_ORDER_FILE_NAME
                                  : LNT_ORDER_ARRIVAL;
-    if (ranks && sort_by_key(history, rank_key, ranks) > 0)
+    if (ranks && sort_by_key(history, ranks) > 0)
         history->order = LNT_ORDER_ANCESTRY;
 }
 

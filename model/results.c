@@ -50,18 +50,12 @@ GPtrArray *lnt_results_array_new(void)
 }
 
 /* Outcomes and cells both start with their id. */
-static int compare_ids(const void *a, const void *b)
-{
-    LntId left = *(const LntId *)a, right = *(const LntId *)b;
-    return (left > right) - (left < right);
-}
-
 static const void *find(LntId id, const void *items, size_t count, size_t size)
 {
     /* In most runs every id is present, and so is its own index. */
-    if (id < count && compare_ids(&id, (const char *)items + id * size) == 0)
+    if (id < count && lnt_id_compare(&id, (const char *)items + id * size) == 0)
         return (const char *)items + id * size;
-    return count ? bsearch(&id, items, count, size, compare_ids) : NULL;
+    return count ? bsearch(&id, items, count, size, lnt_id_compare) : NULL;
 }
 
 const LntOutcome *lnt_results_outcome(const LntResults *results, LntId test)
@@ -82,8 +76,7 @@ const LntCell *lnt_results_measured(const LntResults *results, LntId series)
 
 static int compare_addresses(gconstpointer a, gconstpointer b)
 {
-    const LntOutcome *left = *(const LntOutcome *const *)a, *right = *(const LntOutcome *const *)b;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(*(const LntOutcome *const *)a, *(const LntOutcome *const *)b);
 }
 
 /* Appends each of the outcomes, which are in order, once. */
@@ -108,11 +101,10 @@ LntResults *lnt_results_subset(const LntResults *results, const LntCatalog *cata
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new();
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     size_t n_samples = 0;
-    for (guint i = 0; i < series->len; i++) {
-        LntId id = g_array_index(series, LntId, i);
+    LNT_FOR_EACH (const LntId, id, series) {
         const LntOutcome *outcome =
-            lnt_results_outcome(results, lnt_catalog_series(catalog, id)->test);
-        const LntCell *cell = lnt_results_cell(results, id);
+            lnt_results_outcome(results, lnt_catalog_series(catalog, *id)->test);
+        const LntCell *cell = lnt_results_cell(results, *id);
         if (outcome)
             g_ptr_array_add(outcomes, (gpointer)outcome);
         if (cell)

@@ -12,8 +12,7 @@ static void clear_rule(gpointer data)
 LntSettings *lnt_settings_new(void)
 {
     LntSettings *settings = g_new0(LntSettings, 1);
-    settings->rules = lnt_array_new(LntRule);
-    g_array_set_clear_func(settings->rules, clear_rule);
+    settings->rules = lnt_array_new_full(LntRule, clear_rule);
     return settings;
 }
 

@@ -78,15 +78,9 @@ static GArray *list_in(GHashTable *lists, gconstpointer key, guint item_size)
     return g_hash_table_lookup(lists, key);
 }
 
-static int compare_ids(gconstpointer a, gconstpointer b)
-{
-    LntId left = *(const LntId *)a, right = *(const LntId *)b;
-    return (left > right) - (left < right);
-}
-
 static void sort_ids(G_GNUC_UNUSED gpointer key, gpointer ids, G_GNUC_UNUSED gpointer data)
 {
-    g_array_sort(ids, compare_ids);
+    g_array_sort(ids, lnt_id_compare);
 }
 
 static void add_restart(const LntHistory *history, LntDecision restart)
@@ -134,9 +128,9 @@ bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, 
     };
     if (!rename_tests(history, triage, error))
         return false;
-    for (guint i = 0; i < triage->len; i++) {
-        if (lnt_triage_applies(triage->pdata[i], history->machine))
-            add_decision(history, triage->pdata[i], now);
+    LNT_FOR_EACH_POINTER (const LntTriage, stored, triage) {
+        if (lnt_triage_applies(stored, history->machine))
+            add_decision(history, stored, now);
     }
     g_hash_table_foreach(history->triage->restarts, sort_ids, NULL);
     return true;
@@ -179,7 +173,7 @@ const GArray *lnt_triage_restarts(const LntHistory *history, LntPosition positio
 bool lnt_triage_is_restart(const LntHistory *history, LntId series, LntPosition position)
 {
     const GArray *restarted = lnt_triage_restarts(history, position);
-    return restarted && g_array_binary_search((GArray *)restarted, &series, compare_ids, NULL);
+    return restarted && g_array_binary_search((GArray *)restarted, &series, lnt_id_compare, NULL);
 }
 
 const LntTriage *lnt_triage_covering(const LntHistory *history, const LntFinding *finding,

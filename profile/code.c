@@ -200,10 +200,10 @@ static bool run_objdump(LntFunction *function, const LntSymbol *symbol, GError *
 /* Whether every sample is at the start of an instruction, as it is in the build that ran. */
 static bool fits_samples(const LntFunction *function)
 {
+    const LntInstruction *code = (const LntInstruction *)function->code->data;
     LNT_FOR_EACH (const LntHit, hit, function->hits) {
-        guint64 offset = hit->offset;
-        const LntInstruction *code = (const LntInstruction *)function->code->data;
-        if (code[lnt_function_instruction_at(function, offset)].address != code->address + offset)
+        guint at = lnt_function_instruction_at(function, hit->offset);
+        if (code[at].address != code->address + hit->offset)
             return false;
     }
     return true;
@@ -294,9 +294,8 @@ static void add_from_symbols(LntProfile *profile, LntDso *dso, GHashTable *wante
 void lnt_profile_add_unsampled(LntProfile *profile, const LntProfile *other)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < profile->functions->len; i++)
-        g_hash_table_add(known,
-                         lnt_symbol_stem(((LntFunction *)profile->functions->pdata[i])->symbol));
+    LNT_FOR_EACH_POINTER (const LntFunction, function, profile->functions)
+        g_hash_table_add(known, lnt_symbol_stem(function->symbol));
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     LNT_FOR_EACH_POINTER (const LntFunction, function, other->functions) {
         const char *path = function->dso->path;

@@ -56,17 +56,16 @@ static gint by_change(gconstpointer a, gconstpointer b, gpointer scale)
 static GArray *list_rows(const LntDiff *diff, const LntDiffEvent *event, LntScale scale)
 {
     GArray *rows = lnt_array_new(LntDiffRow);
-    for (guint i = 0; i < diff->pairs->len; i++) {
-        LntDiffRow row = {diff->pairs->pdata[i], event->total};
+    LNT_FOR_EACH_POINTER (const LntFunctionPair, pair, diff->pairs) {
+        LntDiffRow row = {pair, event->total};
         for (int side = 0; side < LNT_SIDES; side++) {
-            const GPtrArray *functions = row.pair->functions[side];
-            row.parts.present[side] = functions->len > 0;
+            row.parts.present[side] = pair->functions[side]->len > 0;
             row.parts.part[side] = (LntTally){0};
-            for (guint f = 0; f < functions->len; f++)
+            LNT_FOR_EACH_POINTER (const LntFunction, function, pair->functions[side])
                 lnt_tally_add(&row.parts.part[side],
-                              lnt_function_tally(functions->pdata[f], event->index[side]));
+                              lnt_function_tally(function, event->index[side]));
         }
-        if (row.pair->chosen || row.parts.part[LNT_OLD].count + row.parts.part[LNT_NEW].count > 0)
+        if (pair->chosen || row.parts.part[LNT_OLD].count + row.parts.part[LNT_NEW].count > 0)
             g_array_append_val(rows, row);
     }
     g_array_sort_with_data(rows, by_change, &scale);
@@ -155,9 +154,8 @@ LntDiff *lnt_diff_new(LntProfile *old, LntProfile *new, const char *const *choic
         .notes = g_ptr_array_new_with_free_func(g_free),
     };
     for (int side = 0; side < LNT_SIDES; side++) {
-        const GPtrArray *notes = diff->profiles[side]->notes;
-        for (guint i = 0; i < notes->len; i++)
-            g_ptr_array_add(diff->notes, g_strdup(notes->pdata[i]));
+        LNT_FOR_EACH_POINTER (const char, note, diff->profiles[side]->notes)
+            g_ptr_array_add(diff->notes, g_strdup(note));
         lnt_profile_add_unsampled(diff->profiles[side], diff->profiles[!side]);
     }
     diff->pairs = find_pairs(diff, choices, error);
@@ -204,8 +202,7 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
     bool any_chosen =
         diff->pairs->len > 0 && ((const LntFunctionPair *)diff->pairs->pdata[0])->chosen;
     LNT_FOR_EACH_POINTER (LntDiffEvent, event, diff->events) {
-        for (guint i = 0; i < event->rows[scale]->len; i++) {
-            const LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
+        LNT_FOR_EACH (const LntDiffRow, row, event->rows[scale]) {
             bool leads = event->heats->len < count && is_worth_code(event, row);
             if ((any_chosen ? row->pair->chosen : leads) && !add_heat(diff, event, row, error))
                 return false;
@@ -217,8 +214,7 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
 GPtrArray *lnt_diff_listed(const LntDiffEvent *event, LntScale scale, bool all)
 {
     GPtrArray *listed = g_ptr_array_new();
-    for (guint i = 0; i < event->rows[scale]->len; i++) {
-        LntDiffRow *row = &g_array_index(event->rows[scale], LntDiffRow, i);
+    LNT_FOR_EACH (LntDiffRow, row, event->rows[scale]) {
         bool matters = lnt_delta(&row->parts, scale).verdict != LNT_DELTA_NOISE ||
                        lnt_parts_are_large(&row->parts);
         if (all || row->pair->chosen || (matters && listed->len < LISTED_ROWS))

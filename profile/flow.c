@@ -67,8 +67,7 @@ static GHashTable *find_targets(const GPtrArray *functions)
 {
     GHashTable *targets = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     LNT_FOR_EACH_POINTER (const LntFunction, function, functions) {
-        const GArray *code = function->code;
-        LNT_FOR_EACH (const LntInstruction, instruction, code) {
+        LNT_FOR_EACH (const LntInstruction, instruction, function->code) {
             Decoded decoded = decode(instruction->text);
             if (decoded.target)
                 g_hash_table_add(targets, g_memdup2(&decoded.address, sizeof decoded.address));
@@ -165,8 +164,8 @@ GArray *lnt_flow_blocks(const GPtrArray *functions)
 {
     g_autoptr(GHashTable) targets = find_targets(functions);
     GArray *blocks = lnt_array_new(LntBasicBlock);
-    for (guint i = 0; i < functions->len; i++)
-        cut_function(functions->pdata[i], targets, blocks);
+    LNT_FOR_EACH_POINTER (const LntFunction, function, functions)
+        cut_function(function, targets, blocks);
     if (blocks->len > 0) {
         link_jumps((LntBasicBlock *)blocks->data, blocks->len);
         mark_loops((LntBasicBlock *)blocks->data, blocks->len);

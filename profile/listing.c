@@ -63,14 +63,13 @@ static Piece piece_of(const GArray *blocks, guint64 index, guint64 pieces)
 
 static bool disassemble(LntListing *listing, int side, GError **error)
 {
-    const GPtrArray *functions = listing->pair->functions[side];
-    for (guint i = 0; i < functions->len; i++) {
+    LNT_FOR_EACH_POINTER (LntFunction, function, listing->pair->functions[side]) {
         const GPtrArray *old = listing->pair->functions[LNT_OLD];
         for (guint j = 0; side == LNT_NEW && j < old->len; j++)
-            lnt_function_share_code(functions->pdata[i], old->pdata[j]);
+            lnt_function_share_code(function, old->pdata[j]);
         g_autofree char *problem = NULL;
         g_autoptr(GError) failure = NULL;
-        if (!lnt_function_disassemble(functions->pdata[i], &problem, &failure)) {
+        if (!lnt_function_disassemble(function, &problem, &failure)) {
             if (listing->pair->chosen) {
                 g_propagate_error(error, g_steal_pointer(&failure));
                 return false;
@@ -90,7 +89,7 @@ static gint by_address(gconstpointer a, gconstpointer b)
     const GArray *right = (*(const LntFunction *const *)b)->code;
     guint64 first = left->len ? g_array_index(left, LntInstruction, 0).address : 0;
     guint64 second = right->len ? g_array_index(right, LntInstruction, 0).address : 0;
-    return (first > second) - (first < second);
+    return LNT_COMPARE(first, second);
 }
 
 LntListing *lnt_listing_new(const LntFunctionPair *pair, GError **error)
@@ -151,9 +150,8 @@ static void add_hits(LntHeat *heat, const LntFunction *function, guint event)
 
 static void add_side(LntHeat *heat, int side, guint event)
 {
-    const GPtrArray *functions = heat->listing->pair->functions[side];
-    for (guint i = 0; i < functions->len; i++)
-        add_hits(heat, functions->pdata[i], event);
+    LNT_FOR_EACH_POINTER (const LntFunction, function, heat->listing->pair->functions[side])
+        add_hits(heat, function, event);
     heat->hottest[side] = LNT_NO_ROW;
     double most = 0;
     for (guint row = 0; row < heat->listing->rows->len; row++) {

@@ -83,13 +83,11 @@ GBytes *lnt_profile_pack(const LntProfile *profile)
     GVariantBuilder events, functions;
     g_variant_builder_init(&events, G_VARIANT_TYPE("a" EVENT));
     g_variant_builder_init(&functions, G_VARIANT_TYPE("a" FUNCTION));
-    for (guint i = 0; i < profile->events->len; i++) {
-        const LntEvent *event = lnt_profile_event(profile, i);
+    LNT_FOR_EACH (const LntEvent, event, profile->events)
         g_variant_builder_add(&events, "(^ay" TALLY ")", event->name, event->total.count,
                               event->total.variance, event->total.samples);
-    }
-    for (guint i = 0; i < profile->functions->len; i++)
-        g_variant_builder_add_value(&functions, pack_function(profile->functions->pdata[i]));
+    LNT_FOR_EACH_POINTER (const LntFunction, function, profile->functions)
+        g_variant_builder_add_value(&functions, pack_function(function));
     g_autoptr(GVariant) all = little_endian(g_variant_new(PROFILE, &events, &functions));
     g_autoptr(GBytes) body = lnt_bzip2_pack(g_variant_get_data(all), g_variant_get_size(all));
 

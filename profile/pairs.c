@@ -37,19 +37,12 @@ static void free_pair(gpointer data)
     g_free(pair);
 }
 
-static Member *member_at(const GArray *members, guint index)
-{
-    return &g_array_index(members, Member, index);
-}
-
 static GArray *list_members(LntProfile *const profiles[LNT_SIDES])
 {
-    GArray *members = lnt_array_new(Member);
-    g_array_set_clear_func(members, clear_member);
+    GArray *members = lnt_array_new_full(Member, clear_member);
     g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal); /* a bit for each */
     for (int side = 0; side < LNT_SIDES; side++) {
-        for (guint i = 0; i < profiles[side]->functions->len; i++) {
-            LntFunction *function = profiles[side]->functions->pdata[i];
+        LNT_FOR_EACH_POINTER (LntFunction, function, profiles[side]->functions) {
             const char *path = function->dso->path;
             Member member = {function, side, .name = lnt_symbol_name(function->symbol),
                              .family = lnt_symbol_family(function->symbol),
@@ -60,8 +53,7 @@ static GArray *list_members(LntProfile *const profiles[LNT_SIDES])
             g_hash_table_insert(sides, member.dso, GUINT_TO_POINTER(seen | 1U << side));
         }
     }
-    for (guint i = 0; i < members->len; i++) {
-        Member *member = member_at(members, i);
+    LNT_FOR_EACH (Member, member, members) {
         guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(sides, member->dso));
         bool shared = seen == (1U << LNT_SIDES) - 1;
         member->exact = g_strconcat(member->family, "\n", shared ? member->dso : "", NULL);
@@ -120,8 +112,7 @@ static bool choose(GArray *members, int side, const char *name, LntFunctionPair 
                    GError **error)
 {
     const Member *first = NULL;
-    for (guint i = 0; i < members->len; i++) {
-        Member *member = member_at(members, i);
+    LNT_FOR_EACH (Member, member, members) {
         if (member->side != side || !is_meant(member, name))
             continue;
         if (member->paired)
@@ -188,8 +179,7 @@ static GHashTable *find_ambiguous(const GArray *members)
     g_hash_table_add(ambiguous, LNT_UNKNOWN_SYMBOL);
     for (int side = 0; side < LNT_SIDES; side++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-        for (guint i = 0; i < members->len; i++) {
-            const Member *member = member_at(members, i);
+        LNT_FOR_EACH (const Member, member, members) {
             if (member->side != side)
                 continue;
             const char *earlier = g_hash_table_lookup(seen, member->bare);
@@ -213,8 +203,7 @@ GPtrArray *lnt_pairs_find(LntProfile *const profiles[LNT_SIDES], const char *con
     /* Using the bare name as the key pairs a function whose parameters or binary have changed. */
     g_autoptr(GHashTable) ambiguous = find_ambiguous(members);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < members->len; i++) {
-        Member *member = member_at(members, i);
+    LNT_FOR_EACH (Member, member, members) {
         if (member->paired)
             continue;
         char *key = g_hash_table_contains(ambiguous, member->bare) ? member->exact : member->bare;

@@ -42,12 +42,11 @@ LntProfile *lnt_profile_new(const char *label)
     LntProfile *profile = g_new(LntProfile, 1);
     *profile = (LntProfile){
         .label = g_strdup(label),
-        .events = lnt_array_new(LntEvent),
+        .events = lnt_array_new_full(LntEvent, clear_event),
         .functions = g_ptr_array_new_with_free_func(free_function),
         .dsos = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_dso),
         .notes = g_ptr_array_new_with_free_func(g_free),
     };
-    g_array_set_clear_func(profile->events, clear_event);
     return profile;
 }
 
@@ -90,9 +89,8 @@ LntFunction *lnt_profile_add_function(LntProfile *profile, const char *symbol, c
         .dso = dso,
         .tallies = g_array_new(FALSE, TRUE, sizeof(LntTally)),
         .hits = lnt_array_new(LntHit),
-        .code = lnt_array_new(LntInstruction),
+        .code = lnt_array_new_full(LntInstruction, clear_instruction),
     };
-    g_array_set_clear_func(function->code, clear_instruction);
     g_ptr_array_add(profile->functions, function);
     return function;
 }

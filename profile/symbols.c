@@ -84,8 +84,7 @@ static void add_file(LntSymbols *symbols, const char *path)
 
 static gint by_address(gconstpointer a, gconstpointer b)
 {
-    guint64 left = ((const LntSymbol *)a)->address, right = ((const LntSymbol *)b)->address;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(((const LntSymbol *)a)->address, ((const LntSymbol *)b)->address);
 }
 
 LntSymbols *lnt_symbols_read(const char *path)

@@ -48,8 +48,7 @@ static bool verify_fingerprint(LntStore *store, const LntHistory *history, const
 static void verify_runs(LntStore *store, const LntHistory *history, LntCheck *check)
 {
     g_autoptr(LntFingerprinter) fingerprinter = lnt_fingerprinter_new(history->catalog);
-    for (LntPosition position = 0; position < history->runs->len; position++) {
-        const LntRun *run = lnt_history_run(history, position);
+    LNT_FOR_EACH_POINTER (const LntRun, run, history->runs) {
         LNT_FOR_EACH (const LntBatch, batch, run->batches) {
             GError *error = NULL;
             g_autoptr(LntResults) results = lnt_history_load_batch(history, batch, &error);

@@ -195,8 +195,8 @@ static void import_history(LntStore *store, const LntHistory *history, LntImport
 
     for (LntPosition i = 0; i < history->runs->len && !store->failure; i++)
         import_run(&import, lnt_history_run(history, i));
-    for (guint i = 0; i < history->experiments->len; i++)
-        import_experiment(&import, *(LntExperiment *)history->experiments->pdata[i]);
+    LNT_FOR_EACH_POINTER (const LntExperiment, experiment, history->experiments)
+        import_experiment(&import, *experiment);
     if (lnt_history_batches(history))
         lnt_triage_merge(store, lnt_history_batches(history), machine.name, renamed);
     if (machine.n_batches != before.n_batches || machine.n_series != before.n_series ||

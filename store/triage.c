@@ -49,9 +49,8 @@ GPtrArray *lnt_store_triage(LntStore *store, GError **error)
 
 static gint64 add(LntStore *store, const LntTriage *triage)
 {
-    gint64 id = lnt_sql_number(store, "SELECT seq FROM sqlite_sequence WHERE name = 'triage'",
-                               LNT_NO_VALUES) +
-                1;
+    const char *last_id = "SELECT seq FROM sqlite_sequence WHERE name = 'triage'";
+    gint64 id = lnt_sql_number(store, last_id, LNT_NO_VALUES) + 1;
     LntSqlRow row = row_from(triage, id);
     lnt_sql_insert(store, "triage", LNT_ROW_VALUES(row, triage));
     return id;
@@ -73,8 +72,8 @@ bool lnt_store_add_triage(LntStore *store, const GPtrArray *triage, GError **err
 bool lnt_store_remove_triage(LntStore *store, const GPtrArray *triage, GError **error)
 {
     lnt_store_begin_write(store);
-    for (guint i = 0; i < triage->len; i++) {
-        gint64 id = ((const LntTriage *)triage->pdata[i])->stored_id;
+    LNT_FOR_EACH_POINTER (const LntTriage, decision, triage) {
+        gint64 id = decision->stored_id;
         lnt_sql_run(store, "DELETE FROM triage WHERE id = ?", LNT_VALUES(lnt_sql_int(id)));
         if (!store->failure && sqlite3_changes(store->db) == 0)
             lnt_store_fail(store, "there is no triage number %" G_GINT64_FORMAT, id);

@@ -273,8 +273,7 @@ LntFigures lnt_two_samples(const double *before, size_t n_before, const double *
 
 static int compare_pointed(gconstpointer a, gconstpointer b)
 {
-    double left = **(double *const *)a, right = **(double *const *)b;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(**(double *const *)a, **(double *const *)b);
 }
 
 void lnt_benjamini_hochberg(double *p_values, size_t count)

@@ -214,8 +214,7 @@ LntSubmission *lnt_csv_runs_find(LntCsvRuns *runs, const LntCsvTable *table)
 
 static int compare_numbers(gconstpointer a, gconstpointer b)
 {
-    guint64 left = (*(Batch *const *)a)->number, right = (*(Batch *const *)b)->number;
-    return (left > right) - (left < right);
+    return LNT_COMPARE((*(Batch *const *)a)->number, (*(Batch *const *)b)->number);
 }
 
 /* Turns revision 1,041 back into 1041: a spreadsheet may group its digits like any number's. */

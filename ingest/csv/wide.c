@@ -331,8 +331,7 @@ static void read_file(LntInput *input)
 {
     static const LntCsvHandlers handlers = {
         is_header, "a column 'revision' or 'date' and one for each test", read_header, read_row};
-    g_autoptr(GArray) columns = lnt_array_new(Column);
-    g_array_set_clear_func(columns, clear_column);
+    g_autoptr(GArray) columns = lnt_array_new_full(Column, clear_column);
     Wide wide = {.columns = columns};
     if (lnt_csv_read(input, &handlers, &wide))
         check_columns(input, columns);

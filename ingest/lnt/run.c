@@ -34,9 +34,8 @@ LntSuiteRun lnt_suite_run_new(LntInput *input)
                        .revision = g_string_new(NULL),
                        .time = LNT_NO_TIME,
                        .wall_seconds = NAN,
-                       .tests = lnt_array_new(LntSuiteTest),
+                       .tests = lnt_array_new_full(LntSuiteTest, clear_test),
                        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    g_array_set_clear_func(run.tests, clear_test);
     return run;
 }
 

@@ -22,8 +22,8 @@ static char *hash_with_libraries(LntLoaderCache *cache, const char *path, GError
     if (libraries->len == 0)
         return g_strdup(image->hash);
     g_autoptr(GString) hashes = g_string_new(image->hash);
-    for (guint i = 0; i < libraries->len; i++)
-        g_string_append(hashes, ((const LntImage *)libraries->pdata[i])->hash);
+    LNT_FOR_EACH_POINTER (const LntImage, library, libraries)
+        g_string_append(hashes, library->hash);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, hashes->str, -1);
 }
 
@@ -58,8 +58,8 @@ GArray *lnt_hash_files(const char *const *paths, guint count)
             g_ptr_array_add(threads, thread);
     }
     take_files(&queue);
-    for (guint i = 0; i < threads->len; i++)
-        g_thread_join(threads->pdata[i]);
+    LNT_FOR_EACH_POINTER (GThread, thread, threads)
+        g_thread_join(thread);
     return results;
 }
 

@@ -218,8 +218,7 @@ static bool is_padding(const char *bytes, size_t size)
 
 static int compare_spans(gconstpointer a, gconstpointer b)
 {
-    const LntSpan *left = a, *right = b;
-    return (left->start > right->start) - (left->start < right->start);
+    return LNT_COMPARE(((const LntSpan *)a)->start, ((const LntSpan *)b)->start);
 }
 
 /* Adds what no section describes: an appended payload, or all of a file that has no sections. */
@@ -228,13 +227,12 @@ static void add_gaps(Hasher *hasher)
     mark_known(hasher, hasher->size, 0);
     g_array_sort(hasher->known, compare_spans);
     size_t at = 0;
-    for (guint i = 0; i < hasher->known->len; i++) {
-        LntSpan next = g_array_index(hasher->known, LntSpan, i);
-        if (next.start > at && !is_padding(hasher->bytes + at, next.start - at)) {
-            add_bytes(hasher, (LntSpan){at, next.start - at}, NULL, 0);
+    LNT_FOR_EACH (const LntSpan, next, hasher->known) {
+        if (next->start > at && !is_padding(hasher->bytes + at, next->start - at)) {
+            add_bytes(hasher, (LntSpan){at, next->start - at}, NULL, 0);
             finish_bulk(hasher);
         }
-        at = MAX(at, next.start + next.length);
+        at = MAX(at, next->start + next->length);
     }
 }
 

@@ -151,8 +151,8 @@ static const LibraryFile *look_at(LntLoaderCache *cache, const char *path)
 
 static void add_loaded(Load *load, const LntImage *image, const char *path, const Loaded *by)
 {
-    for (guint i = 0; i < load->loaded->len; i++) {
-        if (((Loaded *)load->loaded->pdata[i])->image == image)
+    LNT_FOR_EACH_POINTER (const Loaded, earlier, load->loaded) {
+        if (earlier->image == image)
             return;
     }
     Loaded *loaded = g_new(Loaded, 1);
@@ -238,8 +238,8 @@ static bool find_library(Load *load, const char *name, const Loaded *by)
     if (try_list(load, g_getenv("LD_LIBRARY_PATH"), load->loaded->pdata[0], name, by) ||
         try_list(load, by->image->runpath, by, name, by))
         return true;
-    for (guint i = 0; i < load->cache->folders->len; i++) {
-        g_autofree char *path = g_build_filename(load->cache->folders->pdata[i], name, NULL);
+    LNT_FOR_EACH_POINTER (const char, folder, load->cache->folders) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         if (try_path(load, path, by))
             return true;
     }
