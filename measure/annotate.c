@@ -132,13 +132,6 @@ static bool read_plan(const LntEngine *engine, Sources *sources, const char *pat
     return complete_list(engine, sources, error);
 }
 
-static void add_skipped_tests(const Sources *sources)
-{
-    g_autoptr(GPtrArray) skipped = lnt_programs_sorted(sources->skipped);
-    LNT_FOR_EACH_POINTER (const LntProgram, program, skipped)
-        lnt_catalog_add_test(sources->history->catalog, program->test);
-}
-
 static bool hash_binaries(const Sources *sources, GPtrArray *remarks, GError **error)
 {
     const LntCatalog *catalog = sources->history->catalog;
@@ -183,7 +176,9 @@ bool lnt_annotate(const LntEngine *engine, GPtrArray *histories, const LntAnnota
     if (annotations->plan && !read_plan(engine, &sources, annotations->plan, error))
         return false;
     LntId first_skipped = lnt_catalog_n_tests(sources.history->catalog);
-    add_skipped_tests(&sources);
+    g_autoptr(GPtrArray) skipped_by_name = lnt_programs_sorted(skipped);
+    LNT_FOR_EACH_POINTER (const LntProgram, program, skipped_by_name)
+        lnt_catalog_add_test(sources.history->catalog, program->test);
     if (layout && !hash_binaries(&sources, remarks, error))
         return false;
     LNT_FOR_EACH (LntBatch, batch, run->batches)

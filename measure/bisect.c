@@ -22,7 +22,10 @@ static const double SMALL_REGRESSION = 0.04;
 
 typedef enum { SIDE_UNKNOWN, SIDE_GOOD, SIDE_BAD, SIDE_SKIPPED } Side;
 
-typedef bool (*Judge)(const LntDesign *design, guint rounds, GError **error);
+/* lnt_sequential_confirm asks whether two revisions differ, and lnt_sequential_locate whether more
+ * than half of the change between the ends lies between them. */
+typedef LntConclusion (*SequentialTest)(LntSuspicion suspicion, LntSides sides,
+                                        LntFigures *figures);
 
 typedef struct {
     LntBuilds *builds;
@@ -31,16 +34,16 @@ typedef struct {
     bool in_blocks;   /* one build was found to replace another, so they cannot take turns */
 
     LntExperiment *ends;
-    const LntExperiment *
-        *steps;        /* for each revision, its experiment against the good end or NULL */
-    GHashTable *sides; /* every hash that has been seen -> Side */
+    const LntExperiment **steps; /* by revision: its experiment against the good end, or NULL */
+    GHashTable *sides;           /* every hash that has been seen -> Side */
     guint last_good, first_bad;
 } Search;
 
-/* The two revisions of one experiment. */
+/* The two revisions of one experiment, and how they are judged. */
 typedef struct {
     LntBuilds *builds;
     guint old, new;
+    SequentialTest test;
 } Pair;
 
 static LntQuestion question_of(const Search *search, guint old, guint new)
@@ -103,25 +106,18 @@ static bool prepare_block(const LntDesign *design, LntSubject *subject, GError *
     return true;
 }
 
-/* Do the two revisions differ? */
-static bool judge_change(const LntDesign *design, guint rounds, G_GNUC_UNUSED GError **error)
+static bool judge(const LntDesign *design, guint rounds, G_GNUC_UNUSED GError **error)
 {
-    design->experiment->conclusion = lnt_sequential_confirm(
-        design->suspicion, lnt_design_sides(design, rounds), &design->experiment->figures);
-    return true;
-}
-
-/* Does more than half of the change between the ends lie between the two revisions? */
-static bool judge_side(const LntDesign *design, guint rounds, G_GNUC_UNUSED GError **error)
-{
-    design->experiment->conclusion = lnt_sequential_locate(
-        design->suspicion, lnt_design_sides(design, rounds), &design->experiment->figures);
+    const Pair *pair = design->data;
+    design->experiment->conclusion = pair->test(design->suspicion, lnt_design_sides(design, rounds),
+                                                &design->experiment->figures);
     return true;
 }
 
 /* Measures two revisions against each other, building them as needed, unless their experiment has
  * a conclusion. The error is LNT_MEASURE_SKIPPED only if the command skips `new`. */
-static LntExperiment *compare(Search *search, guint old, guint new, Judge judge, GError **error)
+static LntExperiment *compare(Search *search, guint old, guint new, SequentialTest test,
+                              GError **error)
 {
     LntBuilds *builds = search->builds;
     LntDesign design = search->design;
@@ -139,7 +135,7 @@ static LntExperiment *compare(Search *search, guint old, guint new, Judge judge,
     design.n_baselines = 1;
     design.judge = judge;
     design.prepare = search->in_blocks ? prepare_block : NULL;
-    design.data = &(Pair){builds, old, new};
+    design.data = &(Pair){builds, old, new, test};
     g_autoptr(GError) cause = NULL;
     if (lnt_design_run(&design, &cause))
         return design.experiment;
@@ -252,7 +248,7 @@ static bool build(Search *search, guint index, GError **error)
 static bool measure(Search *search, guint index, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    const LntExperiment *step = compare(search, 0, index, judge_side, &cause);
+    const LntExperiment *step = compare(search, 0, index, lnt_sequential_locate, &cause);
     if (step) {
         add_step(search, index, step);
     } else if (g_error_matches(cause, LNT_MEASURE_ERROR, LNT_MEASURE_SKIPPED)) {
@@ -289,8 +285,10 @@ static bool conclude(Search *search, LntBisection *result, GError **error)
             g_str_equal(at[search->first_bad].hash, at[i].hash))
             evidence = search->steps[i];
     }
-    if (!evidence &&
-        !(evidence = compare(search, search->last_good, search->first_bad, judge_change, error)))
+    if (!evidence)
+        evidence =
+            compare(search, search->last_good, search->first_bad, lnt_sequential_confirm, error);
+    if (!evidence)
         return false;
     result->figures = evidence->figures;
     result->outcome = evidence->conclusion != LNT_CONCLUSION_CHANGED ? LNT_BISECT_GRADUAL
@@ -326,7 +324,7 @@ static bool compare_ends(Search *search, GError **error)
                     (earlier->conclusion == LNT_CONCLUSION_OPEN &&
                      lnt_experiment_samples(earlier, earlier->since) >= LNT_MOST_ROUNDS)))
         search->began = earlier->time + 1;
-    search->ends = compare(search, 0, bad, judge_change, error);
+    search->ends = compare(search, 0, bad, lnt_sequential_confirm, error);
     if (!search->ends)
         return false;
     search->began = search->ends->time;

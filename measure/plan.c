@@ -29,9 +29,8 @@ static void note_last_measurement(TestPast *past, const LntResults *results, con
         past->planned->reason = LNT_REASON_FAILED;
     else
         past->planned->reason = same ? LNT_REASON_UNCHANGED : LNT_REASON_NEW_HASH;
-    if (cell &&
-        g_strcmp0(series->declared.unit ? series->declared.unit : lnt_metric_unit(series->metric),
-                  LNT_UNIT_SECONDS) == 0)
+    if (cell && lnt_unit_is_time(series->declared.unit ? series->declared.unit
+                                                       : lnt_metric_unit(series->metric)))
         past->planned->seconds =
             cell->count * lnt_median(results->samples + cell->first, cell->count);
 }

@@ -166,7 +166,7 @@ bool lnt_sampler_take(LntSampler *sampler, const LntSubject *subject,
                       const LntSampledMetric *metric, double *value, GError **error)
 {
     if (sampler->timed) {
-        if (!metric->is_main || g_strcmp0(metric->unit, LNT_UNIT_SECONDS) != 0)
+        if (!metric->is_main || !lnt_unit_is_time(metric->unit))
             return lnt_measure_fail(error, LNT_MEASURE_OTHER_METRIC, "--time does not measure '%s'",
                                     metric->name);
         return takes_nameless(sampler, subject->test)

@@ -68,8 +68,8 @@ bool lnt_perf_read(const char *path, LntProfile *profile, GError **error)
                                 input,
                                 NULL};
     g_autofree char *messages = NULL;
-    if (!lnt_tool_run(argv, PACKAGE, feed, script, &messages, error) ||
-        !lnt_perf_text_finish(script, error))
+    LntProcessOptions options = {.package = PACKAGE, .reader = feed, .reader_data = script};
+    if (!lnt_tool_run(argv, options, &messages, error) || !lnt_perf_text_finish(script, error))
         return false;
     if (profile->events->len == 0)
         return lnt_fail(error, "it has no samples" LNT_HINT

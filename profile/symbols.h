@@ -20,7 +20,6 @@ char *lnt_file_build_id(const char *path);
 /* Includes those of the system's debug file for it. Empty if the file is not ELF. */
 LntSymbols *lnt_symbols_read(const char *path);
 void lnt_symbols_free(LntSymbols *symbols);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSymbols, lnt_symbols_free)
 
 /* Where a build id's file is under `folder`, which perf and debuggers lay out alike. */
 char *lnt_build_id_path(const char *folder, const char *build_id, const char *ending);

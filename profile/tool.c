@@ -4,17 +4,14 @@
 
 enum { MESSAGE_BYTES = 2000 };
 
-bool lnt_tool_run(const char *const *argv, const char *package, LntLineReader reader, gpointer data,
-                  char **messages, GError **error)
+bool lnt_tool_run(const char *const *argv, LntProcessOptions options, char **messages,
+                  GError **error)
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     environment = g_environ_setenv(environment, "DEBUGINFOD_URLS", "", TRUE);
     g_autoptr(GString) log = g_string_new(NULL);
-    LntProcessOptions options = {.package = package,
-                                 .environment = environment,
-                                 .reader = reader,
-                                 .reader_data = data,
-                                 .messages = log};
+    options.environment = environment;
+    options.messages = log;
     LntProcessResult result;
     if (!lnt_process_run(argv, &options, &result, error))
         return false;
@@ -29,16 +26,10 @@ bool lnt_tool_run(const char *const *argv, const char *package, LntLineReader re
     return true;
 }
 
-static bool collect(gpointer all, const char *text, size_t length, G_GNUC_UNUSED GError **error)
-{
-    g_string_append_len(all, text, (gssize)length);
-    return true;
-}
-
 GStrv lnt_tool_lines(const char *const *argv, const char *package, GError **error)
 {
     g_autoptr(GString) all = g_string_new(NULL);
-    if (!lnt_tool_run(argv, package, collect, all, NULL, error))
+    if (!lnt_tool_run(argv, (LntProcessOptions){.package = package, .output = all}, NULL, error))
         return NULL;
     return g_strsplit_set(all->str, "\n", -1);
 }

@@ -1,6 +1,7 @@
 #include "measure/counters/check.h"
 
 #include <errno.h>
+#include <gsl/gsl_statistics.h>
 #include <linux/perf_event.h>
 #include <math.h>
 #include <sys/ioctl.h>
@@ -109,27 +110,11 @@ static bool take_readings(int fd, const LntCounterEvent *event, LntCounterReadin
     return done || lnt_fail(error, "cannot read the counter: %s", g_strerror(cause));
 }
 
-static double least(const double *readings)
-{
-    double found = INFINITY;
-    for (int i = 0; i < LNT_COUNTER_REPEATS; i++)
-        found = fmin(found, readings[i]);
-    return found;
-}
-
-static double most(const double *readings)
-{
-    double found = 0;
-    for (int i = 0; i < LNT_COUNTER_REPEATS; i++)
-        found = fmax(found, readings[i]);
-    return found;
-}
-
 /* `ratio` is what was measured over what was expected. */
 static char *name_fault(const LntCounterEvent *event, const LntCounterReadings *readings,
                         double ratio)
 {
-    if (most(readings->large) == 0)
+    if (gsl_stats_max(readings->large, 1, LNT_COUNTER_REPEATS) == 0)
         return g_strdup("it counts nothing");
     if (fabs(ratio) < NEAR)
         return g_strdup("it does not rise with the work");
@@ -160,9 +145,10 @@ LntCounterResult lnt_counter_judge(const LntCounterEvent *event, const LntCounte
         return unavailable(event, "it never ran: other events hold all the counters");
     LntCounterResult result = unavailable(event, NULL);
     /* Whatever else the machine does can only add events, so the least reading is the truest. */
-    double large = least(readings->large);
-    result.measured = round(large - least(readings->small));
-    result.spread = large > 0 ? most(readings->large) / large - 1 : NAN;
+    double large = gsl_stats_min(readings->large, 1, LNT_COUNTER_REPEATS);
+    result.measured = round(large - gsl_stats_min(readings->small, 1, LNT_COUNTER_REPEATS));
+    result.spread =
+        large > 0 ? gsl_stats_max(readings->large, 1, LNT_COUNTER_REPEATS) / large - 1 : NAN;
     result.running = readings->running;
     if (result.measured >= result.low && result.measured <= result.high) {
         result.verdict = LNT_COUNTER_OK;
