@@ -114,8 +114,7 @@ static bool set_rule(LntRule *rule, const char *key, const char *value, const ch
 
 static bool set_text(char **setting, const char *value)
 {
-    g_free(*setting);
-    *setting = *value ? g_strdup(value) : NULL;
+    lnt_text_replace(setting, *value ? g_strdup(value) : NULL);
     return true;
 }
 

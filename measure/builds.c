@@ -162,10 +162,8 @@ bool lnt_builds_make(LntBuilds *builds, guint index, GError **error)
             g_propagate_error(error, g_steal_pointer(&cause));
         return build->skipped;
     }
-    g_free(build->path);
-    g_free(build->actual_hash);
-    build->path = g_steal_pointer(&path);
-    build->actual_hash = hash;
+    lnt_text_replace(&build->path, g_steal_pointer(&path));
+    lnt_text_replace(&build->actual_hash, hash);
     if (!build->hash)
         build->hash = g_strdup(hash);
     if (builds->keeps_copies)

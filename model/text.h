@@ -1,9 +1,16 @@
-/* How numbers, times and spreadsheet cells are written, so that they read back exactly and are the
- * same in every locale. */
+/* Owned text, and how numbers, times and spreadsheet cells are written, so that they read back
+ * exactly and are the same in every locale. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+
+/* Frees the text that `field` owns, and gives it `text` instead. Either may be NULL. */
+static inline void lnt_text_replace(char **field, char *text)
+{
+    g_free(*field);
+    *field = text;
+}
 
 enum { LNT_NUMBER_TEXT_SIZE = G_ASCII_DTOSTR_BUF_SIZE };
 
@@ -31,7 +38,7 @@ const char *lnt_number_format(double value, char text[LNT_NUMBER_TEXT_SIZE]);
 char *lnt_time_format(gint64 time);
 
 /* A spreadsheet runs a CSV cell that starts with = + - or @, so such text is written with an
- * apostrophe in front. Text that already looks guarded gets one too, to make the round trip exact. */
+ * apostrophe in front. Text that already looks guarded gets one too, so that it reads back. */
 bool lnt_formula_needs_guard(const char *text);
 
 /* `text` without that apostrophe. */

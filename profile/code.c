@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <sys/stat.h>
 
+#include "model/text.h"
 #include "profile/names.h"
 #include "profile/tool.h"
 
@@ -96,8 +97,7 @@ static void locate(LntProfile *profile, LntDso *dso, const char *source, bool is
         dso->file = g_strdup(dso->path);
         return;
     }
-    g_free(dso->problem);
-    dso->problem = g_strdup_printf("'%s' %s", dso->path, fault);
+    lnt_text_replace(&dso->problem, g_strdup_printf("'%s' %s", dso->path, fault));
     dso->file = dso->build_id ? cached_copy(dso->build_id) : NULL;
     const char *effect = dso->file ? "perf's copy of the recorded build is used"
                          : is_text ? "its code is not shown"
@@ -118,10 +118,8 @@ void lnt_dsos_locate(LntProfile *profile, const char *source, bool is_text)
         if (g_hash_table_add(located, dso))
             locate(profile, dso, source, is_text);
         /* Without a build id, perf takes its names from whatever file is at the path now. */
-        if (!is_text && is_program(dso) && !dso->build_id && !dso->file) {
-            g_free(function->symbol);
-            function->symbol = g_strdup(LNT_UNKNOWN_SYMBOL);
-        }
+        if (!is_text && is_program(dso) && !dso->build_id && !dso->file)
+            lnt_text_replace(&function->symbol, g_strdup(LNT_UNKNOWN_SYMBOL));
     }
 }
 

@@ -2,6 +2,7 @@
  * name without parameters or, where that is ambiguous, by their full name and their binary. */
 #include "profile/pairs.h"
 
+#include "model/text.h"
 #include "profile/names.h"
 
 /* A function and the names that it goes by. */
@@ -82,11 +83,9 @@ static void join(LntFunctionPair *pair, Member *member)
         pair->name = old && !g_str_equal(old, member->family)
                          ? g_strconcat(old, " → ", member->family, NULL)
                          : g_strdup(member->family);
-        g_free(pair->dso);
-        pair->dso = g_strdup(member->dso);
+        lnt_text_replace(&pair->dso, g_strdup(member->dso));
     } else if (functions->len < NAMED_MEMBERS && !g_str_equal(*names, member->name)) {
-        g_autofree char *earlier = *names;
-        *names = g_strconcat(earlier, " + ", member->name, NULL);
+        lnt_text_replace(names, g_strconcat(*names, " + ", member->name, NULL));
     }
     g_ptr_array_add(functions, member->function);
     member->paired = true;

@@ -110,8 +110,7 @@ bool lnt_csv_runs_is_summary(const LntCsvRuns *runs, const LntCsvTable *table)
 
 static bool add_time(LntCsvRuns *runs, Batch *batch, const char *text, gsize line)
 {
-    g_free(batch->last_time);
-    batch->last_time = g_strdup(text);
+    lnt_text_replace(&batch->last_time, g_strdup(text));
     LntDate date = lnt_date_style_read_time(&runs->dates, text, line);
     if (!lnt_date_is_valid(date))
         return lnt_input_fail(

@@ -55,13 +55,11 @@ static void read_line(char *line, gpointer data)
     } else if ((match = lnt_pattern_match(&failure, line))) {
         begin_test(cargo, match[1], LNT_STATUS_FAIL);
     } else if ((match = lnt_pattern_match(&running, line))) {
-        g_free(cargo->program);
-        cargo->program = g_strdup(match[1]);
+        lnt_text_replace(&cargo->program, g_strdup(match[1]));
     } else if (strstr(line, " ... bench:") || (strstr(line, "time:   [") && !strchr(line, '%'))) {
         lnt_input_fail(cargo->input, "the result is garbled or cut off");
     }
-    g_free(cargo->previous);
-    cargo->previous = g_strstrip(g_strdup(line));
+    lnt_text_replace(&cargo->previous, g_strstrip(g_strdup(line)));
 }
 
 static bool is_result(char *line)

@@ -105,8 +105,7 @@ static void add_figures(Go *go, const char *name, const GPtrArray *words, guint 
     g_autofree char *test = test_name(go, name);
     if (!enter_run(go, test))
         return;
-    g_free(go->processors);
-    go->processors = g_strdup(processors_of(name));
+    lnt_text_replace(&go->processors, g_strdup(processors_of(name)));
     lnt_submission_test(go->submission, test, LNT_STATUS_PASS, NULL, NULL);
     for (guint i = first + 1; i < words->len; i += 2) {
         const char *text = words->pdata[i];
@@ -127,8 +126,7 @@ static bool read_config(Go *go, const char *line)
     static LntPattern pattern = {"^([a-z][^\\sA-Z:]*):(?:\\s+(.*?))?\\s*$", NULL};
     g_auto(GStrv) match = g_ascii_islower(*line) ? lnt_pattern_match(&pattern, line) : NULL;
     if (match && strcmp(match[1], "pkg") == 0) {
-        g_free(go->package);
-        go->package = *match[2] ? g_strdup(match[2]) : NULL;
+        lnt_text_replace(&go->package, *match[2] ? g_strdup(match[2]) : NULL);
     } else if (match && g_strcmp0(g_hash_table_lookup(go->config, match[1]), match[2]) != 0) {
         g_hash_table_insert(go->config, g_strdup(match[1]), g_strdup(match[2]));
         go->changes++;

@@ -194,8 +194,7 @@ static void read_line(char *line, gpointer data)
     } else if ((match = lnt_pattern_match(&title, line))) {
         if (!perf->has_intervals || perf->has_title)
             end_measurement(perf);
-        g_free(perf->test);
-        perf->test = g_strdup(*match[1] ? match[1] : match[2]);
+        lnt_text_replace(&perf->test, g_strdup(*match[1] ? match[1] : match[2]));
         perf->in_report = perf->has_title = true;
     } else if ((match = lnt_pattern_match(&seconds, line))) {
         add_seconds(perf, match);

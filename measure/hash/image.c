@@ -15,6 +15,7 @@
 #include <xxhash.h>
 
 #include "measure/hash/stamps.h"
+#include "model/text.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
@@ -305,12 +306,6 @@ static guint64 find_strings(Elf *elf, Elf_Data *dynamic)
     return 0;
 }
 
-static void set_text(char **field, const char *text)
-{
-    g_free(*field);
-    *field = g_strdup(text);
-}
-
 /* Reads the interpreter, the libraries and the search paths. It goes by segments, as the loader
  * does, since a file need not have sections. */
 static void read_links(LntImage *image, Elf *elf, GArray *search_paths)
@@ -331,11 +326,12 @@ static void read_links(LntImage *image, Elf *elf, GArray *search_paths)
         if (!text)
             continue;
         if (is_path) {
-            set_text(entry.d_tag == DT_RPATH ? &image->rpath : &image->runpath, text);
+            lnt_text_replace(entry.d_tag == DT_RPATH ? &image->rpath : &image->runpath,
+                             g_strdup(text));
             LntSpan span = {strings + entry.d_un.d_val, strlen(text)};
             g_array_append_val(search_paths, span);
         } else if (entry.d_tag == DT_SONAME) {
-            set_text(&image->soname, text);
+            lnt_text_replace(&image->soname, g_strdup(text));
         } else {
             g_ptr_array_add(image->needed, g_strdup(text));
         }
