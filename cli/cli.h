@@ -1,6 +1,7 @@
 /* What a command is, and what it is given. */
 #pragma once
 
+#include "engine/engine.h"
 #include "engine/view.h"
 #include "report/output.h"
 
@@ -8,12 +9,11 @@ enum { LNT_EXIT_DONE, LNT_EXIT_FINDINGS, LNT_EXIT_ERROR };
 
 /* Options that several commands share. */
 typedef enum {
-    LNT_TAKES_OUTPUT = 1 << 0,   /* --output */
-    LNT_TAKES_MACHINE = 1 << 1,  /* --machine, to select */
-    LNT_TAKES_REVISION = 1 << 2, /* --revision, to select */
-    LNT_TAKES_FILES = 1 << 3,    /* --from and --verbose */
-    LNT_TAKES_CHECK = 1 << 4,    /* --check */
-    LNT_TAKES_ALL = 1 << 5,      /* --all */
+    LNT_TAKES_MACHINE = 1 << 0,  /* --machine, to select */
+    LNT_TAKES_REVISION = 1 << 1, /* --revision, to select */
+    LNT_TAKES_FILES = 1 << 2,    /* --from and --verbose */
+    LNT_TAKES_CHECK = 1 << 3,    /* --check */
+    LNT_TAKES_ALL = 1 << 4,      /* --all */
 } LntShared;
 
 /* The values of --format that a command takes. */
@@ -21,7 +21,14 @@ typedef enum {
 #define LNT_ALL_FORMATS (LNT_FORMAT_BIT(LNT_FORMATS) - 1)
 #define LNT_TABLE_FORMATS (LNT_ALL_FORMATS & ~LNT_FORMAT_BIT(LNT_FORMAT_HTML))
 
-#define LNT_MANY G_MAXUINT
+/* An option sets exactly one of the four variables. A flag has no placeholder. */
+typedef struct {
+    const char *name, *placeholder, *description;
+    char **text;
+    char ***texts; /* for an option that may be repeated */
+    int *number;
+    gboolean *flag;
+} LntOption;
 
 typedef struct LntSink LntSink;
 
@@ -32,6 +39,9 @@ typedef struct {
 
     const char *const *args; /* ends with NULL */
     guint n_args;
+    int variant; /* that of the command */
+
+    LntEngine *engine; /* set by lnt_cli_open, and freed when the command returns */
 
     /* A command appends its result here. It is written out when the command has succeeded. */
     LntOutput out;
@@ -41,21 +51,54 @@ typedef struct {
 
 /* --help, the man page and the completions all come from this. Its text is ASCII. */
 typedef struct {
-    const char *name;      /* one word, or two: "profile diff" */
-    const char *arguments; /* "OLD NEW", or NULL */
-    guint min_args, max_args;
-    const char *summary;     /* one short line, in lower case */
-    const char *description; /* lines of up to 78 columns */
-    const char *examples;    /* command lines, each after a line "# what it does" */
-    guint shared;            /* LntShared */
-    guint formats;           /* 0 if it takes no --format */
-    /* Its own options, or NULL. Text is G_OPTION_ARG_FILENAME, which no locale converts. */
-    const GOptionEntry *options;
+    const char *name;         /* one word, or two: "profile diff" */
+    const char *arguments;    /* "TEST [PATH...]", which also says how many it takes; or NULL */
+    const char *summary;      /* one short line, in lower case */
+    const char *description;  /* lines of up to 78 columns */
+    const char *examples;     /* command lines, each after a line "# what it does" */
+    guint shared;             /* LntShared */
+    guint formats;            /* 0 if it takes neither --format nor --output */
+    const LntOption *options; /* its own, ended by an empty one; or NULL */
     bool (*run)(LntCli *cli, GError **error);
+    int variant; /* tells apart the commands that share `run` */
 } LntCommand;
 
 /* Ends with NULL. */
 extern const LntCommand *const lnt_commands[];
+
+/* open.c */
+
+/* --db, else $LNT_ANALYZE_DB, else ./lnt-analyze.db. */
+const char *lnt_cli_store_path(const LntCli *cli);
+
+/* False too for an empty file, such as mktemp leaves. */
+bool lnt_cli_has_store(const LntCli *cli);
+
+/* What a command does with the store. */
+typedef enum {
+    LNT_ACCESS_NONE,
+    LNT_ACCESS_IF_ANY, /* reads it if there is one */
+    LNT_ACCESS_READ,
+    LNT_ACCESS_WRITE,
+    LNT_ACCESS_CREATE,
+} LntAccess;
+
+/* Sets cli->engine to the settings, and the store if the command needs it. This frees any earlier
+ * engine, so none of its histories may be left. */
+bool lnt_cli_open(LntCli *cli, LntAccess access, GError **error);
+
+/* The histories that the command's options select, in the files or, if `paths` is NULL or empty, in
+ * the store. It is for lnt_engine_histories and its relatives. */
+LntSource lnt_cli_source(const LntCli *cli, const char *const *paths);
+
+/* Opens the store, unless the source has files, and returns the LntHistory that it selects. */
+GPtrArray *lnt_cli_histories(LntCli *cli, const LntSource *source, GError **error);
+
+/* Opens the store, and returns the one history that the options select. With LNT_ACCESS_CREATE, it
+ * may have no runs yet. */
+LntHistory *lnt_cli_one_history(LntCli *cli, LntAccess access, GError **error);
+
+/* output.c */
 
 /* Makes `path` the command's sink, in place of any that it has. Refuses to overwrite a store. */
 bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error);

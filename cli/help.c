@@ -29,10 +29,10 @@ char *lnt_help_usage(const LntCommand *command)
     return g_strjoin(" ", "lnt-analyze", command->name, "[OPTION...]", command->arguments, NULL);
 }
 
-char *lnt_help_option_usage(const GOptionEntry *option)
+char *lnt_help_option_usage(const LntOption *option)
 {
-    g_autofree char *name = g_strconcat("--", option->long_name, NULL);
-    return g_strjoin(" ", name, option->arg_description, NULL);
+    g_autofree char *name = g_strconcat("--", option->name, NULL);
+    return g_strjoin(" ", name, option->placeholder, NULL);
 }
 
 static void introduce(const LntCommand *command, GString *out)
@@ -42,17 +42,16 @@ static void introduce(const LntCommand *command, GString *out)
     g_string_append_printf(out, "usage: %s\n\n%s\n", usage, description);
 }
 
-/* `command` is NULL for those of every command alone. */
+GArray *lnt_help_options(const LntCommand *command)
+{
+    static LntCli unused;
+    return lnt_options_of(command, &unused);
+}
+
 static void list_options(const LntCommand *command, GString *out)
 {
-    LntCli unused = {0};
-    g_autoptr(GArray) options = lnt_options_global(&unused);
-    if (command) {
-        g_autoptr(GArray) own = lnt_options_of(command, &unused);
-        g_array_prepend_vals(options, own->data, own->len);
-    }
-    g_string_append(out, "\nOptions:\n");
-    LNT_FOR_EACH (const GOptionEntry, option, options) {
+    g_autoptr(GArray) options = lnt_help_options(command);
+    LNT_FOR_EACH (const LntOption, option, options) {
         g_autofree char *usage = lnt_help_option_usage(option);
         g_string_append_printf(out, "  %-*s %s\n", NAME_COLUMNS, usage, option->description);
     }
@@ -80,6 +79,7 @@ void lnt_help_overview(const char *family, GString *out)
                                (*command)->summary);
         g_string_append_printf(examples, "%s\n", (*command)->examples);
     }
+    g_string_append(out, "\nOptions:\n");
     list_options(NULL, out);
     list_examples(family ? examples->str : lnt_program.examples, out);
 }
@@ -87,6 +87,8 @@ void lnt_help_overview(const char *family, GString *out)
 void lnt_help_command(const LntCommand *command, GString *out)
 {
     introduce(command, out);
+    g_string_append(out, "\nOptions:\n");
     list_options(command, out);
+    list_options(NULL, out);
     list_examples(command->examples, out);
 }

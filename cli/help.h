@@ -9,8 +9,11 @@ extern const LntCommand lnt_program;
 /* "lnt-analyze compare [OPTION...] OLD NEW" */
 char *lnt_help_usage(const LntCommand *command);
 
+/* As lnt_options_of, for describing them. */
+GArray *lnt_help_options(const LntCommand *command);
+
 /* "--output FILE" */
-char *lnt_help_option_usage(const GOptionEntry *option);
+char *lnt_help_option_usage(const LntOption *option);
 
 /* Lists the commands whose first word is `family`, or all of them if it is NULL. */
 void lnt_help_overview(const char *family, GString *out);

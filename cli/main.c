@@ -31,8 +31,7 @@ static char **command_word(char **argv, const GArray *global)
 {
     char **word = argv + 1;
     for (guint i = 0; *word && i < global->len;) {
-        g_autofree char *name =
-            g_strconcat("--", g_array_index(global, GOptionEntry, i++).long_name, NULL);
+        g_autofree char *name = g_strconcat("--", g_array_index(global, LntOption, i++).name, NULL);
         if (!g_str_has_prefix(*word, name) || !strchr("=", (*word)[strlen(name)]))
             continue;
         word += g_str_equal(*word, name) && word[1] ? 2 : 1;
@@ -101,13 +100,22 @@ static bool help(char **words, LntCli *cli, GError **error)
     return command;
 }
 
-static bool parse(const LntCommand *command, GArray *entries, char ***argv, LntCli *cli,
+/* Whether a synopsis such as "TEST [PATH...]" allows this many arguments. Only its last word may be
+ * optional or repeated. */
+static bool allows(const char *synopsis, guint count)
+{
+    g_auto(GStrv) words = g_strsplit(synopsis, " ", -1);
+    guint named = g_strv_length(words), needed = strchr(synopsis, '[') ? named - 1 : named;
+    return count >= needed && (count <= named || strstr(synopsis, "..."));
+}
+
+static bool parse(const LntCommand *command, GArray *options, char ***argv, LntCli *cli,
                   GError **error)
 {
     g_autoptr(GArray) own = lnt_options_of(command, cli);
-    g_array_append_vals(entries, own->data, own->len);
+    g_array_append_vals(options, own->data, own->len);
     g_autoptr(GError) cause = NULL;
-    if (!lnt_options_parse(entries, argv, &cause))
+    if (!lnt_options_parse(options, argv, &cause))
         return lnt_fail(error, "%c%s" LNT_HINT "see 'lnt-analyze %s --help'",
                         g_ascii_tolower(cause->message[0]), cause->message + 1, command->name);
     /* GOption leaves "--" in when a word after it starts with a dash. */
@@ -119,7 +127,8 @@ static bool parse(const LntCommand *command, GArray *entries, char ***argv, LntC
     }
     cli->args = (const char *const *)*argv + 1;
     cli->n_args = g_strv_length(*argv + 1);
-    if (cli->n_args < command->min_args || cli->n_args > command->max_args)
+    cli->variant = command->variant;
+    if (!allows(command->arguments ? command->arguments : "", cli->n_args))
         return lnt_fail(error, "'%s' takes %s" LNT_HINT "see 'lnt-analyze %s --help'",
                         command->name, command->arguments ? command->arguments : "no arguments",
                         command->name);
@@ -152,8 +161,8 @@ static bool open_output(LntCli *cli, GError **error)
 
 static bool dispatch(char ***argv, LntCli *cli, GError **error)
 {
-    g_autoptr(GArray) entries = lnt_options_global(cli);
-    char **words = command_word(*argv, entries);
+    g_autoptr(GArray) options = lnt_options_of(NULL, cli);
+    char **words = command_word(*argv, options);
     if (g_strcmp0(*words, "--version") == 0) {
         g_string_printf(cli->out.text, "lnt-analyze %s (store format %d)\n", LNT_VERSION,
                         LNT_STORE_FORMAT);
@@ -163,7 +172,7 @@ static bool dispatch(char ***argv, LntCli *cli, GError **error)
     if (help_word || has_option(*argv, "--help") || has_option(*argv, "-h"))
         return open_output(cli, error) && help(words + help_word, cli, error);
     const LntCommand *command = take_command(words, error);
-    return command && parse(command, entries, argv, cli, error) && open_output(cli, error) &&
+    return command && parse(command, options, argv, cli, error) && open_output(cli, error) &&
            command->run(cli, error);
 }
 
@@ -194,8 +203,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     cli.out.text = g_string_new(NULL);
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) error = NULL;
-    bool done = dispatch(&words, &cli, &error) && lnt_cli_flush(&cli, &error) &&
-                lnt_sink_commit(cli.sink, &error);
+    bool done = dispatch(&words, &cli, &error);
+    lnt_engine_free(cli.engine);
+    done = done && lnt_cli_flush(&cli, &error) && lnt_sink_commit(cli.sink, &error);
     if (!done && !lnt_sink_is_closed(cli.sink)) {
         lnt_cli_complain(error);
         cli.status = LNT_EXIT_ERROR;

@@ -1,7 +1,7 @@
-#include "cli/open.h"
-
+/* How a command gets its store, its settings and its histories. */
 #include <sys/stat.h>
 
+#include "cli/cli.h"
 #include "ingest/config.h"
 #include "store/store.h"
 
@@ -34,8 +34,9 @@ static LntSettings *read_settings(const LntCli *cli, GError **error)
     return g_steal_pointer(&settings);
 }
 
-LntEngine *lnt_cli_open(const LntCli *cli, LntAccess access, GError **error)
+bool lnt_cli_open(LntCli *cli, LntAccess access, GError **error)
 {
+    g_clear_pointer(&cli->engine, lnt_engine_free);
     bool wanted = access == LNT_ACCESS_IF_ANY ? lnt_cli_has_store(cli) : access != LNT_ACCESS_NONE;
     LntStoreMode mode = access == LNT_ACCESS_CREATE  ? LNT_STORE_CREATE
                         : access == LNT_ACCESS_WRITE ? LNT_STORE_WRITE
@@ -43,13 +44,13 @@ LntEngine *lnt_cli_open(const LntCli *cli, LntAccess access, GError **error)
     g_autoptr(LntStore) store =
         wanted ? lnt_store_open(lnt_cli_store_path(cli), mode, error) : NULL;
     LntSettings *settings = store || !wanted ? read_settings(cli, error) : NULL;
-    LntEngine *engine = settings ? lnt_engine_new(g_steal_pointer(&store), settings, error) : NULL;
-    if (!engine)
-        return NULL;
-    engine->writes_cache = mode != LNT_STORE_READ;
-    engine->note = lnt_cli_note;
-    engine->progress = lnt_cli_progress;
-    return engine;
+    cli->engine = settings ? lnt_engine_new(g_steal_pointer(&store), settings, error) : NULL;
+    if (!cli->engine)
+        return false;
+    cli->engine->writes_cache = mode != LNT_STORE_READ;
+    cli->engine->note = lnt_cli_note;
+    cli->engine->progress = lnt_cli_progress;
+    return true;
 }
 
 static void note_passed_over(const char *path, const char *reason)
@@ -70,4 +71,19 @@ LntSource lnt_cli_source(const LntCli *cli, const char *const *paths)
                        .format = cli->from,
                        .note = note_on_file,
                        .passed_over = cli->verbose ? note_passed_over : NULL};
+}
+
+GPtrArray *lnt_cli_histories(LntCli *cli, const LntSource *source, GError **error)
+{
+    LntAccess access = source->paths && *source->paths ? LNT_ACCESS_NONE : LNT_ACCESS_READ;
+    return lnt_cli_open(cli, access, error) ? lnt_engine_histories(cli->engine, source, error)
+                                            : NULL;
+}
+
+LntHistory *lnt_cli_one_history(LntCli *cli, LntAccess access, GError **error)
+{
+    LntSource source = lnt_cli_source(cli, NULL);
+    source.may_be_empty = access == LNT_ACCESS_CREATE;
+    return lnt_cli_open(cli, access, error) ? lnt_engine_one_history(cli->engine, &source, error)
+                                            : NULL;
 }

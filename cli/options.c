@@ -2,34 +2,6 @@
 
 #include "report/report.h"
 
-static GArray *entries_new(void)
-{
-    return g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-}
-
-static GOptionEntry text_option(const char *name, char **value, const char *placeholder,
-                                const char *description)
-{
-    return (GOptionEntry){name, 0, 0, G_OPTION_ARG_FILENAME, value, description, placeholder};
-}
-
-static GOptionEntry flag_option(const char *name, gboolean *value, const char *description)
-{
-    return (GOptionEntry){name, 0, 0, G_OPTION_ARG_NONE, value, description, NULL};
-}
-
-GArray *lnt_options_global(LntCli *cli)
-{
-    const GOptionEntry entries[] = {
-        text_option("db", &cli->db, "FILE",
-                    "the store (default: $LNT_ANALYZE_DB, else ./lnt-analyze.db)"),
-        text_option("config", &cli->config, "FILE",
-                    "settings (default: lnt-analyze.ini beside the store)"),
-        text_option("repo", &cli->repo, "DIR", "the git repository that the revisions are from"),
-    };
-    return g_array_append_vals(entries_new(), entries, G_N_ELEMENTS(entries));
-}
-
 /* Interned. */
 static const char *format_names(const LntCommand *command)
 {
@@ -43,40 +15,63 @@ static const char *format_names(const LntCommand *command)
 
 GArray *lnt_options_of(const LntCommand *command, LntCli *cli)
 {
+    const LntOption global[] = {
+        {"db", "FILE", "the store (default: $LNT_ANALYZE_DB, else ./lnt-analyze.db)",
+         .text = &cli->db},
+        {"config", "FILE", "settings (default: lnt-analyze.ini beside the store)",
+         .text = &cli->config},
+        {"repo", "DIR", "the git repository that the revisions are from", .text = &cli->repo},
+    };
+    GArray *options = lnt_array_new(LntOption);
+    if (!command)
+        return g_array_append_vals(options, global, G_N_ELEMENTS(global));
+    guint takes = command->shared;
     const struct {
         bool taken;
-        GOptionEntry entry;
+        LntOption option;
     } shared[] = {
-        {command->shared & LNT_TAKES_MACHINE,
-         text_option("machine", &cli->machine, "NAME", "only this machine")},
-        {command->shared & LNT_TAKES_REVISION,
-         text_option("revision", &cli->revision, "REV", "this run, not the newest")},
-        {command->shared & LNT_TAKES_ALL, flag_option("all", &cli->all, "cut no list short")},
-        {command->shared & LNT_TAKES_CHECK,
-         flag_option("check", &cli->check, "exit with 1 on a regression or a failure")},
-        {command->shared & LNT_TAKES_FILES,
-         text_option("from", &cli->from, "FORMAT", "read the files as this format")},
-        {command->shared & LNT_TAKES_FILES,
-         flag_option("verbose", &cli->verbose, "name the files that are passed over")},
-        {command->formats, text_option("format", &cli->format, "NAME", format_names(command))},
-        {command->shared & LNT_TAKES_OUTPUT,
-         text_option("output", &cli->output, "FILE", "write the result to FILE")},
+        {takes & LNT_TAKES_MACHINE,
+         {"machine", "NAME", "only this machine", .text = &cli->machine}},
+        {takes & LNT_TAKES_REVISION,
+         {"revision", "REV", "this run, not the newest", .text = &cli->revision}},
+        {takes & LNT_TAKES_ALL, {"all", NULL, "cut no list short", .flag = &cli->all}},
+        {takes & LNT_TAKES_CHECK,
+         {"check", NULL, "exit with 1 on a regression or a failure", .flag = &cli->check}},
+        {takes & LNT_TAKES_FILES,
+         {"from", "FORMAT", "read the files as this format", .text = &cli->from}},
+        {takes & LNT_TAKES_FILES,
+         {"verbose", NULL, "name the files that are passed over", .flag = &cli->verbose}},
+        {command->formats, {"format", "NAME", format_names(command), .text = &cli->format}},
+        {command->formats, {"output", "FILE", "write the result to FILE", .text = &cli->output}},
     };
-    GArray *entries = entries_new();
-    for (const GOptionEntry *own = command->options; own && own->long_name; own++)
-        g_array_append_vals(entries, own, 1);
+    for (const LntOption *own = command->options; own && own->name; own++)
+        g_array_append_vals(options, own, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++) {
         if (shared[i].taken)
-            g_array_append_val(entries, shared[i].entry);
+            g_array_append_val(options, shared[i].option);
     }
-    return entries;
+    return options;
 }
 
-bool lnt_options_parse(const GArray *entries, char ***argv, GError **error)
+/* Text is parsed as a file name, which no locale converts. */
+static GOptionEntry entry_of(const LntOption *option)
+{
+    const char *name = option->name;
+    if (option->text)
+        return (GOptionEntry){name, .arg = G_OPTION_ARG_FILENAME, .arg_data = option->text};
+    if (option->texts)
+        return (GOptionEntry){name, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = option->texts};
+    if (option->number)
+        return (GOptionEntry){name, .arg = G_OPTION_ARG_INT, .arg_data = option->number};
+    return (GOptionEntry){name, .arg = G_OPTION_ARG_NONE, .arg_data = option->flag};
+}
+
+bool lnt_options_parse(const GArray *options, char ***argv, GError **error)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
-    g_option_context_add_main_entries(context, (const GOptionEntry *)entries->data, NULL);
+    LNT_FOR_EACH (const LntOption, option, options)
+        g_option_context_add_main_entries(context, (GOptionEntry[]){entry_of(option), {0}}, NULL);
     return g_option_context_parse_strv(context, argv, error);
 }
 

@@ -3,12 +3,12 @@
 
 #include "cli/cli.h"
 
-/* GOptionEntry, ended by an empty one, that write into `cli`. */
-GArray *lnt_options_global(LntCli *cli);
+/* The LntOption of one command or, for NULL, those that every command takes. They write into
+ * `cli`. */
 GArray *lnt_options_of(const LntCommand *command, LntCli *cli);
 
 /* Takes the options out of `*argv`, whose first word is ignored. */
-bool lnt_options_parse(const GArray *entries, char ***argv, GError **error);
+bool lnt_options_parse(const GArray *options, char ***argv, GError **error);
 
 /* Sets cli->out.format from --format or, without it, from the ending of --output. */
 bool lnt_options_choose_format(const LntCommand *command, LntCli *cli, GError **error);

@@ -109,7 +109,7 @@ LntDigest *lnt_digest_new(const LntEngine *engine, const char *machine, GError *
     if (!histories)
         return NULL;
     g_autoptr(LntDigest) digest = g_new(LntDigest, 1);
-    *digest = (LntDigest){.report = lnt_report_new(LNT_REPORT_RUN, engine->settings),
+    *digest = (LntDigest){.report = lnt_report_new(LNT_REPORT_RUN, engine->settings, false),
                           .closed = lnt_array_new(LntClosedFinding),
                           .stale = lnt_array_new(LntStaleMachine),
                           .start = lnt_deliveries_new(),

@@ -113,7 +113,7 @@ typedef struct {
     GStringChunk *text;
 } LntSection;
 
-LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings);
+LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings, bool all);
 void lnt_report_free(LntReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntReport, lnt_report_free)
 

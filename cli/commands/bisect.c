@@ -1,24 +1,23 @@
 #include "measure/bisect.h"
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/analysis.h"
 #include "report/measure/write.h"
 
 static LntSamplerOptions how;
 static char *good, *bad, *build, *metric;
 
-static GArray *find_hash_changes(const LntCli *cli, GError **error)
+static GArray *find_hash_changes(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine =
-        lnt_cli_open(cli, build ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
-    if (!engine)
-        return NULL;
-    if (build) {
-        g_autoptr(LntBuilds) builds = lnt_builds_new(engine, build, cli->args[0], good, bad, error);
-        return builds ? lnt_hash_changes_by_building(builds, error) : NULL;
+    if (!build) {
+        g_autoptr(LntHistory) history = lnt_cli_one_history(cli, LNT_ACCESS_READ, error);
+        return history ? lnt_hash_changes_in_history(history, cli->args[0], good, bad, error)
+                       : NULL;
     }
-    LntSource source = lnt_cli_source(cli, NULL);
-    g_autoptr(LntHistory) history = lnt_engine_one_history(engine, &source, error);
-    return history ? lnt_hash_changes_in_history(history, cli->args[0], good, bad, error) : NULL;
+    if (!lnt_cli_open(cli, LNT_ACCESS_NONE, error))
+        return NULL;
+    g_autoptr(LntBuilds) builds =
+        lnt_builds_new(cli->engine, build, cli->args[0], good, bad, error);
+    return builds ? lnt_hash_changes_by_building(builds, error) : NULL;
 }
 
 static bool list(LntCli *cli, GError **error)
@@ -35,33 +34,27 @@ static bool list(LntCli *cli, GError **error)
 static bool search(LntCli *cli, GError **error)
 {
     g_autoptr(LntSampler) sampler = lnt_sampler_new(&how, error);
-    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_ACCESS_CREATE, error) : NULL;
-    LntSource source = lnt_cli_source(cli, NULL);
-    source.may_be_empty = true;
-    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntHistory) history =
+        sampler ? lnt_cli_one_history(cli, LNT_ACCESS_CREATE, error) : NULL;
     g_autoptr(LntBuilds) builds =
-        history ? lnt_builds_new(engine, build, cli->args[0], good, bad, error) : NULL;
+        history ? lnt_builds_new(cli->engine, build, cli->args[0], good, bad, error) : NULL;
     g_autoptr(LntBisection) bisection =
-        builds ? lnt_bisect(engine, history, builds, metric, sampler, error) : NULL;
+        builds ? lnt_bisect(cli->engine, history, builds, metric, sampler, error) : NULL;
     if (bisection)
         lnt_bisection_write(bisection, &cli->out);
     return bisection;
 }
 
 /* Takes the ends that were not given from the test's open regression, or else its suspect. */
-static bool find_ends(const LntCli *cli, GError **error)
+static bool find_ends(LntCli *cli, GError **error)
 {
-    const LntEntry *found = NULL;
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
-    LntSource source = lnt_cli_source(cli, NULL);
-    source.may_be_empty = true;
-    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntHistory) history = lnt_cli_one_history(cli, LNT_ACCESS_CREATE, error);
     g_autoptr(LntAnalysis) analysis = NULL;
-    if (!history ||
-        (history->runs->len > 0 && !(analysis = lnt_analysis_of_newest(engine, history, error))))
+    if (!history || (history->runs->len > 0 &&
+                     !(analysis = lnt_analysis_of_newest(cli->engine, history, error))))
         return false;
-    if (analysis)
-        found = lnt_analysis_worsening(analysis, cli->args[0], metric);
+    const LntEntry *found =
+        analysis ? lnt_analysis_worsening(analysis, cli->args[0], metric) : NULL;
     if (!found)
         return lnt_fail(error,
                         "test '%s' has no open regression" LNT_HINT
@@ -85,26 +78,20 @@ static bool run(LntCli *cli, GError **error)
     return how.exec ? search(cli, error) : list(cli, error);
 }
 
-static const GOptionEntry options[] = {
-    {"good", 0, 0, G_OPTION_ARG_FILENAME, &good,
-     "before the regression (default: its last good run)", "REV"},
-    {"bad", 0, 0, G_OPTION_ARG_FILENAME, &bad, "with the regression (default: its first run)",
-     "REV"},
-    {"build", 0, 0, G_OPTION_ARG_FILENAME, &build, "build {revision} and print the binary's path",
-     "CMD"},
-    {"exec", 0, 0, G_OPTION_ARG_FILENAME, &how.exec, "measure {binary} with this command", "CMD"},
-    {"time", 0, 0, G_OPTION_ARG_NONE, &how.time, "time the command, ignoring its output", NULL},
-    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "what the command measures", "NAME"},
-    {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &how.timeout, "limit of one execution (default: 1h)",
-     "TIME"},
+static const LntOption options[] = {
+    {"good", "REV", "before the regression (default: its last good run)", .text = &good},
+    {"bad", "REV", "with the regression (default: its first run)", .text = &bad},
+    {"build", "CMD", "build {revision} and print the binary's path", .text = &build},
+    {"exec", "CMD", "measure {binary} with this command", .text = &how.exec},
+    {"time", NULL, "time the command, ignoring its output", .flag = &how.time},
+    {"metric", "NAME", "what the command measures", .text = &metric},
+    {"timeout", "TIME", "limit of one execution (default: 1h)", .text = &how.timeout},
     {0},
 };
 
 const LntCommand lnt_command_bisect = {
     .name = "bisect",
     .arguments = "TEST",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "find the revision that made a test worse",
     .description =
         "Walks git history or numbered revisions, and measures only where the binary's\n"
@@ -117,7 +104,7 @@ const LntCommand lnt_command_bisect = {
                 "--exec '{binary}' --time\n"
                 "# on which nights did its binary change?\n"
                 "lnt-analyze bisect sort --good 1030 --bad 1041",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .shared = LNT_TAKES_MACHINE,
     .formats = LNT_FORMAT_BIT(LNT_FORMAT_TEXT) | LNT_FORMAT_BIT(LNT_FORMAT_JSON),
     .options = options,
     .run = run,

@@ -1,6 +1,4 @@
-#include <string.h>
-
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/section.h"
 
 static bool is_path(const char *argument)
@@ -9,10 +7,9 @@ static bool is_path(const char *argument)
 }
 
 /* The machines that a file holds, or that have a stored run at that revision. */
-static GPtrArray *histories_of(const LntCli *cli, const LntEngine *engine, const char *argument,
-                               GError **error)
+static GPtrArray *histories_of(const LntCli *cli, const char *argument, GError **error)
 {
-    if (!is_path(argument) && !engine->store)
+    if (!is_path(argument) && !cli->engine->store)
         return lnt_fail_null(error, "'%s' is no file, and there is no store '%s' to find it in",
                              argument, lnt_cli_store_path(cli));
     const char *const paths[] = {argument, NULL};
@@ -20,7 +17,7 @@ static GPtrArray *histories_of(const LntCli *cli, const LntEngine *engine, const
     source.revision = is_path(argument) ? NULL : argument;
     /* Two files need no store, so one with several machines must not stand in their way. */
     source.needs_no_machine = is_path(cli->args[0]) && is_path(cli->args[1]);
-    return lnt_engine_histories(engine, &source, error);
+    return lnt_engine_histories(cli->engine, &source, error);
 }
 
 static bool side_of(LntHistory *history, const char *argument, LntSide *side, GError **error)
@@ -47,15 +44,15 @@ static bool side_of(LntHistory *history, const char *argument, LntSide *side, GE
 
 static LntHistory *same_machine(const GPtrArray *histories, const char *machine)
 {
-    for (guint i = 0; histories && i < histories->len; i++) {
-        if (g_str_equal(((LntHistory *)histories->pdata[i])->machine, machine))
-            return histories->pdata[i];
+    LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
+        if (g_str_equal(history->machine, machine))
+            return history;
     }
     return NULL;
 }
 
-static bool add_pair(const LntCli *cli, const LntEngine *engine, LntReport *report, LntHistory *old,
-                     LntHistory *new, GError **error)
+static bool add_pair(const LntCli *cli, LntReport *report, LntHistory *old, LntHistory *new,
+                     GError **error)
 {
     LntSide before, after;
     if (!side_of(old, cli->args[0], &before, error) || !side_of(new, cli->args[1], &after, error))
@@ -66,21 +63,22 @@ static bool add_pair(const LntCli *cli, const LntEngine *engine, LntReport *repo
     }
     LntHistory *stored = old->load ? old : new->load ? new : NULL;
     g_autoptr(LntHistory) known =
-        stored ? lnt_history_ref(stored) : lnt_engine_history(engine, new->machine, error);
-    return known && lnt_section_of_sides(engine, report, before, after,
+        stored ? lnt_history_ref(stored) : lnt_engine_history(cli->engine, new->machine, error);
+    return known && lnt_section_of_sides(cli->engine, report, before, after,
                                          known->runs->len ? known : NULL, error);
 }
 
 static bool run(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_IF_ANY, error);
-    g_autoptr(GPtrArray) old = engine ? histories_of(cli, engine, cli->args[0], error) : NULL;
-    g_autoptr(GPtrArray) new = old ? histories_of(cli, engine, cli->args[1], error) : NULL;
+    if (!lnt_cli_open(cli, LNT_ACCESS_IF_ANY, error))
+        return false;
+    g_autoptr(GPtrArray) old = histories_of(cli, cli->args[0], error);
+    g_autoptr(GPtrArray) new = old ? histories_of(cli, cli->args[1], error) : NULL;
     if (!new)
         return false;
 
-    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_COMPARE, engine->settings);
-    report->all = cli->all;
+    g_autoptr(LntReport) report =
+        lnt_report_new(LNT_REPORT_COMPARE, cli->engine->settings, cli->all);
     LNT_FOR_EACH_POINTER (LntHistory, after, new) {
         /* Two files from throwaway hosts are still meant to be compared. */
         bool one_each =
@@ -89,7 +87,7 @@ static bool run(LntCli *cli, GError **error)
         if (before && !g_str_equal(before->machine, after->machine))
             lnt_cli_note("note: comparing different machines, '%s' and '%s'", before->machine,
                          after->machine);
-        if (before && !add_pair(cli, engine, report, before, after, error))
+        if (before && !add_pair(cli, report, before, after, error))
             return false;
     }
     if (report->sections->len == 0)
@@ -101,8 +99,6 @@ static bool run(LntCli *cli, GError **error)
 const LntCommand lnt_command_compare = {
     .name = "compare",
     .arguments = "OLD NEW",
-    .min_args = 2,
-    .max_args = 2,
     .summary = "compare two files or stored revisions, test by test",
     .description =
         "Gives, for every series, the medians, the change with its interval, and the\n"
@@ -115,8 +111,7 @@ const LntCommand lnt_command_compare = {
                 "lnt-analyze compare 1040 1041\n"
                 "# a comment for a pull request, and exit 1 if anything regressed\n"
                 "lnt-analyze compare main.json pr.json --format markdown --check\n",
-    .shared =
-        LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_CHECK | LNT_TAKES_ALL,
+    .shared = LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_CHECK | LNT_TAKES_ALL,
     .formats = LNT_ALL_FORMATS,
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "measure/counters/check.h"
 #include "report/measure/write.h"
 #include "store/store.h"
@@ -50,10 +50,7 @@ static void clear_result(gpointer result)
 
 static bool run(LntCli *cli, GError **error)
 {
-    if (!check_arguments(cli, error))
-        return false;
-    g_autoptr(LntEngine) engine = machine ? lnt_cli_open(cli, LNT_ACCESS_CREATE, error) : NULL;
-    if (machine && !engine)
+    if (!check_arguments(cli, error) || (machine && !lnt_cli_open(cli, LNT_ACCESS_CREATE, error)))
         return false;
     g_autoptr(GArray) results = lnt_array_new(LntCounterResult);
     g_array_set_clear_func(results, clear_result);
@@ -66,22 +63,21 @@ static bool run(LntCli *cli, GError **error)
         g_array_append_val(results, result);
         if (result.verdict == LNT_COUNTER_WRONG)
             cli->status = LNT_EXIT_FINDINGS;
-        if (engine && !store_result(engine->store, event, &result, error))
+        if (machine && !store_result(cli->engine->store, event, &result, error))
             return false;
     }
     lnt_counter_results_write(results, &cli->out);
     return true;
 }
 
-static const GOptionEntry options[] = {
-    {"machine", 0, 0, G_OPTION_ARG_FILENAME, &machine, "store the result for this machine", "NAME"},
+static const LntOption options[] = {
+    {"machine", "NAME", "store the result for this machine", .text = &machine},
     {0},
 };
 
 const LntCommand lnt_command_counters_check = {
     .name = "counters check",
     .arguments = "[EVENT...]",
-    .max_args = LNT_MANY,
     .summary = "test this machine's event counters on work of known size",
     .description =
         "Says of each event whether it is ok, wrong or unavailable, and exits with 1 if\n"
@@ -91,7 +87,6 @@ const LntCommand lnt_command_counters_check = {
                 "lnt-analyze counters check\n"
                 "# on a benchmark machine, so that its reports allow for the result\n"
                 "lnt-analyze counters check --machine arm-01\n",
-    .shared = LNT_TAKES_OUTPUT,
     .formats = LNT_TABLE_FORMATS,
     .options = options,
     .run = run,

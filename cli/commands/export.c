@@ -1,6 +1,6 @@
 #include <errno.h>
 
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "report/export/export.h"
 #include "report/phrase.h"
 
@@ -27,9 +27,9 @@ static bool keep_revision(LntHistory *history, GError **error)
 }
 
 /* The chosen machines' histories, in order but with no triage applied. */
-static GPtrArray *select_histories(const LntCli *cli, const LntEngine *engine, GError **error)
+static GPtrArray *select_histories(const LntCli *cli, GError **error)
 {
-    g_autoptr(GPtrArray) histories = lnt_engine_untriaged(engine, cli->machine, error);
+    g_autoptr(GPtrArray) histories = lnt_engine_untriaged(cli->engine, cli->machine, error);
     g_autoptr(GError) no_such_run = NULL;
     for (guint i = 0; histories && revision && i < histories->len;) {
         if (keep_revision(histories->pdata[i], no_such_run ? NULL : &no_such_run))
@@ -43,20 +43,9 @@ static GPtrArray *select_histories(const LntCli *cli, const LntEngine *engine, G
     return NULL;
 }
 
-static bool write_csv(LntCli *cli, const GPtrArray *histories, GError **error)
+static bool flush(gpointer cli, GError **error)
 {
-    lnt_csv_export_header(cli->out.text);
-    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
-        g_autoptr(LntCsvExport) export = lnt_csv_export_new(history);
-        for (LntPosition position = 0; position < history->runs->len; position++) {
-            if (!lnt_csv_export_run(export, position, cli->out.text, error) ||
-                !lnt_cli_flush(cli, error))
-                return false;
-        }
-        for (guint i = 0; i < history->experiments->len; i++)
-            lnt_csv_export_experiment(export, history->experiments->pdata[i], cli->out.text);
-    }
-    return true;
+    return lnt_cli_flush(cli, error);
 }
 
 /* Empties `text`. */
@@ -86,8 +75,7 @@ static bool write_folder(LntCli *cli, const GPtrArray *histories, GError **error
     if (own_suite && !write_file(LNT_EXPORT_SUITE ".yaml", text, error))
         return false;
     guint count = 0;
-    for (guint machine = 0; machine < histories->len; machine++) {
-        const LntHistory *history = histories->pdata[machine];
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         for (LntPosition position = 0; position < history->runs->len; position++) {
             g_autofree char *name =
                 file_name(++count, history->machine, lnt_history_revision(history, position));
@@ -119,14 +107,13 @@ static bool write_report(LntCli *cli, const GPtrArray *histories, GError **error
 }
 
 /* Either of these can change findings, so that a store made from an export is no full copy. */
-static void note_what_stays(const LntEngine *engine, const GPtrArray *histories)
+static void note_what_stays(const GPtrArray *decisions, const GPtrArray *histories)
 {
     bool triaged = false, measured = false;
-    for (guint machine = 0; machine < histories->len; machine++) {
-        const LntHistory *history = histories->pdata[machine];
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         measured |= history->experiments->len > 0;
-        for (guint i = 0; i < engine->triage->len; i++)
-            triaged |= lnt_triage_applies(engine->triage->pdata[i], history->machine);
+        LNT_FOR_EACH_POINTER (const LntTriage, triage, decisions)
+            triaged |= lnt_triage_applies(triage, history->machine);
     }
     if (triaged || measured)
         lnt_cli_note("note: importing this gives back the runs, but not their %s%s%s; "
@@ -140,16 +127,24 @@ static bool run(LntCli *cli, GError **error)
     bool as_lnt = format && g_ascii_strcasecmp(format, "lnt") == 0;
     if (format && !as_lnt && g_ascii_strcasecmp(format, "csv") != 0)
         return lnt_fail(error, "'export' has no format '%s'" LNT_HINT "it writes csv, lnt", format);
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
-    g_autoptr(GPtrArray) histories = engine ? select_histories(cli, engine, error) : NULL;
+    g_autoptr(GPtrArray) histories =
+        lnt_cli_open(cli, LNT_ACCESS_READ, error) ? select_histories(cli, error) : NULL;
     if (!histories)
         return false;
-    note_what_stays(engine, histories);
+    note_what_stays(cli->engine->triage, histories);
     if (as_lnt && output && !g_str_equal(output, "-") && !g_str_has_suffix(output, ".json"))
         return write_folder(cli, histories, error);
     return lnt_cli_redirect(cli, output, error) &&
-           (as_lnt ? write_report : write_csv)(cli, histories, error);
+           (as_lnt ? write_report(cli, histories, error)
+                   : lnt_export_csv(histories, cli->out.text, flush, cli, error));
 }
+
+static const LntOption options[] = {
+    {"revision", "REV", "only this run", .text = &revision},
+    {"format", "NAME", "csv, lnt", .text = &format},
+    {"output", "PATH", "write to this file, or LNT reports to this folder", .text = &output},
+    {0},
+};
 
 const LntCommand lnt_command_export = {
     .name = "export",
@@ -167,13 +162,6 @@ const LntCommand lnt_command_export = {
                 "# for an LNT server\n"
                 "lnt-analyze export --format lnt --output reports",
     .shared = LNT_TAKES_MACHINE,
-    .options =
-        (const GOptionEntry[]){
-            {"revision", 0, 0, G_OPTION_ARG_FILENAME, &revision, "only this run", "REV"},
-            {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "csv, lnt", "NAME"},
-            {"output", 0, 0, G_OPTION_ARG_FILENAME, &output,
-             "write to this file, or LNT reports to this folder", "PATH"},
-            {0},
-        },
+    .options = options,
     .run = run,
 };

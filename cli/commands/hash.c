@@ -19,8 +19,6 @@ static bool run(LntCli *cli, G_GNUC_UNUSED GError **error)
 const LntCommand lnt_command_hash = {
     .name = "hash",
     .arguments = "BINARY...",
-    .min_args = 1,
-    .max_args = LNT_MANY,
     .summary = "print a hash that changes only when a program does",
     .description = "Covers what is loaded and run, with the shared libraries that are not the\n"
                    "system's own. Ignores build ids, debug information, symbol tables and the\n"
@@ -30,7 +28,6 @@ const LntCommand lnt_command_hash = {
                 "lnt-analyze hash old/sort new/sort\n"
                 "# with libraries that are found only at run time\n"
                 "LD_LIBRARY_PATH=build/lib lnt-analyze hash build/bin/*",
-    .shared = LNT_TAKES_OUTPUT,
     .formats = LNT_TABLE_FORMATS,
     .run = run,
 };

@@ -1,13 +1,13 @@
-
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/section.h"
 
 static char *metric;
 
 /* Adds a section for each machine that has the test. It is an error only if none has. */
-static bool add_machines(const LntEngine *engine, LntReport *report, const GPtrArray *histories,
-                         const char *name, GError **error)
+static bool add_machines(const LntCli *cli, LntReport *report, const GPtrArray *histories,
+                         GError **error)
 {
+    const char *name = cli->args[0];
     bool named = false;
     for (guint i = 0; i < histories->len; i++) {
         LntHistory *history = histories->pdata[i];
@@ -20,7 +20,7 @@ static bool add_machines(const LntEngine *engine, LntReport *report, const GPtrA
         g_autoptr(GArray) series = lnt_history_series(history, tests, metric);
         if (series->len == 0)
             continue;
-        LntSection *section = lnt_section_of_series(engine, report, history, series, error);
+        LntSection *section = lnt_section_of_series(cli->engine, report, history, series, error);
         if (!section)
             return false;
         g_autoptr(GArray) measured = lnt_section_series(section);
@@ -43,28 +43,23 @@ static bool run(LntCli *cli, GError **error)
                         cli->args[0]);
     LntSource source = lnt_cli_source(cli, paths);
     source.metric = metric;
-    g_autoptr(LntEngine) engine =
-        lnt_cli_open(cli, *source.paths ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
-    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
+    g_autoptr(GPtrArray) histories = lnt_cli_histories(cli, &source, error);
     if (!histories)
         return false;
-    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_HISTORY, engine->settings);
-    report->all = cli->all;
+    g_autoptr(LntReport) report =
+        lnt_report_new(LNT_REPORT_HISTORY, cli->engine->settings, cli->all);
     report->query = cli->args[0];
-    return add_machines(engine, report, histories, cli->args[0], error) &&
-           lnt_cli_present(cli, report, error);
+    return add_machines(cli, report, histories, error) && lnt_cli_present(cli, report, error);
 }
 
-static const GOptionEntry options[] = {
-    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "only this metric", "NAME"},
+static const LntOption options[] = {
+    {"metric", "NAME", "only this metric", .text = &metric},
     {0},
 };
 
 const LntCommand lnt_command_history = {
     .name = "history",
     .arguments = "TEST [PATH...]",
-    .min_args = 1,
-    .max_args = LNT_MANY,
     .summary = "show one test over time",
     .description =
         "Draws a test's samples, levels, binaries and findings, for each of its metrics\n"
@@ -76,7 +71,7 @@ const LntCommand lnt_command_history = {
                 "lnt-analyze history 'Olden/*' --format html --output olden.html\n"
                 "# every sample, for a spreadsheet\n"
                 "lnt-analyze history Olden/bh --metric execution_time --format csv\n",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_ALL,
+    .shared = LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_ALL,
     .formats = LNT_ALL_FORMATS,
     .options = options,
     .run = run,

@@ -1,4 +1,4 @@
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "measure/annotate.h"
 #include "report/phrase.h"
 #include "store/store.h"
@@ -21,20 +21,19 @@ static void announce(LntOutput *out, const LntImported *imported)
     };
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        g_autofree char *part = lnt_phrase_count(parts[i].count, parts[i].one, parts[i].many);
         if (parts[i].count)
-            g_string_append_printf(line, "%s%s", line->len ? ", " : "", part);
+            lnt_phrase_append(line, ", ",
+                              lnt_phrase_count(parts[i].count, parts[i].one, parts[i].many));
     }
     lnt_output_line(out, LNT_STYLE_PLAIN, "%s: %s", imported->machine,
                     line->len ? line->str : "nothing to add");
 }
 
-static bool annotate(const LntCli *cli, const LntEngine *engine, GPtrArray *histories,
-                     GError **error)
+static bool annotate(const LntCli *cli, GPtrArray *histories, GError **error)
 {
     const guint few = 5;
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    if (!lnt_annotate(engine, histories, &annotations, remarks, error))
+    if (!lnt_annotate(cli->engine, histories, &annotations, remarks, error))
         return false;
     guint shown = cli->verbose ? remarks->len : MIN(remarks->len, few);
     for (guint i = 0; i < shown; i++)
@@ -66,8 +65,7 @@ static bool read_store(const char *path, GPtrArray *stores, GPtrArray *histories
 }
 
 /* Paths that are stores of ours are opened into `stores`, which must outlive the histories. */
-static GPtrArray *read_paths(const LntCli *cli, const LntEngine *engine, GPtrArray *stores,
-                             GError **error)
+static GPtrArray *read_paths(const LntCli *cli, GPtrArray *stores, GError **error)
 {
     g_autoptr(GPtrArray) histories = lnt_history_array_new();
     g_autoptr(GPtrArray) files = g_ptr_array_new();
@@ -82,7 +80,7 @@ static GPtrArray *read_paths(const LntCli *cli, const LntEngine *engine, GPtrArr
         LntSource source = lnt_cli_source(cli, (const char *const *)files->pdata);
         source.as_machine = machine;
         source.as_revision = revision;
-        GPtrArray *read = lnt_engine_read(engine, &source, error);
+        GPtrArray *read = lnt_engine_read(cli->engine, &source, error);
         if (!read)
             return NULL;
         g_ptr_array_extend_and_steal(histories, read);
@@ -92,35 +90,33 @@ static GPtrArray *read_paths(const LntCli *cli, const LntEngine *engine, GPtrArr
 
 static bool run(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
-    g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_store_close);
-    g_autoptr(GPtrArray) histories = engine ? read_paths(cli, engine, stores, error) : NULL;
-    g_autoptr(GArray) imported = lnt_array_new(LntImported);
-    if (!histories || !annotate(cli, engine, histories, error) ||
-        !lnt_store_import(engine->store, histories, stores, imported, error))
+    if (!lnt_cli_open(cli, LNT_ACCESS_CREATE, error))
         return false;
-    for (guint i = 0; i < imported->len; i++)
-        announce(&cli->out, &g_array_index(imported, LntImported, i));
+    g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_store_close);
+    g_autoptr(GPtrArray) histories = read_paths(cli, stores, error);
+    g_autoptr(GArray) imported = lnt_array_new(LntImported);
+    if (!histories || !annotate(cli, histories, error) ||
+        !lnt_store_import(cli->engine->store, histories, stores, imported, error))
+        return false;
+    LNT_FOR_EACH (const LntImported, one, imported)
+        announce(&cli->out, one);
     return true;
 }
 
-static const GOptionEntry options[] = {
-    {"machine", 0, 0, G_OPTION_ARG_FILENAME, &machine, "the files are from this machine", "NAME"},
-    {"revision", 0, 0, G_OPTION_ARG_FILENAME, &revision, "the files are of this revision", "REV"},
-    {"binaries", 0, 0, G_OPTION_ARG_FILENAME, &annotations.binaries,
-     "hash each test's binary, found here under its name", "DIR"},
-    {"map", 0, 0, G_OPTION_ARG_FILENAME, &annotations.map,
-     "a table of test and binary, for other layouts", "FILE"},
-    {"plan", 0, 0, G_OPTION_ARG_FILENAME, &annotations.plan,
-     "mark the tests that this plan left out as skipped", "FILE"},
+static const LntOption options[] = {
+    {"machine", "NAME", "the files are from this machine", .text = &machine},
+    {"revision", "REV", "the files are of this revision", .text = &revision},
+    {"binaries", "DIR", "hash each test's binary, found here under its name",
+     .text = &annotations.binaries},
+    {"map", "FILE", "a table of test and binary, for other layouts", .text = &annotations.map},
+    {"plan", "FILE", "mark the tests that this plan left out as skipped",
+     .text = &annotations.plan},
     {0},
 };
 
 const LntCommand lnt_command_import = {
     .name = "import",
     .arguments = "PATH...",
-    .min_args = 1,
-    .max_args = LNT_MANY,
     .summary = "store runs from files, folders or another store",
     .description =
         "Stores all of the runs in one call, or none. A PATH is a file, a folder or -, and\n"

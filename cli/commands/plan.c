@@ -1,5 +1,5 @@
 #include "measure/plan.h"
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "report/measure/write.h"
 
 static char *hashes, *map, *filter;
@@ -39,38 +39,31 @@ static bool run(LntCli *cli, GError **error)
 {
     if (min_samples < 0)
         return lnt_fail(error, "--min-samples cannot be negative");
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_CREATE, error);
-    LntSource source = lnt_cli_source(cli, NULL);
-    source.may_be_empty = true;
-    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntHistory) history = lnt_cli_one_history(cli, LNT_ACCESS_CREATE, error);
     g_autoptr(GHashTable) programs = history ? read_programs(cli, history->catalog, error) : NULL;
     if (!programs)
         return false;
     g_autoptr(LntAnalysis) analysis = NULL;
-    if (history->runs->len > 0 && !(analysis = lnt_analysis_of_newest(engine, history, error)))
+    if (history->runs->len > 0 && !(analysis = lnt_analysis_of_newest(cli->engine, history, error)))
         return false;
     g_autoptr(LntPlan) plan =
         lnt_plan(analysis, programs, (LntPlanRules){(guint)min_samples, controls}, error);
     return plan && write_plan(cli, plan, error);
 }
 
-static const GOptionEntry options[] = {
-    {"hashes", 0, 0, G_OPTION_ARG_FILENAME, &hashes,
-     "a list of test and hash, or the output of 'hash'", "FILE"},
-    {"map", 0, 0, G_OPTION_ARG_FILENAME, &map, "a table of test and binary", "FILE"},
-    {"filter", 0, 0, G_OPTION_ARG_FILENAME, &filter, "print a filter for lit or google-benchmark",
-     "NAME"},
-    {"min-samples", 0, 0, G_OPTION_ARG_INT, &min_samples,
-     "samples before a binary is skipped (default: 3 to 5)", "N"},
-    {"controls", 0, 0, G_OPTION_ARG_INT, &controls, "unchanged tests to measure (default: 1 in 20)",
-     "N"},
+static const LntOption options[] = {
+    {"hashes", "FILE", "a list of test and hash, or the output of 'hash'", .text = &hashes},
+    {"map", "FILE", "a table of test and binary", .text = &map},
+    {"filter", "NAME", "print a filter for lit or google-benchmark", .text = &filter},
+    {"min-samples", "N", "samples before a binary is skipped (default: 3 to 5)",
+     .number = &min_samples},
+    {"controls", "N", "unchanged tests to measure (default: 1 in 20)", .number = &controls},
     {0},
 };
 
 const LntCommand lnt_command_plan = {
     .name = "plan",
     .arguments = "[BINARY...]",
-    .max_args = LNT_MANY,
     .summary = "list which of tonight's programs need measuring",
     .description =
         "Prints the tests whose binary is new, has too few samples, is still suspect or\n"
@@ -83,7 +76,7 @@ const LntCommand lnt_command_plan = {
                 "lnt-analyze plan build --output plan.json\n"
                 "# for LLVM's test suite\n"
                 "lit --filter \"$(lnt-analyze plan build --filter lit)\" -o results.json build",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .shared = LNT_TAKES_MACHINE,
     .formats = LNT_TABLE_FORMATS & ~LNT_FORMAT_BIT(LNT_FORMAT_MARKDOWN),
     .options = options,
     .run = run,

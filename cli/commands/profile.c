@@ -1,5 +1,5 @@
 #include "profile/profile.h"
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/blame.h"
 #include "ingest/ingest.h"
 #include "report/phrase.h"
@@ -9,11 +9,9 @@
 /* How many functions' code a page holds for each event, where none is asked for. */
 enum { FUNCTIONS_ON_A_PAGE = 6 };
 
-static struct {
-    char *test, *event;
-    char **functions;
-    gboolean absolute, relative, instructions;
-} options;
+static char *test, *event;
+static char **functions;
+static gboolean absolute, relative, instructions;
 
 typedef struct {
     const char *path;
@@ -33,8 +31,8 @@ static void note_left_out(const char *path, const char *message)
     lnt_cli_note("note: %s: %s", path, message);
 }
 
-/* The LntAttachment of the test, or of all tests, in any run. */
-static GPtrArray *find_attachments(const GPtrArray *histories, const char *test)
+/* The LntAttachment of --test, or without it of all tests, in any run. */
+static GPtrArray *find_attachments(const GPtrArray *histories)
 {
     GPtrArray *found = g_ptr_array_new();
     LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
@@ -50,8 +48,7 @@ static GPtrArray *find_attachments(const GPtrArray *histories, const char *test)
 }
 
 /* `refusal` says why the file is no profile, and stands if it is no report either. */
-static LntProfile *read_embedded(const char *path, const char *test, const GError *refusal,
-                                 GError **error)
+static LntProfile *read_embedded(const char *path, const GError *refusal, GError **error)
 {
     const char *const paths[] = {path, NULL};
     LntIngestOptions how = {
@@ -59,7 +56,7 @@ static LntProfile *read_embedded(const char *path, const char *test, const GErro
     g_autoptr(GPtrArray) histories = lnt_ingest(paths, &how, NULL);
     if (!histories)
         return lnt_fail_null(error, "%s", refusal->message);
-    g_autoptr(GPtrArray) found = find_attachments(histories, test);
+    g_autoptr(GPtrArray) found = find_attachments(histories);
     if (found->len == 0 && test)
         return lnt_fail_null(error, "'%s' holds no profile of test '%s'", path, test);
     if (found->len == 0)
@@ -72,21 +69,18 @@ static LntProfile *read_embedded(const char *path, const char *test, const GErro
     return lnt_profile_from_bytes(first->bytes, label, error);
 }
 
-static LntProfile *read_stored(const LntCli *cli, const char *name, const char *test,
-                               GError **error)
+static LntProfile *read_stored(LntCli *cli, const char *name, GError **error)
 {
     if (!test)
         return lnt_fail_null(
             error, "there is no file '%s'" LNT_HINT "for a stored revision, add --test NAME", name);
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
-    LntSource source = lnt_cli_source(cli, NULL);
-    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntHistory) history = lnt_cli_one_history(cli, LNT_ACCESS_READ, error);
     LntPosition position = history ? lnt_history_resolve(history, name, error) : LNT_NO_POSITION;
     if (position == LNT_NO_POSITION)
         return NULL;
     const char *revision = lnt_history_revision(history, position);
     g_autoptr(GError) cause = NULL;
-    LntProfile *profile = lnt_engine_profile(engine, history, revision,
+    LntProfile *profile = lnt_engine_profile(cli->engine, history, revision,
                                              lnt_triage_current_name(history, test), &cause);
     if (cause)
         return lnt_fail_null(error, "%s", cause->message);
@@ -97,20 +91,19 @@ static LntProfile *read_stored(const LntCli *cli, const char *name, const char *
                                    test, revision);
 }
 
-static LntProfile *finish(const LntCli *cli, const Job *job, const char *test, GError **error)
+static LntProfile *finish(LntCli *cli, const Job *job, GError **error)
 {
     if (!g_file_test(job->path, G_FILE_TEST_EXISTS))
-        return read_stored(cli, job->path, test, error);
+        return read_stored(cli, job->path, error);
     if (job->error->domain == LNT_NOT_A_PROFILE)
-        return read_embedded(job->path, test, job->error, error);
+        return read_embedded(job->path, job->error, error);
     return lnt_fail_null(error, "%s", job->error->message);
 }
 
 /* Each of the first two arguments is a profile, a report with profiles in it, or a stored revision.
- * `test`, which may be NULL, picks among a report's or a run's profiles. The caller frees
+ * --test picks among a report's or a run's profiles. The caller frees
  * `profiles`, also after a failure. */
-static bool read_profiles(const LntCli *cli, const char *test, LntProfile *profiles[LNT_SIDES],
-                          GError **error)
+static bool read_profiles(LntCli *cli, LntProfile *profiles[LNT_SIDES], GError **error)
 {
     /* Nearly all of the time is perf's, so the two run at once. */
     Job jobs[LNT_SIDES] = {{.path = cli->args[LNT_OLD]}, {.path = cli->args[LNT_NEW]}};
@@ -122,7 +115,7 @@ static bool read_profiles(const LntCli *cli, const char *test, LntProfile *profi
     for (int side = 0; side < LNT_SIDES; side++) {
         profiles[side] = jobs[side].profile;
         if (done && !profiles[side])
-            done = (profiles[side] = finish(cli, &jobs[side], test, error));
+            done = (profiles[side] = finish(cli, &jobs[side], error));
         g_clear_error(&jobs[side].error);
     }
     return done;
@@ -130,17 +123,15 @@ static bool read_profiles(const LntCli *cli, const char *test, LntProfile *profi
 
 static void print_notes(const GPtrArray *notes)
 {
-    for (guint i = 0; i < notes->len; i++)
-        lnt_cli_note("note: %s", (const char *)notes->pdata[i]);
+    LNT_FOR_EACH_POINTER (const char, note, notes)
+        lnt_cli_note("note: %s", note);
 }
 
 static bool compare(LntCli *cli, LntProfile *old, LntProfile *new, GError **error)
 {
-    LntDiffOptions shown = {options.relative ? LNT_RELATIVE : LNT_ABSOLUTE, options.instructions,
-                            cli->all};
+    LntDiffOptions shown = {relative ? LNT_RELATIVE : LNT_ABSOLUTE, instructions, cli->all};
     LntFormat format = cli->out.format;
-    g_autoptr(LntDiff) diff =
-        lnt_diff_new(old, new, (const char *const *)options.functions, options.event, error);
+    g_autoptr(LntDiff) diff = lnt_diff_new(old, new, (const char *const *)functions, event, error);
     if (!diff)
         return false;
     print_notes(diff->notes);
@@ -158,35 +149,30 @@ static bool compare(LntCli *cli, LntProfile *old, LntProfile *new, GError **erro
 
 static bool run_diff(LntCli *cli, GError **error)
 {
-    if (options.absolute && options.relative)
+    if (absolute && relative)
         return lnt_fail(error, "give --absolute or --relative, not both");
     LntProfile *profiles[LNT_SIDES];
-    bool done = read_profiles(cli, options.test, profiles, error) &&
+    bool done = read_profiles(cli, profiles, error) &&
                 compare(cli, profiles[LNT_OLD], profiles[LNT_NEW], error);
     lnt_profile_free(profiles[LNT_OLD]);
     lnt_profile_free(profiles[LNT_NEW]);
     return done;
 }
 
-static const GOptionEntry diff_options[] = {
-    {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.functions,
-     "show its code; OLD=NEW pairs two names; may be repeated", "NAME"},
-    {"instructions", 0, 0, G_OPTION_ARG_NONE, &options.instructions,
-     "count each instruction, not only each block", NULL},
-    {"absolute", 0, 0, G_OPTION_ARG_NONE, &options.absolute, "compare counts (the default)", NULL},
-    {"relative", 0, 0, G_OPTION_ARG_NONE, &options.relative,
-     "compare shares, for runs of different lengths", NULL},
-    {"event", 0, 0, G_OPTION_ARG_FILENAME, &options.event, "only this event", "NAME"},
-    {"test", 0, 0, G_OPTION_ARG_FILENAME, &options.test,
-     "whose profiles, in reports or stored runs", "NAME"},
+static const LntOption diff_options[] = {
+    {"function", "NAME", "show its code; OLD=NEW pairs two names; may be repeated",
+     .texts = &functions},
+    {"instructions", NULL, "count each instruction, not only each block", .flag = &instructions},
+    {"absolute", NULL, "compare counts (the default)", .flag = &absolute},
+    {"relative", NULL, "compare shares, for runs of different lengths", .flag = &relative},
+    {"event", "NAME", "only this event", .text = &event},
+    {"test", "NAME", "whose profiles, in reports or stored runs", .text = &test},
     {0},
 };
 
 const LntCommand lnt_command_profile_diff = {
     .name = "profile diff",
     .arguments = "OLD NEW",
-    .min_args = 2,
-    .max_args = 2,
     .summary = "show where two profiles differ",
     .description = "Ranks functions by how much of the difference they explain, with the sampling\n"
                    "error, and shows their code side by side, by basic block. OLD and NEW are\n"
@@ -198,47 +184,34 @@ const LntCommand lnt_command_profile_diff = {
                 "lnt-analyze profile diff before.data after.data --function scan=scan_avx2\n"
                 "# a page from two stored profiles\n"
                 "lnt-analyze profile diff 1040 1041 --test sort/large --output sort.html\n",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_ALL,
+    .shared = LNT_TAKES_MACHINE | LNT_TAKES_ALL,
     .formats = LNT_FORMAT_BIT(LNT_FORMAT_TEXT) | LNT_FORMAT_BIT(LNT_FORMAT_JSON) |
                LNT_FORMAT_BIT(LNT_FORMAT_HTML),
     .options = diff_options,
     .run = run_diff,
 };
 
-static bool check_test(const LntHistory *history, LntPosition position, const char *test,
+static bool check_test(const LntHistory *history, LntPosition position, const char *name,
                        GError **error)
 {
     g_autoptr(LntResults) results = lnt_history_load(history, position, error);
-    LntId id = lnt_catalog_find_test(history->catalog, test);
+    LntId id = lnt_catalog_find_test(history->catalog, name);
     if (!results || (id != LNT_NO_ID && lnt_results_outcome(results, id)))
         return results;
     return lnt_fail(error, "the run at '%s' on '%s' has no test '%s'" LNT_HINT "import it first",
-                    lnt_history_revision(history, position), history->machine, test);
-}
-
-static void describe(LntOutput *out, const LntProfile *profile, const char *test,
-                     const char *revision, const char *machine)
-{
-    guint with_code = 0;
-    LNT_FOR_EACH_POINTER (const LntFunction, function, profile->functions)
-        with_code += function->code->len > 0;
-    g_autofree char *functions = lnt_phrase_count(profile->functions->len, "function", "functions");
-    lnt_output_line(out, LNT_STYLE_PLAIN, "added a profile of %s at %s on %s: %s, %u with code",
-                    test, revision, machine, functions, with_code);
+                    lnt_history_revision(history, position), history->machine, name);
 }
 
 static bool run_add(LntCli *cli, GError **error)
 {
-    if (!options.test)
+    if (!test)
         return lnt_fail(error, "'profile add' needs --test NAME");
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_WRITE, error);
-    LntSource source = lnt_cli_source(cli, NULL);
-    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntHistory) history = lnt_cli_one_history(cli, LNT_ACCESS_WRITE, error);
     if (!history)
         return false;
-    LntPosition position = lnt_source_position(&source, history);
-    const char *test = lnt_triage_current_name(history, options.test);
-    if (!check_test(history, position, test, error))
+    LntPosition position = lnt_history_resolve(history, cli->revision, NULL);
+    const char *name = lnt_triage_current_name(history, test);
+    if (!check_test(history, position, name, error))
         return false;
     g_autoptr(LntProfile) profile = lnt_profile_read(cli->args[0], error);
     if (!profile || !lnt_profile_capture_code(profile, error))
@@ -247,22 +220,26 @@ static bool run_add(LntCli *cli, GError **error)
 
     const char *revision = lnt_history_revision(history, position);
     g_autoptr(GBytes) bytes = lnt_profile_pack(profile);
-    if (!lnt_store_add_profile(engine->store, history->machine, revision, test, bytes, error))
+    if (!lnt_store_add_profile(cli->engine->store, history->machine, revision, name, bytes, error))
         return false;
-    describe(&cli->out, profile, test, revision, history->machine);
+    guint with_code = 0;
+    LNT_FOR_EACH_POINTER (const LntFunction, function, profile->functions)
+        with_code += function->code->len > 0;
+    g_autofree char *count = lnt_phrase_count(profile->functions->len, "function", "functions");
+    lnt_output_line(&cli->out, LNT_STYLE_PLAIN,
+                    "added a profile of %s at %s on %s: %s, %u with code", name, revision,
+                    history->machine, count, with_code);
     return true;
 }
 
-static const GOptionEntry add_options[] = {
-    {"test", 0, 0, G_OPTION_ARG_FILENAME, &options.test, "the test that was profiled", "NAME"},
+static const LntOption add_options[] = {
+    {"test", "NAME", "the test that was profiled", .text = &test},
     {0},
 };
 
 const LntCommand lnt_command_profile_add = {
     .name = "profile add",
     .arguments = "FILE",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "attach a profile to a stored run and test",
     .description =
         "Stores the counts of every function and the code of the busy ones, so that the\n"

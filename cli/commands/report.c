@@ -1,17 +1,8 @@
 #include "report/report.h"
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/section.h"
 
 static char *base, *as_machine, *explain;
-
-static bool has_evidence(const LntReport *report)
-{
-    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        if (section->evidence->len > 0)
-            return true;
-    }
-    return false;
-}
 
 static bool run(LntCli *cli, GError **error)
 {
@@ -23,25 +14,28 @@ static bool run(LntCli *cli, GError **error)
     source.trial = true;
     source.base = base;
     source.as_machine = as_machine;
-    g_autoptr(LntEngine) engine =
-        lnt_cli_open(cli, files && !needs_history ? LNT_ACCESS_IF_ANY : LNT_ACCESS_READ, error);
-    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
+    if (!lnt_cli_open(cli, files && !needs_history ? LNT_ACCESS_IF_ANY : LNT_ACCESS_READ, error))
+        return false;
+    g_autoptr(GPtrArray) histories = lnt_engine_histories(cli->engine, &source, error);
     if (!histories)
         return false;
 
-    engine->writes_cache = true;
-    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_RUN, engine->settings);
-    report->all = cli->all;
+    cli->engine->writes_cache = true;
+    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_RUN, cli->engine->settings, cli->all);
+    bool explained = false;
     LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
         LntPosition position = lnt_source_position(&source, history);
         LntRequest request = {.first = position,
                               .last = position,
                               .window = lnt_format_window(cli->out.format, report->kind, history),
                               .explain = explain};
-        if (!lnt_section_of_runs(engine, report, history, request, error))
+        const LntSection *section =
+            lnt_section_of_runs(cli->engine, report, history, request, error);
+        if (!section)
             return false;
+        explained |= section->evidence->len > 0;
     }
-    if (explain && !has_evidence(report))
+    if (explain && !explained)
         return lnt_fail(error,
                         "no test '%s' has a value to explain" LNT_HINT
                         "give a part of its name, or a pattern with * and ?",
@@ -49,18 +43,16 @@ static bool run(LntCli *cli, GError **error)
     return lnt_cli_present(cli, report, error);
 }
 
-static const GOptionEntry options[] = {
-    {"base", 0, 0, G_OPTION_ARG_FILENAME, &base, "place trial runs after this stored run", "REV"},
-    {"as", 0, 0, G_OPTION_ARG_FILENAME, &as_machine, "the PATHs are trial runs of this machine",
-     "MACHINE"},
-    {"explain", 0, 0, G_OPTION_ARG_FILENAME, &explain, "show the evidence on one test", "TEST"},
+static const LntOption options[] = {
+    {"base", "REV", "place trial runs after this stored run", .text = &base},
+    {"as", "MACHINE", "the PATHs are trial runs of this machine", .text = &as_machine},
+    {"explain", "TEST", "show the evidence on one test", .text = &explain},
     {0},
 };
 
 const LntCommand lnt_command_report = {
     .name = "report",
     .arguments = "[PATH...]",
-    .max_args = LNT_MANY,
     .summary = "rank what changed in each machine's newest run",
     .description =
         "Ranks the findings of each machine's newest run, then gives the totals and the\n"
@@ -74,8 +66,8 @@ const LntCommand lnt_command_report = {
                 "lnt-analyze report patch.json --check\n"
                 "# why is this test listed, or not?\n"
                 "lnt-analyze report --explain Olden/bh\n",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_REVISION | LNT_TAKES_FILES |
-              LNT_TAKES_CHECK | LNT_TAKES_ALL,
+    .shared =
+        LNT_TAKES_MACHINE | LNT_TAKES_REVISION | LNT_TAKES_FILES | LNT_TAKES_CHECK | LNT_TAKES_ALL,
     .formats = LNT_ALL_FORMATS,
     .options = options,
     .run = run,

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "measure/rerun.h"
 #include "report/measure/write.h"
 
@@ -11,15 +11,13 @@ static bool list(LntCli *cli, GError **error)
 {
     if (how.time || how.budget || how.timeout)
         return lnt_fail(error, "--time, --budget and --timeout need --exec");
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
     LntSource source = lnt_cli_source(cli, NULL);
-    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
+    g_autoptr(GPtrArray) histories = lnt_cli_histories(cli, &source, error);
     if (!histories)
         return false;
     g_autoptr(LntTable) table = lnt_rerun_targets_table();
-    for (guint i = 0; i < histories->len; i++) {
-        g_autoptr(LntAnalysis) analysis =
-            lnt_analysis_of_newest(engine, histories->pdata[i], error);
+    LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
+        g_autoptr(LntAnalysis) analysis = lnt_analysis_of_newest(cli->engine, history, error);
         g_autoptr(GArray) targets = analysis ? lnt_rerun_targets(analysis, metric, error) : NULL;
         if (!targets)
             return false;
@@ -66,11 +64,10 @@ static void tell_failures(LntCli *cli, const GArray *reruns)
 static bool execute(LntCli *cli, GError **error)
 {
     g_autoptr(LntSampler) sampler = lnt_sampler_new(&how, error);
-    g_autoptr(LntEngine) engine = sampler ? lnt_cli_open(cli, LNT_ACCESS_WRITE, error) : NULL;
-    LntSource source = lnt_cli_source(cli, NULL);
-    g_autoptr(LntHistory) history = engine ? lnt_engine_one_history(engine, &source, error) : NULL;
+    g_autoptr(LntHistory) history =
+        sampler ? lnt_cli_one_history(cli, LNT_ACCESS_WRITE, error) : NULL;
     g_autoptr(LntAnalysis) analysis =
-        history ? lnt_analysis_of_newest(engine, history, error) : NULL;
+        history ? lnt_analysis_of_newest(cli->engine, history, error) : NULL;
     g_autoptr(GArray) targets = analysis ? lnt_rerun_targets(analysis, metric, error) : NULL;
     g_autoptr(GArray) reruns = targets ? lnt_rerun(analysis, targets, sampler, error) : NULL;
     if (!reruns)
@@ -87,13 +84,12 @@ static bool run(LntCli *cli, GError **error)
     return how.exec ? execute(cli, error) : list(cli, error);
 }
 
-static const GOptionEntry options[] = {
-    {"exec", 0, 0, G_OPTION_ARG_FILENAME, &how.exec, "measure with this command", "CMD"},
-    {"time", 0, 0, G_OPTION_ARG_NONE, &how.time, "time the command, ignoring its output", NULL},
-    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "only this metric", "NAME"},
-    {"budget", 0, 0, G_OPTION_ARG_FILENAME, &how.budget, "stop after this long in all", "TIME"},
-    {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &how.timeout, "limit of one execution (default: 1h)",
-     "TIME"},
+static const LntOption options[] = {
+    {"exec", "CMD", "measure with this command", .text = &how.exec},
+    {"time", NULL, "time the command, ignoring its output", .flag = &how.time},
+    {"metric", "NAME", "only this metric", .text = &metric},
+    {"budget", "TIME", "stop after this long in all", .text = &how.budget},
+    {"timeout", "TIME", "limit of one execution (default: 1h)", .text = &how.timeout},
     {0},
 };
 
@@ -113,7 +109,7 @@ const LntCommand lnt_command_rerun = {
                 "lnt-analyze rerun --exec 'builds/{revision}/{test}' --time --budget 20m\n"
                 "# a harness that has only tonight's build, and prints seconds\n"
                 "lnt-analyze rerun --exec './bench.sh {test}'",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .shared = LNT_TAKES_MACHINE,
     .formats = LNT_TABLE_FORMATS,
     .options = options,
     .run = run,

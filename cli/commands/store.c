@@ -1,5 +1,5 @@
 #include "store/store.h"
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "report/phrase.h"
 
 static bool run_check(LntCli *cli, GError **error)
@@ -54,8 +54,6 @@ static bool run_backup(LntCli *cli, GError **error)
 const LntCommand lnt_command_store_backup = {
     .name = "store backup",
     .arguments = "FILE",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "copy the store, even while it is in use",
     .description = "Checks the store, then copies it as it is at one moment. FILE is a store like\n"
                    "any other. It is replaced only if it is an earlier backup of this store, and\n"

@@ -1,5 +1,4 @@
-
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/section.h"
 
 static char *metric, *baseline;
@@ -27,36 +26,31 @@ static bool run(LntCli *cli, GError **error)
 {
     LntSource source = lnt_cli_source(cli, cli->args);
     source.metric = metric;
-    g_autoptr(LntEngine) engine =
-        lnt_cli_open(cli, *source.paths ? LNT_ACCESS_NONE : LNT_ACCESS_READ, error);
-    g_autoptr(GPtrArray) histories = engine ? lnt_engine_histories(engine, &source, error) : NULL;
+    g_autoptr(GPtrArray) histories = lnt_cli_histories(cli, &source, error);
     if (!histories)
         return false;
     g_autofree LntPosition *baselines = g_new(LntPosition, histories->len);
     if (!find_baselines(histories, baselines, error))
         return false;
 
-    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_TREND, engine->settings);
-    report->all = cli->all;
+    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_TREND, cli->engine->settings, cli->all);
     for (guint i = 0; i < histories->len; i++) {
-        if (!lnt_section_of_totals(engine, report, histories->pdata[i], metric, baselines[i],
+        if (!lnt_section_of_totals(cli->engine, report, histories->pdata[i], metric, baselines[i],
                                    error))
             return false;
     }
     return lnt_cli_present(cli, report, error);
 }
 
-static const GOptionEntry options[] = {
-    {"metric", 0, 0, G_OPTION_ARG_FILENAME, &metric, "only this metric", "NAME"},
-    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
-     "compare with this revision (default: the first run)", "REV"},
+static const LntOption options[] = {
+    {"metric", "NAME", "only this metric", .text = &metric},
+    {"baseline", "REV", "compare with this revision (default: the first run)", .text = &baseline},
     {0},
 };
 
 const LntCommand lnt_command_trend = {
     .name = "trend",
     .arguments = "[PATH...]",
-    .max_args = LNT_MANY,
     .summary = "show each metric's total over time, and the tests that moved it",
     .description = "Draws the geometric mean and the sum of each metric, with its noise and its\n"
                    "changes, beside the totals that the harness supplied. Each run's move is that\n"
@@ -66,7 +60,7 @@ const LntCommand lnt_command_trend = {
                 "lnt-analyze trend --metric compile_time\n"
                 "# a page of all metrics, against the last release\n"
                 "lnt-analyze trend --baseline 17.0.6 --format html --output trend.html\n",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_ALL,
+    .shared = LNT_TAKES_MACHINE | LNT_TAKES_FILES | LNT_TAKES_ALL,
     .formats = LNT_ALL_FORMATS,
     .options = options,
     .run = run,

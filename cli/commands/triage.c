@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/open.h"
+#include "cli/cli.h"
 #include "engine/triage.h"
 #include "ingest/date.h"
 #include "ingest/submission.h"
@@ -14,20 +14,19 @@ static struct {
 
 static bool list(LntCli *cli, GError **error)
 {
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_READ, error);
-    if (!engine)
+    if (!lnt_cli_open(cli, LNT_ACCESS_READ, error))
         return false;
     /* Only to refuse a machine that is not there. */
     g_autoptr(GPtrArray) named =
-        cli->machine ? lnt_engine_stored(engine, cli->machine, error) : g_ptr_array_new();
+        cli->machine ? lnt_engine_stored(cli->engine, cli->machine, error) : g_ptr_array_new();
     if (!named)
         return false;
     g_autoptr(GPtrArray) triage = g_ptr_array_new();
-    for (guint i = 0; i < engine->triage->len; i++) {
-        if (!cli->machine || lnt_triage_applies(engine->triage->pdata[i], cli->machine))
-            g_ptr_array_add(triage, engine->triage->pdata[i]);
+    LNT_FOR_EACH_POINTER (LntTriage, one, cli->engine->triage) {
+        if (!cli->machine || lnt_triage_applies(one, cli->machine))
+            g_ptr_array_add(triage, one);
     }
-    lnt_write_decisions(triage, engine->now, &cli->out);
+    lnt_write_decisions(triage, cli->engine->now, &cli->out);
     return true;
 }
 
@@ -55,8 +54,10 @@ static bool check_text(const LntCli *cli, GError **error)
     return true;
 }
 
-static bool add(LntCli *cli, LntTriageKind kind, GError **error)
+/* The command's variant is the kind of the decision. */
+static bool add(LntCli *cli, GError **error)
 {
+    LntTriageKind kind = cli->variant;
     if (!check_text(cli, error))
         return false;
     /* As an import would spell it, or the test's next results would not be found under it. */
@@ -72,39 +73,13 @@ static bool add(LntCli *cli, LntTriageKind kind, GError **error)
         .note = options.note,
         .url = options.url,
     };
-    if (!read_until(&request.until, error))
+    if (!read_until(&request.until, error) || !lnt_cli_open(cli, LNT_ACCESS_WRITE, error))
         return false;
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_WRITE, error);
-    g_autoptr(GPtrArray) triage = engine ? lnt_triage_from_request(engine, &request, error) : NULL;
-    if (!triage || !lnt_store_add_triage(engine->store, triage, error))
+    g_autoptr(GPtrArray) triage = lnt_triage_from_request(cli->engine, &request, error);
+    if (!triage || !lnt_store_add_triage(cli->engine->store, triage, error))
         return false;
-    lnt_write_decided(triage, engine->now, &cli->out);
+    lnt_write_decided(triage, cli->engine->now, &cli->out);
     return true;
-}
-
-static bool accept(LntCli *cli, GError **error)
-{
-    return add(cli, LNT_TRIAGE_ACCEPT, error);
-}
-
-static bool mute(LntCli *cli, GError **error)
-{
-    return add(cli, LNT_TRIAGE_MUTE, error);
-}
-
-static bool rename_test(LntCli *cli, GError **error)
-{
-    return add(cli, LNT_TRIAGE_RENAME, error);
-}
-
-static bool restart(LntCli *cli, GError **error)
-{
-    return add(cli, LNT_TRIAGE_RESTART, error);
-}
-
-static bool drop(LntCli *cli, GError **error)
-{
-    return add(cli, LNT_TRIAGE_DROP, error);
 }
 
 /* Marks the stored triage that "7" or "7-12" means. */
@@ -126,9 +101,9 @@ static bool choose_ids(const GPtrArray *stored, const char *ids, bool *chosen, G
                     ids);
 }
 
-static GPtrArray *choose_undone(const LntCli *cli, const LntEngine *engine, GError **error)
+static GPtrArray *choose_undone(const LntCli *cli, GError **error)
 {
-    const GPtrArray *stored = engine->triage;
+    const GPtrArray *stored = cli->engine->triage;
     g_autofree bool *chosen = g_new0(bool, stored->len + 1);
     for (const char *const *ids = cli->args; *ids; ids++) {
         if (!choose_ids(stored, *ids, chosen, error))
@@ -142,36 +117,24 @@ static GPtrArray *choose_undone(const LntCli *cli, const LntEngine *engine, GErr
     return undone;
 }
 
-static GPtrArray *choose_drops(const LntCli *cli, const LntEngine *engine, GError **error)
+/* Removes the decisions that ids name or, for the variant LNT_TRIAGE_DROP, the drops of a run. */
+static bool take_back(LntCli *cli, GError **error)
 {
-    return lnt_triage_find_drops(engine, cli->machine, cli->args[0], error);
-}
-
-static bool take_back(LntCli *cli,
-                      GPtrArray *(*choose)(const LntCli *, const LntEngine *, GError **),
-                      GError **error)
-{
-    g_autoptr(LntEngine) engine = lnt_cli_open(cli, LNT_ACCESS_WRITE, error);
-    g_autoptr(GPtrArray) triage = engine ? choose(cli, engine, error) : NULL;
-    if (!triage || !lnt_store_remove_triage(engine->store, triage, error))
+    if (!lnt_cli_open(cli, LNT_ACCESS_WRITE, error))
         return false;
-    lnt_write_undone(triage, engine->now, &cli->out);
+    g_autoptr(GPtrArray) triage =
+        cli->variant == LNT_TRIAGE_DROP
+            ? lnt_triage_find_drops(cli->engine, cli->machine, cli->args[0], error)
+            : choose_undone(cli, error);
+    if (!triage || !lnt_store_remove_triage(cli->engine->store, triage, error))
+        return false;
+    lnt_write_undone(triage, cli->engine->now, &cli->out);
     return true;
 }
 
-static bool restore(LntCli *cli, GError **error)
-{
-    return take_back(cli, choose_drops, error);
-}
-
-static bool undo(LntCli *cli, GError **error)
-{
-    return take_back(cli, choose_undone, error);
-}
-
-#define OPTION(name, value, description)                                                           \
+#define OPTION(name, placeholder, description)                                                     \
     {                                                                                              \
-        G_STRINGIFY(name), 0, 0, G_OPTION_ARG_FILENAME, &options.name, description, value          \
+        G_STRINGIFY(name), placeholder, description, .text = &options.name                         \
     }
 #define METRIC OPTION(metric, "NAME", "only this metric")
 #define REASONS OPTION(note, "TEXT", "why"), OPTION(url, "URL", "the bug or review that tells more")
@@ -183,7 +146,7 @@ const LntCommand lnt_command_triage_list = {
                    "'triage' alone does the same.\n",
     .examples = "# all decisions\n"
                 "lnt-analyze triage\n",
-    .shared = LNT_TAKES_OUTPUT | LNT_TAKES_MACHINE,
+    .shared = LNT_TAKES_MACHINE,
     .formats = LNT_TABLE_FORMATS,
     .run = list,
 };
@@ -191,8 +154,6 @@ const LntCommand lnt_command_triage_list = {
 const LntCommand lnt_command_triage_accept = {
     .name = "triage accept",
     .arguments = "TEST",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "close a test's open regressions",
     .description =
         "An accepted regression is not mailed and does not fail --check. A later one of\n"
@@ -202,16 +163,15 @@ const LntCommand lnt_command_triage_accept = {
                 "lnt-analyze triage accept Olden/bh --note 'new bounds checks'\n",
     .shared = LNT_TAKES_MACHINE,
     .options =
-        (const GOptionEntry[]){
+        (const LntOption[]){
             REASONS, METRIC, OPTION(revision, "REV", "only those that began here or before"), {0}},
-    .run = accept,
+    .run = add,
+    .variant = LNT_TRIAGE_ACCEPT,
 };
 
 const LntCommand lnt_command_triage_mute = {
     .name = "triage mute",
     .arguments = "PATTERN",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "silence the tests that match a pattern",
     .description = "The findings of a muted test are not mailed and do not fail --check. It is\n"
                    "still analysed, so a regression that stands when the mute ends is reported\n"
@@ -220,31 +180,29 @@ const LntCommand lnt_command_triage_mute = {
                 "lnt-analyze triage mute 'io/*' --until 2030-03-01\n",
     .shared = LNT_TAKES_MACHINE,
     .options =
-        (const GOptionEntry[]){
+        (const LntOption[]){
             OPTION(until, "DATE", "the last day of the mute, in UTC"), REASONS, METRIC, {0}},
-    .run = mute,
+    .run = add,
+    .variant = LNT_TRIAGE_MUTE,
 };
 
 const LntCommand lnt_command_triage_rename = {
     .name = "triage rename",
     .arguments = "OLD NEW",
-    .min_args = 2,
-    .max_args = 2,
     .summary = "keep a test's history under a new name",
     .description = "The results of OLD count as those of NEW, also in runs that are imported\n"
                    "later. NEW need not have been measured yet.\n",
     .examples = "# a test has moved\n"
                 "lnt-analyze triage rename sort algorithms/sort\n",
     .shared = LNT_TAKES_MACHINE,
-    .options = (const GOptionEntry[]){REASONS, {0}},
-    .run = rename_test,
+    .options = (const LntOption[]){REASONS, {0}},
+    .run = add,
+    .variant = LNT_TRIAGE_RENAME,
 };
 
 const LntCommand lnt_command_triage_restart = {
     .name = "triage restart",
     .arguments = "TEST",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "start a new baseline for an edited test",
     .description = "From the newest run on, or from --revision, the test is compared with nothing\n"
                    "that came before. TEST is a name, a part of one name, or a pattern.\n",
@@ -252,48 +210,45 @@ const LntCommand lnt_command_triage_restart = {
                 "lnt-analyze triage restart sort/large --revision 1041\n",
     .shared = LNT_TAKES_MACHINE,
     .options =
-        (const GOptionEntry[]){
+        (const LntOption[]){
             OPTION(revision, "REV", "the first run of the edited test"), REASONS, METRIC, {0}},
-    .run = restart,
+    .run = add,
+    .variant = LNT_TRIAGE_RESTART,
 };
 
 const LntCommand lnt_command_triage_drop = {
     .name = "triage drop",
     .arguments = "REV",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "leave out a bad run",
     .description = "The run stays in the store, and is left out of every analysis until 'triage\n"
                    "restore'. So is anything else that is imported for it.\n",
     .examples = "# a backup ran at the same time\n"
                 "lnt-analyze triage drop 1041 --machine x86 --note backup\n",
     .shared = LNT_TAKES_MACHINE,
-    .options = (const GOptionEntry[]){REASONS, {0}},
-    .run = drop,
+    .options = (const LntOption[]){REASONS, {0}},
+    .run = add,
+    .variant = LNT_TRIAGE_DROP,
 };
 
 const LntCommand lnt_command_triage_restore = {
     .name = "triage restore",
     .arguments = "REV",
-    .min_args = 1,
-    .max_args = 1,
     .summary = "bring back a dropped run",
     .description = "Undoes 'triage drop'.\n",
     .examples = "# it was not the backup after all\n"
                 "lnt-analyze triage restore 1041\n",
     .shared = LNT_TAKES_MACHINE,
-    .run = restore,
+    .run = take_back,
+    .variant = LNT_TRIAGE_DROP,
 };
 
 const LntCommand lnt_command_triage_undo = {
     .name = "triage undo",
     .arguments = "ID...",
-    .min_args = 1,
-    .max_args = LNT_MANY,
     .summary = "take back decisions",
     .description = "Removes stored triage: all that is named, or none. An ID is one that 'triage\n"
                    "list' shows, or a range of them.\n",
     .examples = "# one decision, and six more\n"
                 "lnt-analyze triage undo 3 7-12\n",
-    .run = undo,
+    .run = take_back,
 };

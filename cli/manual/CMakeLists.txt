@@ -1,6 +1,5 @@
 # A program, run by the build, that writes the man pages and the completions from the commands.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(write-manual ${sources})
+add_executable(write-manual main.c)
 target_link_libraries(write-manual PRIVATE lnt_cli lnt_model lnt_engine lnt_report)
 
 set(out ${PROJECT_BINARY_DIR}/manual)

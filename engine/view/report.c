@@ -22,11 +22,12 @@ static void free_section(gpointer data)
     g_free(section);
 }
 
-LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings)
+LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings, bool all)
 {
     LntReport *report = g_new(LntReport, 1);
     *report = (LntReport){.kind = kind,
                           .settings = settings,
+                          .all = all,
                           .sections = g_ptr_array_new_with_free_func(free_section)};
     return report;
 }

@@ -14,12 +14,6 @@ typedef struct {
     const char *unit, *better; /* cells */
 } Subject;
 
-struct LntCsvExport {
-    const LntHistory *history;
-    GArray *subjects; /* Subject, by name, each test before its series */
-    GStringChunk *text;
-};
-
 /* The cells that the rows of one batch, or of one arm of an experiment, share. */
 typedef struct {
     GString *place; /* machine and revision, each with its comma */
@@ -56,43 +50,27 @@ static int compare_subjects(gconstpointer a, gconstpointer b)
                                      : g_strcmp0(left->metric, right->metric);
 }
 
-LntCsvExport *lnt_csv_export_new(const LntHistory *history)
+/* Every Subject of a history, by name, each test before its series. */
+static GArray *list_subjects(const LntHistory *history, GStringChunk *text)
 {
     g_assert(!history->renamed || !history->renamed->successors);
     const LntCatalog *catalog = history->catalog;
-    LntCsvExport *export = g_new(LntCsvExport, 1);
-    *export = (LntCsvExport){history, lnt_array_new(Subject), g_string_chunk_new(4096)};
+    GArray *subjects = lnt_array_new(Subject);
     for (LntId test = 0; test < lnt_catalog_n_tests(catalog); test++) {
-        Subject subject =
-            subject_of(export->text, lnt_catalog_test(catalog, test), NULL, (LntDeclared){0});
+        Subject subject = subject_of(text, lnt_catalog_test(catalog, test), NULL, (LntDeclared){0});
         subject.test = test;
-        g_array_append_val(export->subjects, subject);
+        g_array_append_val(subjects, subject);
     }
     for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
         const LntSeries *series = lnt_catalog_series(catalog, id);
-        Subject subject = subject_of(export->text, lnt_catalog_test(catalog, series->test),
-                                     series->metric, series->declared);
+        Subject subject = subject_of(text, lnt_catalog_test(catalog, series->test), series->metric,
+                                     series->declared);
         subject.test = series->test;
         subject.series = id;
-        g_array_append_val(export->subjects, subject);
+        g_array_append_val(subjects, subject);
     }
-    g_array_sort(export->subjects, compare_subjects);
-    return export;
-}
-
-void lnt_csv_export_free(LntCsvExport *export)
-{
-    if (!export)
-        return;
-    g_array_unref(export->subjects);
-    g_string_chunk_free(export->text);
-    g_free(export);
-}
-
-void lnt_csv_export_header(GString *out)
-{
-    g_string_append(out, "machine,revision,test,metric,value,hash,unit,status,time,better,"
-                         "own_hash,batch,multiplexed,experiment\n");
+    g_array_sort(subjects, compare_subjects);
+    return subjects;
 }
 
 static Rows rows_at(const char *machine, const char *revision, const char *time, const char *batch,
@@ -154,14 +132,14 @@ static void put_rows(const Rows *rows, const Subject *subject, const LntOutcome 
     }
 }
 
-static void put_batch(const LntCsvExport *export, const Rows *rows, const LntResults *results,
+static void put_batch(const GArray *subjects, const Rows *rows, const LntResults *results,
                       GString *out)
 {
     g_autofree bool *has_samples = g_new0(bool, results->n_outcomes + 1);
     for (size_t i = 0; i < results->n_cells; i++)
         has_samples[results->cells[i].outcome] = true;
     const LntOutcome *outcome = NULL;
-    LNT_FOR_EACH (const Subject, subject, export->subjects) {
+    LNT_FOR_EACH (const Subject, subject, subjects) {
         if (subject->series == LNT_NO_ID) {
             outcome = lnt_results_outcome(results, subject->test);
             if (outcome && !has_samples[outcome - results->outcomes])
@@ -174,20 +152,20 @@ static void put_batch(const LntCsvExport *export, const Rows *rows, const LntRes
     }
 }
 
-bool lnt_csv_export_run(const LntCsvExport *export, LntPosition position, GString *out,
-                        GError **error)
+static bool put_run(const LntHistory *history, LntPosition position, const GArray *subjects,
+                    GString *out, GError **error)
 {
-    const LntRun *run = lnt_history_run(export->history, position);
+    const LntRun *run = lnt_history_run(history, position);
     for (guint i = 0; i < run->batches->len; i++) {
         const LntBatch *batch = &g_array_index(run->batches, LntBatch, i);
-        g_autoptr(LntResults) stored = lnt_history_load_batch(export->history, batch, error);
+        g_autoptr(LntResults) stored = lnt_history_load_batch(history, batch, error);
         if (!stored)
             return false;
-        g_autoptr(LntResults) results = lnt_results_renumber(stored, export->history->renamed);
+        g_autoptr(LntResults) results = lnt_results_renumber(stored, history->renamed);
         g_autofree char *time = lnt_time_format(batch->time);
         g_autofree char *number = g_strdup_printf("%u", i + 1);
-        g_auto(Rows) rows = rows_at(export->history->machine, run->revision, time, number, "");
-        put_batch(export, &rows, results, out);
+        g_auto(Rows) rows = rows_at(history->machine, run->revision, time, number, "");
+        put_batch(subjects, &rows, results, out);
     }
     return true;
 }
@@ -205,19 +183,37 @@ static char *label_of(const LntExperiment *experiment)
     return g_string_free(cell, FALSE);
 }
 
-void lnt_csv_export_experiment(const LntCsvExport *export, const LntExperiment *experiment,
-                               GString *out)
+static void put_experiment(const LntHistory *history, const LntExperiment *experiment,
+                           GStringChunk *text, GString *out)
 {
-    const LntCatalog *catalog = export->history->catalog;
+    const LntCatalog *catalog = history->catalog;
     g_autofree char *label = label_of(experiment), *time = lnt_time_format(experiment->time);
     LNT_FOR_EACH_POINTER (const LntArm, arm, experiment->arms) {
         LntId series = lnt_catalog_find_series(catalog, lnt_catalog_find_test(catalog, arm->test),
                                                experiment->metric);
         Subject subject = subject_of(
-            export->text, arm->test, experiment->metric,
+            text, arm->test, experiment->metric,
             series == LNT_NO_ID ? (LntDeclared){0} : lnt_catalog_series(catalog, series)->declared);
-        g_auto(Rows) rows = rows_at(export->history->machine, arm->revision, time, "", label);
+        g_auto(Rows) rows = rows_at(history->machine, arm->revision, time, "", label);
         put_rows(&rows, &subject, &(LntOutcome){.hash = {arm->hash}},
                  &(LntCell){.count = arm->samples->len}, (const double *)arm->samples->data, out);
     }
+}
+
+bool lnt_export_csv(const GPtrArray *histories, GString *out, bool (*flush)(gpointer, GError **),
+                    gpointer data, GError **error)
+{
+    g_string_append(out, "machine,revision,test,metric,value,hash,unit,status,time,better,"
+                         "own_hash,batch,multiplexed,experiment\n");
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
+        g_autoptr(GStringChunk) text = g_string_chunk_new(4096);
+        g_autoptr(GArray) subjects = list_subjects(history, text);
+        for (LntPosition position = 0; position < history->runs->len; position++) {
+            if (!put_run(history, position, subjects, out, error) || !flush(data, error))
+                return false;
+        }
+        LNT_FOR_EACH_POINTER (const LntExperiment, experiment, history->experiments)
+            put_experiment(history, experiment, text, out);
+    }
+    return true;
 }

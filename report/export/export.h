@@ -4,20 +4,10 @@
 
 #include "model/history.h"
 
-/* The CSV form. Within a batch, rows go by the names of test and metric, so that they do not
- * depend on the order of import. */
-typedef struct LntCsvExport LntCsvExport;
-
-/* Borrows the history. */
-LntCsvExport *lnt_csv_export_new(const LntHistory *history);
-void lnt_csv_export_free(LntCsvExport *export);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCsvExport, lnt_csv_export_free)
-
-void lnt_csv_export_header(GString *out);
-bool lnt_csv_export_run(const LntCsvExport *export, LntPosition position, GString *out,
-                        GError **error);
-void lnt_csv_export_experiment(const LntCsvExport *export, const LntExperiment *experiment,
-                               GString *out);
+/* The CSV form of the LntHistory. Within a batch, rows go by the names of test and metric, so that
+ * they do not depend on the order of import. After each run, `flush` may empty `out`. */
+bool lnt_export_csv(const GPtrArray *histories, GString *out, bool (*flush)(gpointer, GError **),
+                    gpointer data, GError **error);
 
 /* One run, with its batches merged, as an LNT report of version 2. */
 bool lnt_export_report(const LntHistory *history, LntPosition position, GString *out,
