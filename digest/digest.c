@@ -30,8 +30,7 @@ static void begin_at_end(LntDeliveries *start, const LntSection *section)
     LntMailMark mark = lnt_mail_mark_at_end(section->history);
     g_array_append_val(start->marks, mark);
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = 0; i < lists[list]->len; i++) {
-            const LntEntry *entry = &g_array_index(lists[list], LntEntry, i);
+        LNT_FOR_EACH (const LntEntry, entry, lists[list]) {
             if (entry->finding.raised < section->last &&
                 entry->finding.verdict != LNT_VERDICT_SUSPECT)
                 lnt_mailed_add(start, mark.machine, entry);
@@ -42,7 +41,7 @@ static void begin_at_end(LntDeliveries *start, const LntSection *section)
 /* Leaves only the news in the section's entries, and moves the closed ones to the digest. An open
  * finding of an earlier run is news too if its mute has ended, or if a late import or triage has
  * brought it out. */
-static void select_news(LntDigest *digest, LntSection *section, const LntMailedIndex *mailed)
+static void select_news(LntDigest *digest, LntSection *section, GHashTable *mailed)
 {
     GArray *entries =
         g_array_append_vals(section->entries, section->open->data, section->open->len);
@@ -77,7 +76,7 @@ static bool add_machine(LntDigest *digest, const LntEngine *engine, LntHistory *
         return false;
     if (!mark)
         begin_at_end(digest->start, section);
-    g_autoptr(LntMailedIndex) mailed =
+    g_autoptr(GHashTable) mailed =
         lnt_mailed_index_new(section, (mark ? before : digest->start)->mailed);
     select_news(digest, section, mailed);
     section->news_only = true;

@@ -59,12 +59,9 @@ LntMailMark lnt_mail_mark_at_end(const LntHistory *history);
  * mark, or else the marked run itself, on which a rerun may have confirmed a suspect. */
 LntPosition lnt_mail_mark_first_unmailed(const LntMailMark *mark, const LntHistory *history);
 
-/* Tells which of a section's findings are among the LntMailed in `mailed`. */
-typedef struct LntMailedIndex LntMailedIndex;
-LntMailedIndex *lnt_mailed_index_new(const LntSection *section, const GArray *mailed);
-void lnt_mailed_index_free(LntMailedIndex *index);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntMailedIndex, lnt_mailed_index_free)
-bool lnt_mailed_index_has(const LntMailedIndex *index, const LntEntry *entry);
+/* An index that tells which of a section's findings are among the LntMailed in `mailed`. */
+GHashTable *lnt_mailed_index_new(const LntSection *section, const GArray *mailed);
+bool lnt_mailed_index_has(GHashTable *index, const LntEntry *entry);
 
 /* Appends the record of an entry, whose strings it borrows. */
 void lnt_mailed_add(LntDeliveries *deliveries, const char *machine, const LntEntry *entry);

@@ -17,15 +17,12 @@
 /* Late samples can raise a finding this many runs before the start that was mailed. */
 enum { MOVE_RUNS = 3 };
 
+/* An index maps a topic to a GArray of these. A paired one takes its finding's start. */
 typedef struct {
     LntPosition since, raised;
     bool closed; /* it was mailed only as no longer standing */
     bool taken;  /* a finding is paired with it */
 } Record;
-
-struct LntMailedIndex {
-    GHashTable *records; /* topic -> GArray of Record; a paired one takes its finding's start */
-};
 
 const LntMailMark *lnt_mail_mark_find(const LntDeliveries *deliveries, const char *machine)
 {
@@ -86,14 +83,14 @@ static LntPosition start_of(const LntEntry *entry)
     return MIN(entry->finding.since, entry->finding.raised);
 }
 
-static GArray *records_of(const LntMailedIndex *index, const LntEntry *entry)
+static GArray *records_of(GHashTable *index, const LntEntry *entry)
 {
     g_autofree char *topic =
         topic_of(lnt_verdict_name(entry->finding.verdict), entry->test, metric_of(entry));
-    return g_hash_table_lookup(index->records, topic);
+    return g_hash_table_lookup(index, topic);
 }
 
-static void add_record(LntMailedIndex *index, const LntHistory *history, const LntMailed *mailed)
+static void add_record(GHashTable *index, const LntHistory *history, const LntMailed *mailed)
 {
     LntPosition since = lnt_history_find(history, mailed->since);
     LntPosition raised = lnt_history_find(history, mailed->revision);
@@ -105,10 +102,10 @@ static void add_record(LntMailedIndex *index, const LntHistory *history, const L
     const char *verdict = mailed->verdict + (record.closed ? strlen(CLOSED) : 0);
     const char *test = lnt_triage_current_name(history, mailed->test);
     g_autofree char *topic = topic_of(verdict, test, mailed->metric);
-    GArray *records = g_hash_table_lookup(index->records, topic);
+    GArray *records = g_hash_table_lookup(index, topic);
     if (!records) {
         records = lnt_array_new(Record);
-        g_hash_table_insert(index->records, g_steal_pointer(&topic), records);
+        g_hash_table_insert(index, g_steal_pointer(&topic), records);
     }
     /* A finding that was mailed as closed, and then as standing, still has only one Record. */
     LNT_FOR_EACH (Record, other, records) {
@@ -149,13 +146,12 @@ static int compare_starts(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-static void pair(LntMailedIndex *index, const LntSection *section)
+static void pair(GHashTable *index, const LntSection *section)
 {
     const GArray *lists[] = {section->past, section->open, section->entries, section->triaged};
     g_autoptr(GPtrArray) unpaired = g_ptr_array_new();
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = 0; i < lists[list]->len; i++) {
-            LntEntry *entry = &g_array_index(lists[list], LntEntry, i);
+        LNT_FOR_EACH (LntEntry, entry, lists[list]) {
             GArray *records = records_of(index, entry);
             if (records && !pair_in_place(records, entry))
                 g_ptr_array_add(unpaired, entry);
@@ -170,10 +166,9 @@ static void pair(LntMailedIndex *index, const LntSection *section)
     }
 }
 
-LntMailedIndex *lnt_mailed_index_new(const LntSection *section, const GArray *mailed)
+GHashTable *lnt_mailed_index_new(const LntSection *section, const GArray *mailed)
 {
-    LntMailedIndex *index = g_new(LntMailedIndex, 1);
-    index->records =
+    GHashTable *index =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     LNT_FOR_EACH (const LntMailed, record, mailed) {
         if (g_str_equal(record->machine, section->history->machine))
@@ -183,15 +178,7 @@ LntMailedIndex *lnt_mailed_index_new(const LntSection *section, const GArray *ma
     return index;
 }
 
-void lnt_mailed_index_free(LntMailedIndex *index)
-{
-    if (!index)
-        return;
-    g_hash_table_unref(index->records);
-    g_free(index);
-}
-
-bool lnt_mailed_index_has(const LntMailedIndex *index, const LntEntry *entry)
+bool lnt_mailed_index_has(GHashTable *index, const LntEntry *entry)
 {
     const GArray *records = records_of(index, entry);
     for (guint i = 0; records && i < records->len; i++) {

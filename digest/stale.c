@@ -26,11 +26,6 @@ typedef struct {
     gint64 allowed_gap; /* after a longer one, the machine is stale */
 } Schedule;
 
-static GArray *numbers_new(void)
-{
-    return lnt_array_new(gint64);
-}
-
 static int compare_numbers(gconstpointer a, gconstpointer b)
 {
     gint64 left = *(const gint64 *)a, right = *(const gint64 *)b;
@@ -40,7 +35,7 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
 /* The gaps, of at least `shortest`, between ascending numbers. Sorted. */
 static GArray *gaps_between(const GArray *numbers, gint64 shortest)
 {
-    GArray *gaps = numbers_new();
+    GArray *gaps = lnt_array_new(gint64);
     for (guint i = 1; i < numbers->len; i++) {
         gint64 gap = g_array_index(numbers, gint64, i) - g_array_index(numbers, gint64, i - 1);
         if (gap >= shortest)
@@ -76,7 +71,7 @@ static gint64 last_of(const GArray *times)
 /* From the times of the runs or, if too few have one, from `imports` (gint64, oldest first). */
 static Schedule estimate_schedule(const LntHistory *history, const GArray *imports)
 {
-    g_autoptr(GArray) times = numbers_new();
+    g_autoptr(GArray) times = lnt_array_new(gint64);
     gint64 time = LNT_NO_TIME;
     for (LntPosition at = first_recent(history); at < history->runs->len; at++) {
         time = lnt_run_time(lnt_history_run(history, at));
@@ -107,7 +102,7 @@ static bool has_stopped(const Schedule *schedule, gint64 now)
 /* Gaps are counted in runs of `other`, since a machine may measure only some of its revisions. */
 static bool has_missed_revisions(const LntHistory *history, const LntHistory *other)
 {
-    g_autoptr(GArray) shared = numbers_new();
+    g_autoptr(GArray) shared = lnt_array_new(gint64);
     gint64 position = LNT_NO_POSITION;
     for (LntPosition at = first_recent(history); at < history->runs->len; at++) {
         position = lnt_history_find(other, lnt_history_revision(history, at));

@@ -124,15 +124,14 @@ static bool step_through(const LntEngine *engine, const LntHistory *history, Lnt
     return true;
 }
 
-static void add_totals(LntAnalysis *analysis, const GArray *totals, LntPosition first)
+static void add_totals(LntAnalysis *analysis, GArray *totals, LntPosition first)
 {
-    for (guint i = 0; i < totals->len; i++) {
-        LntTotal total = g_array_index(totals, LntTotal, i);
-        const LntSeries *series = lnt_catalog_series(analysis->history->catalog, total.series);
-        if (total.run == analysis->last)
-            total.noise = lnt_detector_total_noise(analysis->detector, series->metric);
-        if (total.run >= first)
-            g_array_append_val(analysis->totals, total);
+    LNT_FOR_EACH (LntTotal, total, totals) {
+        const LntSeries *series = lnt_catalog_series(analysis->history->catalog, total->series);
+        if (total->run == analysis->last)
+            total->noise = lnt_detector_total_noise(analysis->detector, series->metric);
+        if (total->run >= first)
+            g_array_append_vals(analysis->totals, total, 1);
     }
 }
 
@@ -143,10 +142,8 @@ static bool add_open(LntAnalysis *analysis, GError **error)
     lnt_detector_open(analysis->detector, findings);
     if (!lnt_entries_add(entries, analysis->engine, analysis->history, findings, 0, error))
         return false;
-    for (guint i = 0; i < entries->len; i++) {
-        LntEntry entry = g_array_index(entries, LntEntry, i);
-        g_array_append_val(entry.triage ? analysis->triaged : analysis->open, entry);
-    }
+    LNT_FOR_EACH (const LntEntry, entry, entries)
+        g_array_append_vals(entry->triage ? analysis->triaged : analysis->open, entry, 1);
     lnt_entries_rank(analysis->open, 0);
     return true;
 }

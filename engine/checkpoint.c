@@ -302,9 +302,8 @@ static void offer_state(const LntCheckpoints *checkpoints, const LntProgress *pr
         slot++;
     if (slot == STATE_SLOTS)
         return;
-    for (guint i = 0; i < checkpoints->stored->len; i++) {
-        LntCheckpoint stored = g_array_index(checkpoints->stored, LntCheckpoint, i);
-        if (stored.position == next && is_current_state(checkpoints, stored))
+    LNT_FOR_EACH (const LntCheckpoint, stored, checkpoints->stored) {
+        if (stored->position == next && is_current_state(checkpoints, *stored))
             return;
     }
     write_checkpoint(checkpoints, (LntCheckpoint){slot, next, checkpoints->keys[next]}, progress,

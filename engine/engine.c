@@ -259,9 +259,8 @@ static GPtrArray *place_files(const LntEngine *engine, const LntSource *source,
 static char *machine_names(const GPtrArray *histories)
 {
     GString *names = g_string_new(NULL);
-    for (guint i = 0; i < histories->len; i++)
-        g_string_append_printf(names, "%s'%s'", i ? ", " : "",
-                               ((const LntHistory *)histories->pdata[i])->machine);
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories)
+        g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", history->machine);
     return g_string_free(names, FALSE);
 }
 

@@ -52,11 +52,10 @@ static void show_as_they_stand(LntSection *section, const GArray *open)
             g_array_append_vals(section->entries, entry, 1);
         }
     }
-    for (guint i = 0; i < raised->len; i++) {
-        LntEntry entry = g_array_index(raised, LntEntry, i);
-        entry.closed = can_be_closed(&entry);
-        if (!entry.closed || g_hash_table_add(listed, identify(&entry)))
-            g_array_append_val(section->entries, entry);
+    LNT_FOR_EACH (LntEntry, entry, raised) {
+        entry->closed = can_be_closed(entry);
+        if (!entry->closed || g_hash_table_add(listed, identify(entry)))
+            g_array_append_vals(section->entries, entry, 1);
     }
     lnt_entries_rank(section->entries, 0);
 }
@@ -95,9 +94,8 @@ static void add_evidence(LntSection *section, LntAnalysis *analysis, const char 
     if (!tests)
         return;
     g_autoptr(GArray) series = lnt_history_series(section->history, tests, NULL);
-    for (guint i = 0; i < series->len; i++) {
-        const LntEvidence *evidence =
-            lnt_analysis_evidence(analysis, g_array_index(series, LntId, i));
+    LNT_FOR_EACH (const LntId, id, series) {
+        const LntEvidence *evidence = lnt_analysis_evidence(analysis, *id);
         if (evidence)
             g_array_append_vals(section->evidence, evidence, 1);
     }
@@ -162,34 +160,13 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
     return section;
 }
 
-/* A section over all runs, whose `past` has the findings that `wanted` is true of. */
-static LntSection *add_whole_history(const LntEngine *engine, LntReport *report,
-                                     LntHistory *history,
-                                     bool (*wanted)(const LntEntry *, gconstpointer),
-                                     gconstpointer data, GError **error)
+/* Makes a section cover all runs, and returns the LntEntry that they raised. */
+static GArray *analyse_all(const LntEngine *engine, LntSection *section, GError **error)
 {
-    LntSection *section = lnt_report_add_section(report, history);
-    section->last = history->runs->len - 1;
+    section->last = section->history->runs->len - 1;
     LntRunRange range = {.first_total = LNT_NO_POSITION, .last = section->last};
-    g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, history, range, error);
-    for (guint i = 0; analysis && i < analysis->raised->len; i++) {
-        const LntEntry *entry = &g_array_index(analysis->raised, LntEntry, i);
-        if (entry->metric && wanted(entry, data))
-            g_array_append_vals(section->past, entry, 1);
-    }
-    return analysis ? section : NULL;
-}
-
-typedef struct {
-    const bool *has;     /* by series */
-    GHashTable *metrics; /* of those series */
-} SeriesSet;
-
-static bool bears_on_series(const LntEntry *entry, gconstpointer data)
-{
-    const SeriesSet *set = data;
-    return entry->finding.test == LNT_NO_ID ? g_hash_table_contains(set->metrics, entry->metric)
-                                            : set->has[entry->finding.series];
+    g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, section->history, range, error);
+    return analysis ? g_array_ref(analysis->raised) : NULL;
 }
 
 LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, LntHistory *history,
@@ -197,28 +174,25 @@ LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, Ln
 {
     g_autoptr(GHashTable) metrics = g_hash_table_new(NULL, NULL);
     g_autofree bool *has = g_new0(bool, lnt_catalog_n_series(history->catalog));
-    for (guint i = 0; i < series->len; i++) {
-        const LntSeries *one =
-            lnt_catalog_series(history->catalog, g_array_index(series, LntId, i));
-        has[one->id] = true;
-        g_hash_table_add(metrics, (gpointer)one->metric);
+    LNT_FOR_EACH (const LntId, id, series) {
+        has[*id] = true;
+        g_hash_table_add(metrics, (gpointer)lnt_catalog_series(history->catalog, *id)->metric);
     }
-    LntSection *section = add_whole_history(engine, report, history, bears_on_series,
-                                            &(SeriesSet){has, metrics}, error);
-    if (!section || !load_window(section, series, error))
+    LntSection *section = lnt_report_add_section(report, history);
+    g_autoptr(GArray) raised = analyse_all(engine, section, error);
+    if (!raised || !load_window(section, series, error))
         return NULL;
-    LNT_FOR_EACH (const LntEntry, entry, section->past) {
-        if (entry->finding.test != LNT_NO_ID || entry->finding.verdict == LNT_VERDICT_ENVIRONMENT)
+    LNT_FOR_EACH (const LntEntry, entry, raised) {
+        bool on_total = entry->finding.test == LNT_NO_ID;
+        if (!entry->metric || !(on_total ? g_hash_table_contains(metrics, entry->metric)
+                                         : has[entry->finding.series]))
+            continue;
+        g_array_append_vals(section->past, entry, 1);
+        if (!on_total || entry->finding.verdict == LNT_VERDICT_ENVIRONMENT)
             g_array_append_vals(section->entries, entry, 1);
     }
     lnt_section_finish(section);
     return section;
-}
-
-static bool is_change_of_total(const LntEntry *entry, gconstpointer metric)
-{
-    return g_str_equal(entry->test, LNT_TOTAL_TEST) &&
-           lnt_verdict_is_change(entry->finding.verdict) && (!metric || entry->metric == metric);
 }
 
 /* The LntTotalsSpan since the baseline, and that of each drift. The section gets their totals. */
@@ -268,10 +242,16 @@ LntSection *lnt_section_of_totals(const LntEngine *engine, LntReport *report, Ln
                                   const char *metric, LntPosition baseline, GError **error)
 {
     metric = g_intern_string(metric);
-    LntSection *section =
-        add_whole_history(engine, report, history, is_change_of_total, metric, error);
-    if (!section)
+    LntSection *section = lnt_report_add_section(report, history);
+    g_autoptr(GArray) raised = analyse_all(engine, section, error);
+    if (!raised)
         return NULL;
+    LNT_FOR_EACH (const LntEntry, entry, raised) {
+        if (entry->metric && (!metric || entry->metric == metric) &&
+            g_str_equal(entry->test, LNT_TOTAL_TEST) &&
+            lnt_verdict_is_change(entry->finding.verdict))
+            g_array_append_vals(section->past, entry, 1);
+    }
     section->baseline = baseline;
     g_array_append_vals(section->entries, section->past->data, section->past->len);
     if (!follow_totals(section, metric, error))

@@ -130,8 +130,7 @@ static bool accept_on(const Context *context, LntHistory *history, GError **erro
     lnt_entries_rank(analysis->triaged, 0);
     const GArray *lists[] = {analysis->raised, analysis->open, analysis->triaged};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = 0; i < lists[list]->len; i++) {
-            const LntEntry *entry = &g_array_index(lists[list], LntEntry, i);
+        LNT_FOR_EACH (const LntEntry, entry, lists[list]) {
             bool listed_before = list > 0 && entry->finding.raised == analysis->last;
             if (!listed_before && is_acceptable(context, entry, latest))
                 add(context, history->machine, entry->test, entry->metric, entry->revision);
@@ -142,8 +141,8 @@ static bool accept_on(const Context *context, LntHistory *history, GError **erro
 
 static bool request_accept(const Context *context, GError **error)
 {
-    for (guint i = 0; i < context->histories->len; i++) {
-        if (!accept_on(context, context->histories->pdata[i], error))
+    LNT_FOR_EACH_POINTER (LntHistory, history, context->histories) {
+        if (!accept_on(context, history, error))
             return false;
     }
     return context->decisions->len > 0 ||
@@ -199,9 +198,9 @@ static bool request_rename(const Context *context, GError **error)
     if (!*new_name || g_str_equal(old_name, new_name) || g_str_equal(old_name, LNT_TOTAL_TEST) ||
         g_str_equal(new_name, LNT_TOTAL_TEST))
         return lnt_fail(error, "'%s' cannot be renamed to '%s'", old_name, new_name);
-    for (guint i = 0; i < context->histories->len; i++) {
-        if (!check_apart(context->histories->pdata[i], old_name, new_name, error) ||
-            !check_unused(context->histories->pdata[i], old_name, new_name, error))
+    LNT_FOR_EACH_POINTER (LntHistory, history, context->histories) {
+        if (!check_apart(history, old_name, new_name, error) ||
+            !check_unused(history, old_name, new_name, error))
             return false;
     }
     add(context, context->request->machine, old_name, NULL, NULL);
@@ -210,8 +209,8 @@ static bool request_rename(const Context *context, GError **error)
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_ptr_array_extend(all, context->engine->triage, NULL, NULL);
     g_ptr_array_extend(all, context->decisions, NULL, NULL);
-    for (guint i = 0; i < context->histories->len; i++) {
-        if (!lnt_triage_apply(context->histories->pdata[i], all, context->engine->now, error))
+    LNT_FOR_EACH_POINTER (LntHistory, history, context->histories) {
+        if (!lnt_triage_apply(history, all, context->engine->now, error))
             return false;
     }
     return true;

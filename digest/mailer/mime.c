@@ -1,6 +1,5 @@
 /* Encodes a message as MIME, with GMime, and checks its addresses. */
 #include <gmime/gmime.h>
-#include <string.h>
 
 #include "digest/mailer/mailer.h"
 

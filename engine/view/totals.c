@@ -56,9 +56,9 @@ static void add_computed_total(gpointer metric, gpointer moves, gpointer data)
     guint newest = section->window->len - 1, latest = newest;
     LntTotalView *total = g_new(LntTotalView, 1);
     *total = (LntTotalView){.moves = moves, .since_baseline = span_total(section, NULL, metric)};
-    for (guint i = 0; i < section->totals->len; i++) {
-        if (g_array_index(section->totals, LntRunTotal, i).metric == metric)
-            total->tonight = &g_array_index(section->totals, LntRunTotal, i);
+    LNT_FOR_EACH (const LntRunTotal, tonight, section->totals) {
+        if (tonight->metric == metric)
+            total->tonight = tonight;
     }
     while (!total->moves[latest])
         latest--;
