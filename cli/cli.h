@@ -39,7 +39,7 @@ typedef struct {
 
     const char *const *args; /* ends with NULL */
     guint n_args;
-    int variant; /* that of the command */
+    int variant; /* the command's */
 
     LntEngine *engine; /* set by lnt_cli_open, and freed when the command returns */
 

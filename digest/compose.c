@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "digest/internal.h"
-#include "report/output.h"
 #include "report/phrase.h"
 #include "report/text/text.h"
 
@@ -51,9 +50,8 @@ static void append_counts(GString *text, const GPtrArray *sections, bool urgent)
     const LntSection *first = sections->pdata[0];
     guint counts[LNT_VERDICTS] = {0}, machines = 0;
     LNT_FOR_EACH_POINTER (const LntSection, section, sections) {
-        const GArray *entries = section->entries;
         bool counted = false;
-        LNT_FOR_EACH (const LntEntry, entry, entries) {
+        LNT_FOR_EACH (const LntEntry, entry, section->entries) {
             LntVerdict verdict = entry->finding.verdict;
             if (urgent ? is_urgent(verdict) : verdict != LNT_VERDICT_SUSPECT) {
                 counts[verdict]++;
@@ -72,8 +70,7 @@ static const LntEntry *worst(const GPtrArray *sections, LntVerdict verdict)
 {
     const LntEntry *found = NULL;
     LNT_FOR_EACH_POINTER (const LntSection, section, sections) {
-        const GArray *entries = section->entries;
-        LNT_FOR_EACH (const LntEntry, entry, entries) {
+        LNT_FOR_EACH (const LntEntry, entry, section->entries) {
             if (entry->finding.verdict == verdict) {
                 found = !found || lnt_entry_compare(entry, found) < 0 ? entry : found;
                 break;
@@ -191,9 +188,8 @@ char *lnt_digest_phrase_closed(const LntClosedFinding *closed)
 
 static void write_more(guint count, guint shown, const char *noun, LntOutput *out)
 {
-    g_autofree char *more = lnt_phrase_rest(count - MIN(count, shown), noun);
-    if (more)
-        lnt_output_line(out, LNT_STYLE_PLAIN, "%s", more);
+    lnt_output_phrase(out, LNT_STYLE_PLAIN, "", lnt_phrase_rest(count - MIN(count, shown), noun),
+                      "");
 }
 
 static void write_stale(const GArray *machines, guint most, LntOutput *out)
@@ -212,9 +208,9 @@ static void write_closed(const GArray *closed, guint most, LntOutput *out)
 {
     g_string_append(out->text, closed->len ? "\n" LNT_CLOSED_HEADING "\n" : "");
     for (guint i = 0; i < MIN(most, closed->len); i++) {
-        g_autofree char *words =
-            lnt_digest_phrase_closed(&g_array_index(closed, LntClosedFinding, i));
-        lnt_output_line(out, LNT_STYLE_PLAIN, "  %s", words);
+        lnt_output_phrase(out, LNT_STYLE_PLAIN, "  ",
+                          lnt_digest_phrase_closed(&g_array_index(closed, LntClosedFinding, i)),
+                          "");
     }
     write_more(closed->len, most, "finding", out);
 }

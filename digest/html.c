@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "digest/internal.h"
-#include "report/output.h"
 #include "report/phrase.h"
 #include "report/text/text.h"
 
@@ -304,9 +303,9 @@ static void write_machine(const LntSection *section, guint rows, GString *out)
     write_findings(section, rows, out);
     write_totals(section, rows, out);
     put(out, "<div style=\"margin-top:10px;" SMALL "\">$.", coverage);
-    g_auto(GStrv) notes = lnt_phrase_notes(section);
-    for (char **note = notes; *note; note++)
-        put(out, " $", *note);
+    g_autoptr(GPtrArray) notes = lnt_phrase_notes(section);
+    LNT_FOR_EACH_POINTER (const char, note, notes)
+        put(out, " $", note);
     g_string_append(out, "</div>\n");
     end_card(out);
 }

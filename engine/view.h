@@ -132,8 +132,8 @@ void lnt_section_finish(LntSection *section);
 /* The results of a run, or NULL if it is outside the window. */
 const LntResults *lnt_section_results(const LntSection *section, LntPosition position);
 
-/* The LntId of the series that have samples in the window, by test and metric. */
-GArray *lnt_section_series(const LntSection *section);
+/* The LntSeries that have samples in the window, by test and metric. */
+GPtrArray *lnt_section_series(const LntSection *section);
 
 /* Whether its last run is a trial run, and whether it is the newest run in a store, which `rerun`
  * and `triage` can act on. */

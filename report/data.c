@@ -6,15 +6,6 @@
 #include "report/phrase.h"
 #include "report/report.h"
 
-static void add_figures(LntTable *table, const LntFigures *figures)
-{
-    const double values[] = {figures->before,     figures->after,       figures->change,
-                             figures->change_low, figures->change_high, figures->p_value,
-                             figures->confidence};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        lnt_table_number(table, values[i]);
-}
-
 static double count_or_none(guint32 count)
 {
     return count ? (double)count : NAN;
@@ -38,20 +29,16 @@ static void add_entries(LntTable *table, const LntSection *section, const GArray
 {
     LNT_FOR_EACH (const LntEntry, entry, entries) {
         const LntFinding *finding = &entry->finding;
-        const char *const names[] = {
-            section->history->machine,          entry->test,  entry->metric,   entry->revision,
-            lnt_verdict_name(finding->verdict), entry->since, entry->last_good};
-        for (size_t name = 0; name < G_N_ELEMENTS(names); name++)
-            lnt_table_text(table, names[name]);
-        add_figures(table, &finding->figures);
-        lnt_table_number(table, finding->q_value);
-        lnt_table_text(table, entry->traits.unit);
-        lnt_table_text(table, direction(entry));
-        lnt_table_text(table, binary_name(finding->binary));
-        lnt_table_number(table, count_or_none(finding->n_before));
-        lnt_table_number(table, count_or_none(finding->n_after));
-        lnt_table_number(table, count_or_none(finding->n_needed));
-        lnt_table_number(table, count_or_none(finding->group));
+        LNT_TABLE_TEXTS(table, section->history->machine, entry->test, entry->metric,
+                        entry->revision, lnt_verdict_name(finding->verdict), entry->since,
+                        entry->last_good);
+        const LntFigures *figures = &finding->figures;
+        LNT_TABLE_NUMBERS(table, figures->before, figures->after, figures->change,
+                          figures->change_low, figures->change_high, figures->p_value,
+                          figures->confidence, finding->q_value);
+        LNT_TABLE_TEXTS(table, entry->traits.unit, direction(entry), binary_name(finding->binary));
+        LNT_TABLE_NUMBERS(table, count_or_none(finding->n_before), count_or_none(finding->n_after),
+                          count_or_none(finding->n_needed), count_or_none(finding->group));
         lnt_table_text(table, !entry->triage                           ? state
                               : entry->triage->kind == LNT_TRIAGE_MUTE ? "muted"
                                                                        : "accepted");
@@ -62,12 +49,10 @@ static void add_entries(LntTable *table, const LntSection *section, const GArray
 
 LntTable *lnt_findings_table(const LntReport *report, bool triaged)
 {
-    static const char *const columns[] = {
-        "machine", "test",  "metric",  "revision",   "verdict",     "since",   "last_good",
-        "before",  "after", "change",  "change_low", "change_high", "p_value", "confidence",
-        "q_value", "unit",  "better",  "binary",     "n_before",    "n_after", "n_needed",
-        "group",   "state", "remarks", NULL};
-    LntTable *table = lnt_table_new("findings", columns);
+    LntTable *table =
+        lnt_table_new("machine,test,metric,revision,verdict,since,last_good,before,after,change,"
+                      "change_low,change_high,p_value,confidence,q_value,unit,better,binary,"
+                      "n_before,n_after,n_needed,group,state,remarks");
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         add_entries(table, section, triaged ? section->triaged : section->entries, "raised");
         if (!triaged)
@@ -76,33 +61,30 @@ LntTable *lnt_findings_table(const LntReport *report, bool triaged)
     return table;
 }
 
-/* An object that starts with the machine and the revision. */
-static json_object *run_object(const LntSection *section)
+/* Appends an object that starts with the machine and the revision. */
+static json_object *append_for_run(json_object *array, const LntSection *section)
 {
-    json_object *object = json_object_new_object();
+    json_object *object = lnt_json_append_object(array);
     lnt_json_set_text(object, "machine", section->history->machine);
     lnt_json_set_text(object, "revision", lnt_history_revision(section->history, section->last));
     return object;
 }
 
-json_object *lnt_movers_to_json(const LntTotal *total, const LntCatalog *catalog)
+void lnt_json_set_movers(json_object *object, const LntTotal *total, const LntCatalog *catalog)
 {
-    g_autoptr(LntTable) movers =
-        lnt_table_new("movers", (const char *const[]){"test", "before", "after", "change", NULL});
+    g_autoptr(LntTable) table = lnt_table_new("test,before,after,change");
     for (guint i = 0; total && i < total->n_movers; i++) {
         const LntMover *mover = &total->movers[i];
-        lnt_table_text(movers, lnt_mover_test(mover, catalog));
-        lnt_table_number(movers, mover->before);
-        lnt_table_number(movers, mover->after);
-        lnt_table_number(movers, mover->after / mover->before - 1);
+        lnt_table_text(table, lnt_mover_test(mover, catalog));
+        LNT_TABLE_NUMBERS(table, mover->before, mover->after, mover->after / mover->before - 1);
     }
-    return lnt_table_to_json(movers);
+    lnt_json_set(object, "movers", lnt_table_to_json(table));
 }
 
-static json_object *total_to_json(const LntSection *section, const LntRunTotal *named)
+static void append_total(json_object *totals, const LntSection *section, const LntRunTotal *named)
 {
     const LntTotal *total = &named->figures;
-    json_object *object = run_object(section);
+    json_object *object = append_for_run(totals, section);
     lnt_json_set_text(object, "metric", named->metric);
     lnt_json_set_text(object, "unit", named->traits.unit);
     lnt_json_set_number(object, "tests", total->n_tests);
@@ -113,13 +95,12 @@ static json_object *total_to_json(const LntSection *section, const LntRunTotal *
     lnt_json_set_number(object, "geomean_after", total->geomean_after);
     lnt_json_set_number(object, "geomean_change", named->change);
     lnt_json_set_number(object, "noise", total->noise);
-    lnt_json_set(object, "movers", lnt_movers_to_json(total, section->history->catalog));
-    return object;
+    lnt_json_set_movers(object, total, section->history->catalog);
 }
 
-static json_object *run_to_json(const LntSection *section)
+static void append_run(json_object *runs, const LntSection *section)
 {
-    json_object *object = run_object(section);
+    json_object *object = append_for_run(runs, section);
     g_autofree char *time =
         lnt_time_format(lnt_run_time(lnt_history_run(section->history, section->last)));
     lnt_json_set_text(object, "time", time);
@@ -129,112 +110,83 @@ static json_object *run_to_json(const LntSection *section)
     lnt_json_set_number(object, "same_binary", section->coverage.unchanged);
     lnt_json_set_number(object, "skipped", section->coverage.skipped);
     lnt_json_set_number(object, "older_open", section->n_older);
-    json_object *lines = json_object_new_array();
-    g_auto(GStrv) notes = lnt_phrase_notes(section);
-    for (char **note = notes; *note; note++)
-        json_object_array_add(lines, lnt_json_text(*note));
-    lnt_json_set(object, "notes", lines);
-    return object;
+    json_object *lines = lnt_json_add_array(object, "notes");
+    g_autoptr(GPtrArray) notes = lnt_phrase_notes(section);
+    LNT_FOR_EACH_POINTER (const char, note, notes)
+        json_object_array_add(lines, lnt_json_text(note));
 }
 
-static void add_evidence(LntTable *table, const LntSection *section, const LntEvidence *evidence)
+void lnt_json_set_figures(json_object *object, const LntFigures *figures)
 {
-    const LntHistory *history = section->history;
+    lnt_json_set_number(object, "before", figures->before);
+    lnt_json_set_number(object, "after", figures->after);
+    lnt_json_set_number(object, "change", figures->change);
+    lnt_json_set_number(object, "change_low", figures->change_low);
+    lnt_json_set_number(object, "change_high", figures->change_high);
+    lnt_json_set_number(object, "p_value", figures->p_value);
+}
+
+static void append_evidence(json_object *array, const LntHistory *history,
+                            const LntEvidence *evidence)
+{
     const LntSeries *series = lnt_catalog_series(history->catalog, evidence->series);
-    lnt_table_text(table, history->machine);
-    lnt_table_text(table, lnt_catalog_test(history->catalog, series->test));
-    lnt_table_text(table, series->metric);
-    lnt_table_text(table, lnt_history_revision(history, evidence->reference_first));
-    lnt_table_text(table, lnt_history_revision(history, evidence->reference_last));
-    lnt_table_text(table, lnt_history_revision(history, evidence->since));
-    lnt_table_text(table, binary_name(evidence->binary));
-    lnt_table_flag(table, evidence->exact);
-    const double values[] = {evidence->reference_runs,
-                             evidence->reference_samples,
-                             evidence->same_binary_runs,
-                             evidence->level,
-                             evidence->value,
-                             evidence->noise,
-                             evidence->machine,
-                             evidence->prior,
-                             evidence->needed};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        lnt_table_number(table, values[i]);
-    add_figures(table, &evidence->figures);
+    json_object *object = lnt_json_append_object(array);
+    lnt_json_set_text(object, "machine", history->machine);
+    lnt_json_set_text(object, "test", lnt_catalog_test(history->catalog, series->test));
+    lnt_json_set_text(object, "metric", series->metric);
+    lnt_json_set_text(object, "reference_first",
+                      lnt_history_revision(history, evidence->reference_first));
+    lnt_json_set_text(object, "reference_last",
+                      lnt_history_revision(history, evidence->reference_last));
+    lnt_json_set_text(object, "since", lnt_history_revision(history, evidence->since));
+    lnt_json_set_text(object, "binary", binary_name(evidence->binary));
+    lnt_json_set(object, "exact", json_object_new_boolean(evidence->exact));
+    lnt_json_set_number(object, "reference_runs", evidence->reference_runs);
+    lnt_json_set_number(object, "reference_samples", evidence->reference_samples);
+    lnt_json_set_number(object, "same_binary_runs", evidence->same_binary_runs);
+    lnt_json_set_number(object, "level", evidence->level);
+    lnt_json_set_number(object, "value", evidence->value);
+    lnt_json_set_number(object, "noise", evidence->noise);
+    lnt_json_set_number(object, "machine_correction", evidence->machine);
+    lnt_json_set_number(object, "prior", evidence->prior);
+    lnt_json_set_number(object, "confidence_needed", evidence->needed);
+    lnt_json_set_figures(object, &evidence->figures);
+    lnt_json_set_number(object, "confidence", evidence->figures.confidence);
 }
 
-static LntTable *evidence_table(const LntReport *report)
+static void set_score(json_object *object, const LntScore *score)
 {
-    static const char *const columns[] = {
-        "machine",
-        "test",
-        "metric",
-        "reference_first",
-        "reference_last",
-        "since",
-        "binary",
-        "exact",
-        "reference_runs",
-        "reference_samples",
-        "same_binary_runs",
-        "level",
-        "value",
-        "noise",
-        "machine_correction",
-        "prior",
-        "confidence_needed",
-        "before",
-        "after",
-        "change",
-        "change_low",
-        "change_high",
-        "p_value",
-        "confidence",
-        NULL,
-    };
-    LntTable *table = lnt_table_new("evidence", columns);
-    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        LNT_FOR_EACH (const LntEvidence, evidence, section->evidence)
-            add_evidence(table, section, evidence);
-    }
-    return table;
-}
-
-static json_object *score_to_json(const LntScore *score)
-{
-    json_object *object = json_object_new_object();
     lnt_json_set_number(object, "changes", score->changes);
     lnt_json_set_number(object, "found", score->found);
     lnt_json_set_number(object, "found_same_run", score->found_same_run);
     lnt_json_set_number(object, "missed", score->changes - score->found);
     lnt_json_set_number(object, "false_alarms", score->false_alarms);
     lnt_json_set_number(object, "errors", score->changes - score->found + score->false_alarms);
-    return object;
 }
 
 void lnt_write_data(const LntReport *report, LntOutput *out)
 {
     g_autoptr(LntTable) findings = lnt_findings_table(report, false);
     if (out->format == LNT_FORMAT_CSV) {
-        lnt_table_write(findings, out);
+        lnt_table_write_csv(findings, out->text);
         return;
     }
-    json_object *runs = json_object_new_array(), *totals = json_object_new_array();
-    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        json_object_array_add(runs, run_to_json(section));
-        LNT_FOR_EACH (const LntRunTotal, total, section->totals)
-            json_object_array_add(totals, total_to_json(section, total));
-    }
     g_autoptr(LntTable) triaged = lnt_findings_table(report, true);
-    g_autoptr(LntTable) evidence = evidence_table(report);
-    g_autoptr(json_object) document = json_object_new_object();
-    lnt_json_set(document, "runs", runs);
+    g_autoptr(json_object) document = json_object_new_object(), evidence = json_object_new_array();
+    json_object *runs = lnt_json_add_array(document, "runs");
     lnt_json_set(document, "findings", lnt_table_to_json(findings));
-    lnt_json_set(document, "totals", totals);
+    json_object *totals = lnt_json_add_array(document, "totals");
     lnt_json_set(document, "triaged", lnt_table_to_json(triaged));
-    if (lnt_table_rows(evidence) > 0)
-        lnt_json_set(document, "evidence", lnt_table_to_json(evidence));
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
+        append_run(runs, section);
+        LNT_FOR_EACH (const LntRunTotal, total, section->totals)
+            append_total(totals, section, total);
+        LNT_FOR_EACH (const LntEvidence, one, section->evidence)
+            append_evidence(evidence, section->history, one);
+    }
+    if (json_object_array_length(evidence) > 0)
+        lnt_json_set(document, "evidence", g_steal_pointer(&evidence));
     if (report->scored)
-        lnt_json_set(document, "score", score_to_json(&report->score));
+        set_score(lnt_json_add_object(document, "score"), &report->score);
     lnt_json_write(out->text, document);
 }

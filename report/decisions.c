@@ -30,53 +30,37 @@ static char *describe(const LntTriage *triage, gint64 now)
     if (until)
         g_string_append_printf(text, " until %.10s%s", until,
                                triage->until <= now ? " (expired)" : "");
-    if (triage->note)
-        g_string_append_printf(text, ": %s", triage->note);
-    if (triage->url)
-        g_string_append_printf(text, " (%s)", triage->url);
-    return g_string_free(text, FALSE);
+    return lnt_phrase_with_reasons(text, triage);
 }
 
 static void write_lines(const GPtrArray *triage, guint most, gint64 now, LntOutput *out)
 {
-    g_autoptr(LntTable) table =
-        lnt_table_new("triage", (const char *const[]){">id", "date", "kind", "what", NULL});
+    g_autoptr(LntTable) table = lnt_table_new(">id,date,kind,what");
     for (guint i = 0; i < MIN(most, triage->len); i++) {
         const LntTriage *one = triage->pdata[i];
         g_autofree char *time = lnt_time_format(one->time);
         lnt_table_number(table, (double)one->stored_id);
-        lnt_table_take(table, g_strndup(time, sizeof "2024-03-01" - 1));
-        lnt_table_style(table, LNT_STYLE_FAINT);
+        lnt_table_styled(table, g_strndup(time, sizeof "2024-03-01" - 1), LNT_STYLE_FAINT);
         lnt_table_text(table, lnt_triage_kind_name(one->kind));
         lnt_table_take(table, describe(one, now));
     }
     lnt_table_write_text(table, out, "  ", false);
-    g_autofree char *rest = lnt_phrase_rest(triage->len - MIN(most, triage->len), NULL);
-    if (rest)
-        lnt_output_line(out, LNT_STYLE_FAINT, "  %s", rest);
+    lnt_output_phrase(out, LNT_STYLE_FAINT, "  ",
+                      lnt_phrase_rest(triage->len - MIN(most, triage->len), NULL), "");
 }
 
 static void write_table(const GPtrArray *triage, LntOutput *out)
 {
-    g_autoptr(LntTable) table = lnt_table_new(
-        "triage", (const char *const[]){">id", "kind", "machine", "test", "metric", "revision",
-                                        "new_name", "note", "url", "until", "time", NULL});
+    g_autoptr(LntTable) table =
+        lnt_table_new(">id,kind,machine,test,metric,revision,new_name,note,url,until,time");
     LNT_FOR_EACH_POINTER (const LntTriage, one, triage) {
-        const char *const cells[] = {lnt_triage_kind_name(one->kind),
-                                     one->machine,
-                                     one->test,
-                                     one->metric,
-                                     one->revision,
-                                     one->new_name,
-                                     one->note,
-                                     one->url};
         lnt_table_number(table, (double)one->stored_id);
-        for (size_t cell = 0; cell < G_N_ELEMENTS(cells); cell++)
-            lnt_table_text(table, cells[cell]);
+        LNT_TABLE_TEXTS(table, lnt_triage_kind_name(one->kind), one->machine, one->test,
+                        one->metric, one->revision, one->new_name, one->note, one->url);
         lnt_table_take(table, lnt_time_format(one->until));
         lnt_table_take(table, lnt_time_format(one->time));
     }
-    lnt_table_write(table, out);
+    lnt_table_write(table, "triage", out);
 }
 
 void lnt_write_decisions(const GPtrArray *triage, gint64 now, LntOutput *out)
@@ -95,11 +79,10 @@ void lnt_write_decided(const GPtrArray *triage, gint64 now, LntOutput *out)
     const LntTriage *first = triage->pdata[0], *last = triage->pdata[triage->len - 1];
     lnt_output_line(out, LNT_STYLE_STRONG, "Stored");
     write_lines(triage, SHOWN, now, out);
-    g_autoptr(GString) ids = g_string_new(NULL);
-    g_string_printf(ids, "%" G_GINT64_FORMAT, first->stored_id);
-    if (last != first)
-        g_string_append_printf(ids, "-%" G_GINT64_FORMAT, last->stored_id);
-    lnt_output_line(out, LNT_STYLE_FAINT, "To undo it: lnt-analyze triage undo %s", ids->str);
+    g_autofree char *end = g_strdup_printf("-%" G_GINT64_FORMAT, last->stored_id);
+    lnt_output_line(out, LNT_STYLE_FAINT,
+                    "To undo it: lnt-analyze triage undo %" G_GINT64_FORMAT "%s", first->stored_id,
+                    last != first ? end : "");
 }
 
 void lnt_write_undone(const GPtrArray *triage, gint64 now, LntOutput *out)

@@ -38,9 +38,7 @@ static char *describe_samples(const LntRunPoint *point, const char *unit)
 
 static void write_runs(const LntSeriesView *view, bool all, LntOutput *out)
 {
-    static const char *const columns[] = {"revision", "time",    ">median", ">level",
-                                          "binary",   "samples", NULL};
-    g_autoptr(LntTable) table = lnt_table_new("runs", columns);
+    g_autoptr(LntTable) table = lnt_table_new("revision,time,>median,>level,binary,samples");
     g_autoptr(GArray) runs = lnt_array_new(guint);
     for (guint run = 0; run < view->n_points; run++) {
         if (view->points[run].outcome)
@@ -73,27 +71,23 @@ static void write_series(const LntSection *section, const LntSeriesView *view, L
 static void list_series(LntTable *table, const LntSeriesView *view)
 {
     double latest = lnt_series_view_value(view, LNT_NO_POSITION);
-    lnt_table_text(table, view->history->machine);
-    lnt_table_text(table, view->test);
-    lnt_table_text(table, view->metric);
+    LNT_TABLE_TEXTS(table, view->history->machine, view->test, view->metric);
     lnt_table_take(table, lnt_phrase_value(latest, view->traits.unit));
     lnt_table_number(table, view->findings->len);
 }
 
 void lnt_write_history_text(const LntReport *report, LntOutput *out)
 {
-    static const char *const columns[] = {"machine", "test",      "metric",
-                                          ">latest", ">findings", NULL};
-    g_autoptr(LntTable) others = lnt_table_new("series", columns);
+    g_autoptr(LntTable) others = lnt_table_new("machine,test,metric,>latest,>findings");
     guint count = 0;
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        g_autoptr(GArray) series = lnt_section_series(section);
-        for (guint j = 0; j < series->len; j++, count++) {
-            if (!report->all && count >= MOST_PLOTS + MOST_LISTED)
+        g_autoptr(GPtrArray) all = lnt_section_series(section);
+        LNT_FOR_EACH_POINTER (const LntSeries, series, all) {
+            count++;
+            if (!report->all && count > MOST_PLOTS + MOST_LISTED)
                 continue;
-            g_autoptr(LntSeriesView) view =
-                lnt_series_view_new(section, g_array_index(series, LntId, j), G_MAXUINT);
-            if (report->all || count < MOST_PLOTS)
+            g_autoptr(LntSeriesView) view = lnt_series_view_new(section, series->id, G_MAXUINT);
+            if (report->all || count <= MOST_PLOTS)
                 write_series(section, view, out);
             else
                 list_series(others, view);
@@ -105,9 +99,7 @@ void lnt_write_history_text(const LntReport *report, LntOutput *out)
     lnt_markdown_fit(out);
 }
 
-#define RUN_COLUMNS                                                                                \
-    "machine", "revision", "time", "test", "metric", "unit", "better", "status", "hash", "median", \
-        "level", "verdict"
+#define RUN_COLUMNS "machine,revision,time,test,metric,unit,better,status,hash,median,level,verdict"
 
 /* The verdict stands on the first run at the new level. */
 static void add_run(LntTable *table, const LntSeriesView *view, LntPosition position)
@@ -118,9 +110,7 @@ static void add_run(LntTable *table, const LntSeriesView *view, LntPosition posi
     lnt_table_text(table, view->history->machine);
     lnt_table_text(table, run->revision);
     lnt_table_take(table, lnt_time_format(lnt_run_time(run)));
-    lnt_table_text(table, view->test);
-    lnt_table_text(table, view->metric);
-    lnt_table_text(table, view->traits.unit);
+    LNT_TABLE_TEXTS(table, view->test, view->metric, view->traits.unit);
     lnt_table_text(table, view->traits.higher_is_better ? "higher" : "lower");
     lnt_table_text(table, lnt_status_name(point->outcome->status));
     lnt_table_text(table, lnt_outcome_hash(point->outcome));
@@ -150,23 +140,22 @@ static void add_series(LntTable *table, const LntSeriesView *view, GPtrArray *sa
     }
 }
 
-static void add_sections(LntTable *table, const LntReport *report, GPtrArray *samples)
+void lnt_write_history_data(const LntReport *report, LntOutput *out)
 {
+    bool json = out->format == LNT_FORMAT_JSON;
+    g_autoptr(LntTable) table = lnt_table_new(json ? RUN_COLUMNS : RUN_COLUMNS ",value");
+    g_autoptr(GPtrArray) samples = json ? g_ptr_array_new() : NULL;
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        g_autoptr(GArray) series = lnt_section_series(section);
-        for (guint j = 0; j < series->len; j++) {
-            g_autoptr(LntSeriesView) view =
-                lnt_series_view_new(section, g_array_index(series, LntId, j), G_MAXUINT);
+        g_autoptr(GPtrArray) all = lnt_section_series(section);
+        LNT_FOR_EACH_POINTER (const LntSeries, series, all) {
+            g_autoptr(LntSeriesView) view = lnt_series_view_new(section, series->id, G_MAXUINT);
             add_series(table, view, samples);
         }
     }
-}
-
-static void write_json(const LntReport *report, LntOutput *out)
-{
-    g_autoptr(LntTable) table = lnt_table_new("runs", (const char *const[]){RUN_COLUMNS, NULL});
-    g_autoptr(GPtrArray) samples = g_ptr_array_new();
-    add_sections(table, report, samples);
+    if (!json) {
+        lnt_table_write_csv(table, out->text);
+        return;
+    }
     json_object *runs = lnt_table_to_json(table);
     for (guint i = 0; i < samples->len; i++)
         lnt_json_set(json_object_array_get_idx(runs, i), "samples", samples->pdata[i]);
@@ -176,16 +165,4 @@ static void write_json(const LntReport *report, LntOutput *out)
     lnt_json_set(document, "runs", runs);
     lnt_json_set(document, "findings", lnt_table_to_json(findings));
     lnt_json_write(out->text, document);
-}
-
-void lnt_write_history_data(const LntReport *report, LntOutput *out)
-{
-    if (out->format == LNT_FORMAT_JSON) {
-        write_json(report, out);
-        return;
-    }
-    g_autoptr(LntTable) table =
-        lnt_table_new("samples", (const char *const[]){RUN_COLUMNS, "value", NULL});
-    add_sections(table, report, NULL);
-    lnt_table_write(table, out);
 }

@@ -33,6 +33,27 @@ void lnt_json_set_text(json_object *object, const char *key, const char *text)
     lnt_json_set(object, key, lnt_json_text(text));
 }
 
+json_object *lnt_json_add_array(json_object *object, const char *key)
+{
+    json_object *member = json_object_new_array();
+    lnt_json_set(object, key, member);
+    return member;
+}
+
+json_object *lnt_json_add_object(json_object *object, const char *key)
+{
+    json_object *member = json_object_new_object();
+    lnt_json_set(object, key, member);
+    return member;
+}
+
+json_object *lnt_json_append_object(json_object *array)
+{
+    json_object *element = json_object_new_object();
+    json_object_array_add(array, element);
+    return element;
+}
+
 const char *lnt_json_string(json_object *document, int flags)
 {
     /* json-c counts in an int. Past that it returns NULL or, in some releases, leaves pieces out.

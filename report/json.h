@@ -17,6 +17,11 @@ void lnt_json_set(json_object *object, const char *key, json_object *value);
 void lnt_json_set_number(json_object *object, const char *key, double value);
 void lnt_json_set_text(json_object *object, const char *key, const char *text);
 
+/* Each returns a new, empty member or element, which its parent owns. */
+json_object *lnt_json_add_array(json_object *object, const char *key);
+json_object *lnt_json_add_object(json_object *object, const char *key);
+json_object *lnt_json_append_object(json_object *array);
+
 /* The whole text, which belongs to `document`. `flags` are json-c's. */
 const char *lnt_json_string(json_object *document, int flags);
 

@@ -111,3 +111,11 @@ void lnt_output_line(LntOutput *out, LntStyle style, const char *format, ...)
     lnt_output_put(out, style, line);
     g_string_append_c(out->text, '\n');
 }
+
+void lnt_output_phrase(LntOutput *out, LntStyle style, const char *before, char *phrase,
+                       const char *after)
+{
+    if (phrase)
+        lnt_output_line(out, style, "%s%s%s", before, phrase, after);
+    g_free(phrase);
+}

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Two arguments for a function: an array of the items, and its length. */
+#define LNT_ITEMS(Type, ...) (Type[]){__VA_ARGS__}, G_N_ELEMENTS(((Type[]){__VA_ARGS__}))
+
 typedef enum {
     LNT_FORMAT_TEXT,
     LNT_FORMAT_JSON,
@@ -34,6 +37,10 @@ void lnt_output_put(LntOutput *out, LntStyle style, const char *text);
 
 /* The same, formatted, and ends the line. */
 void lnt_output_line(LntOutput *out, LntStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A line of `phrase` between two literals, or nothing if `phrase` is NULL. Frees `phrase`. */
+void lnt_output_phrase(LntOutput *out, LntStyle style, const char *before, char *phrase,
+                       const char *after);
 
 /* Each of these appends `text` to `out`. */
 

@@ -43,8 +43,12 @@ char *lnt_phrase_time(const LntHistory *history, LntPosition position);
 /* The start of a test's hash where that is a long run of hex digits, else all of it; or NULL. */
 char *lnt_phrase_hash(const LntOutcome *outcome);
 
-/* Adds `part` to a list, unless it is empty or NULL, and frees it. */
+/* These three put phrases together, and free them. One that is empty or NULL is left out, with its
+ * separator or the words around it. */
 void lnt_phrase_append(GString *list, const char *separator, char *part);
+char *lnt_phrase_join(const char *separator, char *const *parts, size_t count);
+char *lnt_phrase_wrap(const char *before, char *part, const char *after);
+#define LNT_PHRASE_JOIN(separator, ...) lnt_phrase_join(separator, LNT_ITEMS(char *, __VA_ARGS__))
 
 /* phrase/findings.c */
 
@@ -90,6 +94,9 @@ const char *lnt_phrase_metric(const LntEntry *entry);
 /* The test, with that metric. */
 char *lnt_phrase_series(const LntEntry *entry);
 
+/* `text`, which it takes over, followed by the note and the URL of a decision. */
+char *lnt_phrase_with_reasons(GString *text, const LntTriage *triage);
+
 /* All else that a reader should know, or "": "slow drift; confirmed by rerun; accepted: ...". */
 char *lnt_phrase_remarks(const LntEntry *entry);
 char *lnt_phrase_remarks_after(const char *lead, const LntEntry *entry);
@@ -123,7 +130,7 @@ char *lnt_phrase_report_headline(const LntReport *report);
 char *lnt_phrase_runs(const LntSection *section);
 
 /* Which runs a section is about, and how much of them was looked at. */
-GStrv lnt_phrase_facts(const LntSection *section);
+GPtrArray *lnt_phrase_facts(const LntSection *section);
 
 /* "x86 at 1041", "x86, 50 runs from 1 to 50" or "before.json → after.json". */
 char *lnt_phrase_title(const LntSection *section);
@@ -150,4 +157,4 @@ char *lnt_phrase_score(const LntScore *score);
 /* phrase/notes.c */
 
 /* What the report assumed about directions and order, and the triage in force: one line each. */
-GStrv lnt_phrase_notes(const LntSection *section);
+GPtrArray *lnt_phrase_notes(const LntSection *section);

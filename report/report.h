@@ -27,5 +27,8 @@ void lnt_write_page(const LntReport *report, LntOutput *out);
 /* The raised and the open findings or, with `triaged`, the accepted and muted ones. */
 LntTable *lnt_findings_table(const LntReport *report, bool triaged);
 
-/* An array with the test, before, after and change of each mover. `total` may be NULL. */
-json_object *lnt_movers_to_json(const LntTotal *total, const LntCatalog *catalog);
+/* Sets "movers" to the test, before, after and change of each mover. `total` may be NULL. */
+void lnt_json_set_movers(json_object *object, const LntTotal *total, const LntCatalog *catalog);
+
+/* Sets a member for each of the figures but the confidence. */
+void lnt_json_set_figures(json_object *object, const LntFigures *figures);

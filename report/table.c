@@ -4,7 +4,6 @@
 
 #include "model/array.h"
 #include "model/text.h"
-#include "report/output.h"
 
 typedef enum { CELL_TEXT, CELL_NUMBER, CELL_FLAG } CellKind;
 
@@ -16,8 +15,7 @@ typedef struct {
 } Cell;
 
 struct LntTable {
-    const char *name;
-    const char **columns;
+    const char **columns; /* interned, since JSON objects keep them as their keys */
     guint n_columns;
     GArray *cells;
     GStringChunk *text;
@@ -25,12 +23,15 @@ struct LntTable {
 
 enum { COLUMN_GAP = 2 };
 
-LntTable *lnt_table_new(const char *name, const char *const *columns)
+LntTable *lnt_table_new(const char *header)
 {
-    guint count = g_strv_length((char **)columns);
+    g_auto(GStrv) names = g_strsplit(header, ",", -1);
+    guint count = g_strv_length(names);
     LntTable *table = g_new(LntTable, 1);
-    *table = (LntTable){name, g_memdup2(columns, count * sizeof *columns), count,
-                        lnt_array_new(Cell), g_string_chunk_new(4096)};
+    *table = (LntTable){g_new(const char *, count), count, lnt_array_new(Cell),
+                        g_string_chunk_new(4096)};
+    for (guint i = 0; i < count; i++)
+        table->columns[i] = g_intern_string(names[i]);
     return table;
 }
 
@@ -73,9 +74,22 @@ void lnt_table_flag(LntTable *table, bool value)
     add_cell(table, CELL_FLAG, value ? "yes" : "no", value);
 }
 
-void lnt_table_style(LntTable *table, LntStyle style)
+void lnt_table_styled(LntTable *table, char *text, LntStyle style)
 {
+    lnt_table_take(table, text);
     g_array_index(table->cells, Cell, table->cells->len - 1).style = style;
+}
+
+void lnt_table_texts(LntTable *table, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        lnt_table_text(table, texts[i]);
+}
+
+void lnt_table_numbers(LntTable *table, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        lnt_table_number(table, values[i]);
 }
 
 guint lnt_table_rows(const LntTable *table)
@@ -111,11 +125,10 @@ json_object *lnt_table_to_json(const LntTable *table)
 {
     json_object *rows = json_object_new_array();
     for (guint row = 1; row <= lnt_table_rows(table); row++) {
-        json_object *object = json_object_new_object();
+        json_object *object = lnt_json_append_object(rows);
         for (guint column = 0; column < table->n_columns; column++)
             lnt_json_set(object, cell_at(table, 0, column).text,
                          cell_to_json(cell_at(table, row, column)));
-        json_object_array_add(rows, object);
     }
     return rows;
 }
@@ -171,7 +184,7 @@ static void write_cell(GString *out, Cell cell, void (*escape)(GString *, const 
         g_string_append(out, cell.text);
 }
 
-static void write_csv(const LntTable *table, GString *out)
+void lnt_table_write_csv(const LntTable *table, GString *out)
 {
     for (guint row = 0; row <= lnt_table_rows(table); row++) {
         for (guint column = 0; column < table->n_columns; column++) {
@@ -181,7 +194,7 @@ static void write_csv(const LntTable *table, GString *out)
     }
 }
 
-static void write_markdown(const LntTable *table, GString *out)
+void lnt_table_write_markdown(const LntTable *table, GString *out)
 {
     for (guint row = 0; row <= lnt_table_rows(table); row++) {
         for (guint column = 0; column < table->n_columns; column++) {
@@ -196,17 +209,17 @@ static void write_markdown(const LntTable *table, GString *out)
     }
 }
 
-void lnt_table_write(const LntTable *table, LntOutput *out)
+void lnt_table_write(const LntTable *table, const char *name, LntOutput *out)
 {
     g_assert(out->format != LNT_FORMAT_HTML);
     if (out->format == LNT_FORMAT_JSON) {
         g_autoptr(json_object) document = json_object_new_object();
-        lnt_json_set(document, table->name, lnt_table_to_json(table));
+        lnt_json_set(document, name, lnt_table_to_json(table));
         lnt_json_write(out->text, document);
     } else if (out->format == LNT_FORMAT_CSV) {
-        write_csv(table, out->text);
+        lnt_table_write_csv(table, out->text);
     } else if (out->format == LNT_FORMAT_MARKDOWN) {
-        write_markdown(table, out->text);
+        lnt_table_write_markdown(table, out->text);
     } else {
         lnt_table_write_text(table, out, "", true);
     }

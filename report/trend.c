@@ -9,20 +9,15 @@
 enum { NEWEST_CHANGES = 10, MOVERS_OF_A_CHANGE = 2 };
 
 /* "geometric mean 1.2 s → 1.3 s (+8.3%)" */
-static void describe_move(GString *text, const char *name, const LntSeriesView *view,
-                          LntPosition baseline)
+static char *describe_move(const char *name, const LntSeriesView *view, LntPosition baseline)
 {
     if (!view)
-        return;
-    bool moved = view->n_points > 1;
-    g_autofree char *levels =
-        lnt_phrase_levels(moved ? lnt_series_view_value(view, baseline) : NAN,
-                          lnt_series_view_value(view, LNT_NO_POSITION), view->traits.unit);
-    g_autofree char *change =
-        lnt_phrase_percent(moved ? lnt_series_view_change(view, baseline) : NAN);
-    g_string_append_printf(text, "%s%s %s", text->len ? "; " : "", name, levels);
-    if (*change)
-        g_string_append_printf(text, " (%s)", change);
+        return NULL;
+    double before = view->n_points > 1 ? lnt_series_view_value(view, baseline) : NAN;
+    double after = lnt_series_view_value(view, LNT_NO_POSITION);
+    g_autofree char *levels = lnt_phrase_levels(before, after, view->traits.unit);
+    g_autofree char *rise = lnt_phrase_wrap(" (", lnt_phrase_percent(lnt_rise(before, after)), ")");
+    return g_strconcat(name, " ", levels, rise, NULL);
 }
 
 static void write_changes(const LntSection *section, const LntTotalView *total, LntOutput *out)
@@ -43,14 +38,12 @@ static void write_other_moves(const LntTotalView *total, LntOutput *out)
 {
     const LntHistory *history = total->main->history;
     g_autoptr(GArray) runs = lnt_total_view_other_moves(total);
-    g_autoptr(LntTable) table =
-        lnt_table_new("moves", (const char *const[]){"revision", ">change", "tests", NULL});
-    for (guint i = 0; i < runs->len; i++) {
-        guint run = g_array_index(runs, guint, i);
-        lnt_table_take(table, lnt_phrase_run(history, run));
-        lnt_table_take(table, lnt_phrase_percent(lnt_total_view_move(total, run)));
+    g_autoptr(LntTable) table = lnt_table_new("revision,>change,tests");
+    LNT_FOR_EACH (const guint, run, runs) {
+        lnt_table_take(table, lnt_phrase_run(history, *run));
+        lnt_table_take(table, lnt_phrase_percent(lnt_total_view_move(total, *run)));
         lnt_table_take(table,
-                       lnt_phrase_movers(total->moves[run], history->catalog, MOVERS_OF_A_CHANGE));
+                       lnt_phrase_movers(total->moves[*run], history->catalog, MOVERS_OF_A_CHANGE));
     }
     lnt_block_table(out, "Other large moves, not raised as changes of the whole suite", table);
 }
@@ -61,12 +54,11 @@ static void write_movers(const LntSection *section, const LntTotalView *total, c
     const LntCatalog *catalog = section->history->catalog;
     const LntTotal *span = total->since_baseline;
     const LntTraits *traits = &total->main->traits;
-    g_autoptr(LntTable) table =
-        lnt_table_new("movers", (const char *const[]){">change", "median", "test", NULL});
+    g_autoptr(LntTable) table = lnt_table_new(">change,median,test");
     for (guint i = 0; span && i < span->n_movers; i++) {
         const LntMover *mover = &span->movers[i];
-        lnt_table_take(table, lnt_phrase_move(mover->before, mover->after, traits->unit));
-        lnt_table_style(table, lnt_mover_style(mover, traits));
+        lnt_table_styled(table, lnt_phrase_move(mover->before, mover->after, traits->unit),
+                         lnt_mover_style(mover, traits));
         lnt_table_take(table, lnt_phrase_levels(mover->before, mover->after, traits->unit));
         lnt_table_text(table, lnt_mover_test(mover, catalog));
     }
@@ -80,16 +72,17 @@ static void write_total(const LntSection *section, const LntTotalView *total, Ln
     LntPosition from = lnt_section_baseline(section);
     g_autofree char *runs = lnt_phrase_runs(section);
     g_autofree char *baseline = lnt_phrase_run(history, from);
-    g_autoptr(GString) moves = g_string_new(NULL);
-    describe_move(moves, "geometric mean", total->geomean, from);
-    describe_move(moves, total->supplied ? "the harness's total" : "sum", total->sum, from);
+    const char *sum = total->supplied ? "the harness's total" : "sum";
+    g_autofree char *moves =
+        LNT_PHRASE_JOIN("; ", describe_move("geometric mean", total->geomean, from),
+                        describe_move(sum, total->sum, from));
 
     lnt_block_heading(out, "%s on %s: %s%s", total->main->metric, history->machine, runs,
                       total->main->traits.higher_is_better ? "; higher is better" : "");
     if (total->main->n_points > 1)
-        lnt_block_line(out, "Since %s: %s", baseline, moves->str);
+        lnt_block_line(out, "Since %s: %s", baseline, moves);
     else
-        lnt_block_line(out, "%s", moves->str);
+        lnt_block_line(out, "%s", moves);
     lnt_plot(total->main, out);
     write_changes(section, total, out);
     write_other_moves(total, out);
@@ -99,8 +92,8 @@ static void write_total(const LntSection *section, const LntTotalView *total, Ln
 void lnt_write_trend_text(const LntReport *report, LntOutput *out)
 {
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        for (guint j = 0; j < section->total_views->len; j++)
-            write_total(section, section->total_views->pdata[j], out);
+        LNT_FOR_EACH_POINTER (const LntTotalView, total, section->total_views)
+            write_total(section, total, out);
         if (section->total_views->len == 0)
             lnt_block_heading(out, "%s: no test has passed with a value",
                               section->history->machine);
@@ -108,49 +101,15 @@ void lnt_write_trend_text(const LntReport *report, LntOutput *out)
     lnt_markdown_fit(out);
 }
 
-static const char *const COLUMNS[] = {
-    "machine",
-    "revision",
-    "time",
-    "metric",
-    "source",
-    "unit",
-    "tests",
-    "sum",
-    "geomean",
-    "sum_change",
-    "geomean_change",
-    "sum_since_baseline",
-    "geomean_since_baseline",
-    "level",
-    "level_low",
-    "level_high",
-    "verdict",
-    "movers",
-    NULL,
-};
-
 /* The values of a total at one run. */
 typedef struct {
     double sum, geomean;
 } Values;
 
-static Values values_at(const LntTotalView *total, LntPosition position)
-{
-    return (Values){total->sum ? total->sum->points[position].value : NAN,
-                    total->geomean ? total->geomean->points[position].value : NAN};
-}
-
 static Values values_near(const LntTotalView *total, LntPosition position)
 {
     return (Values){lnt_series_view_value(total->sum, position),
                     lnt_series_view_value(total->geomean, position)};
-}
-
-static void add_changes(LntTable *table, Values before, Values after)
-{
-    lnt_table_number(table, after.sum / before.sum - 1);
-    lnt_table_number(table, after.geomean / before.geomean - 1);
 }
 
 static void add_rows(LntTable *table, const LntSection *section, const LntTotalView *total)
@@ -163,7 +122,8 @@ static void add_rows(LntTable *table, const LntSection *section, const LntTotalV
         const LntRun *run = lnt_history_run(view->history, position);
         const LntTotal *step = total->moves[position];
         const LntEntry *entry = lnt_series_view_finding_at(view, position);
-        Values values = values_at(total, position);
+        Values values = {total->sum ? total->sum->points[position].value : NAN,
+                         total->geomean ? total->geomean->points[position].value : NAN};
         double level = view->points[position].level;
         lnt_table_text(table, view->history->machine);
         lnt_table_text(table, run->revision);
@@ -174,11 +134,11 @@ static void add_rows(LntTable *table, const LntSection *section, const LntTotalV
         lnt_table_number(table, step ? (double)step->n_tests : NAN);
         lnt_table_number(table, values.sum);
         lnt_table_number(table, values.geomean);
-        add_changes(table, previous, values);
-        add_changes(table, baseline, values);
-        lnt_table_number(table, level);
-        lnt_table_number(table, level * (1 - view->band));
-        lnt_table_number(table, level * (1 + view->band));
+        LNT_TABLE_NUMBERS(table, values.sum / previous.sum - 1,
+                          values.geomean / previous.geomean - 1);
+        LNT_TABLE_NUMBERS(table, values.sum / baseline.sum - 1,
+                          values.geomean / baseline.geomean - 1);
+        LNT_TABLE_NUMBERS(table, level, level * (1 - view->band), level * (1 + view->band));
         lnt_table_text(table, entry ? lnt_verdict_name(entry->finding.verdict) : NULL);
         g_autofree char *movers = lnt_phrase_movers(step, view->history->catalog, LNT_MOVERS);
         lnt_table_text(table, *movers ? movers : NULL);
@@ -186,12 +146,12 @@ static void add_rows(LntTable *table, const LntSection *section, const LntTotalV
     }
 }
 
-static json_object *baseline_to_json(const LntSection *section, const LntTotalView *total)
+static void set_against_baseline(json_object *object, const LntSection *section,
+                                 const LntTotalView *total)
 {
     const LntHistory *history = section->history;
     LntPosition from = lnt_section_baseline(section);
     Values before = values_near(total, from), after = values_near(total, LNT_NO_POSITION);
-    json_object *object = json_object_new_object();
     lnt_json_set_text(object, "machine", history->machine);
     lnt_json_set_text(object, "baseline", lnt_history_revision(history, from));
     lnt_json_set_text(object, "revision", lnt_history_revision(history, section->last));
@@ -204,42 +164,40 @@ static json_object *baseline_to_json(const LntSection *section, const LntTotalVi
     lnt_json_set_number(object, "geomean_before", before.geomean);
     lnt_json_set_number(object, "geomean_after", after.geomean);
     lnt_json_set_number(object, "geomean_change", after.geomean / before.geomean - 1);
-    lnt_json_set(object, "movers", lnt_movers_to_json(total->since_baseline, history->catalog));
-    return object;
+    lnt_json_set_movers(object, total->since_baseline, history->catalog);
 }
 
 static json_object *findings_to_json(const LntReport *report)
 {
     g_autoptr(LntTable) table = lnt_findings_table(report, false);
     json_object *findings = lnt_table_to_json(table);
-    for (guint i = 0, row = 0; i < report->sections->len; i++) {
-        const LntSection *section = report->sections->pdata[i];
-        LNT_FOR_EACH (const LntEntry, entry, section->past) {
-            const LntTotal *cause = lnt_section_cause(section, entry);
-            lnt_json_set(json_object_array_get_idx(findings, row++), "movers",
-                         lnt_movers_to_json(cause, section->history->catalog));
-        }
+    guint row = 0;
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
+        LNT_FOR_EACH (const LntEntry, entry, section->past)
+            lnt_json_set_movers(json_object_array_get_idx(findings, row++),
+                                lnt_section_cause(section, entry), section->history->catalog);
     }
     return findings;
 }
 
 void lnt_write_trend_data(const LntReport *report, LntOutput *out)
 {
-    g_autoptr(LntTable) table = lnt_table_new("trend", COLUMNS);
-    g_autoptr(json_object) totals = json_object_new_array();
+    g_autoptr(LntTable) table =
+        lnt_table_new("machine,revision,time,metric,source,unit,tests,sum,geomean,sum_change,"
+                      "geomean_change,sum_since_baseline,geomean_since_baseline,level,level_low,"
+                      "level_high,verdict,movers");
+    g_autoptr(json_object) document = json_object_new_object();
+    json_object *totals = lnt_json_add_array(document, "totals");
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        for (guint j = 0; j < section->total_views->len; j++) {
-            add_rows(table, section, section->total_views->pdata[j]);
-            json_object_array_add(totals,
-                                  baseline_to_json(section, section->total_views->pdata[j]));
+        LNT_FOR_EACH_POINTER (const LntTotalView, total, section->total_views) {
+            add_rows(table, section, total);
+            set_against_baseline(lnt_json_append_object(totals), section, total);
         }
     }
     if (out->format == LNT_FORMAT_CSV) {
-        lnt_table_write(table, out);
+        lnt_table_write_csv(table, out->text);
         return;
     }
-    g_autoptr(json_object) document = json_object_new_object();
-    lnt_json_set(document, "totals", g_steal_pointer(&totals));
     lnt_json_set(document, "findings", findings_to_json(report));
     lnt_json_set(document, "trend", lnt_table_to_json(table));
     lnt_json_write(out->text, document);

@@ -23,7 +23,7 @@ static bool add_machines(const LntCli *cli, LntReport *report, const GPtrArray *
         LntSection *section = lnt_section_of_series(cli->engine, report, history, series, error);
         if (!section)
             return false;
-        g_autoptr(GArray) measured = lnt_section_series(section);
+        g_autoptr(GPtrArray) measured = lnt_section_series(section);
         if (measured->len == 0) /* its runs are dropped */
             g_ptr_array_remove(report->sections, section);
     }

@@ -101,8 +101,8 @@ static LntProfile *finish(LntCli *cli, const Job *job, GError **error)
 }
 
 /* Each of the first two arguments is a profile, a report with profiles in it, or a stored revision.
- * --test picks among a report's or a run's profiles. The caller frees
- * `profiles`, also after a failure. */
+ * --test picks among a report's or a run's profiles. The caller frees `profiles`, also after a
+ * failure. */
 static bool read_profiles(LntCli *cli, LntProfile *profiles[LNT_SIDES], GError **error)
 {
     /* Nearly all of the time is perf's, so the two run at once. */

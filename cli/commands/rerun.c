@@ -26,7 +26,7 @@ static bool list(LntCli *cli, GError **error)
     if (lnt_table_rows(table) == 0)
         lnt_cli_note("nothing to rerun");
     if (lnt_table_rows(table) > 0 || cli->out.format != LNT_FORMAT_TEXT)
-        lnt_table_write(table, &cli->out);
+        lnt_table_write(table, "reruns", &cli->out);
     return true;
 }
 

@@ -126,27 +126,26 @@ int lnt_metric_compare(const char *left, const char *right)
 
 static int compare_series(gconstpointer a, gconstpointer b, gpointer catalog)
 {
-    const LntSeries *left = lnt_catalog_series(catalog, *(const LntId *)a);
-    const LntSeries *right = lnt_catalog_series(catalog, *(const LntId *)b);
+    const LntSeries *left = *(LntSeries *const *)a, *right = *(LntSeries *const *)b;
     int order =
         strcmp(lnt_catalog_test(catalog, left->test), lnt_catalog_test(catalog, right->test));
     return order ? order : lnt_metric_compare(left->metric, right->metric);
 }
 
-GArray *lnt_section_series(const LntSection *section)
+GPtrArray *lnt_section_series(const LntSection *section)
 {
     LntCatalog *catalog = section->history->catalog;
     g_autofree bool *seen = g_new0(bool, lnt_catalog_n_series(catalog));
-    GArray *series = lnt_array_new(LntId);
+    GPtrArray *series = g_ptr_array_new();
     LNT_FOR_EACH_POINTER (const LntResults, results, section->window) {
         for (size_t i = 0; i < results->n_cells; i++) {
             LntId id = results->cells[i].series;
             if (!seen[id])
-                g_array_append_val(series, id);
+                g_ptr_array_add(series, (gpointer)lnt_catalog_series(catalog, id));
             seen[id] = true;
         }
     }
-    g_array_sort_with_data(series, compare_series, catalog);
+    g_ptr_array_sort_with_data(series, compare_series, catalog);
     return series;
 }
 

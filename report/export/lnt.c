@@ -27,34 +27,29 @@ static const char *key_of(const char *metric)
     return g_intern_string(key);
 }
 
-static json_object *entry_of(const LntCatalog *catalog, const LntOutcome *outcome)
+static json_object *append_test(json_object *tests, const LntCatalog *catalog,
+                                const LntOutcome *outcome)
 {
-    json_object *entry = json_object_new_object();
-    lnt_json_set(entry, "name", lnt_json_text(lnt_catalog_test(catalog, outcome->test)));
+    json_object *entry = lnt_json_append_object(tests);
+    lnt_json_set_text(entry, "name", lnt_catalog_test(catalog, outcome->test));
     const char *hash = outcome->hash[outcome->hash[LNT_HASH_GIVEN] ? LNT_HASH_GIVEN : LNT_HASH_OWN];
     if (hash)
-        lnt_json_set(entry, "hash", lnt_json_text(hash));
+        lnt_json_set_text(entry, "hash", hash);
     if (outcome->status != LNT_STATUS_SKIPPED) /* which LNT has no word for */
         lnt_json_set(entry, "execution_status",
                      json_object_new_int(outcome->status == LNT_STATUS_FAIL));
     return entry;
 }
 
-/* The entry of the totals, if there is one, is not added to `tests` but returned. */
-static json_object *put_tests(const LntCatalog *catalog, const LntResults *results,
-                              json_object *tests)
+static void put_tests(const LntCatalog *catalog, const LntResults *results, json_object *tests,
+                      json_object *run)
 {
     LntId total = lnt_catalog_find_test(catalog, LNT_TOTAL_TEST);
-    json_object *totals = NULL;
     g_autofree json_object **entries = g_new0(json_object *, results->n_outcomes + 1);
-    for (size_t i = 0; i < results->n_outcomes; i++) {
-        if (results->outcomes[i].test == total) {
-            entries[i] = totals = json_object_new_object();
-        } else {
-            entries[i] = entry_of(catalog, &results->outcomes[i]);
-            json_object_array_add(tests, entries[i]);
-        }
-    }
+    for (size_t i = 0; i < results->n_outcomes; i++)
+        entries[i] = results->outcomes[i].test == total
+                         ? lnt_json_add_object(run, "totals")
+                         : append_test(tests, catalog, &results->outcomes[i]);
     for (size_t i = 0; i < results->n_cells; i++) {
         const LntCell *cell = &results->cells[i];
         json_object *samples = json_object_new_array_ext((int)cell->count);
@@ -63,7 +58,6 @@ static json_object *put_tests(const LntCatalog *catalog, const LntResults *resul
         lnt_json_set(entries[cell->outcome],
                      key_of(lnt_catalog_series(catalog, cell->series)->metric), samples);
     }
-    return totals;
 }
 
 /* In microseconds; 0 if it is not known. A report's wall time is read from its start and end. */
@@ -82,14 +76,12 @@ static void put_units(const LntCatalog *catalog, json_object *run)
 {
     if (!lnt_catalog_has_scales(catalog))
         return;
-    json_object *units = json_object_new_object();
+    json_object *units = lnt_json_add_object(run, "metric_units");
     for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
         const LntSeries *series = lnt_catalog_series(catalog, id);
         if (lnt_unit_is_scaled(series->declared.schema_unit))
-            json_object_object_add(units, key_of(series->metric),
-                                   lnt_json_text(series->declared.unit));
+            lnt_json_set_text(units, key_of(series->metric), series->declared.unit);
     }
-    lnt_json_set(run, "metric_units", units);
 }
 
 bool lnt_export_report(const LntHistory *history, LntPosition position, GString *out,
@@ -98,28 +90,20 @@ bool lnt_export_report(const LntHistory *history, LntPosition position, GString 
     g_autoptr(LntResults) results = lnt_history_load(history, position, error);
     if (!results)
         return false;
-    json_object *machine = json_object_new_object(), *run = json_object_new_object();
-    lnt_json_set(machine, "name", lnt_json_text(history->machine));
-    lnt_json_set(run, "llvm_project_revision",
-                 lnt_json_text(lnt_history_revision(history, position)));
+    g_autoptr(json_object) report = json_object_new_object();
+    lnt_json_set_text(report, "format_version", "2");
+    lnt_json_set_text(lnt_json_add_object(report, "machine"), "name", history->machine);
+    json_object *run = lnt_json_add_object(report, "run");
+    lnt_json_set_text(run, "llvm_project_revision", lnt_history_revision(history, position));
     gint64 time = lnt_run_time(lnt_history_run(history, position));
     if (time != LNT_NO_TIME) {
         g_autofree char *start = lnt_time_format(time);
         g_autofree char *end = lnt_time_format(time + duration_of(history->catalog, results));
-        lnt_json_set(run, "start_time", lnt_json_text(start));
-        lnt_json_set(run, "end_time", lnt_json_text(end ? end : start));
+        lnt_json_set_text(run, "start_time", start);
+        lnt_json_set_text(run, "end_time", end ? end : start);
     }
-    json_object *tests = json_object_new_array();
-    json_object *totals = put_tests(history->catalog, results, tests);
-    if (totals)
-        lnt_json_set(run, "totals", totals);
+    put_tests(history->catalog, results, lnt_json_add_array(report, "tests"), run);
     put_units(history->catalog, run);
-
-    g_autoptr(json_object) report = json_object_new_object();
-    lnt_json_set(report, "format_version", lnt_json_text("2"));
-    lnt_json_set(report, "machine", machine);
-    lnt_json_set(report, "run", run);
-    lnt_json_set(report, "tests", tests);
     lnt_json_write(out, report);
     return true;
 }

@@ -28,26 +28,20 @@ static void add_row(LntTable *table, const LntCounterResult *result, bool for_pe
         lnt_table_take(table, percent(result->spread));
         lnt_table_take(table, percent(result->running));
     } else {
-        lnt_table_number(table, result->low);
-        lnt_table_number(table, result->high);
-        lnt_table_number(table, result->spread);
-        lnt_table_number(table, result->running);
+        LNT_TABLE_NUMBERS(table, result->low, result->high, result->spread, result->running);
     }
-    lnt_table_text(table, lnt_counter_verdict_name(result->verdict));
-    lnt_table_style(table, styles[result->verdict]);
+    lnt_table_styled(table, g_strdup(lnt_counter_verdict_name(result->verdict)),
+                     styles[result->verdict]);
     lnt_table_text(table, result->reason);
 }
 
 void lnt_counter_results_write(const GArray *results, LntOutput *out)
 {
-    static const char *const readable[] = {"event",      ">expected", ">measured",
-                                           ">tolerance", ">spread",   ">running",
-                                           "verdict",    "reason",    NULL};
-    static const char *const exact[] = {"event",  "expected", "measured", "low",    "high",
-                                        "spread", "running",  "verdict",  "reason", NULL};
     bool for_people = out->format == LNT_FORMAT_TEXT || out->format == LNT_FORMAT_MARKDOWN;
-    g_autoptr(LntTable) table = lnt_table_new("counters", for_people ? readable : exact);
+    g_autoptr(LntTable) table = lnt_table_new(
+        for_people ? "event,>expected,>measured,>tolerance,>spread,>running,verdict,reason"
+                   : "event,expected,measured,low,high,spread,running,verdict,reason");
     LNT_FOR_EACH (const LntCounterResult, result, results)
         add_row(table, result, for_people);
-    lnt_table_write(table, out);
+    lnt_table_write(table, "counters", out);
 }

@@ -3,6 +3,7 @@
 
 #include "report/measure/write.h"
 #include "report/phrase.h"
+#include "report/report.h"
 
 static void add_change(LntTable *table, double change, LntFormat format)
 {
@@ -24,10 +25,8 @@ static void add_name(LntTable *table, const char *name, LntFormat format)
 static void add_target(LntTable *table, const LntRerunTarget *target, LntFormat format)
 {
     bool text = format == LNT_FORMAT_TEXT;
-    lnt_table_text(table, target->machine);
-    lnt_table_text(table, target->entry.test);
-    lnt_table_text(table, target->entry.metric);
-    lnt_table_text(table, lnt_verdict_name(target->entry.finding.verdict));
+    LNT_TABLE_TEXTS(table, target->machine, target->entry.test, target->entry.metric,
+                    lnt_verdict_name(target->entry.finding.verdict));
     add_name(table, target->entry.last_good, format);
     add_name(table, text ? NULL : target->entry.since, format);
     add_name(table, target->revision, format);
@@ -35,13 +34,11 @@ static void add_target(LntTable *table, const LntRerunTarget *target, LntFormat 
     add_name(table, text ? NULL : target->new_hash, format);
 }
 
-#define TARGET_COLUMNS                                                                             \
-    "machine", "test", "metric", "verdict", "last_good", "since", "revision", "old_hash", "hash"
+#define TARGET_COLUMNS "machine,test,metric,verdict,last_good,since,revision,old_hash,hash"
 
 LntTable *lnt_rerun_targets_table(void)
 {
-    static const char *const columns[] = {TARGET_COLUMNS, ">change", ">samples", NULL};
-    return lnt_table_new("reruns", columns);
+    return lnt_table_new(TARGET_COLUMNS ",>change,>samples");
 }
 
 void lnt_rerun_targets_add(LntTable *table, const GArray *targets, LntFormat format)
@@ -70,15 +67,14 @@ static const char *outcome_name(const LntRerun *rerun)
 
 static void write_reruns_text(const GArray *reruns, LntOutput *out)
 {
-    static const char *const columns[] = {"outcome",   "test",         "was",         ">suspected",
-                                          ">measured", "95% interval", ">executions", NULL};
-    g_autoptr(LntTable) table = lnt_table_new("reruns", columns);
+    g_autoptr(LntTable) table =
+        lnt_table_new("outcome,test,was,>suspected,>measured,95% interval,>executions");
     LNT_FOR_EACH (const LntRerun, rerun, reruns) {
         LntEntry measured = rerun->target->entry;
         measured.finding.figures = rerun->figures;
-        lnt_table_text(table, outcome_name(rerun));
-        if (rerun->conclusion == LNT_CONCLUSION_CHANGED)
-            lnt_table_style(table, lnt_entry_is_worse(&measured) ? LNT_STYLE_BAD : LNT_STYLE_GOOD);
+        LntStyle style = lnt_entry_is_worse(&measured) ? LNT_STYLE_BAD : LNT_STYLE_GOOD;
+        lnt_table_styled(table, g_strdup(outcome_name(rerun)),
+                         rerun->conclusion == LNT_CONCLUSION_CHANGED ? style : LNT_STYLE_PLAIN);
         lnt_table_take(table, lnt_phrase_series(&measured));
         lnt_table_text(table, lnt_verdict_name(measured.finding.verdict));
         lnt_table_take(table, lnt_phrase_change(&rerun->target->entry));
@@ -86,7 +82,7 @@ static void write_reruns_text(const GArray *reruns, LntOutput *out)
         lnt_table_take(table, lnt_phrase_interval(&measured));
         lnt_table_number(table, rerun->samples);
     }
-    lnt_table_write(table, out);
+    lnt_table_write(table, "reruns", out);
 }
 
 void lnt_reruns_write(const GArray *reruns, LntOutput *out)
@@ -96,34 +92,26 @@ void lnt_reruns_write(const GArray *reruns, LntOutput *out)
             write_reruns_text(reruns, out);
         return;
     }
-    static const char *const columns[] = {TARGET_COLUMNS, "outcome",    "before",      "after",
-                                          "change",       "change_low", "change_high", "p_value",
-                                          "executions",   NULL};
-    g_autoptr(LntTable) table = lnt_table_new("reruns", columns);
+    g_autoptr(LntTable) table = lnt_table_new(
+        TARGET_COLUMNS ",outcome,before,after,change,change_low,change_high,p_value,executions");
     LNT_FOR_EACH (const LntRerun, rerun, reruns) {
         const LntFigures *figures = &rerun->figures;
         add_target(table, rerun->target, out->format);
         lnt_table_text(table, outcome_name(rerun));
-        const double numbers[] = {figures->before,     figures->after,       figures->change,
-                                  figures->change_low, figures->change_high, figures->p_value,
-                                  rerun->samples};
-        for (size_t j = 0; j < G_N_ELEMENTS(numbers); j++)
-            lnt_table_number(table, numbers[j]);
+        LNT_TABLE_NUMBERS(table, figures->before, figures->after, figures->change,
+                          figures->change_low, figures->change_high, figures->p_value,
+                          rerun->samples);
     }
-    lnt_table_write(table, out);
+    lnt_table_write(table, "reruns", out);
 }
 
 void lnt_hash_changes_write(const GArray *changes, LntOutput *out)
 {
-    static const char *const columns[] = {"revision", "hash", "previous", NULL};
-    g_autoptr(LntTable) table = lnt_table_new("changes", columns);
-    LNT_FOR_EACH (const LntHashChange, change, changes) {
-        lnt_table_text(table, change->revision);
-        lnt_table_text(table, change->hash);
-        lnt_table_text(table, change->previous);
-    }
+    g_autoptr(LntTable) table = lnt_table_new("revision,hash,previous");
+    LNT_FOR_EACH (const LntHashChange, change, changes)
+        LNT_TABLE_TEXTS(table, change->revision, change->hash, change->previous);
     if (changes->len > 0 || out->format != LNT_FORMAT_TEXT)
-        lnt_table_write(table, out);
+        lnt_table_write(table, "changes", out);
 }
 
 static const struct {
@@ -142,11 +130,10 @@ static const struct {
 
 static LntTable *steps_table(const LntBisection *bisection, LntFormat format)
 {
-    static const char *const columns[] = {"revision", "hash", "side", ">change", ">samples", NULL};
     static const char *const sides[] = {[LNT_CONCLUSION_OPEN] = "undecided",
                                         [LNT_CONCLUSION_CHANGED] = "bad",
                                         [LNT_CONCLUSION_UNCHANGED] = "good"};
-    LntTable *table = lnt_table_new("steps", columns);
+    LntTable *table = lnt_table_new("revision,hash,side,>change,>samples");
     LNT_FOR_EACH (const LntBisectStep, step, bisection->steps) {
         add_name(table, step->revision, format);
         add_name(table, step->hash, format);
@@ -161,21 +148,14 @@ static void write_bisection_json(const LntBisection *bisection, LntOutput *out)
 {
     g_autoptr(LntTable) steps = steps_table(bisection, out->format);
     g_autoptr(json_object) document = json_object_new_object();
-    const LntFigures *figures = &bisection->figures;
-    lnt_json_set(document, "test", lnt_json_text(bisection->test));
-    lnt_json_set(document, "metric", lnt_json_text(bisection->metric));
-    lnt_json_set(document, "outcome", lnt_json_text(OUTCOMES[bisection->outcome].name));
-    lnt_json_set(
-        document, "culprit",
-        lnt_json_text(bisection->outcome == LNT_BISECT_FOUND ? bisection->first_bad : NULL));
-    lnt_json_set(document, "last_good", lnt_json_text(bisection->last_good));
-    lnt_json_set(document, "since", lnt_json_text(bisection->first_bad));
-    lnt_json_set(document, "before", lnt_json_number(figures->before));
-    lnt_json_set(document, "after", lnt_json_number(figures->after));
-    lnt_json_set(document, "change", lnt_json_number(figures->change));
-    lnt_json_set(document, "change_low", lnt_json_number(figures->change_low));
-    lnt_json_set(document, "change_high", lnt_json_number(figures->change_high));
-    lnt_json_set(document, "p_value", lnt_json_number(figures->p_value));
+    lnt_json_set_text(document, "test", bisection->test);
+    lnt_json_set_text(document, "metric", bisection->metric);
+    lnt_json_set_text(document, "outcome", OUTCOMES[bisection->outcome].name);
+    lnt_json_set_text(document, "culprit",
+                      bisection->outcome == LNT_BISECT_FOUND ? bisection->first_bad : NULL);
+    lnt_json_set_text(document, "last_good", bisection->last_good);
+    lnt_json_set_text(document, "since", bisection->first_bad);
+    lnt_json_set_figures(document, &bisection->figures);
     lnt_json_set(document, "steps", lnt_table_to_json(steps));
     lnt_json_write(out->text, document);
 }

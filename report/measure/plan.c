@@ -10,7 +10,7 @@ static const char *const REASONS[LNT_REASONS] = {
 
 void lnt_hashes_write(const GArray *hashes, const char *const *paths, LntOutput *out)
 {
-    g_autoptr(LntTable) table = lnt_table_new("hashes", (const char *[]){"hash", "path", NULL});
+    g_autoptr(LntTable) table = lnt_table_new("hash,path");
     for (guint i = 0; i < hashes->len; i++) {
         const char *hash = g_array_index(hashes, LntFileHash, i).hash;
         if (hash && out->format == LNT_FORMAT_TEXT) {
@@ -21,22 +21,21 @@ void lnt_hashes_write(const GArray *hashes, const char *const *paths, LntOutput 
         }
     }
     if (out->format != LNT_FORMAT_TEXT)
-        lnt_table_write(table, out);
+        lnt_table_write(table, "hashes", out);
 }
 
 static void write_json(const LntPlan *plan, const LntTable *table, LntOutput *out)
 {
     g_autoptr(json_object) document = json_object_new_object();
-    lnt_json_set(document, "saved_seconds", lnt_json_number(plan->saved_seconds));
-    lnt_json_set(document, "full_seconds", lnt_json_number(plan->full_seconds));
+    lnt_json_set_number(document, "saved_seconds", plan->saved_seconds);
+    lnt_json_set_number(document, "full_seconds", plan->full_seconds);
     lnt_json_set(document, "plan", lnt_table_to_json(table));
     lnt_json_write(out->text, document);
 }
 
 void lnt_plan_write(const LntPlan *plan, LntOutput *out)
 {
-    static const char *const columns[] = {"test", "measure", "reason", "hash", "binary", NULL};
-    g_autoptr(LntTable) table = lnt_table_new("plan", columns);
+    g_autoptr(LntTable) table = lnt_table_new("test,measure,reason,hash,binary");
     for (guint i = 0; i < plan->n_tests; i++) {
         const LntPlannedTest *planned = &plan->tests[i];
         bool measure = planned->reason != LNT_REASON_UNCHANGED;
@@ -47,14 +46,13 @@ void lnt_plan_write(const LntPlan *plan, LntOutput *out)
         }
         lnt_table_text(table, planned->program->test);
         lnt_table_flag(table, measure);
-        lnt_table_text(table, REASONS[planned->reason]);
-        lnt_table_text(table, planned->program->hash);
-        lnt_table_text(table, planned->program->binary);
+        LNT_TABLE_TEXTS(table, REASONS[planned->reason], planned->program->hash,
+                        planned->program->binary);
     }
     if (out->format == LNT_FORMAT_JSON)
         write_json(plan, table, out);
     else if (out->format != LNT_FORMAT_TEXT)
-        lnt_table_write(table, out);
+        lnt_table_write_csv(table, out->text);
 }
 
 /* The escapes mean the same in Python's regular expressions and in POSIX's extended ones. */
@@ -103,8 +101,8 @@ bool lnt_plan_write_filter(const LntPlan *plan, const char *harness, LntOutput *
     if (!for_lit && g_ascii_strcasecmp(harness, "google-benchmark") != 0)
         return lnt_fail(
             error, "there is no filter for '%s'" LNT_HINT "give lit or google-benchmark", harness);
-    g_autofree char *filter = for_lit ? lit_filter(plan) : google_benchmark_filter(plan);
-    lnt_output_line(out, LNT_STYLE_PLAIN, "%s", filter);
+    lnt_output_phrase(out, LNT_STYLE_PLAIN, "",
+                      for_lit ? lit_filter(plan) : google_benchmark_filter(plan), "");
     return true;
 }
 

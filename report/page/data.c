@@ -14,13 +14,6 @@ extern const char lnt_asset_layout_css[], lnt_asset_charts_css[], lnt_asset_dom_
 
 enum { MOVERS_ON_HOVER = 3, MOST_PLAIN_BYTES = 50000 };
 
-static json_object *add_list(json_object *owner, const char *key)
-{
-    json_object *list = json_object_new_array();
-    lnt_json_set(owner, key, list);
-    return list;
-}
-
 /* One machine of the page. */
 typedef struct {
     const LntSection *section;
@@ -30,12 +23,12 @@ typedef struct {
 } Machine;
 
 /* Frees `lines`. */
-static json_object *take_lines(GStrv lines)
+static json_object *take_lines(GPtrArray *lines)
 {
     json_object *list = json_object_new_array();
-    for (char **line = lines; *line; line++)
-        json_object_array_add(list, lnt_page_text(*line));
-    g_strfreev(lines);
+    LNT_FOR_EACH_POINTER (const char, line, lines)
+        json_object_array_add(list, lnt_page_text(line));
+    g_ptr_array_unref(lines);
     return list;
 }
 
@@ -66,24 +59,21 @@ static json_object *track_of(const Machine *machine, const LntSeriesView *view)
 static void add_tests(const Machine *machine, LntPageBudget budget)
 {
     const LntSection *section = machine->section;
-    g_autoptr(GArray) all = lnt_section_series(section);
+    g_autoptr(GPtrArray) all = lnt_section_series(section);
     g_autofree bool *listed = lnt_page_listed_tests(section);
-    json_object *tests = add_list(machine->data, "tests"), *tracks = NULL;
+    json_object *tests = lnt_json_add_array(machine->data, "tests"), *tracks = NULL;
     LntId previous = LNT_NO_ID;
-    for (guint i = 0; i < all->len; i++) {
-        const LntSeries *series =
-            lnt_catalog_series(section->history->catalog, g_array_index(all, LntId, i));
+    LNT_FOR_EACH_POINTER (const LntSeries, series, all) {
         guint runs =
             lnt_page_budget_runs(section, listed[series->test] ? budget.listed : budget.quiet);
         if (runs == 0 || section->report->kind == LNT_REPORT_TREND)
             continue;
         g_autoptr(LntSeriesView) view = lnt_series_view_new(section, series->id, runs);
         if (series->test != previous) {
-            json_object *test = json_object_new_object();
-            json_object_array_add(tests, test);
+            json_object *test = lnt_json_append_object(tests);
             lnt_json_set(test, "test", lnt_page_text(view->test));
             lnt_json_set(test, "hashes", lnt_page_hashes(view));
-            tracks = add_list(test, "tracks");
+            tracks = lnt_json_add_array(test, "tracks");
             previous = series->test;
         }
         json_object *track = track_of(machine, view);
@@ -122,11 +112,10 @@ static json_object *other_moves(const LntTotalView *total)
 {
     g_autoptr(GArray) runs = lnt_total_view_other_moves(total);
     json_object *moves = json_object_new_array();
-    for (guint i = 0; i < runs->len; i++) {
-        guint run = g_array_index(runs, guint, i);
-        double move = lnt_total_view_move(total, run);
+    LNT_FOR_EACH (const guint, run, runs) {
+        double move = lnt_total_view_move(total, *run);
         json_object_array_add(moves,
-                              LNT_PAGE_LIST(json_object_new_int64(run), lnt_page_figure(move),
+                              LNT_PAGE_LIST(json_object_new_int64(*run), lnt_page_figure(move),
                                             lnt_page_take(lnt_phrase_percent(move))));
     }
     return moves;
@@ -140,19 +129,15 @@ static char *describe_total(const LntSection *section, const LntTotalView *total
     double before = from < section->last ? lnt_series_view_value(total->sum, from) : NAN;
     double after = lnt_series_view_value(total->sum, LNT_NO_POSITION);
     const LntTotal *newest = total->moves[section->window->len - 1];
-    g_autofree char *levels = lnt_phrase_levels(before, after, total->main->traits.unit);
-    g_autofree char *change = lnt_phrase_percent(total->geomean ? lnt_rise(before, after) : NAN);
-    g_autofree char *noise = tonight ? lnt_phrase_noise(tonight) : g_strdup("");
-    GString *text = g_string_new(total->sum && !total->supplied ? "sum " : "");
-    g_string_append(text, levels);
-    if (*change)
-        g_string_append_printf(text, " (%s)", change);
-    lnt_phrase_append(text, " · ",
-                      newest ? lnt_phrase_count(newest->n_tests, "test", "tests") : NULL);
-    lnt_phrase_append(text, " · ", *noise ? g_strconcat("noise ", noise, NULL) : NULL);
-    lnt_phrase_append(text, " · ",
-                      g_strdup(total->main->traits.higher_is_better ? "higher is better" : ""));
-    return g_string_free(text, FALSE);
+    const LntTraits *traits = &total->main->traits;
+    g_autofree char *levels = lnt_phrase_levels(before, after, traits->unit);
+    double rise = total->geomean ? lnt_rise(before, after) : NAN;
+    g_autofree char *change = lnt_phrase_wrap(" (", lnt_phrase_percent(rise), ")");
+    char *sum = g_strconcat(total->sum && !total->supplied ? "sum " : "", levels, change, NULL);
+    return LNT_PHRASE_JOIN(
+        " · ", sum, newest ? lnt_phrase_count(newest->n_tests, "test", "tests") : NULL,
+        tonight ? lnt_phrase_wrap("noise ", lnt_phrase_noise(tonight), "") : NULL,
+        g_strdup(traits->higher_is_better ? "higher is better" : ""));
 }
 
 /* The change against the baseline or, where there is none, the value. */
@@ -183,18 +168,17 @@ static void add_totals(const Machine *machine)
 {
     const LntSection *section = machine->section;
     bool trend = section->report->kind == LNT_REPORT_TREND;
-    json_object *cards = add_list(machine->data, "totals"),
-                *names = add_list(machine->data, "movers");
-    for (guint i = 0; section->report->kind != LNT_REPORT_HISTORY && i < section->total_views->len;
-         i++) {
-        const LntTotalView *total = section->total_views->pdata[i];
+    json_object *cards = lnt_json_add_array(machine->data, "totals"),
+                *names = lnt_json_add_array(machine->data, "movers");
+    if (section->report->kind == LNT_REPORT_HISTORY)
+        return;
+    LNT_FOR_EACH_POINTER (const LntTotalView, total, section->total_views) {
         const LntRunTotal *tonight = trend ? NULL : total->tonight;
         bool current = total->supplied ? total->main->points[section->window->len - 1].count > 0
                                        : tonight != NULL;
         if (!trend && !current)
             continue;
-        json_object *card = json_object_new_object();
-        json_object_array_add(cards, card);
+        json_object *card = lnt_json_append_object(cards);
         lnt_json_set(card, "metric", lnt_page_text(total->main->metric));
         lnt_json_set(card, "supplied", json_object_new_boolean(total->supplied));
         lnt_json_set_text(card, "kind",
@@ -220,7 +204,7 @@ static void describe_machine(const Machine *machine)
 {
     const LntSection *section = machine->section;
     const LntHistory *history = section->history;
-    json_object *data = machine->data, *runs = add_list(data, "runs");
+    json_object *data = machine->data, *runs = lnt_json_add_array(data, "runs");
     for (LntPosition position = section->window_first; position <= section->last; position++)
         json_object_array_add(runs,
                               LNT_PAGE_LIST(lnt_page_take(lnt_phrase_run(history, position)),
@@ -244,38 +228,35 @@ static char *history_title(const LntReport *report)
 {
     const char *name = NULL;
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        const LntCatalog *catalog = section->history->catalog;
-        g_autoptr(GArray) series = lnt_section_series(section);
-        for (guint j = 0; j < series->len; j++) {
-            LntId test = lnt_catalog_series(catalog, g_array_index(series, LntId, j))->test;
-            if (name && !g_str_equal(name, lnt_catalog_test(catalog, test)))
+        g_autoptr(GPtrArray) all = lnt_section_series(section);
+        LNT_FOR_EACH_POINTER (const LntSeries, series, all) {
+            const char *test = lnt_catalog_test(section->history->catalog, series->test);
+            if (name && !g_str_equal(name, test))
                 return g_strdup_printf("Tests that match '%s'", report->query);
-            name = lnt_catalog_test(catalog, test);
+            name = test;
         }
     }
     return g_strdup(name);
 }
 
-static json_object *score_to_json(const LntScore *score)
+static void set_score(json_object *object, const LntScore *score)
 {
-    json_object *object = json_object_new_object();
     lnt_json_set_number(object, "known changes", score->changes);
     lnt_json_set_number(object, "found", score->found);
     lnt_json_set_number(object, "on the same run", score->found_same_run);
     lnt_json_set_number(object, "missed", score->changes - score->found);
     lnt_json_set_number(object, "false alarms", score->false_alarms);
-    return object;
 }
 
 /* What belongs to no one machine. */
 static void describe_page(json_object *page, const LntReport *report, LntPageBudget budget)
 {
-    json_object *verdicts = json_object_new_object(), *notes = add_list(page, "notes");
+    json_object *notes = lnt_json_add_array(page, "notes");
+    json_object *verdicts = lnt_json_add_object(page, "verdicts");
     for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
         lnt_json_set(verdicts, lnt_verdict_name(verdict),
                      LNT_PAGE_LIST(lnt_page_text(lnt_phrase_heading(verdict)),
                                    lnt_page_tone(lnt_verdict_style(verdict))));
-    lnt_json_set(page, "verdicts", verdicts);
     const char *note =
         report->kind == LNT_REPORT_TREND
             ? "Each run's move is that of the tests it shares with the run before, so a "
@@ -287,15 +268,14 @@ static void describe_page(json_object *page, const LntReport *report, LntPageBud
         lnt_json_set(page, "headline",
                      headline_of(report->sections->pdata, report->sections->len, true));
     if (report->scored)
-        lnt_json_set(page, "score", score_to_json(&report->score));
+        set_score(lnt_json_add_object(page, "score"), &report->score);
     guint n_older = 0;
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections)
         n_older += section->n_older;
-    g_autofree char *older = lnt_phrase_count(n_older, "older finding", "older findings");
+    g_autofree char *count = lnt_phrase_count(n_older, "older finding", "older findings");
+    g_autofree char *older = g_strconcat(count, " still open; --all lists every one.", NULL);
     if (n_older > 0)
-        lnt_json_set(
-            page, "older",
-            lnt_page_take(g_strconcat(older, " still open; --all lists every one.", NULL)));
+        lnt_json_set_text(page, "older", older);
 }
 
 /* The first lines of the report as text, escaped. They show where scripts may not run, as in
@@ -337,11 +317,10 @@ void lnt_write_page(const LntReport *report, LntOutput *out)
     g_autoptr(GPtrArray) sections = lnt_report_ranks_findings(report)
                                         ? lnt_report_by_gravity(report)
                                         : g_ptr_array_ref(report->sections);
-    g_autoptr(LntPageFindings) findings = lnt_page_findings_new(page, sections);
-    json_object *machines = add_list(page, "machines");
+    g_auto(LntPageFindings) findings = lnt_page_findings(page, sections);
+    json_object *machines = lnt_json_add_array(page, "machines");
     for (guint i = 0; i < sections->len; i++) {
-        Machine machine = {sections->pdata[i], i, json_object_new_object(), findings};
-        json_object_array_add(machines, machine.data);
+        Machine machine = {sections->pdata[i], i, lnt_json_append_object(machines), &findings};
         describe_machine(&machine);
         add_tests(&machine, budget);
         add_totals(&machine);

@@ -5,12 +5,6 @@
 
 #include "report/phrase.h"
 
-struct LntPageFindings {
-    const GPtrArray *sections;
-    json_object *rows;
-    GHashTable *numbers; /* a finding's key -> 1 + the number of its row */
-};
-
 /* "list" is the verdict of a raised finding, "open" or "triaged"; null if it only marks a chart.
  * "series" is -1 for a computed total. "start" counts from the page's first run, and "raised" from
  * the first run that is reported on. */
@@ -160,40 +154,34 @@ static void add_list(LntPageFindings *findings, const char *list, size_t offset,
         }
     }
     g_array_sort(groups, order);
-    for (guint i = 0; i < groups->len; i++) {
-        Group group = g_array_index(groups, Group, i);
-        for (const LntEntry *entry = group.entries; entry < group.entries + group.size; entry++)
-            add_row(findings, list ? list : lnt_verdict_name(entry->finding.verdict), group.machine,
-                    entry);
+    LNT_FOR_EACH (const Group, group, groups) {
+        for (const LntEntry *entry = group->entries; entry < group->entries + group->size; entry++)
+            add_row(findings, list ? list : lnt_verdict_name(entry->finding.verdict),
+                    group->machine, entry);
     }
 }
 
-LntPageFindings *lnt_page_findings_new(json_object *page, const GPtrArray *sections)
+LntPageFindings lnt_page_findings(json_object *page, const GPtrArray *sections)
 {
-    LntPageFindings *findings = g_new(LntPageFindings, 1);
-    *findings = (LntPageFindings){sections, json_object_new_array(),
-                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    json_object *table = json_object_new_object(), *columns = json_object_new_array();
+    json_object *table = lnt_json_add_object(page, "findings");
+    json_object *columns = lnt_json_add_array(table, "columns");
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++)
         json_object_array_add(columns, json_object_new_string(COLUMNS[i]));
-    lnt_json_set(table, "columns", columns);
-    lnt_json_set(table, "rows", findings->rows);
-    lnt_json_set(page, "findings", table);
-
+    LntPageFindings findings = {sections, lnt_json_add_array(table, "rows"),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     const LntReport *report = ((const LntSection *)sections->pdata[0])->report;
     GCompareFunc order = report->kind == LNT_REPORT_REPLAY ? newest_first : compare_ranks;
     if (lnt_report_ranks_findings(report)) {
-        add_list(findings, NULL, offsetof(LntSection, entries), order);
-        add_list(findings, "open", offsetof(LntSection, open), order);
-        add_list(findings, "triaged", offsetof(LntSection, triaged), order);
+        add_list(&findings, NULL, offsetof(LntSection, entries), order);
+        add_list(&findings, "open", offsetof(LntSection, open), order);
+        add_list(&findings, "triaged", offsetof(LntSection, triaged), order);
     }
     return findings;
 }
 
-void lnt_page_findings_free(LntPageFindings *findings)
+void lnt_page_findings_clear(LntPageFindings *findings)
 {
     g_hash_table_unref(findings->numbers);
-    g_free(findings);
 }
 
 json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view)

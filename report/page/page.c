@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/output.h"
-
 extern const char lnt_asset_page_html[], lnt_asset_page_css[];
 
 enum { SHA256_BYTES = 32 };

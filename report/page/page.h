@@ -34,6 +34,5 @@ json_object *lnt_page_figure(double value);
 json_object *lnt_page_tone(LntStyle style);
 
 /* A JSON array of the arguments. */
-#define LNT_PAGE_LIST(...)                                                                         \
-    lnt_page_list((json_object *[]){__VA_ARGS__}, G_N_ELEMENTS(((json_object *[]){__VA_ARGS__})))
+#define LNT_PAGE_LIST(...) lnt_page_list(LNT_ITEMS(json_object *, __VA_ARGS__))
 json_object *lnt_page_list(json_object *const *items, size_t count);

@@ -37,13 +37,17 @@ json_object *lnt_page_hashes(const LntSeriesView *view);
 
 /* findings.c */
 
-typedef struct LntPageFindings LntPageFindings;
+typedef struct {
+    const GPtrArray *sections;
+    json_object *rows;
+    GHashTable *numbers; /* a finding's key -> 1 + the number of its row */
+} LntPageFindings;
 
 /* Sets page.findings to {columns, rows}. The rows of the page's lists come first, in the order in
  * which they are shown. `sections` are the page's machines, in its order. */
-LntPageFindings *lnt_page_findings_new(json_object *page, const GPtrArray *sections);
-void lnt_page_findings_free(LntPageFindings *findings);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntPageFindings, lnt_page_findings_free)
+LntPageFindings lnt_page_findings(json_object *page, const GPtrArray *sections);
+void lnt_page_findings_clear(LntPageFindings *findings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntPageFindings, lnt_page_findings_clear)
 
 /* The numbers of the rows that mark the chart of a series, which are added if no list has them. */
 json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view);

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/output.h"
 #include "report/phrase.h"
 
 enum { DIGITS_KEPT = 5, TOTAL_DIGITS_KEPT = 7, MOST_DIGITS = 15 };

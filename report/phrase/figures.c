@@ -75,8 +75,7 @@ char *lnt_phrase_probability(double probability)
 
 char *lnt_phrase_levels(double before, double after, const char *unit)
 {
-    g_autofree char *from = lnt_phrase_value(before, unit), *to = lnt_phrase_value(after, unit);
-    return g_strconcat(from, *from && *to ? " → " : "", to, NULL);
+    return LNT_PHRASE_JOIN(" → ", lnt_phrase_value(before, unit), lnt_phrase_value(after, unit));
 }
 
 char *lnt_phrase_count(size_t count, const char *one, const char *many)
@@ -147,6 +146,20 @@ char *lnt_phrase_rest(size_t count, const char *noun)
 void lnt_phrase_append(GString *list, const char *separator, char *part)
 {
     if (part && *part)
-        g_string_append_printf(list, "%s%s", list->len ? separator : "", part);
+        g_string_append(g_string_append(list, list->len ? separator : ""), part);
     g_free(part);
+}
+
+char *lnt_phrase_join(const char *separator, char *const *parts, size_t count)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        lnt_phrase_append(list, separator, parts[i]);
+    return g_string_free(list, FALSE);
+}
+
+char *lnt_phrase_wrap(const char *before, char *part, const char *after)
+{
+    g_autofree char *text = part;
+    return text && *text ? g_strconcat(before, text, after, NULL) : g_strdup("");
 }

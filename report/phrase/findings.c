@@ -1,6 +1,5 @@
 /* One finding. */
 #include <math.h>
-#include <string.h>
 
 #include "report/phrase.h"
 
@@ -61,9 +60,8 @@ char *lnt_phrase_interval(const LntEntry *entry)
         return g_strdup("");
     if (lnt_figures_are_exact(&figures))
         return g_strdup("exact");
-    g_autofree char *low = lnt_phrase_percent(figures.change_low);
-    g_autofree char *high = lnt_phrase_percent(figures.change_high);
-    return g_strconcat(low, " to ", high, NULL);
+    return LNT_PHRASE_JOIN(" to ", lnt_phrase_percent(figures.change_low),
+                           lnt_phrase_percent(figures.change_high));
 }
 
 char *lnt_phrase_held(const LntEntry *entry)
@@ -80,9 +78,8 @@ char *lnt_phrase_medians(const LntEntry *entry)
 
 char *lnt_phrase_range(const LntEntry *entry)
 {
-    g_autofree char *from = lnt_phrase_revision(entry->last_good);
-    g_autofree char *to = lnt_phrase_revision(entry->since);
-    return g_strconcat(from, *from && *to ? ".." : "", to, NULL);
+    return LNT_PHRASE_JOIN("..", lnt_phrase_revision(entry->last_good),
+                           lnt_phrase_revision(entry->since));
 }
 
 char *lnt_phrase_commits_url(const LntSettings *settings, const char *last_good, const char *since)
@@ -118,17 +115,22 @@ char *lnt_phrase_series(const LntEntry *entry)
     return metric ? g_strdup_printf("%s [%s]", entry->test, metric) : g_strdup(entry->test);
 }
 
+char *lnt_phrase_with_reasons(GString *text, const LntTriage *triage)
+{
+    if (triage->note)
+        g_string_append_printf(text, ": %s", triage->note);
+    if (triage->url)
+        g_string_append_printf(text, " (%s)", triage->url);
+    return g_string_free(text, FALSE);
+}
+
 static char *describe_decision(const LntTriage *triage)
 {
     GString *text = g_string_new(triage->kind == LNT_TRIAGE_MUTE ? "muted" : "accepted");
     g_autofree char *until = lnt_time_format(triage->until);
     if (until)
         g_string_append_printf(text, " until %.10s", until);
-    if (triage->note)
-        g_string_append_printf(text, ": %s", triage->note);
-    if (triage->url)
-        g_string_append_printf(text, " (%s)", triage->url);
-    return g_string_free(text, FALSE);
+    return lnt_phrase_with_reasons(text, triage);
 }
 
 char *lnt_phrase_remarks(const LntEntry *entry)

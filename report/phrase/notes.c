@@ -4,7 +4,7 @@
 #include "model/order.h"
 #include "report/phrase.h"
 
-static void note_directions(GStrvBuilder *notes, const LntSection *section)
+static void note_directions(GPtrArray *notes, const LntSection *section)
 {
     g_autoptr(GString) assumed = g_string_new(NULL);
     LNT_FOR_EACH (const LntRunTotal, total, section->totals) {
@@ -16,11 +16,11 @@ static void note_directions(GStrvBuilder *notes, const LntSection *section)
     g_string_prepend(assumed, "Lower is assumed to be better for ");
     g_string_append(assumed, "; if it is not, set 'better = higher' under '[metric NAME]' in "
                              "lnt-analyze.ini, or add a 'better' column.");
-    g_strv_builder_add(notes, assumed->str);
+    g_ptr_array_add(notes, g_strdup(assumed->str));
 }
 
 /* What a reader of a comparison needs to weigh its verdicts. */
-static void note_comparison(GStrvBuilder *notes, const GArray *entries)
+static void note_comparison(GPtrArray *notes, const GArray *entries)
 {
     const double significance = 0.05;
     bool undecided = false, by_history = false, by_samples = false;
@@ -35,14 +35,17 @@ static void note_comparison(GStrvBuilder *notes, const GArray *entries)
             finding->verdict == LNT_VERDICT_REGRESSED && isnan(finding->figures.confidence);
     }
     if (undecided)
-        g_strv_builder_add(notes, "To settle the suspects, repeat both runs more often, as with "
-                                  "Google Benchmark's --benchmark_repetitions.");
+        g_ptr_array_add(notes,
+                        g_strdup("To settle the suspects, repeat both runs more often, as with "
+                                 "Google Benchmark's --benchmark_repetitions."));
     if (by_history)
-        g_strv_builder_add(notes, "A change with a large q has too few samples for the rank test, "
-                                  "but is far beyond the noise of the stored history.");
+        g_ptr_array_add(notes,
+                        g_strdup("A change with a large q has too few samples for the rank test, "
+                                 "but is far beyond the noise of the stored history."));
     if (by_samples)
-        g_strv_builder_add(notes, "Two runs alone cannot tell a drift of the machine from a change "
-                                  "of the code; 'min_change' in lnt-analyze.ini raises the bar.");
+        g_ptr_array_add(notes,
+                        g_strdup("Two runs alone cannot tell a drift of the machine from a change "
+                                 "of the code; 'min_change' in lnt-analyze.ini raises the bar."));
 }
 
 static char *describe_triage(const LntDecision *decision)
@@ -64,7 +67,7 @@ static char *describe_triage(const LntDecision *decision)
 }
 
 /* A mail names no finding twice, but must not read as if all were well. */
-static void note_old_news(GStrvBuilder *notes, const LntSection *section)
+static void note_old_news(GPtrArray *notes, const LntSection *section)
 {
     guint named = lnt_entries_count(section->entries, LNT_VERDICT_REGRESSED) +
                   lnt_entries_count(section->entries, LNT_VERDICT_FAILED);
@@ -72,15 +75,15 @@ static void note_old_news(GStrvBuilder *notes, const LntSection *section)
     if (!section->news_only || open <= named)
         return;
     g_autofree char *count = lnt_phrase_count(open, "finding", "findings");
-    g_autofree char *line =
-        g_strdup_printf("Still open in all: %s, which 'lnt-analyze report --all' lists.", count);
-    g_strv_builder_add(notes, line);
+    g_ptr_array_add(
+        notes,
+        g_strdup_printf("Still open in all: %s, which 'lnt-analyze report --all' lists.", count));
 }
 
-GStrv lnt_phrase_notes(const LntSection *section)
+GPtrArray *lnt_phrase_notes(const LntSection *section)
 {
     enum { NEWEST_DECISIONS = 5 };
-    g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     note_old_news(notes, section);
     note_directions(notes, section);
     if (section->report->kind == LNT_REPORT_COMPARE)
@@ -89,21 +92,21 @@ GStrv lnt_phrase_notes(const LntSection *section)
     const LntHistory *history = section->history;
     bool ordered = section->report->kind != LNT_REPORT_COMPARE && history->runs->len > 1;
     if (ordered && history->order != LNT_ORDER_NUMBER && history->order != LNT_ORDER_ANCESTRY) {
-        g_autofree char *line = g_strdup_printf(
-            "Runs are ordered by %s%s.", lnt_order_name(history->order),
-            history->order == LNT_ORDER_ARRIVAL ? ": give them times, or --repo for git hashes"
-                                                : "");
-        g_strv_builder_add(notes, line);
+        g_ptr_array_add(notes,
+                        g_strdup_printf("Runs are ordered by %s%s.", lnt_order_name(history->order),
+                                        history->order == LNT_ORDER_ARRIVAL
+                                            ? ": give them times, or --repo for git hashes"
+                                            : ""));
     }
     /* A mail does not repeat the triage, which would name the same tests every night. */
     const GArray *decisions = lnt_triage_decisions(history);
     guint shown = 0;
     for (guint i = section->news_only ? 0 : decisions->len;
          i-- > 0 && (section->report->all || shown < NEWEST_DECISIONS);) {
-        g_autofree char *line = describe_triage(&g_array_index(decisions, LntDecision, i));
+        char *line = describe_triage(&g_array_index(decisions, LntDecision, i));
         if (line)
-            g_strv_builder_add(notes, line);
+            g_ptr_array_add(notes, line);
         shown += line != NULL;
     }
-    return g_strv_builder_end(notes);
+    return notes;
 }

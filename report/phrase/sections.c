@@ -27,25 +27,16 @@ static void clear_part(gpointer part)
     g_free(((LntHeadlinePart *)part)->text);
 }
 
-static GArray *parts_new(void)
+static void add_part(GArray *parts, char *text, LntStyle style)
 {
-    GArray *parts = lnt_array_new(LntHeadlinePart);
-    g_array_set_clear_func(parts, clear_part);
-    return parts;
-}
-
-static void add_words(GArray *parts, const char *words)
-{
-    g_array_append_vals(parts, &(LntHeadlinePart){g_strdup(words), LNT_STYLE_PLAIN}, 1);
+    g_array_append_vals(parts, &(LntHeadlinePart){text, style}, 1);
 }
 
 static void add_count(GArray *parts, LntVerdict verdict, guint count, const char *one,
                       const char *many)
 {
     if (count > 0)
-        g_array_append_vals(
-            parts,
-            &(LntHeadlinePart){lnt_phrase_count(count, one, many), lnt_verdict_style(verdict)}, 1);
+        add_part(parts, lnt_phrase_count(count, one, many), lnt_verdict_style(verdict));
 }
 
 static bool has_bad_news(const guint counts[LNT_VERDICTS])
@@ -56,13 +47,14 @@ static bool has_bad_news(const guint counts[LNT_VERDICTS])
 /* `lead` comes first where nothing has failed or regressed. `none` stands alone for no findings. */
 static GArray *list_counts(const guint counts[LNT_VERDICTS], const char *lead, const char *none)
 {
-    GArray *parts = parts_new();
+    GArray *parts = lnt_array_new(LntHeadlinePart);
+    g_array_set_clear_func(parts, clear_part);
     if (!has_bad_news(counts))
-        add_words(parts, lead);
+        add_part(parts, g_strdup(lead), LNT_STYLE_PLAIN);
     for (LntVerdict verdict = 0; verdict < LNT_VERDICT_UNCHANGED; verdict++)
         add_count(parts, verdict, counts[verdict], VERDICTS[verdict].one, VERDICTS[verdict].many);
     if (parts->len == 1 && !has_bad_news(counts))
-        add_words(g_array_set_size(parts, 0), none);
+        add_part(g_array_set_size(parts, 0), g_strdup(none), LNT_STYLE_PLAIN);
     return parts;
 }
 
@@ -70,9 +62,8 @@ static GArray *list_counts(const guint counts[LNT_VERDICTS], const char *lead, c
 static char *join_parts(GArray *parts)
 {
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < parts->len; i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : "",
-                               g_array_index(parts, LntHeadlinePart, i).text);
+    LNT_FOR_EACH (const LntHeadlinePart, part, parts)
+        lnt_phrase_append(text, ", ", g_strdup(part->text));
     g_array_unref(parts);
     return g_string_free(text, FALSE);
 }
@@ -105,10 +96,9 @@ GArray *lnt_phrase_headline_parts(const LntSection *const *sections, guint count
     for (guint i = 0; i < count; i++) {
         failing += sections[i]->n_open[LNT_VERDICT_FAILED];
         regressed += sections[i]->n_open[LNT_VERDICT_REGRESSED];
-        for (guint j = 0; j < sections[i]->entries->len; j++) {
-            const LntFinding *finding = &g_array_index(sections[i]->entries, LntEntry, j).finding;
-            counts[finding->verdict]++;
-            undecided |= finding->n_needed > 0;
+        LNT_FOR_EACH (const LntEntry, entry, sections[i]->entries) {
+            counts[entry->finding.verdict]++;
+            undecided |= entry->finding.n_needed > 0;
         }
     }
     const char *reason = count == 1 ? explain_no_entries(sections[0]) : NULL;
@@ -151,9 +141,9 @@ char *lnt_phrase_runs(const LntSection *section)
     return g_strdup_printf("%s, %s to %s", runs, first, last);
 }
 
-GStrv lnt_phrase_facts(const LntSection *section)
+GPtrArray *lnt_phrase_facts(const LntSection *section)
 {
-    GPtrArray *facts = g_ptr_array_new();
+    GPtrArray *facts = g_ptr_array_new_with_free_func(g_free);
     if (section->report->kind == LNT_REPORT_COMPARE) {
         g_autofree char *before = lnt_phrase_run(section->history, section->first);
         g_autofree char *after = lnt_phrase_run(section->history, section->last);
@@ -168,8 +158,7 @@ GStrv lnt_phrase_facts(const LntSection *section)
             g_ptr_array_add(facts, g_strconcat(time, " UTC", NULL));
         g_ptr_array_add(facts, lnt_phrase_coverage(&section->coverage));
     }
-    g_ptr_array_add(facts, NULL);
-    return (GStrv)g_ptr_array_free(facts, FALSE);
+    return facts;
 }
 
 char *lnt_phrase_title(const LntSection *section)
@@ -191,27 +180,20 @@ char *lnt_phrase_title(const LntSection *section)
 
 char *lnt_phrase_coverage(const LntCoverage *coverage)
 {
-    GString *text = g_string_new(NULL);
-    lnt_phrase_append(text, "; ",
-                      lnt_phrase_count(coverage->measured, "series measured", "series measured"));
-    if (coverage->unchanged)
-        lnt_phrase_append(
-            text, "; ",
-            lnt_phrase_count(coverage->unchanged,
-                             "not tested for a regression because its binary is unchanged",
-                             "not tested for a regression because their binary is unchanged"));
-    if (coverage->skipped)
-        lnt_phrase_append(text, "; ",
-                          lnt_phrase_count(coverage->skipped, "skipped and carried forward",
-                                           "skipped and carried forward"));
-    return g_string_free(text, FALSE);
+    guint unchanged = coverage->unchanged, skipped = coverage->skipped;
+    const char *one = "not tested for a regression because its binary is unchanged";
+    const char *many = "not tested for a regression because their binary is unchanged";
+    const char *carried = "skipped and carried forward";
+    return LNT_PHRASE_JOIN(
+        "; ", lnt_phrase_count(coverage->measured, "series measured", "series measured"),
+        unchanged ? lnt_phrase_count(unchanged, one, many) : NULL,
+        skipped ? lnt_phrase_count(skipped, carried, carried) : NULL);
 }
 
 char *lnt_phrase_against(const LntSection *section)
 {
-    g_autofree char *before =
-        section->last ? lnt_phrase_run(section->history, section->last - 1) : NULL;
-    return before ? g_strconcat(" against ", before, NULL) : g_strdup("");
+    char *before = section->last ? lnt_phrase_run(section->history, section->last - 1) : NULL;
+    return lnt_phrase_wrap(" against ", before, "");
 }
 
 char *lnt_phrase_noise(const LntRunTotal *total)

@@ -7,7 +7,6 @@
  * lane, and enters the top of its target. */
 #include <math.h>
 
-#include "report/output.h"
 #include "report/page/page.h"
 #include "report/profile/words.h"
 
@@ -365,8 +364,8 @@ static void write_functions(GString *out, guint event_number, const LntDiffEvent
 {
     g_autoptr(GPtrArray) rows = lnt_diff_listed(event, scale, options->all);
     double largest = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        LntDelta delta = lnt_delta(&((const LntDiffRow *)rows->pdata[i])->parts, scale);
+    LNT_FOR_EACH_POINTER (const LntDiffRow, row, rows) {
+        LntDelta delta = lnt_delta(&row->parts, scale);
         largest = fmax(largest, fmax(delta.value[LNT_OLD], delta.value[LNT_NEW]));
     }
     g_string_append_printf(
@@ -432,8 +431,7 @@ void lnt_diff_write_html(const LntDiff *diff, const LntDiffOptions *options, Lnt
     GString *out = output->text;
     g_autofree char *title =
         g_strconcat(diff->profiles[LNT_OLD]->label, " → ", diff->profiles[LNT_NEW]->label, NULL);
-    const char *const styles[] = {lnt_asset_profile_css, NULL};
-    LntPage page = {.title = title, .styles = styles};
+    LntPage page = {.title = title, .styles = (const char *[]){lnt_asset_profile_css, NULL}};
     lnt_page_begin(out, &page);
     g_string_append(out, "<p class=\"faint\">Profile comparison</p>\n");
     element(out, "h1", "", g_strdup(title));

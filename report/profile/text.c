@@ -5,43 +5,33 @@
 /* An instruction gets what is left of half a line after its count and its address. */
 enum { USUAL_COLUMNS = 160, FIGURE_COLUMNS = 32, LEAST_TEXT_COLUMNS = 28 };
 
-/* Adds a cell, and frees `text`. */
-static void add_styled(LntTable *table, char *text, LntStyle style)
-{
-    lnt_table_take(table, text);
-    lnt_table_style(table, style);
-}
-
 static void add_function(LntTable *table, const LntDiffEvent *event, const LntDiffRow *row,
                          LntScale scale)
 {
     LntDelta delta = lnt_delta(&row->parts, scale);
     for (int side = 0; side < LNT_SIDES; side++)
         lnt_table_take(table, lnt_diff_value(event, delta.value[side], scale));
-    add_styled(table, lnt_diff_change(event, &delta), lnt_diff_style(&delta));
-    add_styled(table, lnt_diff_margin(event, &delta), LNT_STYLE_FAINT);
-    add_styled(table, lnt_diff_finding(&row->parts, &delta), lnt_diff_style(&delta));
+    lnt_table_styled(table, lnt_diff_change(event, &delta), lnt_diff_style(&delta));
+    lnt_table_styled(table, lnt_diff_margin(event, &delta), LNT_STYLE_FAINT);
+    lnt_table_styled(table, lnt_diff_finding(&row->parts, &delta), lnt_diff_style(&delta));
     lnt_table_take(table, scale == LNT_ABSOLUTE ? lnt_diff_explained(&row->parts) : NULL);
     lnt_table_take(table, lnt_diff_samples(&row->parts));
     g_autofree char *name = lnt_diff_name(row->pair);
     const char *dso = row->pair->dso;
-    add_styled(table, g_strconcat(name, *dso ? "  in " : "", dso, NULL),
-               delta.verdict == LNT_DELTA_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
+    lnt_table_styled(table, g_strconcat(name, *dso ? "  in " : "", dso, NULL),
+                     delta.verdict == LNT_DELTA_NOISE ? LNT_STYLE_FAINT : LNT_STYLE_STRONG);
 }
 
 static void write_functions(const LntDiffEvent *event, const LntDiffOptions *options,
                             LntOutput *out)
 {
-    static const char *const columns[] = {">old",      ">new",     ">change",  ">error", ">finding",
-                                          ">explains", ">samples", "function", NULL};
-    g_autoptr(LntTable) table = lnt_table_new("functions", columns);
+    g_autoptr(LntTable) table =
+        lnt_table_new(">old,>new,>change,>error,>finding,>explains,>samples,function");
     g_autoptr(GPtrArray) rows = lnt_diff_listed(event, options->scale, options->all);
     for (guint i = 0; i < rows->len; i++)
         add_function(table, event, rows->pdata[i], options->scale);
     lnt_table_write_text(table, out, "  ", true);
-    g_autofree char *rest = lnt_diff_unlisted(event, rows);
-    if (rest)
-        lnt_output_line(out, LNT_STYLE_FAINT, "  %s", rest);
+    lnt_output_phrase(out, LNT_STYLE_FAINT, "  ", lnt_diff_unlisted(event, rows), "");
 }
 
 static char *shorten(const char *text, guint columns)
@@ -51,6 +41,8 @@ static char *shorten(const char *text, guint columns)
     g_autofree char *start = g_utf8_make_valid(text, columns - 1);
     return g_strconcat(start, "…", NULL);
 }
+
+enum { CELLS_OF_A_SIDE = 3 }; /* in a table of code: the count, the address and the text */
 
 static void add_empty(LntTable *table, guint cells)
 {
@@ -65,21 +57,21 @@ static void add_block_heading(LntTable *table, const LntDiffEvent *event, const 
     for (int side = 0; side < LNT_SIDES; side++) {
         const LntBasicBlock *block = lnt_listing_block(heat->listing, row, side);
         if (!block) {
-            add_empty(table, 3);
+            add_empty(table, CELLS_OF_A_SIDE);
             continue;
         }
         LntStyle style = delta.value[side] > 0 ? LNT_STYLE_STRONG : LNT_STYLE_FAINT;
-        add_styled(table, lnt_diff_value(event, delta.value[side], scale), style);
-        add_styled(table,
-                   g_strdup_printf("B%u:", lnt_listing_block_number(heat->listing, row, side)),
-                   style);
+        lnt_table_styled(table, lnt_diff_value(event, delta.value[side], scale), style);
+        lnt_table_styled(
+            table, g_strdup_printf("B%u:", lnt_listing_block_number(heat->listing, row, side)),
+            style);
         bool hottest = heat->hottest[side] == row;
-        add_styled(table,
-                   g_strchomp(g_strconcat(block->in_loop ? "(loop) " : "",
-                                          hottest ? "<<< hottest" : "", NULL)),
-                   hottest ? LNT_STYLE_BAD : LNT_STYLE_FAINT);
+        lnt_table_styled(table,
+                         g_strchomp(g_strconcat(block->in_loop ? "(loop) " : "",
+                                                hottest ? "<<< hottest" : "", NULL)),
+                         hottest ? LNT_STYLE_BAD : LNT_STYLE_FAINT);
     }
-    add_styled(table, lnt_diff_block_change(event, &delta), lnt_diff_style(&delta));
+    lnt_table_styled(table, lnt_diff_block_change(event, &delta), lnt_diff_style(&delta));
 }
 
 /* Adds the line-th instruction of both blocks, unless neither has that many. */
@@ -93,7 +85,7 @@ static bool add_instructions(LntTable *table, const LntDiffEvent *event, const L
     for (int side = 0; side < LNT_SIDES; side++) {
         const LntBasicBlock *block = side == LNT_OLD ? old : new;
         if (!block || line >= block->count) {
-            add_empty(table, 3);
+            add_empty(table, CELLS_OF_A_SIDE);
             continue;
         }
         double value = lnt_heat_value(heat, side, lnt_heat_instruction(heat, &block->code[line]),
@@ -101,8 +93,9 @@ static bool add_instructions(LntTable *table, const LntDiffEvent *event, const L
         lnt_table_take(table, options->instructions && value > 0
                                   ? lnt_diff_value(event, value, options->scale)
                                   : NULL);
-        add_styled(table, g_strdup_printf("%" G_GINT64_MODIFIER "x", block->code[line].address),
-                   LNT_STYLE_FAINT);
+        lnt_table_styled(table,
+                         g_strdup_printf("%" G_GINT64_MODIFIER "x", block->code[line].address),
+                         LNT_STYLE_FAINT);
         g_autofree char *text = lnt_basic_block_text(block, line);
         lnt_table_take(table, shorten(text, width));
     }
@@ -113,13 +106,12 @@ static bool add_instructions(LntTable *table, const LntDiffEvent *event, const L
 static void write_code(const LntDiffEvent *event, const LntHeat *heat,
                        const LntDiffOptions *options, LntOutput *out)
 {
-    static const char *const columns[] = {">old", "", "", ">new", "", "", "change", NULL};
-    g_autoptr(LntTable) table = lnt_table_new("blocks", columns);
+    g_autoptr(LntTable) table = lnt_table_new(">old,,,>new,,,change");
     guint half = (out->columns ? out->columns : USUAL_COLUMNS) / 2;
     guint width = MAX(half, FIGURE_COLUMNS + LEAST_TEXT_COLUMNS) - FIGURE_COLUMNS;
     for (guint row = 0; row < heat->listing->rows->len; row++) {
         if (row > 0)
-            add_empty(table, G_N_ELEMENTS(columns) - 1);
+            add_empty(table, LNT_SIDES * CELLS_OF_A_SIDE + 1);
         add_block_heading(table, event, heat, row, options->scale);
         for (guint line = 0; add_instructions(table, event, heat, row, line, options, width);)
             line++;
@@ -144,9 +136,8 @@ static void write_heat(const LntDiffEvent *event, const LntHeat *heat,
         g_autofree char *hottest = lnt_diff_hottest(event, heat, side);
         lnt_output_line(out, LNT_STYLE_PLAIN, "  %s: %s", lnt_diff_side_name(side), hottest);
     }
-    g_autofree char *most_changed = lnt_diff_most_changed(event, heat, options->scale);
-    if (most_changed)
-        lnt_output_line(out, LNT_STYLE_PLAIN, "  %s", most_changed);
+    lnt_output_phrase(out, LNT_STYLE_PLAIN, "  ",
+                      lnt_diff_most_changed(event, heat, options->scale), "");
     if (pair->chosen || options->instructions)
         write_code(event, heat, options, out);
     else if (heat->listing->rows->len > 0)

@@ -53,9 +53,7 @@ char *lnt_diff_block_change(const LntDiffEvent *event, const LntDelta *delta)
 {
     if (delta->verdict == LNT_DELTA_NOISE || !(fabs(delta->change) > 0))
         return NULL;
-    g_autofree char *change = lnt_diff_change(event, delta);
-    g_autofree char *margin = lnt_diff_margin(event, delta);
-    return g_strconcat(change, *margin ? " " : "", margin, NULL);
+    return LNT_PHRASE_JOIN(" ", lnt_diff_change(event, delta), lnt_diff_margin(event, delta));
 }
 
 char *lnt_diff_finding(const LntParts *parts, const LntDelta *delta)

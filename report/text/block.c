@@ -1,7 +1,6 @@
 /* Documents that are written either as text or as Markdown, within the size that GitHub takes. */
 #include "report/text/text.h"
 
-#include "report/output.h"
 #include "report/phrase.h"
 
 void lnt_markdown_fit(LntOutput *out)
@@ -55,7 +54,7 @@ void lnt_block_table(LntOutput *out, const char *title, const LntTable *table)
         g_string_append(out->text, "**");
         lnt_escape_markdown(out->text, title);
         g_string_append(out->text, "**\n\n");
-        lnt_table_write(table, out);
+        lnt_table_write_markdown(table, out->text);
     } else {
         lnt_output_line(out, LNT_STYLE_PLAIN, "%s", title);
         lnt_table_write_text(table, out, "  ", true);
@@ -72,16 +71,14 @@ void lnt_block_newest(LntOutput *out, const char *title, const LntTable *table, 
 
 LntTable *lnt_changes_table_new(void)
 {
-    return lnt_table_new("changes",
-                         (const char *const[]){"revisions", "verdict", ">change", ">95% interval",
-                                               "median", "notes", NULL});
+    return lnt_table_new("revisions,verdict,>change,>95% interval,median,notes");
 }
 
 void lnt_changes_table_add(LntTable *table, const LntEntry *entry, const char *note)
 {
     lnt_table_take(table, lnt_phrase_range(entry));
-    lnt_table_text(table, lnt_verdict_name(entry->finding.verdict));
-    lnt_table_style(table, lnt_verdict_style(entry->finding.verdict));
+    lnt_table_styled(table, g_strdup(lnt_verdict_name(entry->finding.verdict)),
+                     lnt_verdict_style(entry->finding.verdict));
     lnt_table_take(table, lnt_phrase_change(entry));
     lnt_table_take(table, lnt_phrase_interval(entry));
     lnt_table_take(table, lnt_phrase_medians(entry));

@@ -8,8 +8,7 @@
 static void add_line(LntTable *table, const char *label, char *text)
 {
     if (text && *text) {
-        lnt_table_text(table, label);
-        lnt_table_style(table, LNT_STYLE_FAINT);
+        lnt_table_styled(table, g_strdup(label), LNT_STYLE_FAINT);
         lnt_table_text(table, text);
     }
     g_free(text);
@@ -19,8 +18,7 @@ static char *describe_verdict(const LntSection *section, LntId series)
 {
     const GArray *const lists[] = {section->entries, section->triaged, section->open};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = 0; i < lists[list]->len; i++) {
-            const LntEntry *entry = &g_array_index(lists[list], LntEntry, i);
+        LNT_FOR_EACH (const LntEntry, entry, lists[list]) {
             if (entry->finding.series != series || entry->finding.test == LNT_NO_ID)
                 continue;
             g_autofree char *change = lnt_phrase_change(entry), *range = lnt_phrase_range(entry);
@@ -57,18 +55,6 @@ static char *describe_binary(LntBinary binary)
     return g_strdup(texts[binary]);
 }
 
-static char *percent_and(double fraction, bool sign, const char *words)
-{
-    g_autofree char *percent = sign ? lnt_phrase_percent(fraction) : lnt_phrase_size(fraction);
-    return *percent ? g_strconcat(percent, words, NULL) : NULL;
-}
-
-static char *probability_and(double probability, const char *words)
-{
-    g_autofree char *text = lnt_phrase_probability(probability);
-    return *text ? g_strconcat(text, words, NULL) : NULL;
-}
-
 static char *describe_change(const LntEntry *entry)
 {
     if (!entry->since || isnan(entry->finding.figures.after))
@@ -87,33 +73,34 @@ void lnt_text_evidence(const LntSection *section, const LntEvidence *evidence, L
     likeliest.figures = evidence->figures;
     LntEntry entry = lnt_entry_new(&likeliest, history, section->report->settings);
     g_autofree char *confidence = lnt_phrase_probability(evidence->needed);
-    g_autofree char *smallest = percent_and(entry.traits.min_change, false, "");
+    g_autofree char *smallest = lnt_phrase_size(entry.traits.min_change);
     g_autofree char *needed =
         g_strdup_printf(" (a finding needs %s, and a change of %s)", confidence, smallest);
 
-    g_autoptr(LntTable) table =
-        lnt_table_new("evidence", (const char *const[]){"what", "figure", NULL});
+    g_autoptr(LntTable) table = lnt_table_new("what,figure");
     add_line(table, "verdict", describe_verdict(section, series->id));
     add_line(table, "recent runs", lnt_spark_text(section, &entry));
     add_line(table, "this run", lnt_phrase_value(evidence->value, entry.traits.unit));
     add_line(table, "reference", describe_reference(history, evidence, entry.traits.unit));
     add_line(table, "binary", describe_binary(evidence->binary));
     add_line(table, "noise",
-             evidence->exact ? g_strdup("none: this series is exact")
-                             : percent_and(evidence->noise, false, " between runs"));
+             evidence->exact
+                 ? g_strdup("none: this series is exact")
+                 : lnt_phrase_wrap("", lnt_phrase_size(evidence->noise), " between runs"));
     add_line(table, "machine",
-             percent_and(evidence->machine, true,
-                         " of this run is put down to the machine, and taken out"));
+             lnt_phrase_wrap("", lnt_phrase_percent(evidence->machine),
+                             " of this run is put down to the machine, and taken out"));
     add_line(table, "likeliest step", describe_change(&entry));
-    add_line(
-        table, "prior",
-        probability_and(evidence->prior, " for a change there, before the values are looked at"));
+    add_line(table, "prior",
+             lnt_phrase_wrap("", lnt_phrase_probability(evidence->prior),
+                             " for a change there, before the values are looked at"));
     add_line(table, "p",
-             probability_and(evidence->figures.p_value, " (Mann-Whitney, pooled samples)"));
-    add_line(table, "confidence", probability_and(evidence->figures.confidence, needed));
+             lnt_phrase_wrap("", lnt_phrase_probability(evidence->figures.p_value),
+                             " (Mann-Whitney, pooled samples)"));
+    add_line(table, "confidence",
+             lnt_phrase_wrap("", lnt_phrase_probability(evidence->figures.confidence), needed));
 
-    g_string_append_c(out->text, '\n');
-    lnt_output_line(out, LNT_STYLE_STRONG, "%s, %s (%s is better)", entry.test, entry.metric,
-                    entry.traits.higher_is_better ? "higher" : "lower");
+    lnt_block_heading(out, "%s, %s (%s is better)", entry.test, entry.metric,
+                      entry.traits.higher_is_better ? "higher" : "lower");
     lnt_table_write_text(table, out, "  ", false);
 }

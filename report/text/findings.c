@@ -2,7 +2,6 @@
  * figures off the screen. */
 #include <string.h>
 
-#include "report/output.h"
 #include "report/phrase.h"
 #include "report/text/text.h"
 
@@ -45,9 +44,8 @@ static void write_entry(const LntSection *section, const LntEntry *entry, bool b
     g_autofree char *outcome = lnt_phrase_outcome(entry);
     g_autofree char *lead = g_strdup_printf("%9s  ", outcome);
     g_autofree char *name = lnt_phrase_series(entry), *range = lnt_phrase_range(entry);
-    g_autofree char *remarks =
-        lnt_phrase_remarks_after(brief && verdict == LNT_VERDICT_SUSPECT ? "suspect" : "", entry);
-    g_autofree char *aside = *remarks ? g_strdup_printf("(%s)", remarks) : g_strdup("");
+    const char *note = brief && verdict == LNT_VERDICT_SUSPECT ? "suspect" : "";
+    g_autofree char *aside = lnt_phrase_wrap("(", lnt_phrase_remarks_after(note, entry), ")");
     lnt_output_put(out, lnt_verdict_style(verdict), lead);
     guint column = flow(out, 0, LNT_STYLE_PLAIN, name);
     column = flow(out, column, LNT_STYLE_FAINT, detailed ? "" : range);
@@ -89,17 +87,11 @@ static void write_group(const LntSection *section, const LntGroup *group, LntOut
     }
 }
 
-static void write_heading(const char *heading, LntOutput *out)
-{
-    g_string_append_c(out->text, '\n');
-    lnt_output_line(out, LNT_STYLE_STRONG, "%s", heading);
-}
-
 /* What to run next for a regression. */
 static void write_next_steps(const LntEntry *entry, LntOutput *out)
 {
-    g_autofree char *test = g_shell_quote(entry->test);
-    lnt_output_line(out, LNT_STYLE_FAINT, INDENT "next: lnt-analyze report --explain %s", test);
+    lnt_output_phrase(out, LNT_STYLE_FAINT, INDENT "next: lnt-analyze report --explain ",
+                      g_shell_quote(entry->test), "");
     lnt_output_line(out, LNT_STYLE_FAINT,
                     INDENT "then 'bisect' finds its commit, or 'triage accept' closes it");
 }
@@ -110,7 +102,7 @@ static void write_verdict(const LntSection *section, LntVerdict verdict, LntOutp
         lnt_outline(section->entries, verdict, section->report->all ? G_MAXUINT : SHOWN);
     if (outline.count == 0)
         return;
-    write_heading(lnt_phrase_heading(verdict), out);
+    lnt_block_heading(out, "%s", lnt_phrase_heading(verdict));
     LNT_FOR_EACH (const LntGroup, group, outline.groups)
         write_group(section, group, out);
     write_rest(outline.rest, "", out);
@@ -134,7 +126,7 @@ static void write_brief_list(const LntSection *section, const char *heading, con
             (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_BRIEFLY))
             continue;
         if (listed++ == 0)
-            write_heading(heading, out);
+            lnt_block_heading(out, "%s", heading);
         write_entry(section, entry, true, out);
     }
     if (listed > 0)

@@ -1,5 +1,4 @@
 /* Report, replay and compare as a comment on a pull request. */
-#include "report/output.h"
 #include "report/phrase.h"
 #include "report/report.h"
 #include "report/text/text.h"
@@ -7,7 +6,6 @@
 enum { USUAL_ROWS = 30, UNFOLDED_ROWS = 10 };
 
 typedef struct {
-    const LntReport *report;
     const LntSection *section;
     LntOutput *out;
     guint most_rows; /* in one table */
@@ -27,7 +25,7 @@ static void write_range(const Comment *comment, const LntEntry *entry)
     GString *out = comment->out->text;
     g_autofree char *range = lnt_phrase_range(entry);
     g_autofree char *url =
-        lnt_phrase_commits_url(comment->report->settings, entry->last_good, entry->since);
+        lnt_phrase_commits_url(comment->section->report->settings, entry->last_good, entry->since);
     g_string_append(out, url ? "| [" : "| ");
     lnt_escape_markdown(out, range);
     if (url) {
@@ -46,7 +44,8 @@ static char *describe_entry(const LntEntry *entry, bool with_verdict)
     return lnt_phrase_remarks_after(lead->str, entry);
 }
 
-static void write_row(const Comment *comment, const LntEntry *entry, bool grouped, char *remarks)
+static void write_row(const Comment *comment, const LntEntry *entry, bool grouped,
+                      bool with_verdict)
 {
     GString *out = comment->out->text;
     g_autofree char *name = lnt_phrase_series(entry);
@@ -58,15 +57,15 @@ static void write_row(const Comment *comment, const LntEntry *entry, bool groupe
     g_string_append(out, strong ? "** " : " ");
     take_cell(out, lnt_phrase_interval(entry));
     take_cell(out, lnt_phrase_medians(entry));
-    if (comment->report->kind == LNT_REPORT_COMPARE) {
+    if (comment->section->report->kind == LNT_REPORT_COMPARE) {
         take_cell(out, lnt_phrase_q(entry));
     } else {
         write_range(comment, entry);
-        take_cell(out, comment->report->kind == LNT_REPORT_REPLAY
+        take_cell(out, comment->section->report->kind == LNT_REPORT_REPLAY
                            ? lnt_phrase_revision(entry->revision)
                            : lnt_spark_text(comment->section, entry));
     }
-    take_cell(out, remarks);
+    take_cell(out, describe_entry(entry, with_verdict));
     g_string_append(out, "|\n");
 }
 
@@ -79,7 +78,7 @@ static void write_rows(const Comment *comment, const GArray *entries, LntVerdict
         [LNT_REPORT_COMPARE] = "q | Notes |\n|---|--:|--:|--:|--:|---|\n",
     };
     g_string_append_printf(comment->out->text, "| Test | Change | 95%% interval | Median | %s",
-                           headers[comment->report->kind]);
+                           headers[comment->section->report->kind]);
     guint shown = 0;
     for (guint i = 0, group_end = 0; i < entries->len && shown < comment->most_rows; i++) {
         const LntEntry *entry = &g_array_index(entries, LntEntry, i);
@@ -93,7 +92,7 @@ static void write_rows(const Comment *comment, const GArray *entries, LntVerdict
             lnt_escape_markdown(comment->out->text, group);
             g_string_append(comment->out->text, "* |\n");
         }
-        write_row(comment, entry, i < group_end, describe_entry(entry, verdict == LNT_VERDICTS));
+        write_row(comment, entry, i < group_end, verdict == LNT_VERDICTS);
         shown++;
     }
 }
@@ -125,10 +124,9 @@ static void write_list(const Comment *comment, const char *title, const GArray *
 
 static void write_totals(const Comment *comment)
 {
-    static const char *const columns[] = {
-        "Metric", ">Geometric mean", ">Usual noise", ">Sum", ">Change of sum", ">Tests", NULL};
     const LntSection *section = comment->section;
-    g_autoptr(LntTable) table = lnt_table_new("totals", columns);
+    g_autoptr(LntTable) table =
+        lnt_table_new("Metric,>Geometric mean,>Usual noise,>Sum,>Change of sum,>Tests");
     for (guint i = 0; i < MIN(section->totals->len, comment->most_rows); i++) {
         const LntRunTotal *total = &g_array_index(section->totals, LntRunTotal, i);
         double before = total->figures.sum_before, after = total->figures.sum_after;
@@ -146,11 +144,12 @@ static void write_totals(const Comment *comment)
 
 static void write_section(const Comment *comment)
 {
-    const LntReport *report = comment->report;
+    const LntReport *report = comment->section->report;
     const LntSection *section = comment->section;
     LntOutput *out = comment->out;
-    g_auto(GStrv) facts = lnt_phrase_facts(section);
-    g_autofree char *line = g_strjoinv(" · ", facts);
+    g_autoptr(GPtrArray) facts = lnt_phrase_facts(section);
+    g_ptr_array_add(facts, NULL);
+    g_autofree char *line = g_strjoinv(" · ", (char **)facts->pdata);
     g_autofree char *headline = lnt_phrase_headline(section);
     if (report->sections->len > 1) {
         lnt_block_heading(out, "%s: %s", section->history->machine, headline);
@@ -165,9 +164,9 @@ static void write_section(const Comment *comment)
     }
     write_list(comment, "Still open", section->open, LNT_VERDICTS, section->n_older);
     write_list(comment, "Accepted or muted", section->triaged, LNT_VERDICTS, 0);
-    g_auto(GStrv) notes = lnt_phrase_notes(section);
-    for (char **note = notes; *note; note++)
-        lnt_block_line(out, "%s", *note);
+    g_autoptr(GPtrArray) notes = lnt_phrase_notes(section);
+    LNT_FOR_EACH_POINTER (const char, note, notes)
+        lnt_block_line(out, "%s", note);
 }
 
 static void write_comment(const LntReport *report, guint most_rows, LntOutput *out)
@@ -179,7 +178,7 @@ static void write_comment(const LntReport *report, guint most_rows, LntOutput *o
         lnt_block_line(out, "Score: %s", score);
     g_autoptr(GPtrArray) sections = lnt_report_by_gravity(report);
     for (guint i = 0; i < sections->len && out->text->len <= LNT_MARKDOWN_LIMIT; i++)
-        write_section(&(Comment){report, sections->pdata[i], out, most_rows});
+        write_section(&(Comment){sections->pdata[i], out, most_rows});
 }
 
 /* Every table is shortened alike until all fit, so each machine keeps its worst findings. */

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/output.h"
 #include "report/phrase.h"
 
 /* A drawing spans at least this part of its values' size, so that noise does not look large. */

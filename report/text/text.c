@@ -11,12 +11,10 @@ enum { SHOWN_MOVERS = 3 };
 static void add_change(LntTable *table, const LntEntry *entry)
 {
     const LntFinding *finding = &entry->finding;
-    lnt_table_text(table, lnt_verdict_name(finding->verdict));
-    lnt_table_style(table, lnt_verdict_style(finding->verdict));
-    lnt_table_take(table, lnt_phrase_change(entry));
-    lnt_table_style(table, lnt_verdict_style(finding->verdict));
-    lnt_table_take(table, lnt_phrase_interval(entry));
-    lnt_table_style(table, LNT_STYLE_FAINT);
+    lnt_table_styled(table, g_strdup(lnt_verdict_name(finding->verdict)),
+                     lnt_verdict_style(finding->verdict));
+    lnt_table_styled(table, lnt_phrase_change(entry), lnt_verdict_style(finding->verdict));
+    lnt_table_styled(table, lnt_phrase_interval(entry), LNT_STYLE_FAINT);
 }
 
 static void add_name(LntTable *table, const LntEntry *entry)
@@ -33,9 +31,8 @@ static void write_table(const LntTable *table, LntOutput *out)
 
 static void write_replay(const LntSection *section, LntOutput *out)
 {
-    static const char *const columns[] = {"run",     "verdict", ">change", "95% interval",
-                                          "between", "binary",  "test",    NULL};
-    g_autoptr(LntTable) table = lnt_table_new("findings", columns);
+    g_autoptr(LntTable) table =
+        lnt_table_new("run,verdict,>change,95% interval,between,binary,test");
     LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         LntVerdict verdict = entry->finding.verdict;
         bool minor = verdict == LNT_VERDICT_SUSPECT || verdict == LNT_VERDICT_MISSING ||
@@ -49,18 +46,15 @@ static void write_replay(const LntSection *section, LntOutput *out)
         add_name(table, entry);
     }
     write_table(table, out);
-    g_autofree char *rest = lnt_phrase_rest(section->entries->len - lnt_table_rows(table), NULL);
-    if (rest)
-        lnt_output_line(out, LNT_STYLE_FAINT,
-                        "%s that are suspect, missing or new (--all lists them)", rest);
+    lnt_output_phrase(out, LNT_STYLE_FAINT, "",
+                      lnt_phrase_rest(section->entries->len - lnt_table_rows(table), NULL),
+                      " that are suspect, missing or new (--all lists them)");
 }
 
 static void write_comparison(const LntSection *section, LntOutput *out)
 {
-    static const char *const columns[] = {"verdict", ">change",  "95% interval", ">before",
-                                          ">after",  ">samples", ">q",           "binary",
-                                          "test",    NULL};
-    g_autoptr(LntTable) table = lnt_table_new("findings", columns);
+    g_autoptr(LntTable) table =
+        lnt_table_new("verdict,>change,95% interval,>before,>after,>samples,>q,binary,test");
     LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         const LntFinding *finding = &entry->finding;
         add_change(table, entry);
@@ -82,8 +76,7 @@ static void write_movers(const LntCatalog *catalog, const LntRunTotal *total, Ln
     const LntTotal *figures = &total->figures;
     if (figures->n_tests < 2 || figures->n_movers == 0 || total->size != LNT_MOVE_NOTABLE)
         return;
-    g_autoptr(LntTable) table =
-        lnt_table_new("movers", (const char *const[]){">change", "test", NULL});
+    g_autoptr(LntTable) table = lnt_table_new(">change,test");
     for (guint i = 0; i < MIN(figures->n_movers, SHOWN_MOVERS); i++) {
         const LntMover *mover = &figures->movers[i];
         lnt_table_take(table, lnt_phrase_move(mover->before, mover->after, total->traits.unit));
@@ -119,10 +112,8 @@ static void write_totals(const LntSection *section, LntOutput *out)
     if (section->totals->len == 0)
         return;
     g_autofree char *against = lnt_phrase_against(section);
-    g_string_append_c(out->text, '\n');
-    lnt_output_line(out, LNT_STYLE_STRONG, "Totals%s", against);
-    g_autoptr(LntTable) table =
-        lnt_table_new("totals", (const char *const[]){"metric", ">tests", "mean", "sum", NULL});
+    lnt_block_heading(out, "Totals%s", against);
+    g_autoptr(LntTable) table = lnt_table_new("metric,>tests,mean,sum");
     LNT_FOR_EACH (const LntRunTotal, total, section->totals) {
         lnt_table_text(table, total->metric);
         lnt_table_take(table, lnt_phrase_count(total->figures.n_tests, "test", "tests"));
@@ -145,8 +136,7 @@ void lnt_text_section(const LntSection *section, LntOutput *out)
         return;
 
     if (section->report->kind == LNT_REPORT_RUN) {
-        g_autofree char *coverage = lnt_phrase_coverage(&section->coverage);
-        lnt_output_line(out, LNT_STYLE_FAINT, "%s", coverage);
+        lnt_output_phrase(out, LNT_STYLE_FAINT, "", lnt_phrase_coverage(&section->coverage), "");
         lnt_text_findings(section, out);
     } else if (section->report->kind == LNT_REPORT_REPLAY) {
         write_replay(section, out);
@@ -156,10 +146,10 @@ void lnt_text_section(const LntSection *section, LntOutput *out)
     if (section->report->kind != LNT_REPORT_REPLAY)
         write_totals(section, out);
 
-    g_auto(GStrv) notes = lnt_phrase_notes(section);
-    g_string_append(out->text, *notes ? "\n" : "");
-    for (char **note = notes; *note; note++)
-        lnt_output_line(out, LNT_STYLE_FAINT, "%s", *note);
+    g_autoptr(GPtrArray) notes = lnt_phrase_notes(section);
+    g_string_append(out->text, notes->len ? "\n" : "");
+    LNT_FOR_EACH_POINTER (const char, note, notes)
+        lnt_output_line(out, LNT_STYLE_FAINT, "%s", note);
 }
 
 void lnt_write_text(const LntReport *report, LntOutput *out)
@@ -170,7 +160,6 @@ void lnt_write_text(const LntReport *report, LntOutput *out)
     }
     if (report->scored) {
         g_autofree char *score = lnt_phrase_score(&report->score);
-        g_string_append_c(out->text, '\n');
-        lnt_output_line(out, LNT_STYLE_STRONG, "%s", score);
+        lnt_block_heading(out, "%s", score);
     }
 }
