@@ -141,9 +141,8 @@ static void pair_moved(GArray *records, const LntEntry *entry)
 
 static int compare_starts(gconstpointer a, gconstpointer b)
 {
-    LntPosition left = start_of(*(const LntEntry *const *)a);
-    LntPosition right = start_of(*(const LntEntry *const *)b);
-    return (left > right) - (left < right);
+    return LNT_COMPARE(start_of(*(const LntEntry *const *)a),
+                       start_of(*(const LntEntry *const *)b));
 }
 
 static void pair(GHashTable *index, const LntSection *section)

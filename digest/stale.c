@@ -28,8 +28,7 @@ typedef struct {
 
 static int compare_numbers(gconstpointer a, gconstpointer b)
 {
-    gint64 left = *(const gint64 *)a, right = *(const gint64 *)b;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(*(const gint64 *)a, *(const gint64 *)b);
 }
 
 /* The gaps, of at least `shortest`, between ascending numbers. Sorted. */

@@ -226,9 +226,7 @@ static bool load(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint, Ln
 
 static int newest_first(gconstpointer a, gconstpointer b)
 {
-    LntPosition left = ((const LntCheckpoint *)a)->position;
-    LntPosition right = ((const LntCheckpoint *)b)->position;
-    return (left < right) - (left > right);
+    return LNT_COMPARE(((const LntCheckpoint *)b)->position, ((const LntCheckpoint *)a)->position);
 }
 
 void lnt_checkpoints_resume(LntCheckpoints *checkpoints, LntPosition first, LntPosition last,

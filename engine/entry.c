@@ -72,8 +72,7 @@ typedef struct {
 
 static int compare_leaders(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
-    size_t left = ((const Ranked *)a)->leader, right = ((const Ranked *)b)->leader;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(((const Ranked *)a)->leader, ((const Ranked *)b)->leader);
 }
 
 void lnt_entries_rank(GArray *entries, guint start)

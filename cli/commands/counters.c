@@ -52,8 +52,7 @@ static bool run(LntCli *cli, GError **error)
 {
     if (!check_arguments(cli, error) || (machine && !lnt_cli_open(cli, LNT_ACCESS_CREATE, error)))
         return false;
-    g_autoptr(GArray) results = lnt_array_new(LntCounterResult);
-    g_array_set_clear_func(results, clear_result);
+    g_autoptr(GArray) results = lnt_array_new_full(LntCounterResult, clear_result);
     for (const LntCounterEvent *event = lnt_counter_events;
          event < lnt_counter_events + lnt_n_counter_events; event++) {
         if (!is_asked_for(cli, event))

@@ -184,9 +184,8 @@ static void number_binaries(LntSeriesView *view)
 
 static int compare_raised(gconstpointer a, gconstpointer b)
 {
-    LntPosition left = (*(const LntEntry *const *)a)->finding.raised;
-    LntPosition right = (*(const LntEntry *const *)b)->finding.raised;
-    return (left > right) - (left < right);
+    return LNT_COMPARE((*(const LntEntry *const *)a)->finding.raised,
+                       (*(const LntEntry *const *)b)->finding.raised);
 }
 
 /* A change of the machine is raised once, on the total, but it explains a step of every test. */

@@ -180,7 +180,7 @@ static int compare_moves(gconstpointer a, gconstpointer b, gpointer total)
 {
     double left = fabs(lnt_total_view_move(total, *(const guint *)a));
     double right = fabs(lnt_total_view_move(total, *(const guint *)b));
-    return (left < right) - (left > right);
+    return LNT_COMPARE(right, left);
 }
 
 GArray *lnt_total_view_other_moves(const LntTotalView *total)

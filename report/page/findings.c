@@ -133,9 +133,8 @@ static int compare_ranks(gconstpointer a, gconstpointer b)
 
 static int newest_first(gconstpointer a, gconstpointer b)
 {
-    LntPosition left = ((const Group *)a)->entries->finding.raised;
-    LntPosition right = ((const Group *)b)->entries->finding.raised;
-    return (left < right) - (left > right);
+    return LNT_COMPARE(((const Group *)b)->entries->finding.raised,
+                       ((const Group *)a)->entries->finding.raised);
 }
 
 /* Joins one list of all machines, which is at `offset` in a section. `list` is NULL for the raised

@@ -49,8 +49,7 @@ static int choose_exponent(const LntSeriesView *view)
 
 static int compare_doubles(const void *a, const void *b)
 {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
+    return LNT_COMPARE(*(const double *)a, *(const double *)b);
 }
 
 /* The samples of a point, or their quantiles in `room`. */

@@ -47,8 +47,7 @@ static bool has_bad_news(const guint counts[LNT_VERDICTS])
 /* `lead` comes first where nothing has failed or regressed. `none` stands alone for no findings. */
 static GArray *list_counts(const guint counts[LNT_VERDICTS], const char *lead, const char *none)
 {
-    GArray *parts = lnt_array_new(LntHeadlinePart);
-    g_array_set_clear_func(parts, clear_part);
+    GArray *parts = lnt_array_new_full(LntHeadlinePart, clear_part);
     if (!has_bad_news(counts))
         add_part(parts, g_strdup(lead), LNT_STYLE_PLAIN);
     for (LntVerdict verdict = 0; verdict < LNT_VERDICT_UNCHANGED; verdict++)

@@ -72,7 +72,7 @@ static guint span(const Jump *jump)
 
 static gint by_span(gconstpointer a, gconstpointer b)
 {
-    return (span(a) > span(b)) - (span(a) < span(b));
+    return LNT_COMPARE(span(a), span(b));
 }
 
 /* Shorter jumps get the inner lanes, so that nested loops look nested. Returns the number of lanes
