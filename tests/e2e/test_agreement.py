@@ -41,9 +41,12 @@ class Farm:
     def triage(self, number):
         """Takes one random decision."""
         test, night = self.pick_late()
-        kind = self.random.choice(["restart", "restart", "rename", "drop", "mute", "accept"])
+        kind = self.random.choice(["restart", "restart", "rename", "rename", "drop", "mute",
+                                   "accept"])
         if kind == "restart":
             test, night = self.random.choice(list(self.edits))
+        elif self.restarts and self.random.random() < 0.6:  # so that decisions meet
+            test, night = self.random.choice(sorted(self.restarts))
         if night in self.dropped:
             return
         if kind == "restart":
@@ -140,7 +143,8 @@ def test_all_outputs_give_the_same_total(farm):
 
 def test_all_outputs_give_the_same_level(farm):
     lnt = farm.lnt
-    runs = [run for run in lnt.json("history", "*")["runs"] if run["samples"]]
+    all_runs = lnt.json("history", "*")["runs"]
+    runs = [run for run in all_runs if run["samples"]]
     assert {run["test"] for run in runs} == set(farm.names.values())
     for command in ["report"], ["replay"], ["history", "*"]:
         machine, = page_data(lnt(*command, "--format", "html"))["machines"]
@@ -149,13 +153,18 @@ def test_all_outputs_give_the_same_level(farm):
         assert ([drawn[run["test"]][run["revision"]] for run in runs]
                 == pytest.approx([run["level"] for run in runs]))
 
+    # A level begins at each restart, and is the median of its own samples.
     for test, night in farm.restarts:
-        first = next((run for run in runs
-                      if run["test"] == farm.names[test] and int(run["revision"]) >= night), None)
-        assert not first or first["level"] == pytest.approx(first["median"], rel=0.03)
+        own = [run for run in runs if run["test"] == farm.names[test]]
+        later = [run for run in own if int(run["revision"]) >= night]
+        if later:
+            stretch = [run for run in own if run["level"] == later[0]["level"]]
+            assert stretch[0] is later[0]
+            samples = [sample for run in stretch for sample in run["samples"]]
+            assert later[0]["level"] == pytest.approx(statistics.median(samples))
 
     # A finding has the detector's estimates, which agree with the levels within the noise.
-    level = {(run["test"], run["revision"]): run["level"] for run in runs}
+    level = {(run["test"], run["revision"]): run["level"] for run in all_runs}
     report, digest = lnt("report", "--all"), lnt("digest", "--always", "--format", "text")
     for finding in lnt.json("replay")["findings"]:
         if finding["verdict"] in ("regressed", "improved") and finding["test"] != "(total)":
