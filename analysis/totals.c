@@ -10,14 +10,14 @@ typedef struct {
     double value, previous_value;
     LntPosition run, previous_run; /* or LNT_NO_POSITION */
     bool seen;                     /* it has had samples; all else is zero until then */
-    bool failed;                   /* its test has failed since `run` */
 } Recent;
 
 struct LntTotals {
     const LntCatalog *catalog;
     const LntSettings *settings;
     LntPosition n_runs;
-    GArray *recent; /* Recent, by series */
+    GArray *recent;  /* Recent, by series */
+    GArray *failing; /* bool, by test: whether it failed when it last ran */
     /* The LntId of the series by metric, then by first run, then by name. Adding in this order
      * makes the last digit of a sum independent of how the series are numbered. */
     GArray *order;
@@ -26,7 +26,11 @@ struct LntTotals {
 LntTotals *lnt_totals_new(const LntCatalog *catalog, const LntSettings *settings)
 {
     LntTotals *totals = g_new(LntTotals, 1);
-    *totals = (LntTotals){catalog, settings, 0, g_array_new(FALSE, TRUE, sizeof(Recent)),
+    *totals = (LntTotals){catalog,
+                          settings,
+                          0,
+                          g_array_new(FALSE, TRUE, sizeof(Recent)),
+                          g_array_new(FALSE, TRUE, sizeof(bool)),
                           lnt_array_new(LntId)};
     return totals;
 }
@@ -36,6 +40,7 @@ void lnt_totals_free(LntTotals *totals)
     if (!totals)
         return;
     g_array_unref(totals->recent);
+    g_array_unref(totals->failing);
     g_array_unref(totals->order);
     g_free(totals);
 }
@@ -55,9 +60,20 @@ static int compare_metrics(gconstpointer a, gconstpointer b, gpointer catalog)
     return strcmp(metric_of(catalog, *(const LntId *)a), metric_of(catalog, *(const LntId *)b));
 }
 
-static void add_new_series(LntTotals *totals, const LntResults *results)
+static bool *failing_of(const LntTotals *totals, LntId series)
+{
+    return &g_array_index(totals->failing, bool, lnt_catalog_series(totals->catalog, series)->test);
+}
+
+static void fit_catalog(LntTotals *totals)
 {
     g_array_set_size(totals->recent, lnt_catalog_n_series(totals->catalog));
+    g_array_set_size(totals->failing, lnt_catalog_n_tests(totals->catalog));
+}
+
+static void add_new_series(LntTotals *totals, const LntResults *results)
+{
+    fit_catalog(totals);
     g_autoptr(GArray) added = lnt_array_new(LntId);
     for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
         Recent *recent = recent_of(totals, cell->series);
@@ -79,15 +95,45 @@ static void advance(Recent *recent, double value, LntPosition run)
     *recent = (Recent){value, recent->value, run, recent->run, .seen = true};
 }
 
-/* A skipped test keeps the value that it had, unless it has failed since. */
-static void carry_forward(LntTotals *totals, const LntOutcome *outcome)
+/* The series of one metric: a part of `order`. */
+typedef struct {
+    const LntId *series;
+    guint count;
+} Metric;
+
+/* Moves on to the next metric, from one that starts as zero. False after the last. */
+static bool next_metric(const LntTotals *totals, Metric *metric)
 {
-    LntId series = lnt_catalog_series_of(totals->catalog, outcome->test);
-    for (; series != LNT_NO_ID; series = lnt_catalog_series(totals->catalog, series)->sibling) {
-        Recent *recent = recent_of(totals, series);
-        if (outcome->status == LNT_STATUS_FAIL)
-            recent->failed = true;
-        else if (recent->seen && !recent->failed && !isnan(recent->value))
+    const LntId *first = (const LntId *)totals->order->data;
+    guint start = metric->series ? (guint)(metric->series - first) + metric->count : 0, end = start;
+    while (end < totals->order->len &&
+           metric_of(totals->catalog, first[end]) == metric_of(totals->catalog, first[start]))
+        end++;
+    *metric = (Metric){end > start ? first + start : NULL, end - start};
+    return metric->count > 0;
+}
+
+static bool has_status(const LntTotals *totals, const LntResults *results, LntId series,
+                       LntStatus status)
+{
+    const LntOutcome *outcome =
+        lnt_results_outcome(results, lnt_catalog_series(totals->catalog, series)->test);
+    return outcome && outcome->status == status;
+}
+
+/* A skipped test keeps its value, unless it failed when it last ran. Where the tests that passed
+ * all went without the metric, the run did not measure it, and nothing is carried into the run. */
+static void carry_forward(LntTotals *totals, const LntResults *results, Metric metric)
+{
+    bool measured = false, any_passed = false;
+    for (guint i = 0; i < metric.count && !measured; i++) {
+        measured = recent_of(totals, metric.series[i])->run == totals->n_runs;
+        any_passed |= has_status(totals, results, metric.series[i], LNT_STATUS_PASS);
+    }
+    for (guint i = 0; i < metric.count && (measured || !any_passed); i++) {
+        Recent *recent = recent_of(totals, metric.series[i]);
+        if (has_status(totals, results, metric.series[i], LNT_STATUS_SKIPPED) &&
+            !*failing_of(totals, metric.series[i]) && !isnan(recent->value))
             advance(recent, recent->value, totals->n_runs);
     }
 }
@@ -105,29 +151,18 @@ void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray 
                              : lnt_median(results->samples + cell->first, cell->count),
                     totals->n_runs);
     }
+    bool any_skipped = false;
     for (size_t i = 0; i < results->n_outcomes; i++) {
-        if (results->outcomes[i].status != LNT_STATUS_PASS)
-            carry_forward(totals, &results->outcomes[i]);
+        const LntOutcome *outcome = &results->outcomes[i];
+        if (outcome->status == LNT_STATUS_SKIPPED)
+            any_skipped = true;
+        else
+            g_array_index(totals->failing, bool, outcome->test) =
+                outcome->status == LNT_STATUS_FAIL;
     }
+    for (Metric metric = {0}; any_skipped && next_metric(totals, &metric);)
+        carry_forward(totals, results, metric);
     totals->n_runs++;
-}
-
-/* The series of one metric: a part of `order`. */
-typedef struct {
-    const LntId *series;
-    guint count;
-} Metric;
-
-/* Moves on to the next metric, from one that starts as zero. False after the last. */
-static bool next_metric(const LntTotals *totals, Metric *metric)
-{
-    const LntId *first = (const LntId *)totals->order->data;
-    guint start = metric->series ? (guint)(metric->series - first) + metric->count : 0, end = start;
-    while (end < totals->order->len &&
-           metric_of(totals->catalog, first[end]) == metric_of(totals->catalog, first[start]))
-        end++;
-    *metric = (Metric){end > start ? first + start : NULL, end - start};
-    return metric->count > 0;
 }
 
 /* Sets `moves` to the LntMover of each test that the last run shares with the metric's run before
@@ -252,6 +287,7 @@ void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out)
 
 typedef struct {
     LntId series;
+    bool failing;
     Recent recent;
 } Saved;
 
@@ -260,6 +296,7 @@ GBytes *lnt_totals_save(const LntTotals *totals)
     Saved *saved = g_new0(Saved, totals->order->len);
     for (guint i = 0; i < totals->order->len; i++) {
         saved[i].series = g_array_index(totals->order, LntId, i);
+        saved[i].failing = *failing_of(totals, saved[i].series);
         saved[i].recent = *recent_of(totals, saved[i].series);
     }
     return g_bytes_new_take(saved, totals->order->len * sizeof *saved);
@@ -269,13 +306,14 @@ bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs)
 {
     gsize size = 0;
     const char *bytes = g_bytes_get_data(saved, &size);
-    g_array_set_size(totals->recent, lnt_catalog_n_series(totals->catalog));
+    fit_catalog(totals);
     for (gsize at = 0; at + sizeof(Saved) <= size; at += sizeof(Saved)) {
         Saved one;
         memcpy(&one, bytes + at, sizeof one);
         if (one.series >= totals->recent->len)
             return false;
         g_array_append_val(totals->order, one.series);
+        *failing_of(totals, one.series) = one.failing;
         *recent_of(totals, one.series) = one.recent;
     }
     totals->n_runs = n_runs;

@@ -129,12 +129,25 @@ static LntCoverage coverage_of(const LntResults *before, const LntResults *after
     return coverage;
 }
 
+/* A test that is still skipped on one side has no value there, so no total may count it as
+ * unchanged. */
+static LntResults *with_samples(const LntResults *results, const LntCatalog *catalog)
+{
+    g_autoptr(GArray) series = lnt_array_new(LntId);
+    for (size_t i = 0; i < results->n_cells; i++) {
+        if (lnt_results_measured(results, results->cells[i].series))
+            g_array_append_val(series, results->cells[i].series);
+    }
+    return lnt_results_subset(results, catalog, series);
+}
+
 LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, LntSide before,
                                  LntSide after, LntHistory *known, GError **error)
 {
     g_autoptr(LntHistory) pair = pair_new(before, after, &known, error);
-    if (!pair || !lnt_triage_apply(pair, engine->triage, engine->now, error))
+    if (!pair)
         return NULL;
+    lnt_triage_index(pair, engine->triage, engine->now);
     g_autoptr(LntAnalysis) analysis = known ? lnt_analysis_of_newest(engine, known, error) : NULL;
     if (known && !analysis)
         return NULL;
@@ -144,7 +157,9 @@ LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, Lnt
     g_autoptr(LntTotals) totals = lnt_totals_new(pair->catalog, engine->settings);
     for (LntPosition position = 0; position <= section->last; position++) {
         g_ptr_array_add(section->window, lnt_history_load(pair, position, NULL));
-        lnt_totals_step(totals, section->window->pdata[position], NULL, NULL);
+        g_autoptr(LntResults) sampled =
+            with_samples(section->window->pdata[position], pair->catalog);
+        lnt_totals_step(totals, sampled, NULL, NULL);
         lnt_totals_get(totals, NULL, section->past_totals);
     }
     const LntResults *old = section->window->pdata[0], *new = section->window->pdata[1];

@@ -60,8 +60,8 @@ static void show_as_they_stand(LntSection *section, const GArray *open)
     lnt_entries_rank(section->entries, 0);
 }
 
-/* Appends those of the open findings that the section's own runs did not raise to `listed`, and
- * returns how many of them are too old for that. */
+/* Appends the open findings that were raised before the section's runs to `listed`. Those that are
+ * too old to be listed are left out, and their number is returned. */
 static guint add_earlier(const LntSection *section, const GArray *open, GArray *listed)
 {
     guint n_older = 0;

@@ -53,13 +53,9 @@ static void add_rename(GHashTable *names, const LntTriage *rename)
         g_hash_table_insert(names, rename->test, rename->new_name);
 }
 
-static bool rename_tests(LntHistory *history, const GPtrArray *triage, GError **error)
+static bool rename_tests(LntHistory *history, GError **error)
 {
     GHashTable *names = history->triage->names;
-    LNT_FOR_EACH_POINTER (const LntTriage, stored, triage) {
-        if (stored->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(stored, history->machine))
-            add_rename(names, stored);
-    }
     if (g_hash_table_size(names) == 0)
         return lnt_history_use_base_units(history, error);
     g_autoptr(GError) clash = NULL;
@@ -114,7 +110,8 @@ static void add_decision(const LntHistory *history, const LntTriage *stored, gin
         add_restart(history, decision);
 }
 
-bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, GError **error)
+/* An index with the renames, and no decisions yet. */
+static void begin_index(LntHistory *history, const GPtrArray *triage)
 {
     const GDestroyNotify free_list = (GDestroyNotify)g_array_unref;
     lnt_triage_index_free(history->triage);
@@ -126,14 +123,34 @@ bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, 
         .mutes = lnt_array_new(LntDecision),
         .restarts = g_hash_table_new_full(NULL, NULL, NULL, free_list),
     };
-    if (!rename_tests(history, triage, error))
-        return false;
+    LNT_FOR_EACH_POINTER (const LntTriage, stored, triage) {
+        if (stored->kind == LNT_TRIAGE_RENAME && lnt_triage_applies(stored, history->machine))
+            add_rename(history->triage->names, stored);
+    }
+}
+
+static void add_decisions(LntHistory *history, const GPtrArray *triage, gint64 now)
+{
     LNT_FOR_EACH_POINTER (const LntTriage, stored, triage) {
         if (lnt_triage_applies(stored, history->machine))
             add_decision(history, stored, now);
     }
     g_hash_table_foreach(history->triage->restarts, sort_ids, NULL);
+}
+
+bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, GError **error)
+{
+    begin_index(history, triage);
+    if (!rename_tests(history, error))
+        return false;
+    add_decisions(history, triage, now);
     return true;
+}
+
+void lnt_triage_index(LntHistory *history, const GPtrArray *triage, gint64 now)
+{
+    begin_index(history, triage);
+    add_decisions(history, triage, now);
 }
 
 void lnt_triage_index_free(LntTriageIndex *index)

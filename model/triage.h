@@ -45,9 +45,14 @@ typedef struct {
  * their final order, with the dropped ones removed. The history borrows the decisions, and forgets
  * any that were applied before. Mutes that expired before `now` cover nothing. */
 bool lnt_triage_apply(LntHistory *history, const GPtrArray *triage, gint64 now, GError **error);
+
+/* The same for a history that is put together from others, whose tests have their current names.
+ * Renaming those a second time could join two tests, where one has taken the other's former name.
+ */
+void lnt_triage_index(LntHistory *history, const GPtrArray *triage, gint64 now);
 void lnt_triage_index_free(LntTriageIndex *index);
 
-/* These take a history to which lnt_triage_apply has been applied. */
+/* These take a history that has been through one of those two. */
 
 /* Every LntDecision, oldest first. */
 const GArray *lnt_triage_decisions(const LntHistory *history);

@@ -116,7 +116,7 @@ static int compare_total_views(gconstpointer a, gconstpointer b)
 static void add_run_totals(LntSection *section)
 {
     LNT_FOR_EACH (const LntTotal, figures, section->past_totals) {
-        /* On the first run both sides wrap round to LNT_NO_POSITION. */
+        /* A first run is set against LNT_NO_POSITION, which is what 0 - 1 gives. */
         if (figures->run != section->last || figures->against != section->last - 1)
             continue;
         LntRunTotal total = {

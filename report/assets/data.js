@@ -86,7 +86,7 @@ function readMachine(machine, findings) {
     tracks.map((packed) => read(packed, { test, hashes })));
   machine.bySeries = new Map(machine.tracks.map((track) => [track.series, track]));
   for (const total of machine.totals) {
-    const owner = { total, test: "(total)", hashes: [] };
+    const owner = { total, test: "(total)", hashes: total.hashes };
     const [geomean, sum] = [read(total.geomean, owner), read(total.sum, owner)];
     Object.assign(total, { machine, geomean, sum, main: geomean ?? sum });
   }

@@ -180,6 +180,7 @@ static void add_totals(const Machine *machine)
             continue;
         json_object *card = lnt_json_append_object(cards);
         lnt_json_set(card, "metric", lnt_page_text(total->main->metric));
+        lnt_json_set(card, "hashes", lnt_page_hashes(total->main));
         lnt_json_set(card, "supplied", json_object_new_boolean(total->supplied));
         lnt_json_set_text(card, "kind",
                           total->supplied  ? "from the harness"

@@ -206,3 +206,40 @@ def test_a_headline_counts_the_open_regressions(lnt, nights, steps, headline):
     assert lnt("report", "--format", "markdown").splitlines()[0] == f"## {headline.capitalize()}"
     parts = page_data(lnt("report", "--format", "html"))["headline"]
     assert ", ".join(text for text, _ in parts) == headline.capitalize()
+
+
+def table(lnt, name, *rows):
+    return lnt.write(name, "\n".join(["revision,test,metric,value,status", *rows]))
+
+
+def test_a_skip_does_not_hide_a_step_of_a_metric_that_is_seldom_measured(lnt):
+    nightly = [f"{night},{test},t,10," for night in range(1, 6) for test in "ab"
+               if (night, test) != (3, "b")]
+    path = table(lnt, "h.csv", *nightly, "3,b,t,,skipped",
+                 "1,a,s,10,", "1,b,s,10,", "5,a,s,20,", "5,b,s,10,")
+    first, last = lnt.json("trend", path, "--metric", "s")["trend"]
+    assert (first["revision"], last["revision"], last["sum_change"]) == ("1", "5", 0.5)
+
+
+def test_a_test_that_passed_again_is_carried_in_all_its_metrics(lnt):
+    steady = [f"{night},a,{metric},10," for night in range(1, 6) for metric in "ts"]
+    path = table(lnt, "h.csv", *steady, "1,b,t,10,", "1,b,s,10,", "2,b,t,,fail", "3,b,t,10,",
+                 "4,b,t,,skipped", "5,b,t,10,", "5,b,s,20,")
+    assert {total["metric"]: total["sum_change"]
+            for total in lnt.json("report", path)["totals"]} == {"s": 0.5, "t": 0}
+
+
+def test_a_comparison_does_not_count_a_skipped_test_as_unchanged(lnt):
+    old = table(lnt, "old.csv", "1,a,t,10,", "1,b,t,100,")
+    new = table(lnt, "new.csv", "2,a,t,20,", "2,b,t,,skipped")
+    total, = lnt.json("compare", old, new)["totals"]
+    assert (total["tests"], total["sum_change"]) == (1, 1)
+
+
+def test_a_comparison_keeps_a_test_apart_from_the_one_whose_former_name_it_has(lnt):
+    lnt("import", table(lnt, "h.csv", "1,a,t,1,", "2,b,t,100,"))
+    for words in "rename a x", "rename x a", "rename b a", "undo 2":
+        lnt("triage", *words.split())
+    lnt("import", table(lnt, "h.csv", "3,a,t,1,", "3,b,t,100,", "4,a,t,1,", "4,b,t,200,"))
+    assert {row["test"]: row["change"]
+            for row in lnt.json("compare", 3, 4)["findings"]} == {"a": 1, "x": 0}

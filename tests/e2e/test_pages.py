@@ -231,6 +231,12 @@ def test_a_trend_page_without_values_says_so(lnt, show):
     assert "No test has passed with a value." in show("trend h.csv").texts("p")
 
 
+@pytest.mark.full
+def test_a_harness_total_with_a_hash_has_a_chart(lnt, show):
+    lnt.write("h.csv", "revision,test,metric,value,hash\n1,(total),wall,1,h\n2,(total),wall,1,h\n")
+    assert "h" in show("trend h.csv").texts(".hash")
+
+
 def test_pages_carry_the_baseline_the_tests_behind_a_total_and_the_score(lnt):
     lnt("import", lnt.write_rows("h.csv", history(steps={(f"t{i}", 30): 1.2 for i in range(12)})))
     for command in ["report", "trend --baseline 5"]:
