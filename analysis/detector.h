@@ -46,8 +46,8 @@ void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findi
 void lnt_detector_open(const LntDetector *detector, GArray *findings);
 
 /* The relative deviation of the move of a metric's geometric mean between two runs: 0 if all its
- * series are exact, and NAN if there are too few runs to tell. `metric` is interned. */
-double lnt_detector_total_noise(const LntDetector *detector, const char *metric);
+ * series are exact, and NAN if there are too few runs to tell. `name` is interned. */
+double lnt_detector_total_noise(const LntDetector *detector, const char *name);
 
 /* The median of the samples of a series that was measured in that run. */
 double lnt_detector_median(const LntDetector *detector, LntId series);

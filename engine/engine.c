@@ -94,20 +94,27 @@ LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, GEr
         engine, stored ? stored_runs(engine, machine, error) : lnt_history_new(machine), error);
 }
 
-GPtrArray *lnt_engine_stored(const LntEngine *engine, const char *machine, GError **error)
+/* Of these stored machines, all or only the one named. Takes over `machines`, which is NULL after
+ * an error. */
+static GStrv select_machines(GStrv machines, const char *machine, GError **error)
 {
-    g_auto(GStrv) machines = lnt_store_machines(engine->store, error);
-    if (!machines)
-        return NULL;
-    if (machine && !is_among(machine, machines)) {
-        g_autofree char *known = g_strjoinv("', '", machines);
+    if (!machines || !machine)
+        return machines;
+    g_autofree char *known = g_strjoinv("', '", machines);
+    bool stored = is_among(machine, machines);
+    g_strfreev(machines);
+    if (!stored)
         return lnt_fail_null(error, "the store has no machine '%s'" LNT_HINT "it has '%s'", machine,
                              known);
-    }
-    g_autoptr(GPtrArray) histories = lnt_history_array_new();
-    for (char **name = machines; *name; name++) {
-        if (machine && !g_str_equal(*name, machine))
-            continue;
+    return g_strdupv((char *[]){(char *)machine, NULL});
+}
+
+GPtrArray *lnt_engine_stored(const LntEngine *engine, const char *machine, GError **error)
+{
+    g_auto(GStrv) machines =
+        select_machines(lnt_store_machines(engine->store, error), machine, error);
+    g_autoptr(GPtrArray) histories = machines ? lnt_history_array_new() : NULL;
+    for (char **name = machines; name && *name; name++) {
         g_autoptr(LntHistory) history =
             with_triage(engine, stored_runs(engine, *name, error), error);
         if (!history)
@@ -120,12 +127,10 @@ GPtrArray *lnt_engine_stored(const LntEngine *engine, const char *machine, GErro
 
 GPtrArray *lnt_engine_untriaged(const LntEngine *engine, const char *machine, GError **error)
 {
-    g_auto(GStrv) machines = lnt_store_all_machines(engine->store, error);
-    if (!machines)
-        return NULL;
-    g_autoptr(GPtrArray) histories = lnt_history_array_new();
-    char *named[] = {(char *)machine, NULL};
-    for (char **name = machine ? named : machines; *name; name++) {
+    g_auto(GStrv) machines =
+        select_machines(lnt_store_all_machines(engine->store, error), machine, error);
+    g_autoptr(GPtrArray) histories = machines ? lnt_history_array_new() : NULL;
+    for (char **name = machines; name && *name; name++) {
         g_autoptr(LntHistory) history = lnt_store_history(engine->store, *name, error);
         if (!history || !sort_runs(engine, history, error) ||
             !lnt_history_use_base_units(history, error))
