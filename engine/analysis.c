@@ -93,9 +93,10 @@ static LntStep *list_steps(const LntHistory *history, GHashTable *reruns)
     return steps;
 }
 
-/* Steps through the runs up to range.last, from a checkpoint where there is one. */
+/* Steps through the runs up to range.last, from a checkpoint where there is one. Those whose totals
+ * are wanted will be drawn too, so their results are kept in `runs`. */
 static bool step_through(const LntEngine *engine, const LntHistory *history, LntRunRange range,
-                         LntProgress *progress, GError **error)
+                         LntProgress *progress, GHashTable *runs, GError **error)
 {
     g_autoptr(GHashTable) reruns = index_reruns(history);
     g_autofree LntStep *steps = list_steps(history, reruns);
@@ -120,6 +121,8 @@ static bool step_through(const LntEngine *engine, const LntHistory *history, Lnt
                         progress->detector);
         if (position >= range.first_total || lnt_checkpoints_are_written(checkpoints))
             lnt_totals_get(progress->totals, NULL, progress->past_totals);
+        if (position >= range.first_total)
+            g_hash_table_insert(runs, GUINT_TO_POINTER(position), g_steal_pointer(&results));
     }
     return true;
 }
@@ -154,7 +157,8 @@ LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntR
     g_autoptr(GArray) findings = lnt_array_new(LntFinding);
     g_autoptr(GArray) totals = lnt_array_new(LntTotal);
     LntProgress progress = {.findings = findings, .past_totals = totals};
-    bool stepped = step_through(engine, history, range, &progress, error);
+    GHashTable *runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref);
+    bool stepped = step_through(engine, history, range, &progress, runs, error);
     lnt_totals_free(progress.totals);
 
     g_autoptr(LntAnalysis) analysis = g_new(LntAnalysis, 1);
@@ -168,7 +172,7 @@ LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntR
         .triaged = lnt_array_new(LntEntry),
         .coverage = lnt_detector_coverage(progress.detector),
         .detector = progress.detector,
-        .runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref),
+        .runs = runs,
         .evidence = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     if (!stepped || !add_open(analysis, error) ||
@@ -212,7 +216,7 @@ const LntEvidence *lnt_analysis_evidence(LntAnalysis *analysis, LntId series)
     return known;
 }
 
-const LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError **error)
+LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError **error)
 {
     LntResults *results = g_hash_table_lookup(analysis->runs, GUINT_TO_POINTER(position));
     if (!results && (results = lnt_history_load(analysis->history, position, error)))

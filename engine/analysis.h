@@ -42,7 +42,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntAnalysis, lnt_analysis_free)
 const LntEvidence *lnt_analysis_evidence(LntAnalysis *analysis, LntId series);
 
 /* The results of a run, which are loaded once and belong to the analysis. */
-const LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError **error);
+LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError **error);
 
 /* A test's largest open regression or, failing that, its suspect for the worse; or NULL. With no
  * `metric`, it is one of the test's main series. */

@@ -111,17 +111,13 @@ static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entr
     return true;
 }
 
-/* Loads the window: all of each run, or only `series` unless that is NULL. */
-static bool load_window(LntSection *section, const GArray *series, GError **error)
+static bool load_window(LntSection *section, LntAnalysis *analysis, GError **error)
 {
-    const LntHistory *history = section->history;
     for (LntPosition position = section->window_first; position <= section->last; position++) {
-        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+        LntResults *results = lnt_analysis_run(analysis, position, error);
         if (!results)
             return false;
-        g_ptr_array_add(section->window, series
-                                             ? lnt_results_subset(results, history->catalog, series)
-                                             : g_steal_pointer(&results));
+        g_ptr_array_add(section->window, lnt_results_ref(results));
     }
     return true;
 }
@@ -154,7 +150,7 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
     if (request.explain)
         add_evidence(section, analysis, request.explain);
     if (!add_blame(engine, section, section->entries, error) ||
-        !add_blame(engine, section, section->open, error) || !load_window(section, NULL, error))
+        !add_blame(engine, section, section->open, error) || !load_window(section, analysis, error))
         return NULL;
     lnt_section_finish(section);
     return section;
@@ -180,8 +176,14 @@ LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, Ln
     }
     LntSection *section = lnt_report_add_section(report, history);
     g_autoptr(GArray) raised = analyse_all(engine, section, error);
-    if (!raised || !load_window(section, series, error))
+    if (!raised)
         return NULL;
+    for (LntPosition position = 0; position <= section->last; position++) {
+        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+        if (!results)
+            return NULL;
+        g_ptr_array_add(section->window, lnt_results_subset(results, history->catalog, series));
+    }
     LNT_FOR_EACH (const LntEntry, entry, raised) {
         bool on_total = entry->finding.test == LNT_NO_ID;
         if (!entry->metric || !(on_total ? g_hash_table_contains(metrics, entry->metric)

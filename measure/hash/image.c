@@ -211,6 +211,9 @@ static bool add_segments(Hasher *hasher, size_t count, bool has_sections)
 /* Zeros, or the trap instructions of x86 and Arm with which lld fills up code. */
 static bool is_padding(const char *bytes, size_t size)
 {
+    /* Most padding repeats one byte, which memcmp confirms far faster than the loop. */
+    if (size > 1 && memcmp(bytes, bytes + 1, size - 1) == 0)
+        size = 1;
     bool other = false;
     for (const guchar *byte = (const guchar *)bytes; size > 0; size--, byte++)
         other |= (*byte != 0) & (*byte != 0xcc) & (*byte != 0xd4);
