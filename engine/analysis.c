@@ -68,10 +68,8 @@ static GHashTable *index_reruns(const LntHistory *history)
         LntPosition position = lnt_history_find(history, experiment->revision);
         if (position == LNT_NO_POSITION || result.series == LNT_NO_ID || result.since > position)
             continue;
-        gpointer key = GUINT_TO_POINTER(position);
-        if (!g_hash_table_contains(reruns, key))
-            g_hash_table_insert(reruns, key, g_array_new(FALSE, FALSE, sizeof result));
-        g_array_append_val(g_hash_table_lookup(reruns, key), result);
+        g_array_append_val(lnt_array_in(reruns, GUINT_TO_POINTER(position), LntRerunResult),
+                           result);
     }
     return reruns;
 }
@@ -239,16 +237,4 @@ const LntEntry *lnt_analysis_worsening(const LntAnalysis *analysis, const char *
             return entry;
     }
     return NULL;
-}
-
-LntId *lnt_main_series(const LntCatalog *catalog)
-{
-    LntId *series = g_new(LntId, lnt_catalog_n_tests(catalog) + 1);
-    for (LntId test = 0; test <= lnt_catalog_n_tests(catalog); test++)
-        series[test] = LNT_NO_ID;
-    for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
-        LntId test = lnt_catalog_series(catalog, id)->test;
-        series[test] = lnt_series_main(catalog, series[test], id);
-    }
-    return series;
 }

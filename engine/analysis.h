@@ -49,9 +49,6 @@ LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError
 const LntEntry *lnt_analysis_worsening(const LntAnalysis *analysis, const char *test,
                                        const char *metric);
 
-/* For each test, the series that stands for it, or LNT_NO_ID. Free it with g_free. */
-LntId *lnt_main_series(const LntCatalog *catalog);
-
 /* The series of a rerun that came to a conclusion; LNT_NO_ID for any other experiment. */
 LntId lnt_rerun_series(const LntHistory *history, const LntExperiment *experiment);
 

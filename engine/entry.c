@@ -20,6 +20,13 @@ LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
     return entry;
 }
 
+char *lnt_entry_identify(const LntEntry *entry)
+{
+    const LntFinding *finding = &entry->finding;
+    return g_strdup_printf("%d %u %u %s", finding->verdict, finding->test, finding->since,
+                           lnt_verdict_is_of_values(finding->verdict) ? entry->metric : "");
+}
+
 bool lnt_entry_is_worse(const LntEntry *entry)
 {
     const LntFigures *figures = &entry->finding.figures;

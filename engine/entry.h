@@ -20,6 +20,10 @@ typedef struct {
 LntEntry lnt_entry_new(const LntFinding *finding, const LntHistory *history,
                        const LntSettings *settings);
 
+/* New text that tells a finding from the machine's others. It leaves out the run that raised it,
+ * since a drift that grows, or a regression that a rerun confirms, is raised again. */
+char *lnt_entry_identify(const LntEntry *entry);
+
 /* Whether the value moved in the bad direction. */
 bool lnt_entry_is_worse(const LntEntry *entry);
 

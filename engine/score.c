@@ -52,10 +52,7 @@ static bool read_change(const char *const *cells, gpointer data, GError **error)
     if (change.position == LNT_NO_POSITION)
         return false;
 
-    gpointer key = GUINT_TO_POINTER(series + 1);
-    if (!g_hash_table_contains(truth->changes, key))
-        g_hash_table_insert(truth->changes, key, lnt_array_new(Change));
-    g_array_append_val(g_hash_table_lookup(truth->changes, key), change);
+    g_array_append_val(lnt_array_in(truth->changes, GUINT_TO_POINTER(series + 1), Change), change);
     g_hash_table_add(truth->metrics, (gpointer)metric);
     truth->score->changes += change.certain && change.position <= truth->section->last;
     return true;

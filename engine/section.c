@@ -30,15 +30,6 @@ static bool can_be_closed(const LntEntry *entry)
            entry->finding.verdict == LNT_VERDICT_FAILED;
 }
 
-/* Tells one regression or failure from all others. It leaves out the run that raised it, since a
- * drift that grows, or a regression that a rerun confirms, is raised again. */
-static char *identify(const LntEntry *entry)
-{
-    const LntFinding *finding = &entry->finding;
-    return g_strdup_printf("%d %u %u %s", finding->verdict, finding->test, finding->since,
-                           finding->verdict == LNT_VERDICT_REGRESSED ? entry->metric : "");
-}
-
 /* Replaces the regressions and failures among the section's entries by those of `open` that its
  * runs raised, and marks the rest as closed. */
 static void show_as_they_stand(LntSection *section, const GArray *open)
@@ -48,13 +39,13 @@ static void show_as_they_stand(LntSection *section, const GArray *open)
     section->entries = lnt_array_new(LntEntry);
     LNT_FOR_EACH (const LntEntry, entry, open) {
         if (can_be_closed(entry) && entry->finding.raised >= section->first) {
-            g_hash_table_add(listed, identify(entry));
+            g_hash_table_add(listed, lnt_entry_identify(entry));
             g_array_append_vals(section->entries, entry, 1);
         }
     }
     LNT_FOR_EACH (LntEntry, entry, raised) {
         entry->closed = can_be_closed(entry);
-        if (!entry->closed || g_hash_table_add(listed, identify(entry)))
+        if (!entry->closed || g_hash_table_add(listed, lnt_entry_identify(entry)))
             g_array_append_vals(section->entries, entry, 1);
     }
     lnt_entries_rank(section->entries, 0);

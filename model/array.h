@@ -15,6 +15,16 @@ static inline GArray *lnt_array_with_clear_func(GArray *array, GDestroyNotify cl
     return array;
 }
 
+/* The GArray that a table has under `key`. If it has none, an empty one of this type is added. */
+#define lnt_array_in(table, key, Type) lnt_array_in_sized(table, key, sizeof(Type))
+
+static inline GArray *lnt_array_in_sized(GHashTable *table, gconstpointer key, guint element_size)
+{
+    if (!g_hash_table_contains(table, key))
+        g_hash_table_insert(table, (gpointer)key, g_array_new(FALSE, FALSE, element_size));
+    return g_hash_table_lookup(table, key);
+}
+
 /* -1, 0 or 1 as the number `a` is below, equal to or above `b`. Each is evaluated twice. */
 #define LNT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -311,3 +311,15 @@ LntId lnt_series_main(const LntCatalog *catalog, LntId a, LntId b)
         return b;
     return strcmp(left, LNT_DEFAULT_METRIC) == 0 || strcmp(left, right) < 0 ? a : b;
 }
+
+LntId *lnt_main_series(const LntCatalog *catalog)
+{
+    LntId *series = g_new(LntId, lnt_catalog_n_tests(catalog) + 1);
+    for (LntId test = 0; test <= lnt_catalog_n_tests(catalog); test++)
+        series[test] = LNT_NO_ID;
+    for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
+        LntId test = lnt_catalog_series(catalog, id)->test;
+        series[test] = lnt_series_main(catalog, series[test], id);
+    }
+    return series;
+}

@@ -81,6 +81,9 @@ void lnt_series_sort(const LntCatalog *catalog, GArray *series);
  * may be LNT_NO_ID. */
 LntId lnt_series_main(const LntCatalog *catalog, LntId a, LntId b);
 
+/* For each test, the series that stands for it, or LNT_NO_ID. Free it with g_free. */
+LntId *lnt_main_series(const LntCatalog *catalog);
+
 /* Whether a series was ever declared in a unit such as "ms". */
 bool lnt_catalog_has_scales(const LntCatalog *catalog);
 

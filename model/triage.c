@@ -66,14 +66,6 @@ static bool rename_tests(LntHistory *history, GError **error)
                     history->machine, (int)strcspn(clash->message, "\n"), clash->message);
 }
 
-/* The GArray under `key`, which is added if it is new. */
-static GArray *list_in(GHashTable *lists, gconstpointer key, guint item_size)
-{
-    if (!g_hash_table_contains(lists, key))
-        g_hash_table_insert(lists, (gpointer)key, g_array_new(FALSE, FALSE, item_size));
-    return g_hash_table_lookup(lists, key);
-}
-
 static void sort_ids(G_GNUC_UNUSED gpointer key, gpointer ids, G_GNUC_UNUSED gpointer data)
 {
     g_array_sort(ids, lnt_id_compare);
@@ -85,7 +77,7 @@ static void add_restart(const LntHistory *history, LntDecision restart)
     if (test == LNT_NO_ID)
         return;
     GArray *restarted =
-        list_in(history->triage->restarts, GUINT_TO_POINTER(restart.position), sizeof(LntId));
+        lnt_array_in(history->triage->restarts, GUINT_TO_POINTER(restart.position), LntId);
     for (LntId id = lnt_catalog_series_of(history->catalog, test); id != LNT_NO_ID;) {
         const LntSeries *series = lnt_catalog_series(history->catalog, id);
         if (!restart.stored->metric || g_str_equal(restart.stored->metric, series->metric))
@@ -103,7 +95,7 @@ static void add_decision(const LntHistory *history, const LntTriage *stored, gin
     bool placed = decision.position != LNT_NO_POSITION;
     g_array_append_val(index->decisions, decision);
     if (stored->kind == LNT_TRIAGE_ACCEPT && placed)
-        g_array_append_val(list_in(index->accepts, decision.test, sizeof decision), decision);
+        g_array_append_val(lnt_array_in(index->accepts, decision.test, LntDecision), decision);
     if (stored->kind == LNT_TRIAGE_MUTE && (stored->until == LNT_NO_TIME || now < stored->until))
         g_array_append_val(index->mutes, decision);
     if (stored->kind == LNT_TRIAGE_RESTART && placed)

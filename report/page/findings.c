@@ -190,9 +190,7 @@ json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntS
     g_autoptr(GHashTable) marked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     LNT_FOR_EACH_POINTER (const LntEntry, entry, settled) {
         /* A drift that grows is raised again, and keeps its one mark. */
-        LntFinding first = entry->finding;
-        first.raised = 0;
-        if (!g_hash_table_add(marked, key_of(machine, &first)))
+        if (!g_hash_table_add(marked, lnt_entry_identify(entry)))
             continue;
         g_autofree char *key = key_of(machine, &entry->finding);
         gpointer number = g_hash_table_lookup(findings->numbers, key);
