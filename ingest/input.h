@@ -34,7 +34,8 @@ typedef struct {
     const char *path;            /* for messages */
     const char *format;          /* the name of its reader, once that is chosen */
     const char *label;           /* the name for a run that has no other */
-    struct json_object *tree;    /* the content of a JSON or plist file; else NULL */
+    struct LntTreePool *pool;    /* owns the trees that are made of this file */
+    const struct LntTree *tree;  /* the content of a JSON or plist file; else NULL */
     bool is_unfinished;          /* the harness died before it had written all of `tree` */
     bool has_results;            /* a sample, a failure or a skipped test has been found */
     bool may_be_export;          /* see LntBatch */

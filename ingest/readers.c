@@ -71,7 +71,7 @@ static bool is_plist(const char *head)
 static bool finish_json(LntInput *input, const GString *text)
 {
     for (size_t i = 0; !input->tree && i < G_N_ELEMENTS(READERS); i++)
-        input->tree = READERS[i]->finish_json ? READERS[i]->finish_json(text) : NULL;
+        input->tree = READERS[i]->finish_json ? READERS[i]->finish_json(input->pool, text) : NULL;
     input->is_unfinished = input->tree;
     if (input->tree)
         g_clear_error(&input->error);
@@ -84,10 +84,12 @@ static bool parse_tree(LntInput *input)
     const char *head = input->bytes->str, *rest = "";
     if (is_plist(head)) {
         const GString *bytes = lnt_input_whole(input, LNT_MAX_DOCUMENT_MIB);
-        input->tree = bytes ? lnt_plist_parse(bytes->str, bytes->len, &input->error) : NULL;
+        input->tree =
+            bytes ? lnt_plist_parse(input->pool, bytes->str, bytes->len, &input->error) : NULL;
     } else if (is_json(head) && !is_json_lines(head)) {
         const GString *text = lnt_input_text(input, LNT_MAX_DOCUMENT_MIB);
-        input->tree = text ? lnt_json_parse(text->str, text->len, &rest, &input->error) : NULL;
+        input->tree =
+            text ? lnt_json_parse(input->pool, text->str, text->len, &rest, &input->error) : NULL;
         if (text && !input->tree && finish_json(input, text))
             return false;
     }
@@ -136,6 +138,7 @@ static bool is_document(const char *path)
 /* Returns the reader that was used, or NULL. */
 static const LntReader *read_content(LntInput *input, bool in_folder)
 {
+    input->pool = lnt_tree_pool_new();
     bool has_more = parse_tree(input);
     const LntReader *reader = input->error ? NULL : choose_reader(input, in_folder);
     input->format = reader ? reader->name : NULL;
@@ -146,7 +149,8 @@ static const LntReader *read_content(LntInput *input, bool in_folder)
         reader->read(input);
     else if (!input->error)
         input->why_not_results = lnt_explain_unrecognised(input);
-    g_clear_pointer(&input->tree, json_object_put);
+    input->tree = NULL;
+    g_clear_pointer(&input->pool, lnt_tree_pool_free);
     return reader;
 }
 

@@ -9,8 +9,8 @@
 #include "ingest/date.h"
 #include "ingest/lines.h"
 #include "ingest/parse.h"
+#include "ingest/parsers/parsers.h"
 #include "ingest/submission.h"
-#include "ingest/tree.h"
 
 typedef struct {
     const char *name; /* for --from */
@@ -18,13 +18,13 @@ typedef struct {
 
     /* A file is in this format if it passes one of the tests that are not NULL. A JSON or plist
      * file is given to the first only, and any other file to the other three. */
-    bool (*matches_tree)(json_object *tree);
+    bool (*matches_tree)(const LntTree *tree);
     bool (*matches_head)(const char *head);
     bool (*matches_line)(char *line); /* is tried on each line of the head */
     LntHeaderTest matches_header;     /* is tried on each line that may be a CSV header */
 
     /* The tree of JSON that does not parse, if it is what this harness leaves when it crashes. */
-    json_object *(*finish_json)(const GString *text);
+    const LntTree *(*finish_json)(LntTreePool *pool, const GString *text);
 } LntReader;
 
 extern const LntReader lnt_reader_csv, lnt_reader_wide;

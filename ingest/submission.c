@@ -212,15 +212,15 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
 }
 
 void lnt_submission_samples(LntSubmission *submission, const LntInputMetric *metric,
-                            json_object *values)
+                            const LntTree *values)
 {
-    if (json_object_is_type(values, json_type_array)) {
-        for (size_t i = 0; i < json_object_array_length(values); i++)
-            lnt_submission_samples(submission, metric, json_object_array_get_idx(values, i));
+    if (lnt_tree_type(values) == LNT_TREE_LIST) {
+        for (size_t i = 0; i < lnt_tree_length(values); i++)
+            lnt_submission_samples(submission, metric, lnt_tree_item(values, i));
         return;
     }
     double value = lnt_tree_number(values);
-    const char *text = isnan(value) ? json_object_get_string(values) : NULL;
+    const char *text = isnan(value) ? lnt_tree_show(values) : NULL;
     if (text && *text && !lnt_word_find(text, "nan -nan inf -inf infinity -infinity"))
         lnt_input_fail(submission->input,
                        "%s '%.100s' of test '%s' is not a number" LNT_HINT

@@ -39,7 +39,7 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
 /* Adds a JSON number, or the numbers in arrays of any depth. Null and NaN are no samples, and
  * anything else is an error, for which the current test's name must still be valid. */
 void lnt_submission_samples(LntSubmission *submission, const LntInputMetric *metric,
-                            struct json_object *values);
+                            const struct LntTree *values);
 
 /* Adds the time that the whole run took, if that is positive and the run has tests. */
 void lnt_submission_wall_time(LntSubmission *submission, double seconds);

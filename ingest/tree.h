@@ -1,66 +1,101 @@
-/* Trees of json-c values, into which JSON, plists, YAML and some CSV files are parsed. The
- * accessors accept NULL and values of the wrong type, and return NULL, NAN or 0 for them. */
+/* Trees of values, into which JSON, plists, YAML, XML and some CSV files are parsed.
+ *
+ * A pool owns the values, and frees them all at once: allocating and freeing them one by one costs
+ * more than the parsing does. Null is NULL. The accessors accept NULL and values of the wrong type,
+ * and return NULL, NAN or 0 for them. Finding an item or a member takes constant time. */
 #pragma once
-
-#include <json.h>
 
 #include "ingest/input.h"
 
-#define LNT_BINARY_PLIST "bplist00" /* the first bytes of one */
+typedef struct LntTree LntTree;
+typedef struct LntTreePool LntTreePool;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+typedef enum {
+    LNT_TREE_NULL,
+    LNT_TREE_BOOLEAN,
+    LNT_TREE_NUMBER,
+    LNT_TREE_STRING,
+    LNT_TREE_LIST,
+    LNT_TREE_OBJECT,
+} LntTreeType;
 
-/* Parses the JSON value at the start of `text`. `rest` is set to what follows it and its spaces. */
-json_object *lnt_json_parse(const char *text, size_t length, const char **rest, GError **error);
+/* A member of an object, or an item of a list, whose key is NULL. */
+typedef struct {
+    const char *key;
+    const LntTree *value;
+} LntMember;
 
-/* Parses a property list, XML or binary. A NUL must follow the bytes. */
-json_object *lnt_plist_parse(const char *bytes, size_t length, GError **error);
+LntTreePool *lnt_tree_pool_new(void);
+void lnt_tree_pool_free(LntTreePool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntTreePool, lnt_tree_pool_free)
 
-/* Parses YAML, whose scalars all become strings. */
-json_object *lnt_yaml_parse(const char *text, size_t length, GError **error);
+/* A copy of `length` bytes, followed by a NUL, that lasts as long as the pool. */
+const char *lnt_tree_pool_copy(LntTreePool *pool, const char *text, size_t length);
+
+/* A boolean, a number or a string, as it is written. A number is converted when it is asked for. */
+LntTree *lnt_tree_new_scalar(LntTreePool *pool, LntTreeType type, const char *text, size_t length);
+LntTree *lnt_tree_new_string(LntTreePool *pool, const char *text);
+
+/* A number that is already converted from `text`. */
+LntTree *lnt_tree_new_number(LntTreePool *pool, double number, const char *text);
+
+/* A list or an object. The array is copied, but its keys and values are borrowed. */
+LntTree *lnt_tree_new_container(LntTreePool *pool, LntTreeType type, const LntMember *members,
+                                size_t count);
+#define lnt_tree_new_list(pool) lnt_tree_new_container(pool, LNT_TREE_LIST, NULL, 0)
+#define lnt_tree_new_object(pool) lnt_tree_new_container(pool, LNT_TREE_OBJECT, NULL, 0)
+
+/* Appends to an object, or with a NULL key to a list. The key is copied, and the value borrowed. */
+void lnt_tree_add(LntTreePool *pool, LntTree *container, const char *key, const LntTree *value);
 
 /* Fails if a tree with so many levels, containers and values is past a limit. */
 bool lnt_tree_check_size(guint depth, size_t n_objects, size_t n_values, GError **error);
 
-static inline json_object *lnt_tree_get(const json_object *object, const char *key)
-{
-    return json_object_object_get(object, key);
-}
+LntTreeType lnt_tree_type(const LntTree *value);
+
+/* The value of the last member with that key. */
+const LntTree *lnt_tree_get(const LntTree *object, const char *key);
 
 /* A string, or a number as it was written. */
-const char *lnt_tree_text(json_object *value);
+const char *lnt_tree_text(const LntTree *value);
+
+/* The same, but also "true" or "false", and for a list or an object "[...]" or "{...}". */
+const char *lnt_tree_show(const LntTree *value);
 
 /* A number, or a string that holds one. */
-double lnt_tree_number(json_object *value);
+double lnt_tree_number(const LntTree *value);
 
-static inline const char *lnt_tree_get_text(const json_object *object, const char *key)
+static inline const char *lnt_tree_get_text(const LntTree *object, const char *key)
 {
     return lnt_tree_text(lnt_tree_get(object, key));
 }
 
-static inline double lnt_tree_get_number(const json_object *object, const char *key)
+static inline double lnt_tree_get_number(const LntTree *object, const char *key)
 {
     return lnt_tree_number(lnt_tree_get(object, key));
 }
 
 /* Whether the member is true, 1, "true" or "yes". */
-bool lnt_tree_get_flag(const json_object *object, const char *key);
+bool lnt_tree_get_flag(const LntTree *object, const char *key);
 
-/* A value that is no array counts as an array of one, and null as an empty one. */
-size_t lnt_tree_length(const json_object *values);
-json_object *lnt_tree_item(json_object *values, size_t index);
+/* A value that is no list counts as a list of one, and null as an empty one. */
+size_t lnt_tree_length(const LntTree *values);
+const LntTree *lnt_tree_item(const LntTree *values, size_t index);
 
-/* Whether the member is an array. */
-bool lnt_tree_has_list(const json_object *object, const char *key);
+/* Whether the member is a list. */
+bool lnt_tree_has_list(const LntTree *object, const char *key);
 
-/* Loops over an object's members, in the order of the file. */
+/* Loops over an object's LntMembers in the order of the file, also over those that repeat a key. */
 #define LNT_FOR_MEMBERS(member, object)                                                            \
-    for (const struct lh_entry *member = lnt_tree_first(object); member;                           \
-         member = lh_entry_next(member))
-const struct lh_entry *lnt_tree_first(const json_object *object);
+    for (const LntMember *member = lnt_tree_first(object), *member##_end = lnt_tree_end(object);   \
+         member != member##_end; member++)
+
+/* The first member and the end of the members. Both are NULL if there are none. */
+const LntMember *lnt_tree_first(const LntTree *object);
+const LntMember *lnt_tree_end(const LntTree *object);
 
 /* Appends "/key=value" for each member, in the order of the keys. */
-void lnt_tree_append_parameters(GString *name, const json_object *parameters);
+void lnt_tree_append_parameters(GString *name, const LntTree *parameters);
 
 /* The time in a member, or LNT_NO_TIME if there is none. Text that is not a date is an error. */
-gint64 lnt_tree_get_time(LntInput *input, const json_object *object, const char *key);
+gint64 lnt_tree_get_time(LntInput *input, const LntTree *object, const char *key);

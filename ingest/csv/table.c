@@ -322,42 +322,43 @@ int lnt_csv_column(LntCsvTable *table, const char *names)
 }
 
 /* A spreadsheet may have saved the numbers with decimal commas. The first cell is the name. */
-static json_object *cell_object(LntCsvTable *table, guint column)
+static const LntTree *cell_object(LntCsvTable *table, guint column)
 {
     const char *text = table->cells[column];
     double value = NAN;
     if (column > 0 && table->numbers.separator != ',' &&
         lnt_number_style_read(&table->numbers, text, table->line, &value) && !isnan(value))
-        return json_object_new_double_s(value, text);
-    return json_object_new_string(text);
+        return lnt_tree_new_number(table->input->pool, value, text);
+    return lnt_tree_new_string(table->input->pool, text);
 }
 
 typedef struct {
-    json_object *rows;
+    LntTree *rows;
     size_t n_values; /* for the limits on a tree, which hold here as they do for JSON */
 } Objects;
 
 static void add_object(LntCsvTable *table, gpointer data)
 {
     Objects *objects = data;
-    json_object *row = json_object_new_object();
-    json_object_array_add(objects->rows, row);
+    LntTreePool *pool = table->input->pool;
+    LntTree *row = lnt_tree_new_object(pool);
+    lnt_tree_add(pool, objects->rows, NULL, row);
     objects->n_values++;
     for (guint i = 0; i < table->n_columns; i++) {
         if (*table->cells[i]) {
-            json_object_object_add(row, table->header[i], cell_object(table, i));
+            lnt_tree_add(pool, row, table->header[i], cell_object(table, i));
             objects->n_values++;
         }
     }
-    lnt_tree_check_size(0, 1 + json_object_array_length(objects->rows), objects->n_values,
+    lnt_tree_check_size(0, 1 + lnt_tree_length(objects->rows), objects->n_values,
                         &table->input->error);
 }
 
-json_object *lnt_csv_objects(LntInput *input, LntHeaderTest is_header, const char *header_wanted)
+const LntTree *lnt_csv_objects(LntInput *input, LntHeaderTest is_header, const char *header_wanted)
 {
-    g_autoptr(json_object) rows = json_object_new_array();
+    LntTree *rows = lnt_tree_new_list(input->pool);
     LntCsvHandlers handlers = {is_header, header_wanted, NULL, add_object};
-    return lnt_csv_read(input, &handlers, &(Objects){rows, 1}) ? g_steal_pointer(&rows) : NULL;
+    return lnt_csv_read(input, &handlers, &(Objects){rows, 1}) ? rows : NULL;
 }
 
 /* The columns that a caller of lnt_ingest_table asks for. */

@@ -45,8 +45,8 @@ bool lnt_csv_read(LntInput *input, const LntCsvHandlers *handlers, gpointer data
 
 /* Reads a harness's CSV into the shape of its JSON, so that one reader serves both: an array with
  * an object for each row, and a member for each cell that is not empty. NULL after an error. */
-struct json_object *lnt_csv_objects(LntInput *input, LntHeaderTest is_header,
-                                    const char *header_wanted);
+const struct LntTree *lnt_csv_objects(LntInput *input, LntHeaderTest is_header,
+                                      const char *header_wanted);
 
 /* The column whose heading comes earliest in `names` (see lnt_word_find), or -1. */
 int lnt_header_find(char **header, const char *names);

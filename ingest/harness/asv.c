@@ -3,7 +3,7 @@
 
 /* Since asv 0.5 an entry is a list, whose items `columns` names. Before, it was an object or a bare
  * result. */
-static json_object *entry_field(json_object *entry, json_object *columns, const char *name)
+static const LntTree *entry_field(const LntTree *entry, const LntTree *columns, const char *name)
 {
     for (size_t i = 0; i < lnt_tree_length(columns); i++) {
         if (g_strcmp0(lnt_tree_text(lnt_tree_item(columns, i)), name) == 0)
@@ -11,7 +11,7 @@ static json_object *entry_field(json_object *entry, json_object *columns, const 
     }
     if (columns)
         return NULL;
-    bool is_bare = !json_object_is_type(entry, json_type_object);
+    bool is_bare = lnt_tree_type(entry) != LNT_TREE_OBJECT;
     return is_bare && strcmp(name, "result") == 0 ? entry : lnt_tree_get(entry, name);
 }
 
@@ -28,11 +28,11 @@ static LntInputMetric metric_of(const char *name)
 }
 
 /* The name of one combination as asv shows it: name(1, 'a'). The last parameter varies fastest. */
-static char *combination_name(const char *name, json_object *params, size_t index)
+static char *combination_name(const char *name, const LntTree *params, size_t index)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = lnt_tree_length(params); i-- > 0;) {
-        json_object *values = lnt_tree_item(params, i);
+        const LntTree *values = lnt_tree_item(params, i);
         size_t count = MAX(lnt_tree_length(values), 1);
         const char *value = lnt_tree_text(lnt_tree_item(values, index % count));
         g_string_prepend(text, text->len ? ", " : ")");
@@ -45,12 +45,12 @@ static char *combination_name(const char *name, json_object *params, size_t inde
 
 /* The results and the samples have an item for each combination of the lists of parameters. */
 static void add_benchmark(LntInput *input, LntSubmission *submission, const char *name,
-                          json_object *entry)
+                          const LntTree *entry)
 {
-    json_object *columns = lnt_tree_get(input->tree, "result_columns");
-    json_object *params = entry_field(entry, columns, "params");
-    json_object *results = entry_field(entry, columns, "result");
-    json_object *all_samples = entry_field(entry, columns, "samples");
+    const LntTree *columns = lnt_tree_get(input->tree, "result_columns");
+    const LntTree *params = entry_field(entry, columns, "params");
+    const LntTree *results = entry_field(entry, columns, "result");
+    const LntTree *all_samples = entry_field(entry, columns, "samples");
     /* This is far more than can be run, and few enough that all can be listed as failures. */
     const size_t most_combinations = 100000;
     size_t count = 1;
@@ -65,9 +65,8 @@ static void add_benchmark(LntInput *input, LntSubmission *submission, const char
     LntInputMetric metric = metric_of(name);
     for (size_t i = 0; i < count && !input->error; i++) {
         g_autofree char *test = combination_name(name, params, i);
-        json_object *result = lnt_tree_item(results, i), *samples = lnt_tree_item(all_samples, i);
-        bool skipped =
-            json_object_is_type(result, json_type_double) && isnan(lnt_tree_number(result));
+        const LntTree *result = lnt_tree_item(results, i), *samples = lnt_tree_item(all_samples, i);
+        bool skipped = lnt_tree_type(result) == LNT_TREE_NUMBER && isnan(lnt_tree_number(result));
         LntStatus status = !result   ? LNT_STATUS_FAIL
                            : skipped ? LNT_STATUS_SKIPPED
                                      : LNT_STATUS_PASS;
@@ -77,15 +76,15 @@ static void add_benchmark(LntInput *input, LntSubmission *submission, const char
     }
 }
 
-static bool is_asv_json(json_object *tree)
+static bool is_asv_json(const LntTree *tree)
 {
     return lnt_tree_get(tree, "commit_hash") &&
-           json_object_is_type(lnt_tree_get(tree, "results"), json_type_object);
+           lnt_tree_type(lnt_tree_get(tree, "results")) == LNT_TREE_OBJECT;
 }
 
 static void read_file(LntInput *input)
 {
-    const json_object *tree = input->tree;
+    const LntTree *tree = input->tree;
     g_autoptr(LntSubmission) submission =
         lnt_submission_new(input, lnt_tree_get_text(lnt_tree_get(tree, "params"), "machine"),
                            lnt_tree_get_text(tree, "env_name"));
@@ -95,7 +94,7 @@ static void read_file(LntInput *input)
                          lnt_tree_get_text(lnt_tree_get(tree, "params"), "arch"));
     lnt_submission_setup(submission, "cpu", lnt_tree_get_text(lnt_tree_get(tree, "params"), "cpu"));
     LNT_FOR_MEMBERS (member, lnt_tree_get(tree, "results"))
-        add_benchmark(input, submission, lh_entry_k(member), lh_entry_v(member));
+        add_benchmark(input, submission, member->key, member->value);
     lnt_submission_finish(submission, lnt_tree_get_text(tree, "commit_hash"),
                           lnt_date_from_seconds(lnt_tree_get_number(tree, "date") / 1000));
 }

@@ -264,7 +264,8 @@ static void read_event(char *line, gpointer data)
         return;
     }
     const char *rest = NULL;
-    g_autoptr(json_object) event = lnt_json_parse(line, strlen(line), &rest, NULL);
+    g_autoptr(LntTreePool) pool = lnt_tree_pool_new();
+    const LntTree *event = lnt_json_parse(pool, line, strlen(line), &rest, NULL);
     if (!event)
         lnt_input_fail(go->input, "the line is garbled or cut off");
     const char *output = lnt_tree_get_text(event, "Output");

@@ -18,7 +18,7 @@ static RowKind aggregate_kind(const char *aggregate)
 }
 
 /* Sets `test` to the benchmark that the row is about. `rows` has a row for each name. */
-static RowKind classify(const json_object *row, GHashTable *rows, char **test)
+static RowKind classify(const LntTree *row, GHashTable *rows, char **test)
 {
     const char *name = lnt_tree_get_text(row, "name"), *type = lnt_tree_get_text(row, "run_type");
     const char *last = strrchr(name, '_');
@@ -29,7 +29,7 @@ static RowKind classify(const json_object *row, GHashTable *rows, char **test)
          * X_mean. But aggregates come with a row X_stddev, and all give the number of repetitions
          * as their iterations. */
         g_autofree char *name_of_deviation = g_strconcat(stem, "_stddev", NULL);
-        const json_object *deviation = g_hash_table_lookup(rows, name_of_deviation);
+        const LntTree *deviation = g_hash_table_lookup(rows, name_of_deviation);
         double iterations = lnt_tree_get_number(row, "iterations");
         is_aggregate = (deviation && lnt_tree_get_number(deviation, "iterations") == iterations) ||
                        (!(iterations > 0) && lnt_word_find(last, "_bigo _rms"));
@@ -39,7 +39,7 @@ static RowKind classify(const json_object *row, GHashTable *rows, char **test)
     return is_aggregate ? aggregate_kind(last ? last + 1 : "") : ROW_SAMPLE;
 }
 
-static void add_row(LntSubmission *submission, const char *test, const json_object *row)
+static void add_row(LntSubmission *submission, const char *test, const LntTree *row)
 {
     LntStatus status = lnt_tree_get_flag(row, "error_occurred") ? LNT_STATUS_FAIL
                        : lnt_tree_get_flag(row, "skipped")      ? LNT_STATUS_SKIPPED
@@ -49,23 +49,23 @@ static void add_row(LntSubmission *submission, const char *test, const json_obje
         return;
     const char *time_unit = lnt_tree_get_text(row, "time_unit");
     LNT_FOR_MEMBERS (member, row) {
-        LntInputMetric metric = {.name = lh_entry_k(member)};
+        LntInputMetric metric = {.name = member->key};
         if (lnt_word_find(metric.name, BOOKKEEPING))
             continue;
         if (lnt_word_find(metric.name, "real_time cpu_time")) {
             metric.unit = time_unit ? time_unit : "ns";
-            lnt_submission_samples(submission, &metric, lh_entry_v(member));
+            lnt_submission_samples(submission, &metric, member->value);
             continue;
         }
         metric.unit = strcmp(metric.name, "bytes_per_second") == 0   ? "B/s"
                       : strcmp(metric.name, "items_per_second") == 0 ? "items/s"
                                                                      : NULL;
-        lnt_submission_sample(submission, &metric, lnt_tree_number(lh_entry_v(member)));
+        lnt_submission_sample(submission, &metric, lnt_tree_number(member->value));
     }
 }
 
 /* Each benchmark gets its repetitions or, where the file has none, its median or mean. */
-static void read_rows(LntInput *input, json_object *rows, const json_object *context, gint64 time)
+static void read_rows(LntInput *input, const LntTree *rows, const LntTree *context, gint64 time)
 {
     size_t count = lnt_tree_length(rows);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
@@ -75,7 +75,7 @@ static void read_rows(LntInput *input, json_object *rows, const json_object *con
             lnt_input_fail(input, "benchmark %zu has no name", i + 1);
             return;
         }
-        g_hash_table_insert(by_name, (gpointer)name, lnt_tree_item(rows, i));
+        g_hash_table_insert(by_name, (gpointer)name, (gpointer)lnt_tree_item(rows, i));
     }
     g_auto(GStrv) tests = g_new0(char *, count + 1);
     g_autofree RowKind *kinds = g_new(RowKind, count);
@@ -102,7 +102,7 @@ static void read_rows(LntInput *input, json_object *rows, const json_object *con
     lnt_submission_finish(submission, NULL, time);
 }
 
-static bool is_google_json(json_object *tree)
+static bool is_google_json(const LntTree *tree)
 {
     return lnt_tree_has_list(tree, "benchmarks") &&
            (lnt_tree_get(tree, "context") ||
@@ -111,15 +111,15 @@ static bool is_google_json(json_object *tree)
 
 /* The file is flushed after each benchmark, so a program that dies leaves whole rows in a list that
  * was never closed. A file that ends anywhere else has been damaged. */
-static json_object *finish_json(const GString *text)
+static const LntTree *finish_json(LntTreePool *pool, const GString *text)
 {
     gsize length = text->len;
     while (length > 0 && strchr(LNT_SPACES ",", text->str[length - 1]))
         length--;
     g_autoptr(GString) closed = g_string_append(g_string_new_len(text->str, (gssize)length), "]}");
     const char *rest = NULL;
-    g_autoptr(json_object) tree = lnt_json_parse(closed->str, closed->len, &rest, NULL);
-    return lnt_tree_get(tree, "context") && is_google_json(tree) ? g_steal_pointer(&tree) : NULL;
+    const LntTree *tree = lnt_json_parse(pool, closed->str, closed->len, &rest, NULL);
+    return lnt_tree_get(tree, "context") && is_google_json(tree) ? tree : NULL;
 }
 
 static bool is_header(const LntHeaderCandidate *candidate)
@@ -132,13 +132,13 @@ static bool is_header(const LntHeaderCandidate *candidate)
 static void read_file(LntInput *input)
 {
     if (input->tree) {
-        const json_object *context = lnt_tree_get(input->tree, "context");
+        const LntTree *context = lnt_tree_get(input->tree, "context");
         read_rows(input, lnt_tree_get(input->tree, "benchmarks"), context,
                   lnt_date_time(lnt_tree_get_text(context, "date")));
         return;
     }
     g_autofree char *date = lnt_first_line(input->bytes->str);
-    g_autoptr(json_object) rows =
+    const LntTree *rows =
         lnt_csv_objects(input, is_header, "the columns 'name', 'iterations' and 'cpu_time'");
     if (rows)
         read_rows(input, rows, NULL, lnt_date_time(date));

@@ -8,27 +8,27 @@ static const LntInputMetric USER = {.name = "user_time", .unit = LNT_UNIT_SECOND
 static const LntInputMetric SYSTEM = {.name = "sys_time", .unit = LNT_UNIT_SECONDS};
 
 /* Tells equal commands apart by their parameters, which only --setup or --prepare may have used. */
-static void append_parameters(GString *name, const json_object *result)
+static void append_parameters(GString *name, const LntTree *result)
 {
-    g_autoptr(json_object) columns = json_object_new_object();
+    g_autoptr(LntTreePool) pool = lnt_tree_pool_new();
+    LntTree *columns = lnt_tree_new_object(pool);
     LNT_FOR_MEMBERS (member, result) {
-        const char *key = lh_entry_k(member);
+        const char *key = member->key;
         if (g_str_has_prefix(key, PARAMETER_PREFIX))
-            json_object_object_add(columns, key + strlen(PARAMETER_PREFIX),
-                                   json_object_get(lh_entry_v(member)));
+            lnt_tree_add(pool, columns, key + strlen(PARAMETER_PREFIX), member->value);
     }
     lnt_tree_append_parameters(name, columns);
     lnt_tree_append_parameters(name, lnt_tree_get(result, "parameters"));
 }
 
 /* A run that was killed has null for its exit code. One with no code at all counts as a success. */
-static bool succeeded(json_object *codes, size_t run)
+static bool succeeded(const LntTree *codes, size_t run)
 {
     return run >= lnt_tree_length(codes) || lnt_tree_number(lnt_tree_item(codes, run)) == 0;
 }
 
 /* A shell reports a signal as 128 plus its number, and so does hyperfine. */
-static bool was_killed(json_object *codes, size_t run)
+static bool was_killed(const LntTree *codes, size_t run)
 {
     const double first_signal = 129, last_signal = 192;
     double code = lnt_tree_number(lnt_tree_item(codes, run));
@@ -36,9 +36,10 @@ static bool was_killed(json_object *codes, size_t run)
 }
 
 static void add_result(LntInput *input, LntSubmission *submission, const char *test,
-                       const json_object *result)
+                       const LntTree *result)
 {
-    json_object *times = lnt_tree_get(result, "times"), *codes = lnt_tree_get(result, "exit_codes");
+    const LntTree *times = lnt_tree_get(result, "times"),
+                  *codes = lnt_tree_get(result, "exit_codes");
     size_t count = lnt_tree_length(times), failures = 0;
     bool crashed = false;
     for (size_t i = 0; i < count; i++) {
@@ -61,7 +62,7 @@ static void add_result(LntInput *input, LntSubmission *submission, const char *t
     }
 }
 
-static void read_results(LntInput *input, json_object *results)
+static void read_results(LntInput *input, const LntTree *results)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
@@ -76,7 +77,7 @@ static void read_results(LntInput *input, json_object *results)
     if (!submission)
         return;
     for (size_t i = 0; i < lnt_tree_length(results); i++) {
-        const json_object *result = lnt_tree_item(results, i);
+        const LntTree *result = lnt_tree_item(results, i);
         g_autoptr(GString) test = g_string_new(lnt_tree_get_text(result, "command"));
         if (g_hash_table_contains(repeated, test->str))
             append_parameters(test, result);
@@ -85,9 +86,9 @@ static void read_results(LntInput *input, json_object *results)
     lnt_submission_finish(submission, NULL, LNT_NO_TIME);
 }
 
-static bool is_hyperfine_json(json_object *tree)
+static bool is_hyperfine_json(const LntTree *tree)
 {
-    const json_object *first = lnt_tree_item(lnt_tree_get(tree, "results"), 0);
+    const LntTree *first = lnt_tree_item(lnt_tree_get(tree, "results"), 0);
     return lnt_tree_get(first, "command") &&
            (lnt_tree_get(first, "times") || lnt_tree_get(first, "median"));
 }
@@ -101,9 +102,9 @@ static bool is_header(const LntHeaderCandidate *candidate)
 
 static void read_file(LntInput *input)
 {
-    g_autoptr(json_object) results =
+    const LntTree *results =
         input->tree
-            ? json_object_get(lnt_tree_get(input->tree, "results"))
+            ? lnt_tree_get(input->tree, "results")
             : lnt_csv_objects(input, is_header, "the columns 'command', 'median' and 'stddev'");
     if (results)
         read_results(input, results);

@@ -13,18 +13,18 @@ static const char *const METRIC_OF_MODE[][2] = {{"thrpt", "throughput"},
                                                 {NULL}};
 
 /* Gathers the [value, count] pairs from under the forks and iterations. */
-static void gather_bins(json_object *list, GPtrArray *bins)
+static void gather_bins(const LntTree *list, GPtrArray *bins)
 {
-    if (!json_object_is_type(list, json_type_array))
+    if (lnt_tree_type(list) != LNT_TREE_LIST)
         return;
     if (lnt_tree_number(lnt_tree_item(list, 1)) > 0)
-        g_ptr_array_add(bins, list);
+        g_ptr_array_add(bins, (gpointer)list);
     for (size_t i = 0; i < lnt_tree_length(list); i++)
         gather_bins(lnt_tree_item(list, i), bins);
 }
 
 static void add_histogram(LntSubmission *submission, const LntInputMetric *metric,
-                          json_object *histogram)
+                          const LntTree *histogram)
 {
     g_autoptr(GPtrArray) bins = g_ptr_array_new();
     gather_bins(histogram, bins);
@@ -40,12 +40,12 @@ static void add_histogram(LntSubmission *submission, const LntInputMetric *metri
 }
 
 static void add_metric(LntSubmission *submission, const char *name, LntBetter better,
-                       const json_object *figures)
+                       const LntTree *figures)
 {
     LntInputMetric metric = {
         .name = name, .unit = lnt_tree_get_text(figures, "scoreUnit"), .better = better};
-    json_object *raw = lnt_tree_get(figures, "rawData"),
-                *histogram = lnt_tree_get(figures, "rawDataHistogram");
+    const LntTree *raw = lnt_tree_get(figures, "rawData"),
+                  *histogram = lnt_tree_get(figures, "rawDataHistogram");
     if (lnt_tree_length(histogram) > 0)
         add_histogram(submission, &metric, histogram);
     else
@@ -55,22 +55,22 @@ static void add_metric(LntSubmission *submission, const char *name, LntBetter be
 
 /* If the test was run in several modes, `mode` is appended to the names of the secondary metrics to
  * keep them apart. Otherwise it is NULL. */
-static void add_secondaries(LntSubmission *submission, const json_object *metrics, const char *mode)
+static void add_secondaries(LntSubmission *submission, const LntTree *metrics, const char *mode)
 {
     static LntPattern percentile = {"(?:^|[:\\xB7])p[01]\\.\\d+$", NULL};
     LNT_FOR_MEMBERS (member, metrics) {
-        const char *key = lh_entry_k(member);
+        const char *key = member->key;
         if (lnt_pattern_test(&percentile, key))
             continue;
         key += g_str_has_prefix(key, MIDDLE_DOT) ? strlen(MIDDLE_DOT) : 0;
         g_autofree char *name = g_strjoin(":", key, mode, NULL);
         add_metric(submission, name,
                    g_str_has_prefix(key, "gc.") ? LNT_BETTER_LOWER : LNT_BETTER_UNKNOWN,
-                   lh_entry_v(member));
+                   member->value);
     }
 }
 
-static char *test_name(const json_object *entry)
+static char *test_name(const LntTree *entry)
 {
     GString *name = g_string_new(lnt_tree_get_text(entry, "benchmark"));
     lnt_tree_append_parameters(name, lnt_tree_get(entry, "params"));
@@ -79,13 +79,13 @@ static char *test_name(const json_object *entry)
     return g_string_free(name, FALSE);
 }
 
-static bool is_entry(const json_object *entry)
+static bool is_entry(const LntTree *entry)
 {
     return lnt_tree_get_text(entry, "benchmark") && lnt_tree_get_text(entry, "mode") &&
            lnt_tree_get(entry, "primaryMetric");
 }
 
-static bool is_jmh_json(json_object *tree)
+static bool is_jmh_json(const LntTree *tree)
 {
     return lnt_tree_get(lnt_tree_item(tree, 0), "primaryMetric");
 }
@@ -108,7 +108,7 @@ static void read_file(LntInput *input)
     if (!submission)
         return;
     for (size_t i = 0; i < count; i++) {
-        const json_object *entry = lnt_tree_item(input->tree, i);
+        const LntTree *entry = lnt_tree_item(input->tree, i);
         const char *mode = lnt_tree_get_text(entry, "mode");
         lnt_submission_test(submission, tests[i], LNT_STATUS_PASS, NULL, NULL);
         add_metric(submission, lnt_word_translate(mode, METRIC_OF_MODE, mode),

@@ -152,7 +152,8 @@ static void read_object(Perf *perf, const char *line)
             *comma = '.';
     }
     const char *rest = NULL;
-    g_autoptr(json_object) object = lnt_json_parse(text, strlen(text), &rest, NULL);
+    g_autoptr(LntTreePool) pool = lnt_tree_pool_new();
+    const LntTree *object = lnt_json_parse(pool, text, strlen(text), &rest, NULL);
     const char *event = lnt_tree_get_text(object, "event");
     if (!event) {
         lnt_input_fail(perf->input, GARBLED);
@@ -160,9 +161,9 @@ static void read_object(Perf *perf, const char *line)
     }
     g_autoptr(GString) part = g_string_new(NULL);
     LNT_FOR_MEMBERS (member, object) {
-        if (lnt_word_find(lh_entry_k(member), "interval cpu core die socket node thread") &&
-            lnt_tree_text(lh_entry_v(member)))
-            g_string_append_printf(part, "%s ", lnt_tree_text(lh_entry_v(member)));
+        if (lnt_word_find(member->key, "interval cpu core die socket node thread") &&
+            lnt_tree_text(member->value))
+            g_string_append_printf(part, "%s ", lnt_tree_text(member->value));
     }
     add_count(perf, (Count){event, lnt_tree_get_text(object, "unit"), part->str,
                             lnt_tree_get_number(object, "counter-value"),

@@ -1,20 +1,20 @@
 /* pytest-benchmark's JSON, from --benchmark-json or --benchmark-save. */
 #include "ingest/readers.h"
 
-static void add_benchmark(LntSubmission *submission, const json_object *benchmark)
+static void add_benchmark(LntSubmission *submission, const LntTree *benchmark)
 {
     static const LntInputMetric time = {.name = LNT_DEFAULT_METRIC, .unit = LNT_UNIT_SECONDS};
     const char *test = lnt_tree_get_text(benchmark, "fullname");
     test = test ? test : lnt_tree_get_text(benchmark, "name");
-    const json_object *stats = lnt_tree_get(benchmark, "stats");
-    json_object *data = lnt_tree_get(stats, "data");
+    const LntTree *stats = lnt_tree_get(benchmark, "stats");
+    const LntTree *data = lnt_tree_get(stats, "data");
     /* If the file has only some of the rounds, the median of all is the better sample. */
     bool is_whole = data && !((double)lnt_tree_length(data) < lnt_tree_get_number(stats, "rounds"));
     lnt_submission_test(submission, test, LNT_STATUS_PASS, NULL, NULL);
     lnt_submission_samples(submission, &time, is_whole ? data : lnt_tree_get(stats, "median"));
 }
 
-static bool is_pytest_json(json_object *tree)
+static bool is_pytest_json(const LntTree *tree)
 {
     return lnt_tree_has_list(tree, "benchmarks") &&
            (lnt_tree_get(tree, "machine_info") ||
@@ -27,16 +27,16 @@ static void read_file(LntInput *input)
     g_autoptr(LntSubmission) submission = lnt_submission_new(input, machine, NULL);
     if (!submission)
         return;
-    const json_object *host = lnt_tree_get(input->tree, "machine_info"),
-                      *cpu = lnt_tree_get(host, "cpu");
+    const LntTree *host = lnt_tree_get(input->tree, "machine_info"),
+                  *cpu = lnt_tree_get(host, "cpu");
     lnt_submission_setup(submission, "machine", lnt_tree_get_text(host, "machine"));
     lnt_submission_setup(submission, "cpu", lnt_tree_get_text(cpu, "brand"));
     lnt_submission_setup(submission, "cpu", lnt_tree_get_text(cpu, "brand_raw"));
-    json_object *benchmarks = lnt_tree_get(input->tree, "benchmarks");
+    const LntTree *benchmarks = lnt_tree_get(input->tree, "benchmarks");
     for (size_t i = 0; i < lnt_tree_length(benchmarks); i++)
         add_benchmark(submission, lnt_tree_item(benchmarks, i));
 
-    const json_object *commit = lnt_tree_get(input->tree, "commit_info");
+    const LntTree *commit = lnt_tree_get(input->tree, "commit_info");
     const char *id = lnt_tree_get_text(commit, "id");
     bool is_known = id && *id && !lnt_word_find(id, "unversioned unknown");
     /* Edited sources are not that commit, and their samples must not be pooled with its own. */

@@ -54,23 +54,23 @@ static const char *text_at(sqlite3_stmt *row, int column)
     return (const char *)sqlite3_column_text(row, column);
 }
 
-/* A column as a JSON value. SQL's NULL gives NULL. */
-static json_object *value_at(sqlite3_stmt *row, int column)
+/* A column as a value of a tree. SQL's NULL gives NULL. */
+static const LntTree *value_at(LntTreePool *pool, sqlite3_stmt *row, int column)
 {
     int type = sqlite3_column_type(row, column);
-    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
-        return json_object_new_double(sqlite3_column_double(row, column));
-    return text_at(row, column) ? json_object_new_string(text_at(row, column)) : NULL;
+    if (type == SQLITE_FLOAT) /* its text is costly, and only hashes and statuses need theirs */
+        return lnt_tree_new_number(pool, sqlite3_column_double(row, column), "");
+    return text_at(row, column) ? lnt_tree_new_string(pool, text_at(row, column)) : NULL;
 }
 
 /* A row as an object, since the order and number of columns depend on how the file was migrated. */
-static json_object *row_object(sqlite3_stmt *row)
+static const LntTree *row_object(LntTreePool *pool, sqlite3_stmt *row)
 {
-    json_object *object = json_object_new_object();
+    LntTree *object = lnt_tree_new_object(pool);
     for (int i = 0; i < sqlite3_column_count(row); i++) {
         if (text_at(row, i))
-            json_object_object_add(object, sqlite3_column_name(row, i),
-                                   json_object_new_string(text_at(row, i)));
+            lnt_tree_add(pool, object, sqlite3_column_name(row, i),
+                         lnt_tree_new_string(pool, text_at(row, i)));
     }
     return object;
 }
@@ -90,7 +90,8 @@ static void read_units(const Suite *suite)
     if (!next_row(suite, rows) || !text_at(rows, 0))
         return;
     const char *text = text_at(rows, 0), *rest = NULL;
-    g_autoptr(json_object) tree = lnt_json_parse(text, strlen(text), &rest, &suite->input->error);
+    g_autoptr(LntTreePool) pool = lnt_tree_pool_new();
+    const LntTree *tree = lnt_json_parse(pool, text, strlen(text), &rest, &suite->input->error);
     lnt_schema_declare(suite->input, suite->schema, lnt_tree_get(tree, "metrics"));
 }
 
@@ -102,7 +103,7 @@ static void read_schema(const Suite *suite, sqlite3_int64 id)
               " JOIN SampleType t ON t.ID = f.Type WHERE TestSuiteID = %lld",
               id);
     while (next_row(suite, metrics)) {
-        g_autoptr(json_object) metric = row_object(metrics);
+        const LntTree *metric = row_object(suite->input->pool, metrics);
         lnt_schema_declare(suite->input, suite->schema, metric);
     }
     if (has_table(suite->db, "TestSuiteJSONSchemas"))
@@ -125,21 +126,22 @@ static void add_sample(LntSuiteRun *run, sqlite3_stmt *row, const GPtrArray *met
     LntSuiteTest *test = lnt_suite_run_test(run, text_at(row, SAMPLE_TEST));
     size_t n_rows = 0;
     LNT_FOR_MEMBERS (member, test->metrics)
-        n_rows = MAX(n_rows, lnt_tree_length(lh_entry_v(member)));
+        n_rows = MAX(n_rows, lnt_tree_length(member->value));
     for (guint i = 0; i < metrics->len; i++) {
-        json_object *value = metrics->pdata[i] ? value_at(row, SAMPLE_FIELDS + (int)i) : NULL;
+        const LntTree *value =
+            metrics->pdata[i] ? value_at(run->pool, row, SAMPLE_FIELDS + (int)i) : NULL;
         if (!value)
             continue;
         for (size_t have = lnt_tree_length(lnt_tree_get(test->metrics, metrics->pdata[i]));
              have < n_rows; have++)
-            lnt_suite_test_append(test, metrics->pdata[i], NULL);
-        lnt_suite_test_append(test, metrics->pdata[i], value);
+            lnt_suite_test_append(run, test, metrics->pdata[i], NULL);
+        lnt_suite_test_append(run, test, metrics->pdata[i], value);
     }
 }
 
 static void submit_run(const Suite *suite, sqlite3_stmt *row, LntSuiteRun *run)
 {
-    g_autoptr(json_object) fields = row_object(row);
+    const LntTree *fields = row_object(run->pool, row);
     run->machine = text_at(row, RUN_MACHINE);
     run->suite = suite->schema->name;
     run->schema = suite->schema;

@@ -28,7 +28,7 @@ static bool is_statistic(const char *key)
 }
 
 /* Our name for one of lit's metrics, or NULL if it is left out. */
-static const char *metric_name(const char *key, json_object *value)
+static const char *metric_name(const char *key, const LntTree *value)
 {
     const char *renamed = lnt_word_translate(key, RENAMED, NULL);
     if (renamed)
@@ -41,8 +41,7 @@ static const char *metric_name(const char *key, json_object *value)
     return (isnan(number) && !is_time) || unmeasured ? NULL : key;
 }
 
-static bool add_test(LntInput *input, LntSuiteRun *run, const json_object *entry,
-                     bool *has_statistics)
+static bool add_test(LntInput *input, LntSuiteRun *run, const LntTree *entry, bool *has_statistics)
 {
     const char *full_name = lnt_tree_get_text(entry, "name"),
                *code = lnt_tree_get_text(entry, "code");
@@ -58,21 +57,21 @@ static bool add_test(LntInput *input, LntSuiteRun *run, const json_object *entry
 
     LntSuiteTest *test = lnt_suite_run_test(run, name);
     if (lnt_word_find(code, "fail unresolved noexe timeout"))
-        lnt_suite_test_append(test, "execution_status", json_object_new_int(1));
+        lnt_suite_test_append(run, test, "execution_status", lnt_tree_new_string(run->pool, "1"));
     else if (lnt_word_find(code, "nochange unsupported excluded"))
         test->skipped = true;
     else if (!lnt_word_find(code, "pass xfail xpass flakypass fixed"))
         return lnt_input_fail(input, "test '%s' has the unknown code '%s'", name, code);
     LNT_FOR_MEMBERS (member, lnt_tree_get(entry, "metrics")) {
-        const char *metric = metric_name(lh_entry_k(member), lh_entry_v(member));
-        *has_statistics |= is_statistic(lh_entry_k(member));
+        const char *metric = metric_name(member->key, member->value);
+        *has_statistics |= is_statistic(member->key);
         if (metric)
-            lnt_suite_test_append(test, metric, json_object_get(lh_entry_v(member)));
+            lnt_suite_test_append(run, test, metric, member->value);
     }
     return true;
 }
 
-static bool is_lit_results(json_object *tree)
+static bool is_lit_results(const LntTree *tree)
 {
     return lnt_tree_has_list(tree, "tests") &&
            (lnt_tree_get(tree, "__version__") ||
@@ -81,7 +80,7 @@ static bool is_lit_results(json_object *tree)
 
 static void read_file(LntInput *input)
 {
-    json_object *tests = lnt_tree_get(input->tree, "tests");
+    const LntTree *tests = lnt_tree_get(input->tree, "tests");
     g_auto(LntSuiteRun) run = lnt_suite_run_new(input);
     run.wall_seconds = lnt_tree_get_number(input->tree, "elapsed");
     bool has_statistics = false;

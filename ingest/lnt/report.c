@@ -4,7 +4,7 @@
 
 /* Uses the order fields that the schema names, else those that an export names, else a usual key.
  */
-static void find_revision(LntSuiteRun *run, const json_object *fields)
+static void find_revision(LntSuiteRun *run, const LntTree *fields)
 {
     lnt_suite_run_add_schema_order(run, fields);
     const char *order_by = lnt_tree_get_text(fields, "order_by");
@@ -16,11 +16,11 @@ static void find_revision(LntSuiteRun *run, const json_object *fields)
         lnt_suite_run_add_order(run, fields, usual[i]);
 }
 
-static bool has_only_lists_of_numbers(const json_object *object)
+static bool has_only_lists_of_numbers(const LntTree *object)
 {
     LNT_FOR_MEMBERS (member, object) {
-        json_object *values = lh_entry_v(member);
-        if (!json_object_is_type(values, json_type_array) ||
+        const LntTree *values = member->value;
+        if (lnt_tree_type(values) != LNT_TREE_LIST ||
             isnan(lnt_tree_number(lnt_tree_item(values, 0))))
             return false;
     }
@@ -29,10 +29,10 @@ static bool has_only_lists_of_numbers(const json_object *object)
 
 /* Reads what `export --format lnt` keeps in the fields of the run, since LNT has no place for it.
  */
-static void read_exported_fields(LntSuiteRun *run, const json_object *fields)
+static void read_exported_fields(LntSuiteRun *run, const LntTree *fields)
 {
     g_autoptr(GHashTable) skipped = g_hash_table_new(g_str_hash, g_str_equal);
-    json_object *names = lnt_tree_get(fields, "skipped_tests");
+    const LntTree *names = lnt_tree_get(fields, "skipped_tests");
     for (size_t i = 0; i < lnt_tree_length(names); i++) {
         const char *name = lnt_tree_text(lnt_tree_item(names, i));
         if (name)
@@ -40,26 +40,26 @@ static void read_exported_fields(LntSuiteRun *run, const json_object *fields)
     }
     LNT_FOR_EACH (LntSuiteTest, test, run->tests)
         test->skipped = names && g_hash_table_contains(skipped, test->name);
-    json_object *totals = lnt_tree_get(fields, "totals");
+    const LntTree *totals = lnt_tree_get(fields, "totals");
     if (has_only_lists_of_numbers(totals)) {
-        LntSuiteTest total = {.name = LNT_TOTAL_TEST, .metrics = json_object_get(totals)};
+        LntSuiteTest total = {.name = LNT_TOTAL_TEST, .metrics = totals};
         g_array_append_val(run->tests, total);
     }
 }
 
 static bool read_v2(LntInput *input, LntSuiteRun *run)
 {
-    const json_object *tree = input->tree, *fields = lnt_tree_get(tree, "run");
+    const LntTree *tree = input->tree, *fields = lnt_tree_get(tree, "run");
     const char *version = lnt_tree_get_text(tree, "format_version");
     if (version && !lnt_word_find(version, "2 2.0"))
         return lnt_input_fail(
             input, "format_version is '%s', and only reports up to version 2 are read", version);
-    if (!json_object_is_type(fields, json_type_object))
+    if (lnt_tree_type(fields) != LNT_TREE_OBJECT)
         return lnt_input_fail(input, "there is no object 'run'");
     if (!lnt_tree_has_list(tree, "tests"))
         return lnt_input_fail(input, "there is no list 'tests'");
 
-    json_object *entries = lnt_tree_get(tree, "tests");
+    const LntTree *entries = lnt_tree_get(tree, "tests");
     run->machine = lnt_tree_get_text(lnt_tree_get(tree, "machine"), "name");
     run->suite = lnt_tree_get_text(tree, "schema");
     run->schema = lnt_schema_choose(input->call, run->suite, entries);
@@ -69,9 +69,8 @@ static bool read_v2(LntInput *input, LntSuiteRun *run)
     gint64 start = lnt_tree_get_time(input, fields, "start_time");
     lnt_suite_run_set_times(run, start, lnt_tree_get_time(input, fields, "end_time"));
     for (size_t i = 0; i < lnt_tree_length(entries); i++) {
-        json_object *entry = lnt_tree_item(entries, i);
-        LntSuiteTest test = {.name = lnt_tree_get_text(entry, "name"),
-                             .metrics = json_object_get(entry)};
+        const LntTree *entry = lnt_tree_item(entries, i);
+        LntSuiteTest test = {.name = lnt_tree_get_text(entry, "name"), .metrics = entry};
         g_array_append_val(run->tests, test);
         if (!test.name)
             return lnt_input_fail(input, "entry %zu of 'tests' has no 'name'", i + 1);
@@ -81,7 +80,7 @@ static bool read_v2(LntInput *input, LntSuiteRun *run)
     return true;
 }
 
-static bool add_v1_entry(LntInput *input, LntSuiteRun *run, const json_object *entry)
+static bool add_v1_entry(LntInput *input, LntSuiteRun *run, const LntTree *entry)
 {
     const char *full_name = lnt_tree_get_text(entry, "Name");
     if (!full_name || !lnt_tree_has_list(entry, "Data"))
@@ -102,20 +101,19 @@ static bool add_v1_entry(LntInput *input, LntSuiteRun *run, const json_object *e
     if (!metric)
         return lnt_input_fail(input, "test '%s' does not end with a metric, such as '.exec'",
                               full_name);
-    json_object *data = lnt_tree_get(entry, "Data");
+    const LntTree *data = lnt_tree_get(entry, "Data");
     for (size_t i = 0; i < lnt_tree_length(data); i++)
-        lnt_suite_test_append(lnt_suite_run_test(run, name), metric,
-                              json_object_get(lnt_tree_item(data, i)));
+        lnt_suite_test_append(run, lnt_suite_run_test(run, name), metric, lnt_tree_item(data, i));
     return true;
 }
 
 static bool read_v1(LntInput *input, LntSuiteRun *run)
 {
-    const json_object *tree = input->tree, *fields = lnt_tree_get(tree, "Run");
+    const LntTree *tree = input->tree, *fields = lnt_tree_get(tree, "Run");
     if (!lnt_tree_has_list(tree, "Tests"))
         return lnt_input_fail(input, "there is no list 'Tests'");
 
-    json_object *entries = lnt_tree_get(tree, "Tests"), *info = lnt_tree_get(fields, "Info");
+    const LntTree *entries = lnt_tree_get(tree, "Tests"), *info = lnt_tree_get(fields, "Info");
     run->machine = lnt_tree_get_text(lnt_tree_get(tree, "Machine"), "Name");
     run->suite = lnt_tree_get_text(info, "tag");
     run->schema = lnt_schema_choose(input->call, run->suite, NULL);
@@ -127,13 +125,13 @@ static bool read_v1(LntInput *input, LntSuiteRun *run)
     return !input->error;
 }
 
-static bool is_v2(const json_object *tree)
+static bool is_v2(const LntTree *tree)
 {
     return lnt_tree_get(tree, "machine") &&
            (lnt_tree_get(tree, "run") || lnt_tree_get(tree, "tests"));
 }
 
-static bool is_report(json_object *tree)
+static bool is_report(const LntTree *tree)
 {
     return is_v2(tree) || (lnt_tree_get(tree, "Run") &&
                            (lnt_tree_get(tree, "Machine") || lnt_tree_get(tree, "Tests")));

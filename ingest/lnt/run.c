@@ -23,19 +23,15 @@ typedef struct {
     bool lacks_schema;
 } Submitter;
 
-static void clear_test(gpointer data)
-{
-    json_object_put(((LntSuiteTest *)data)->metrics);
-}
-
 LntSuiteRun lnt_suite_run_new(LntInput *input)
 {
     LntSuiteRun run = {.input = input,
+                       .pool = lnt_tree_pool_new(),
                        .revision = g_string_new(NULL),
                        .time = LNT_NO_TIME,
                        .wall_seconds = NAN,
-                       .tests = lnt_array_new_full(LntSuiteTest, clear_test),
-                       .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                       .tests = g_array_new(FALSE, FALSE, sizeof(LntSuiteTest)),
+                       .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
     return run;
 }
 
@@ -44,13 +40,15 @@ void lnt_suite_run_clear(LntSuiteRun *run)
     g_string_free(run->revision, TRUE);
     g_array_unref(run->tests);
     g_hash_table_unref(run->by_name);
+    lnt_tree_pool_free(run->pool);
 }
 
 LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(run->by_name, name));
     if (number == 0) {
-        LntSuiteTest test = {.name = g_strdup(name), .metrics = json_object_new_object()};
+        LntSuiteTest test = {.name = lnt_tree_pool_copy(run->pool, name, strlen(name)),
+                             .metrics = lnt_tree_new_object(run->pool)};
         g_array_append_val(run->tests, test);
         number = run->tests->len;
         g_hash_table_insert(run->by_name, (gpointer)test.name, GUINT_TO_POINTER(number));
@@ -58,14 +56,16 @@ LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name)
     return &g_array_index(run->tests, LntSuiteTest, number - 1);
 }
 
-void lnt_suite_test_append(LntSuiteTest *test, const char *metric, json_object *value)
+void lnt_suite_test_append(LntSuiteRun *run, LntSuiteTest *test, const char *metric,
+                           const LntTree *value)
 {
-    json_object *list = lnt_tree_get(test->metrics, metric);
+    /* The object and its lists were made by this file, so they may be changed. */
+    LntTree *list = (LntTree *)lnt_tree_get(test->metrics, metric);
     if (!list) {
-        list = json_object_new_array_ext(1);
-        json_object_object_add(test->metrics, metric, list);
+        list = lnt_tree_new_list(run->pool);
+        lnt_tree_add(run->pool, (LntTree *)test->metrics, metric, list);
     }
-    json_object_array_add(list, value);
+    lnt_tree_add(run->pool, list, NULL, value);
 }
 
 void lnt_suite_run_set_times(LntSuiteRun *run, gint64 start, gint64 end)
@@ -75,14 +75,14 @@ void lnt_suite_run_set_times(LntSuiteRun *run, gint64 start, gint64 end)
         run->wall_seconds = (double)(end - start) / G_USEC_PER_SEC;
 }
 
-void lnt_suite_run_add_order(LntSuiteRun *run, const json_object *fields, const char *key)
+void lnt_suite_run_add_order(LntSuiteRun *run, const LntTree *fields, const char *key)
 {
     const char *text = lnt_tree_get_text(fields, key);
     g_autofree char *part = g_strstrip(g_strdup(text ? text : ""));
     g_string_append_printf(run->revision, "%s%s", run->revision->len && *part ? "." : "", part);
 }
 
-void lnt_suite_run_add_schema_order(LntSuiteRun *run, const json_object *fields)
+void lnt_suite_run_add_schema_order(LntSuiteRun *run, const LntTree *fields)
 {
     for (guint i = 0; run->schema && i < run->schema->order_fields->len; i++)
         lnt_suite_run_add_order(run, fields, run->schema->order_fields->pdata[i]);
@@ -116,7 +116,7 @@ const char *lnt_suite_split_name(char *name, const char *suite)
 }
 
 static void summarise_value(const Submitter *submitter, const LntSuiteTest *test,
-                            const LntField *field, json_object *value, Summary *summary)
+                            const LntField *field, const LntTree *value, Summary *summary)
 {
     const char *hash = field->type == LNT_FIELD_HASH ? lnt_tree_text(value) : NULL;
     if (hash && *hash) {
@@ -131,15 +131,15 @@ static void summarise_value(const Submitter *submitter, const LntSuiteTest *test
         lnt_input_fail(
             submitter->run->input,
             "%s of test '%s' is '%.100s', not 0 (pass), 1 (fail) or 2 (expected failure)",
-            field->metric.name, test->name, json_object_get_string(value));
+            field->metric.name, test->name, lnt_tree_show(value));
 }
 
 static void summarise(const Submitter *submitter, const LntSuiteTest *test, Summary *summary)
 {
     bool has_profile = false, has_more = false;
     LNT_FOR_MEMBERS (member, test->metrics) {
-        LntField field = lnt_schema_field(submitter->run->schema, lh_entry_k(member));
-        json_object *values = lh_entry_v(member);
+        LntField field = lnt_schema_field(submitter->run->schema, member->key);
+        const LntTree *values = member->value;
         has_profile |= field.type == LNT_FIELD_PROFILE;
         has_more |= field.type != LNT_FIELD_PROFILE && field.type != LNT_FIELD_IGNORED;
         summary->n_rows = MAX(summary->n_rows, lnt_tree_length(values));
@@ -168,7 +168,7 @@ static void inherit_from_parent(Submitter *submitter, const char *parent, Summar
     }
 }
 
-static void submit_profile(Submitter *submitter, const char *test, json_object *values)
+static void submit_profile(Submitter *submitter, const char *test, const LntTree *values)
 {
     const char *text = lnt_tree_text(lnt_tree_item(values, lnt_tree_length(values) - 1));
     if (!text || !*text)
@@ -187,11 +187,11 @@ static void submit_values(const Submitter *submitter, const LntSuiteTest *test, 
                           size_t row)
 {
     LNT_FOR_MEMBERS (member, test->metrics) {
-        LntField field = lnt_schema_field(submitter->run->schema, lh_entry_k(member));
+        LntField field = lnt_schema_field(submitter->run->schema, member->key);
         if (field.type != LNT_FIELD_REAL)
             continue;
-        const json_object *units = submitter->run->units;
-        const char *unit = units ? lnt_tree_get_text(units, lh_entry_k(member)) : NULL;
+        const LntTree *units = submitter->run->units;
+        const char *unit = units ? lnt_tree_get_text(units, member->key) : NULL;
         if (is_micro && strcmp(field.metric.name, LNT_DEFAULT_METRIC) == 0)
             unit = LNT_UNIT_UNSTATED;
         if (unit) {
@@ -200,7 +200,7 @@ static void submit_values(const Submitter *submitter, const LntSuiteTest *test, 
         } else if (submitter->lacks_schema) {
             field.metric = (LntInputMetric){.name = field.metric.name};
         }
-        json_object *values = lh_entry_v(member);
+        const LntTree *values = member->value;
         lnt_submission_samples(submitter->submission, &field.metric,
                                row == G_MAXSIZE ? values : lnt_tree_item(values, row));
     }
@@ -226,7 +226,7 @@ static void submit_test(Submitter *submitter, const LntSuiteTest *test)
         submit_values(submitter, test, separator, G_MAXSIZE);
         return;
     }
-    json_object *hashes = lnt_tree_get(test->metrics, "hash");
+    const LntTree *hashes = lnt_tree_get(test->metrics, "hash");
     for (size_t row = 0; row < summary.n_rows; row++) {
         lnt_submission_test(submitter->submission, test->name, status,
                             lnt_tree_text(lnt_tree_item(hashes, row)), NULL);

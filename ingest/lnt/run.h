@@ -8,16 +8,17 @@ typedef struct {
     const char *name;
     /* An object with a value or a list for each metric. The i-th items of all lists were measured
      * together, and form row i. A failure, or a single hash, applies to all rows. */
-    json_object *metrics; /* owned */
+    const LntTree *metrics;
     bool skipped;
 } LntSuiteTest;
 
 typedef struct {
     LntInput *input;
+    LntTreePool *pool;           /* owns the names and lists that are made for this run */
     const char *machine, *suite; /* each may be NULL */
     GString *revision;           /* empty if there is none */
     const LntSchema *schema;     /* may be NULL */
-    const json_object *units;    /* by metric, in our own exports; may be NULL */
+    const LntTree *units;        /* by metric, in our own exports; may be NULL */
     gint64 time;
     double wall_seconds; /* NAN if unknown */
     GArray *tests;       /* LntSuiteTest; a name may occur more than once */
@@ -32,17 +33,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntSuiteRun, lnt_suite_run_clear)
 /* The test of that name, which is added if it is new. The pointer lasts until the next is added. */
 LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name);
 
-/* Appends `value`, which it takes over, to the list of one of the test's metrics. */
-void lnt_suite_test_append(LntSuiteTest *test, const char *metric, json_object *value);
+/* Appends `value` to the list of one of the metrics of a test from lnt_suite_run_test. */
+void lnt_suite_test_append(LntSuiteRun *run, LntSuiteTest *test, const char *metric,
+                           const LntTree *value);
 
 /* Sets the time and the duration. Either may be LNT_NO_TIME. */
 void lnt_suite_run_set_times(LntSuiteRun *run, gint64 start, gint64 end);
 
 /* Appends the order field `key` of `fields` to the revision, with a dot between two of them. */
-void lnt_suite_run_add_order(LntSuiteRun *run, const json_object *fields, const char *key);
+void lnt_suite_run_add_order(LntSuiteRun *run, const LntTree *fields, const char *key);
 
 /* Appends all the order fields that the run's schema names. */
-void lnt_suite_run_add_schema_order(LntSuiteRun *run, const json_object *fields);
+void lnt_suite_run_add_schema_order(LntSuiteRun *run, const LntTree *fields);
 
 /* Cuts the suffix off a version 1 name, "TEST.SUFFIX", and returns the metric that it stands for.
  * Returns NULL if there is no dot. */

@@ -75,7 +75,7 @@ static bool is_convertible(const char *unit)
 
 /* A schema may give a unit and its abbreviation. The abbreviation is used, unless only the full
  * name is one that we can convert. */
-static const char *choose_unit(const json_object *entry)
+static const char *choose_unit(const LntTree *entry)
 {
     const char *unit = lnt_tree_get_text(entry, "unit"),
                *brief = lnt_tree_get_text(entry, "unit_abbrev");
@@ -84,15 +84,15 @@ static const char *choose_unit(const json_object *entry)
     return chosen && *chosen ? g_intern_string(chosen) : NULL;
 }
 
-static bool read_flag(const json_object *entry, const char *key, bool *flag, GError **error)
+static bool read_flag(const LntTree *entry, const char *key, bool *flag, GError **error)
 {
-    const char *text = json_object_get_string(lnt_tree_get(entry, key));
+    const char *text = lnt_tree_show(lnt_tree_get(entry, key));
     return !text || lnt_parse_flag(text, flag) ||
            lnt_fail(error, "%s of metric '%s' is '%s', not true or false", key,
                     lnt_tree_get_text(entry, "name"), text);
 }
 
-static bool declare_metric(LntSchema *schema, const json_object *entry, GError **error)
+static bool declare_metric(LntSchema *schema, const LntTree *entry, GError **error)
 {
     const char *name = g_intern_string(lnt_tree_get_text(entry, "name"));
     const char *type = lnt_tree_get_text(entry, "type");
@@ -129,19 +129,19 @@ static bool declare_metric(LntSchema *schema, const json_object *entry, GError *
     return true;
 }
 
-void lnt_schema_declare(LntInput *input, LntSchema *schema, json_object *metrics)
+void lnt_schema_declare(LntInput *input, LntSchema *schema, const LntTree *metrics)
 {
     for (size_t i = 0; i < lnt_tree_length(metrics) && !input->error; i++)
         declare_metric(schema, lnt_tree_item(metrics, i), &input->error);
 }
 
 /* How many of the tests' keys the schema declares. NULL stands for the built-in suites. */
-static size_t count_known(const LntSchema *schema, json_object *tests)
+static size_t count_known(const LntSchema *schema, const LntTree *tests)
 {
     size_t count = 0;
     for (size_t i = 0; i < lnt_tree_length(tests); i++) {
         LNT_FOR_MEMBERS (member, lnt_tree_item(tests, i)) {
-            const char *key = lh_entry_k(member);
+            const char *key = member->key;
             bool known =
                 schema ? g_hash_table_contains(schema->fields, key) : find_builtin(key) != NULL;
             count += known && type_by_name(key) == LNT_FIELD_REAL;
@@ -150,7 +150,8 @@ static size_t count_known(const LntSchema *schema, json_object *tests)
     return count;
 }
 
-const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite, json_object *tests)
+const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite,
+                                   const LntTree *tests)
 {
     const LntSchema *best = NULL;
     size_t most = call->schemas->len && !suite ? count_known(NULL, tests) : 0;
@@ -187,7 +188,8 @@ static bool is_schema(const char *head)
 static void read_file(LntInput *input)
 {
     const GString *text = lnt_input_text(input, LNT_MAX_SETTINGS_MIB);
-    g_autoptr(json_object) tree = text ? lnt_yaml_parse(text->str, text->len, &input->error) : NULL;
+    const LntTree *tree =
+        text ? lnt_yaml_parse(input->pool, text->str, text->len, &input->error) : NULL;
     const char *name = lnt_tree_get_text(tree, "name");
     if (!name || !lnt_tree_has_list(tree, "metrics")) {
         lnt_input_fail(input, "a schema needs a 'name' and a list 'metrics'");
@@ -196,9 +198,9 @@ static void read_file(LntInput *input)
     LntSchema *schema = lnt_schema_new(name);
     g_ptr_array_add(input->call->schemas, schema);
     lnt_schema_declare(input, schema, lnt_tree_get(tree, "metrics"));
-    json_object *fields = lnt_tree_get(tree, "run_fields");
+    const LntTree *fields = lnt_tree_get(tree, "run_fields");
     for (size_t i = 0; i < lnt_tree_length(fields); i++) {
-        const json_object *field = lnt_tree_item(fields, i);
+        const LntTree *field = lnt_tree_item(fields, i);
         if (lnt_tree_get_flag(field, "order") && lnt_tree_get_text(field, "name"))
             g_ptr_array_add(schema->order_fields, g_strdup(lnt_tree_get_text(field, "name")));
     }

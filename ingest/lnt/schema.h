@@ -32,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSchema, lnt_schema_free)
 
 /* Declares one metric or a list of them, each an object as in a schema file. A key that is left out
  * keeps its earlier value, or that of the built-in suites. */
-void lnt_schema_declare(LntInput *input, LntSchema *schema, json_object *metrics);
+void lnt_schema_declare(LntInput *input, LntSchema *schema, const LntTree *metrics);
 
 /* What a key in a report's test means. If `schema` is NULL or does not declare the key, the
  * built-in suites decide, and else its name. */
@@ -41,4 +41,4 @@ LntField lnt_schema_field(const LntSchema *schema, const char *key);
 /* The schema, among those read so far, that is named `suite`. If `suite` is NULL, the one that
  * declares most of the metrics of `tests`. Returns NULL if there is none. */
 const LntSchema *lnt_schema_choose(const LntIngestCall *call, const char *suite,
-                                   json_object *tests);
+                                   const LntTree *tests);

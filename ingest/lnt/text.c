@@ -18,7 +18,8 @@ static void read_line(char *line, gpointer data)
     if (lnt_schema_field(NULL, metric).type == LNT_FIELD_REAL &&
         !lnt_parse_number(value, &number) && !lnt_word_find(value, "nan"))
         lnt_input_fail(run->input, "%s '%s' of test '%s' is not a number", metric, value, test);
-    lnt_suite_test_append(lnt_suite_run_test(run, test), metric, json_object_new_string(value));
+    lnt_suite_test_append(run, lnt_suite_run_test(run, test), metric,
+                          lnt_tree_new_string(run->pool, value));
 }
 
 static bool starts_with_result(const char *head)
@@ -35,9 +36,9 @@ static void read_file(LntInput *input)
     g_auto(LntSuiteRun) run = lnt_suite_run_new(input);
     if (!lnt_lines_read(input, read_line, &run))
         return;
-    g_autoptr(json_object) tests = json_object_new_array();
+    LntTree *tests = lnt_tree_new_list(run.pool);
     LNT_FOR_EACH (const LntSuiteTest, test, run.tests)
-        json_object_array_add(tests, json_object_get(test->metrics));
+        lnt_tree_add(run.pool, tests, NULL, test->metrics);
     run.schema = lnt_schema_choose(input->call, NULL, tests);
     lnt_suite_run_submit(&run);
 }
