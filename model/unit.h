@@ -18,8 +18,8 @@ typedef struct {
     double multiplier, divisor;
 } LntUnit;
 
-/* Reads "ms", "KiB", "ns/op", "MB/s", "ops/ms" and the like. Any other text is a base unit of its
- * own, and NULL or "" gives a NULL base. */
+/* Reads "ms", "KiB", "ns/op", "user-ns/op", "MB/s", "ops/ms" and the like. Any other text is a base
+ * unit of its own, and NULL or "" gives a NULL base. */
 LntUnit lnt_unit_parse(const char *text);
 
 /* `value` in the base unit. 1.3 ms gives exactly what 0.0013 s does. */
@@ -30,6 +30,13 @@ LntUnit lnt_unit_of(const char *interned);
 
 /* Whether an interned unit, which may be NULL, is a multiple of its base unit, as "ms" is. */
 bool lnt_unit_is_scaled(const char *interned);
+
+/* The words of a name such as "max_rss_kb" or "itemsPerSecond". A slash is the word "per". */
+char **lnt_name_words(const char *name);
+
+/* The unit that a heading ends with, interned and spelled for lnt_unit_parse, or NULL. It is "ns"
+ * for "time_ns" and "ns_per_op", and "tok/s" for "tok_s". */
+const char *lnt_name_unit(const char *name);
 
 /* The interned base unit that a metric's name implies, or NULL. */
 const char *lnt_metric_unit(const char *metric);
