@@ -5,6 +5,11 @@
 
 #include "analysis/stats/statistics.h"
 
+/* A test is named as the cause of a span's move if its levels differ by this many standard errors.
+ * The bar is high because every test is asked, but low where a change is known anyway. */
+#define ERRORS_OF_A_MOVER 5
+#define ERRORS_OF_A_KNOWN_MOVER 2
+
 /* A series' value in the last two runs that had it, measured or skipped. */
 typedef struct {
     double value, previous_value;
@@ -244,26 +249,28 @@ static bool can_be_added(const LntCatalog *catalog, const LntSettings *settings,
     return !traits.higher_is_better && g_strcmp0(common, LNT_UNIT_UNSTATED) != 0;
 }
 
-/* Keeps the tests with the largest pull, which is the larger of a test's effects on the sum and on
- * the geometric mean. */
+/* Whether one test pulls a total further than another. The geometric mean is what a total shows
+ * first, so ratios decide. Tests that have none move only the sum, and come after the others. */
+static bool pulls_further(const LntMover *one, const LntMover *other)
+{
+    if (is_positive(one) != is_positive(other))
+        return is_positive(one);
+    return is_positive(one)
+               ? fabs(log(one->after / one->before)) > fabs(log(other->after / other->before))
+               : fabs(one->after - one->before) > fabs(other->after - other->before);
+}
+
 static void find_movers(LntTotal *total, const GArray *values)
 {
-    double pulls[LNT_MOVERS];
     LNT_FOR_EACH (const LntMover, value, values) {
-        double pull = fabs((value->after - value->before) / total->sum_before);
-        if (is_positive(value))
-            pull = fmax(pull, fabs(log(value->after / value->before)) / values->len);
-        if (!(pull > 0))
+        if (!(fabs(value->after - value->before) > 0))
             continue;
         guint32 place = total->n_movers;
-        for (; place > 0 && pulls[place - 1] < pull; place--) {
-            if (place < LNT_MOVERS) {
-                pulls[place] = pulls[place - 1];
+        for (; place > 0 && pulls_further(value, &total->movers[place - 1]); place--) {
+            if (place < LNT_MOVERS)
                 total->movers[place] = total->movers[place - 1];
-            }
         }
         if (place < LNT_MOVERS) {
-            pulls[place] = pull;
             total->movers[place] = *value;
             total->n_movers = MIN(total->n_movers + 1, LNT_MOVERS);
         }
@@ -345,58 +352,79 @@ bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs)
     return size % sizeof(Saved) == 0;
 }
 
-double lnt_undo_move(double value, double before, double after)
-{
-    if (!isfinite(before) || !isfinite(after))
-        return value;
-    if (value == after)
-        return before;
-    return before > 0 && after > 0 ? value * (before / after) : value + (before - after);
-}
-
 LntTotalsSpan *lnt_totals_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to)
 {
+    guint n_series = lnt_catalog_n_series(catalog);
     LntTotalsSpan *span = g_new(LntTotalsSpan, 1);
-    *span = (LntTotalsSpan){from, to, lnt_array_new(LntTotal),
-                            g_new(LntMover, lnt_catalog_n_series(catalog))};
-    for (LntId series = 0; series < lnt_catalog_n_series(catalog); series++)
-        span->moves[series] = (LntMover){series, NAN, NAN};
+    *span =
+        (LntTotalsSpan){from, to, lnt_array_new(LntTotal), g_new0(LntLevels *, n_series), n_series};
     return span;
+}
+
+static void forget_levels(LntTotalsSpan *span)
+{
+    for (LntId series = 0; series < span->n_series; series++)
+        g_clear_pointer(&span->levels[series], g_free);
 }
 
 void lnt_totals_span_free(LntTotalsSpan *span)
 {
+    forget_levels(span);
     g_array_unref(span->totals);
-    g_free(span->moves);
+    g_free(span->levels);
     g_free(span);
 }
 
-/* Where a test has jumped while it was no part of the total, its starting value jumps with it. */
-static void extend(LntMover *chained, LntMover move)
+static void extend(LntTotalsSpan *span, const LntMover *move, LntPosition run, GHashTable *changed)
 {
-    chained->before = isnan(chained->before)
-                          ? move.before
-                          : lnt_undo_move(chained->before, move.before, chained->after);
-    chained->after = move.after;
+    LntLevels **levels = &span->levels[move->series];
+    *levels = *levels ? *levels : g_new0(LntLevels, 1);
+    lnt_levels_resume(*levels, move->before);
+    lnt_levels_add(*levels, move->after, run > span->from,
+                   changed && g_hash_table_contains(changed, GUINT_TO_POINTER(move->series)));
 }
 
-void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals)
+/* A test that has too few runs to show its noise is believed only where no other test has any. */
+static bool has_moved(const LntLevelChange *change, bool is_noisy)
+{
+    if (change->has_changed)
+        return !lnt_level_change_is_within(change, ERRORS_OF_A_KNOWN_MOVER);
+    return isnan(change->error) ? !is_noisy
+                                : !lnt_level_change_is_within(change, ERRORS_OF_A_MOVER);
+}
+
+static void finish_metric(LntTotalsSpan *span, const LntTotals *totals, Metric metric)
+{
+    g_autoptr(GArray) moves = lnt_array_new(LntMover);
+    bool is_noisy = false;
+    for (guint i = 0; i < metric.count && !is_noisy; i++) {
+        const LntLevels *levels = span->levels[metric.series[i]];
+        is_noisy = levels && lnt_levels_compare(levels).error > 0;
+    }
+    for (guint i = 0; i < metric.count; i++) {
+        if (!span->levels[metric.series[i]])
+            continue;
+        LntLevelChange change = lnt_levels_compare(span->levels[metric.series[i]]);
+        LntMover move = {metric.series[i], change.before, change.after};
+        if (!isnan(change.before) && has_moved(&change, is_noisy))
+            g_array_append_val(moves, move);
+    }
+    add_total(totals, moves, span->from, span->totals);
+}
+
+void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals, GHashTable *changed)
 {
     LntPosition run = totals->n_runs - 1;
-    if (run <= span->from || run > span->to)
+    if (run + LNT_LEVEL_MOVES <= span->from || run > span->to)
         return;
     g_autoptr(GArray) moves = lnt_array_new(LntMover);
     for (Metric metric = {0}; next_metric(totals, &metric);) {
         bool shared = find_moves(totals, metric, moves) != LNT_NO_POSITION;
-        for (guint i = 0; shared && i < moves->len; i++) {
-            LntMover move = g_array_index(moves, LntMover, i);
-            extend(&span->moves[move.series], move);
-        }
-        g_array_set_size(moves, 0);
-        for (guint i = 0; run == span->to && i < metric.count; i++) {
-            if (!isnan(span->moves[metric.series[i]].before))
-                g_array_append_val(moves, span->moves[metric.series[i]]);
-        }
-        add_total(totals, moves, span->from, span->totals);
+        for (guint i = 0; shared && i < moves->len; i++)
+            extend(span, &g_array_index(moves, LntMover, i), run, changed);
+        if (run == span->to)
+            finish_metric(span, totals, metric);
     }
+    if (run == span->to)
+        forget_levels(span);
 }

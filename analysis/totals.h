@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/detector.h"
+#include "analysis/levels.h"
 
 typedef struct LntTotals LntTotals;
 
@@ -29,19 +30,19 @@ void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out);
 GBytes *lnt_totals_save(const LntTotals *totals);
 bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs);
 
-/* What `value` was before a move. A move from or to zero has no ratio, and is subtracted. */
-double lnt_undo_move(double value, double before, double after);
-
-/* The tests behind the move of the totals over many runs. Each test counts with the product of its
- * moves at the runs where it was part of a total, so it need not be there at either end. */
+/* The tests behind the move of the totals over many runs: those whose level (levels.h) has moved
+ * by more than its noise. A test counts with its moves at the runs where it was part of a total, so
+ * it need not be there at either end. */
 typedef struct {
     LntPosition from, to;
-    GArray *totals;  /* the LntTotal of each metric, once `to` has been stepped */
-    LntMover *moves; /* by series; private */
+    GArray *totals;     /* the LntTotal of each metric's movers, once `to` has been stepped */
+    LntLevels **levels; /* by series, each NULL until it has a value; private */
+    guint n_series;
 } LntTotalsSpan;
 
 LntTotalsSpan *lnt_totals_span_new(const LntCatalog *catalog, LntPosition from, LntPosition to);
 void lnt_totals_span_free(LntTotalsSpan *span);
 
-/* To be called after each lnt_totals_step. */
-void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals);
+/* To be called after each lnt_totals_step. `changed` is the set of the series (GUINT_TO_POINTER) in
+ * which a known change begins at this run, or NULL if there are none. */
+void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals, GHashTable *changed);

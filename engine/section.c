@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/totals.h"
 #include "engine/analysis.h"
 #include "engine/attendance.h"
 #include "engine/blame.h"
 #include "engine/patch.h"
+#include "engine/view/parts.h"
 
 static void add_raised(LntSection *section, const GArray *raised)
 {
@@ -200,49 +200,6 @@ LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, Ln
     return section;
 }
 
-/* The LntTotalsSpan since the baseline, and that of each drift. The section gets their totals. */
-static GPtrArray *list_spans(LntSection *section)
-{
-    const LntCatalog *catalog = section->history->catalog;
-    GPtrArray *spans = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_totals_span_free);
-    LntTotalsSpan *span =
-        lnt_totals_span_new(catalog, lnt_section_baseline(section), section->last);
-    g_ptr_array_add(spans, span);
-    g_hash_table_insert(section->span_totals, NULL, g_array_ref(span->totals));
-    LNT_FOR_EACH (LntEntry, entry, section->past) {
-        if (!(entry->finding.flags & LNT_FLAG_DRIFT))
-            continue;
-        span = lnt_totals_span_new(catalog, entry->finding.last_good, entry->finding.raised);
-        g_ptr_array_add(spans, span);
-        g_hash_table_insert(section->span_totals, entry, g_array_ref(span->totals));
-    }
-    return spans;
-}
-
-/* The span of a drift is known only once the analysis has raised it, so a trend takes the runs
- * through the totals a second time. `metric` is interned, or NULL for all. */
-static bool follow_totals(LntSection *section, const char *metric, GError **error)
-{
-    const LntHistory *history = section->history;
-    g_autoptr(GArray) tests = lnt_array_new(LntId);
-    LntId supplied_test = lnt_catalog_find_test(history->catalog, LNT_TOTAL_TEST);
-    g_array_append_vals(tests, &supplied_test, supplied_test != LNT_NO_ID);
-    g_autoptr(GArray) supplied = lnt_history_series(history, tests, metric);
-    g_autoptr(GPtrArray) spans = list_spans(section);
-    g_autoptr(LntTotals) totals = lnt_totals_new(history->catalog, section->report->settings);
-    for (LntPosition position = 0; position <= section->last; position++) {
-        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
-        if (!results)
-            return false;
-        g_ptr_array_add(section->window, lnt_results_subset(results, history->catalog, supplied));
-        lnt_totals_step(totals, results, lnt_triage_restarts(history, position), NULL);
-        lnt_totals_get(totals, metric, section->past_totals);
-        for (guint i = 0; i < spans->len; i++)
-            lnt_totals_span_step(spans->pdata[i], totals);
-    }
-    return true;
-}
-
 LntSection *lnt_section_of_totals(const LntEngine *engine, LntReport *report, LntHistory *history,
                                   const char *metric, LntPosition baseline, GError **error)
 {
@@ -259,8 +216,5 @@ LntSection *lnt_section_of_totals(const LntEngine *engine, LntReport *report, Ln
     }
     section->baseline = baseline;
     g_array_append_vals(section->entries, section->past->data, section->past->len);
-    if (!follow_totals(section, metric, error))
-        return NULL;
-    lnt_section_finish(section);
-    return section;
+    return lnt_trend_finish(section, raised, metric, error) ? section : NULL;
 }

@@ -10,7 +10,7 @@ typedef struct {
     const double *samples;     /* NULL where there are none, and for a computed total */
     guint count;               /* of the samples; 1 for a computed total that has a value */
     double value;              /* the median; NAN if the run has none */
-    double level;              /* the median of all samples between two changes; or NAN */
+    double level;              /* the median of all samples between two changes; NAN in a gap */
     const LntOutcome *outcome; /* NULL if the test is not in the run */
     guint binary;              /* from 1, in order of appearance; 0 if there is no hash */
 } LntRunPoint;
@@ -25,6 +25,7 @@ typedef struct {
     LntRunPoint *points; /* for the runs from `first` on */
     guint n_points;
     GPtrArray *findings; /* the LntEntry on it, or on the machine in its metric, oldest first */
+    LntLevelChange since_baseline; /* of a total in a trend */
 } LntSeriesView;
 
 /* How the move of a total in one run compares with those of other nights. */
@@ -196,6 +197,11 @@ GPtrArray *lnt_series_view_settled(const LntSeriesView *view);
 
 /* The finding whose change begins at this run, the latest if there are several; or NULL. */
 const LntEntry *lnt_series_view_finding_at(const LntSeriesView *view, LntPosition position);
+
+/* The largest change since a trend's baseline that would be noise, as a fraction, or NAN; and
+ * whether that of the total is no larger. */
+double lnt_total_view_noise(const LntTotalView *total);
+bool lnt_total_view_is_within_noise(const LntTotalView *total);
 
 /* The move of a computed total at one of its points, as a fraction; or NAN. */
 double lnt_total_view_move(const LntTotalView *total, guint point);

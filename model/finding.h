@@ -91,6 +91,13 @@ typedef struct {
 
 enum { LNT_MOVERS = 5 };
 
+/* The level of a series at a baseline, and at its newest run. */
+typedef struct {
+    double before, after; /* `before` is NAN if no value is past the baseline */
+    double error;         /* the standard error of log(after / before); NAN if it is not known */
+    bool has_changed;     /* a known change lies between them */
+} LntLevelChange;
+
 /* One metric over the tests that two runs share. The harness's own totals are no part of it. */
 typedef struct {
     LntId series; /* any one of that metric, in the unit of the sums */

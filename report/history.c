@@ -4,6 +4,7 @@
 
 #include "report/phrase.h"
 #include "report/report.h"
+#include "report/series.h"
 #include "report/text/text.h"
 
 /* Without --all. */
@@ -63,6 +64,10 @@ static void write_series(const LntSection *section, const LntSeriesView *view, L
     lnt_block_heading(out, "%s [%s]", view->test, view->metric);
     lnt_block_line(out, "On %s: %s; %s is better", view->history->machine, runs,
                    view->traits.higher_is_better ? "higher" : "lower");
+    g_autofree char *last = lnt_phrase_last_measured(view);
+    g_autofree char *latest = lnt_phrase_latest(view);
+    if (last)
+        lnt_block_line(out, "In the newest run: %s; last %s", latest, last);
     lnt_plot(view, out);
     write_findings(view, section->report->all, out);
     write_runs(view, section->report->all, out);
@@ -70,9 +75,8 @@ static void write_series(const LntSection *section, const LntSeriesView *view, L
 
 static void list_series(LntTable *table, const LntSeriesView *view)
 {
-    double latest = lnt_series_view_value(view, LNT_NO_POSITION);
     LNT_TABLE_TEXTS(table, view->history->machine, view->test, view->metric);
-    lnt_table_take(table, lnt_phrase_value(latest, view->traits.unit));
+    lnt_table_take(table, lnt_phrase_latest(view));
     lnt_table_number(table, view->findings->len);
 }
 

@@ -1,24 +1,13 @@
 /* What `trend` prints: a plot of each total for people, and for programs a row for each machine,
- * metric and run. The JSON adds the findings, and the newest run against the baseline. */
+ * metric and run. The JSON adds the findings, and the newest level against that at the baseline. */
 #include <math.h>
 
 #include "report/phrase.h"
 #include "report/report.h"
+#include "report/series.h"
 #include "report/text/text.h"
 
 enum { NEWEST_CHANGES = 10, MOVERS_OF_A_CHANGE = 2 };
-
-/* "geometric mean 1.2 s → 1.3 s (+8.3%)" */
-static char *describe_move(const char *name, const LntSeriesView *view, LntPosition baseline)
-{
-    if (!view)
-        return NULL;
-    double before = view->n_points > 1 ? lnt_series_view_value(view, baseline) : NAN;
-    double after = lnt_series_view_value(view, LNT_NO_POSITION);
-    g_autofree char *levels = lnt_phrase_levels(before, after, view->traits.unit);
-    g_autofree char *rise = lnt_phrase_wrap(" (", lnt_phrase_percent(lnt_rise(before, after)), ")");
-    return g_strconcat(name, " ", levels, rise, NULL);
-}
 
 static void write_changes(const LntSection *section, const LntTotalView *total, LntOutput *out)
 {
@@ -54,7 +43,7 @@ static void write_movers(const LntSection *section, const LntTotalView *total, c
     const LntCatalog *catalog = section->history->catalog;
     const LntTotal *span = total->since_baseline;
     const LntTraits *traits = &total->main->traits;
-    g_autoptr(LntTable) table = lnt_table_new(">change,median,test");
+    g_autoptr(LntTable) table = lnt_table_new(">change,level,test");
     for (guint i = 0; span && i < span->n_movers; i++) {
         const LntMover *mover = &span->movers[i];
         lnt_table_styled(table, lnt_phrase_move(mover->before, mover->after, traits->unit),
@@ -64,6 +53,9 @@ static void write_movers(const LntSection *section, const LntTotalView *total, c
     }
     g_autofree char *title = g_strconcat("Tests that moved most since ", baseline, NULL);
     lnt_block_table(out, title, table);
+    g_autofree char *none = lnt_phrase_no_movers(section, total);
+    if (none)
+        lnt_block_line(out, "%s", none);
 }
 
 static void write_total(const LntSection *section, const LntTotalView *total, LntOutput *out)
@@ -73,13 +65,16 @@ static void write_total(const LntSection *section, const LntTotalView *total, Ln
     g_autofree char *runs = lnt_phrase_runs(section);
     g_autofree char *baseline = lnt_phrase_run(history, from);
     const char *sum = total->supplied ? "the harness's total" : "sum";
-    g_autofree char *moves =
-        LNT_PHRASE_JOIN("; ", describe_move("geometric mean", total->geomean, from),
-                        describe_move(sum, total->sum, from));
+    g_autofree char *moves = LNT_PHRASE_JOIN(
+        "; ",
+        LNT_PHRASE_JOIN(
+            ", ", lnt_phrase_level_change(total->geomean ? "geometric mean" : sum, total->main),
+            lnt_phrase_trend_noise(total)),
+        total->geomean ? lnt_phrase_level_change(sum, total->sum) : NULL);
 
     lnt_block_heading(out, "%s on %s: %s%s", total->main->metric, history->machine, runs,
                       total->main->traits.higher_is_better ? "; higher is better" : "");
-    if (total->main->n_points > 1)
+    if (!isnan(total->main->since_baseline.before))
         lnt_block_line(out, "Since %s: %s", baseline, moves);
     else
         lnt_block_line(out, "%s", moves);
@@ -151,7 +146,10 @@ static void set_against_baseline(json_object *object, const LntSection *section,
 {
     const LntHistory *history = section->history;
     LntPosition from = lnt_section_baseline(section);
-    Values before = values_near(total, from), after = values_near(total, LNT_NO_POSITION);
+    const LntLevelChange none = {.before = NAN, .after = NAN};
+    const LntLevelChange *sum = total->sum ? &total->sum->since_baseline : &none;
+    const LntLevelChange *geomean = total->geomean ? &total->geomean->since_baseline : &none;
+    Values before = {sum->before, geomean->before}, after = {sum->after, geomean->after};
     lnt_json_set_text(object, "machine", history->machine);
     lnt_json_set_text(object, "baseline", lnt_history_revision(history, from));
     lnt_json_set_text(object, "revision", lnt_history_revision(history, section->last));
@@ -164,6 +162,9 @@ static void set_against_baseline(json_object *object, const LntSection *section,
     lnt_json_set_number(object, "geomean_before", before.geomean);
     lnt_json_set_number(object, "geomean_after", after.geomean);
     lnt_json_set_number(object, "geomean_change", after.geomean / before.geomean - 1);
+    lnt_json_set_number(object, "noise", lnt_total_view_noise(total));
+    lnt_json_set(object, "within_noise",
+                 json_object_new_boolean(lnt_total_view_is_within_noise(total)));
     lnt_json_set_movers(object, total->since_baseline, history->catalog);
 }
 

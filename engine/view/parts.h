@@ -20,3 +20,9 @@ LntMoveSize lnt_move_size(double move, double noise, double min_change);
 /* Fills the section's `totals` and `total_views`. */
 void lnt_section_add_totals(LntSection *section);
 void lnt_total_view_free(LntTotalView *total);
+
+/* Completes the section of a trend, whose `past` and baseline are set: its window, its totals, and
+ * their changes since the baseline. `raised` is every LntEntry of its history, and `metric` is
+ * interned, or NULL for all. */
+bool lnt_trend_finish(LntSection *section, const GArray *raised, const char *metric,
+                      GError **error);

@@ -5,20 +5,18 @@
  * level at each lasting step out of that band. */
 #include <math.h>
 
+#include "analysis/levels.h"
 #include "analysis/stats/statistics.h"
 #include "engine/view/parts.h"
 
-/* With normal noise, the median move between two runs is 0.6745 sqrt(2) standard deviations, and a
- * run lies within 1.96 of them from its level 19 times in 20. */
-#define BAND_PER_MEDIAN_MOVE (1.96 / (0.6745 * G_SQRT2))
+/* With normal noise, a run lies within 1.96 standard deviations of its level 19 times in 20. */
+#define BAND_PER_MEDIAN_MOVE (1.96 / LNT_MEDIAN_MOVE)
 
 /* One given move, such as tonight's, is more than noise beyond this many deviations of a move. */
 #define NOISE_IN_DEVIATIONS 2
 /* A search through all runs finds such moves by chance, so it asks for more: this many half-widths
  * of the band, which are 3.5 deviations of a move. */
 #define STEP_IN_BANDS 2.5
-
-enum { FEWEST_MOVES = 5 }; /* from which to estimate the band */
 
 LntMoveSize lnt_move_size(double move, double noise, double min_change)
 {
@@ -127,6 +125,17 @@ static void start_levels_at_changes(const LntSeriesView *view, bool *starts,
     }
 }
 
+/* A level holds where the series was measured, and where a skip has carried its value forward. */
+static void clear_levels_in_gaps(LntSeriesView *view)
+{
+    bool has_level = false;
+    for (LntRunPoint *point = view->points; point < view->points + view->n_points; point++) {
+        bool is_skipped = point->outcome && point->outcome->status == LNT_STATUS_SKIPPED;
+        has_level = point->count > 0 || (is_skipped && has_level);
+        point->level = has_level ? point->level : NAN;
+    }
+}
+
 /* A level begins at a change of the series or of the whole suite, at a restart, and at the second
  * side of a comparison. `series` is LNT_NO_ID for a computed total. */
 static void set_levels(const LntSection *section, LntSeriesView *view, LntId series)
@@ -138,7 +147,7 @@ static void set_levels(const LntSection *section, LntSeriesView *view, LntId ser
     start_levels_at_changes(view, starts, past_of(section, series));
     start_levels_at_changes(view, starts, past_of(section, LNT_NO_ID));
     g_autoptr(GArray) runs = g_str_equal(view->test, LNT_TOTAL_TEST) ? measured_runs(view) : NULL;
-    if (runs && runs->len > FEWEST_MOVES) {
+    if (runs && runs->len > LNT_FEWEST_MOVES) {
         view->band = estimate_band(view, runs);
         find_steps(view, runs, starts);
     }
@@ -153,6 +162,7 @@ static void set_levels(const LntSection *section, LntSeriesView *view, LntId ser
             view->points[start].level = level;
         g_array_set_size(pool, 0);
     }
+    clear_levels_in_gaps(view);
 }
 
 /* Runs with the same binary get the same number, however far apart they are. */

@@ -65,10 +65,13 @@ function trendPanel(total) {
   const { machine } = total;
   const baseline = machine.runs[machine.baseline ?? 0][0];
   return html("section", { class: "card trend" },
-    div("trend-head", html("h2", {}, total.metric), span("figure", total.figure),
+    div("trend-head", html("h2", {}, total.metric),
+      span(`figure ${total.tone}`, total.figure),
+      total.label && span("badge faint", total.label),
       div("", total.kind, machine.runs.length > 1 && `, since ${baseline}`,
           div("small faint", total.facts))),
     div("detail", totalChart(total),
         moversTable(`Tests that moved most since ${baseline}`, total.movers),
+        total.noMovers && html("p", { class: "faint" }, total.noMovers),
         otherMoves(total)));
 }

@@ -6,6 +6,7 @@
 #include "report/page/parts.h"
 #include "report/phrase.h"
 #include "report/report.h"
+#include "report/series.h"
 
 extern const char lnt_asset_layout_css[], lnt_asset_charts_css[], lnt_asset_dom_js[],
     lnt_asset_data_js[], lnt_asset_drawing_js[], lnt_asset_spark_js[], lnt_asset_layers_js[],
@@ -121,23 +122,31 @@ static json_object *other_moves(const LntTotalView *total)
     return moves;
 }
 
-/* "sum 4.246 s → 5.413 s (+27.5%) · 80 tests · noise ±8.3%". `tonight` may be NULL. */
-static char *describe_total(const LntSection *section, const LntTotalView *total,
-                            const LntRunTotal *tonight)
+/* "4.246 s → 5.413 s" of the sum, with its change where the card's figure is another. */
+static char *describe_sum(const LntSection *section, const LntTotalView *total)
 {
     LntPosition from = lnt_section_baseline(section);
     double before = from < section->last ? lnt_series_view_value(total->sum, from) : NAN;
     double after = lnt_series_view_value(total->sum, LNT_NO_POSITION);
-    const LntTotal *newest = total->moves[section->window->len - 1];
-    const LntTraits *traits = &total->main->traits;
-    g_autofree char *levels = lnt_phrase_levels(before, after, traits->unit);
+    g_autofree char *levels = lnt_phrase_levels(before, after, total->main->traits.unit);
     double rise = total->geomean ? lnt_rise(before, after) : NAN;
     g_autofree char *change = lnt_phrase_wrap(" (", lnt_phrase_percent(rise), ")");
-    char *sum = g_strconcat(total->sum && !total->supplied ? "sum " : "", levels, change, NULL);
+    return g_strconcat(total->sum && !total->supplied ? "sum " : "", levels, change, NULL);
+}
+
+/* "sum 4.246 s → 5.413 s (+27.5%) · 80 tests · noise ±8.3%" */
+static char *describe_total(const LntSection *section, const LntTotalView *total)
+{
+    bool trend = section->report->kind == LNT_REPORT_TREND;
+    const LntRunTotal *tonight = trend ? NULL : total->tonight;
+    const LntTotal *newest = total->moves[section->window->len - 1];
     return LNT_PHRASE_JOIN(
-        " · ", sum, newest ? lnt_phrase_count(newest->n_tests, "test", "tests") : NULL,
+        " · ",
+        trend ? lnt_phrase_level_change(total->supplied ? "total" : "sum", total->sum)
+              : describe_sum(section, total),
+        newest ? lnt_phrase_count(newest->n_tests, "test", "tests") : NULL,
         tonight ? lnt_phrase_wrap("noise ", lnt_phrase_noise(tonight), "") : NULL,
-        g_strdup(traits->higher_is_better ? "higher is better" : ""));
+        g_strdup(total->main->traits.higher_is_better ? "higher is better" : ""));
 }
 
 /* The change against the baseline or, where there is none, the value. */
@@ -145,9 +154,25 @@ static char *describe_figure(const LntSection *section, const LntSeriesView *vie
 {
     LntPosition from = lnt_section_baseline(section);
     double change = from < section->last ? lnt_series_view_change(view, from) : NAN;
+    if (section->report->kind == LNT_REPORT_TREND)
+        change = lnt_rise(view->since_baseline.before, view->since_baseline.after);
     return isfinite(change)
                ? lnt_phrase_percent(change)
                : lnt_phrase_value(lnt_series_view_value(view, LNT_NO_POSITION), view->traits.unit);
+}
+
+/* A trend's figure has a colour only where it is known to be more than noise. */
+static void set_trend_label(json_object *card, const LntSection *section, const LntTotalView *total)
+{
+    const LntLevelChange *change = &total->main->since_baseline;
+    LntMover move = {.before = change->before, .after = change->after};
+    bool is_real =
+        change->error >= 0 && move.before != move.after && !lnt_total_view_is_within_noise(total);
+    lnt_json_set(
+        card, "tone",
+        lnt_page_tone(is_real ? lnt_mover_style(&move, &total->main->traits) : LNT_STYLE_PLAIN));
+    lnt_json_set(card, "label", lnt_page_take(lnt_phrase_trend_noise(total)));
+    lnt_json_set(card, "noMovers", lnt_page_take(lnt_phrase_no_movers(section, total)));
 }
 
 /* A total's card has a colour only where the detector has raised its move. */
@@ -187,8 +212,11 @@ static void add_totals(const Machine *machine)
                           : total->geomean ? "geometric mean"
                                            : "sum");
         lnt_json_set(card, "figure", lnt_page_take(describe_figure(section, total->main)));
-        lnt_json_set(card, "facts", lnt_page_take(describe_total(section, total, tonight)));
-        set_label(card, section, total, tonight);
+        lnt_json_set(card, "facts", lnt_page_take(describe_total(section, total)));
+        if (trend)
+            set_trend_label(card, section, total);
+        else
+            set_label(card, section, total, tonight);
         if (total->geomean)
             lnt_json_set(card, "geomean", track_of(machine, total->geomean));
         if (total->sum)

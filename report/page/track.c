@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "report/phrase.h"
+#include "report/series.h"
 
 enum { DIGITS_KEPT = 5, TOTAL_DIGITS_KEPT = 7, MOST_DIGITS = 15 };
 enum { STATE_NONE, STATE_MEASURED, STATE_FAILED, STATE_SKIPPED, STATES };
@@ -94,14 +95,14 @@ static json_object *pack_points(const LntSeriesView *view, int exponent)
     return json_object_new_string(packed->str);
 }
 
-/* [run, level] wherever the level changes. */
+/* [run, level] wherever the level changes. It is null from the start of a gap. */
 static json_object *pack_levels(const LntSeriesView *view, LntPosition origin)
 {
     json_object *levels = json_object_new_array();
     double previous = NAN;
     for (guint i = 0; i < view->n_points; i++) {
         const LntRunPoint *point = &view->points[i];
-        if (!point->count || point->level == previous)
+        if (point->level == previous || (isnan(point->level) && isnan(previous)))
             continue;
         previous = point->level;
         json_object_array_add(levels, LNT_PAGE_LIST(json_object_new_int64(view->first + i - origin),
@@ -110,25 +111,25 @@ static json_object *pack_levels(const LntSeriesView *view, LntPosition origin)
     return levels;
 }
 
-/* The newest value, and its change against the value before it and against the first one, with tabs
- * between them. */
+/* What the newest run has, its change against the value before it and against the first one, and
+ * for a series without a value there, its last one. Tabs part them. */
 static json_object *summarise(const LntSeriesView *view)
 {
     guint count = 0;
-    LntPosition newest = 0;
-    for (guint i = 0; i < view->n_points; i++) {
+    for (guint i = 0; i < view->n_points; i++)
         count += view->points[i].count > 0;
-        newest = view->points[i].count ? view->first + i : newest;
-    }
-    g_autofree char *value =
-        lnt_phrase_value(lnt_series_view_value(view, newest), view->traits.unit);
+    LntPosition newest = view->first + view->n_points - 1;
+    bool has_moved = count > 1 && view->points[view->n_points - 1].count > 0;
+    g_autofree char *latest = lnt_phrase_latest(view);
+    g_autofree char *last = lnt_phrase_last_measured(view);
     g_autofree char *step =
-        lnt_phrase_percent(count > 1 ? lnt_series_view_change(view, newest - 1) : NAN);
+        lnt_phrase_percent(has_moved ? lnt_series_view_change(view, newest - 1) : NAN);
     g_autofree char *overall =
         lnt_phrase_percent(count > 1 ? lnt_series_view_change(view, 0) : NAN);
     g_autoptr(GString) text = g_string_new(NULL);
-    lnt_escape_terminal(text, value);
-    g_string_append_printf(text, "\t%s\t%s", step, overall);
+    lnt_escape_terminal(text, latest);
+    g_string_append_printf(text, "\t%s\t%s\t", step, overall);
+    lnt_escape_terminal(text, last ? last : "");
     return json_object_new_string(text->str);
 }
 

@@ -97,7 +97,9 @@ static void draw_cell(Plot *plot, guint cell)
 {
     const LntSeriesView *view = plot->view;
     guint first = run_of(plot, cell), end = MAX(first + 1, run_of(plot, cell + 1));
-    double level = view->points[first].level;
+    double level = NAN;
+    for (guint run = first; run < end && isnan(level); run++)
+        level = view->points[run].level;
     for (int row = 0; row < HEIGHT; row++) {
         if (fabs(value_of(plot, row) - level) < fabs(level) * view->band)
             plot->cells[row][cell] = NOISE;

@@ -109,7 +109,7 @@ static void test_a_span_counts_the_moves_that_moved_the_total(G_GNUC_UNUSED void
         sim_change(sim, 5, run == 3 ? 0.25 : 1);
         sim_change(sim, 0, run == 2 ? 10 : run == 4 ? 1.5 : run == 6 ? 100 : 1);
         step(sim, totals, run == 2 ? 0 : -1);
-        lnt_totals_span_step(span, totals);
+        lnt_totals_span_step(span, totals, NULL);
     }
     LntTotal total = g_array_index(span->totals, LntTotal, 0);
     lnt_totals_span_free(span);

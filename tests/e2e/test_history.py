@@ -95,3 +95,16 @@ def test_tests_machines_and_metrics_are_selected(stored):
     assert series("other", "--metric", "code_size") == {("n", "other")}
     assert "no test 'gamma'" in stored.error("history", "gamma")
     assert "no metric 'speed'" in stored.error("history", "other", "--metric", "speed")
+
+
+@pytest.mark.parametrize("status, latest", [("fail", "failed"), (None, "not measured")])
+def test_a_test_that_failed_or_left_has_no_level_and_no_latest_value(lnt, status, latest):
+    rows = [dict(revision=night, test=test, value=2) for night in range(1, 13) for test in "ab"
+            if test == "a" or night <= 6]
+    rows += [dict(revision=night, test="b", status=status) for night in range(7, 13) if status]
+    path = lnt.write_rows("h.csv", rows)
+    text = lnt("history", "b", path)
+    assert f"In the newest run: {latest}; last 2 s at 6" in text
+    [line] = [line for line in text.splitlines() if "●─" in line]
+    assert line.endswith("●───") and line.count("●") == 6
+    assert [row["level"] for row in lnt.rows("history", "b", path)[6:]] == [""] * 6 * bool(status)

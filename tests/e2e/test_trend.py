@@ -1,9 +1,11 @@
 """trend: chained totals, their changes and the tests behind them."""
 import math
+import random
 
 import pytest
 from pytest import approx
 
+from documents import page_data
 from histories import history
 
 
@@ -134,3 +136,49 @@ def test_machines_and_metrics_are_selected(lnt):
     assert [row["machine"] for row in trend(lnt, rows, "--machine", "y")] == ["y"]
     assert [row["machine"] for row in trend(lnt, rows, "--metric", "compile_time")] == ["x"]
     assert "code_size, compile_time" in lnt.error("trend", "history.csv", "--metric", "size")
+
+
+def on_a_noisy_machine(rows, noise):
+    """Each night slows or speeds all of its tests alike."""
+    return [dict(row, value=float(row["value"]) * random.Random(row["revision"]).gauss(1, noise))
+            for row in rows]
+
+
+def test_a_change_within_the_noise_is_called_so_and_blames_no_test(lnt):
+    path = lnt.write_rows("h.csv", on_a_noisy_machine(history(nights=40), 0.08))
+    [total] = lnt.json("trend", path)["totals"]
+    assert total["within_noise"] and abs(total["geomean_change"]) < total["noise"] < 0.25
+    assert total["movers"] == []
+    for format in "text", "markdown":
+        text = lnt("trend", path, "--format", format)
+        assert "within noise of ±" in text and "No test has moved" in text
+    [card] = page_data(lnt("trend", path, "--format", "html"))["machines"][0]["totals"]
+    assert card["label"].startswith("within noise") and card["tone"] == "plain"
+
+
+@pytest.mark.parametrize("night", [1, 30], ids=["at the baseline", "at the newest run"])
+def test_one_slow_run_moves_no_level(lnt, night):
+    rows = [dict(row, value=float(row["value"]) * (1.5 if row["revision"] == night else 1))
+            if row["test"] == "t4" else row
+            for row in history(steps={("t2", 15): 1.2})]
+    rows = [dict(row, hash="same") if row["test"] == "t4" else row for row in rows]
+    [total] = lnt.json("trend", lnt.write_rows("h.csv", rows))["totals"]
+    assert [mover["test"] for mover in total["movers"]] == ["t2"]
+    assert total["geomean_change"] == approx(1.2 ** (1 / 12) - 1, abs=0.003)
+    assert not total["within_noise"]
+
+
+@pytest.mark.parametrize("steps, change", [
+    ({("t2", 30): 2}, 2 ** (1 / 12) - 1),
+    ({(f"t{i}", night): 1.002 for i in range(12) for night in range(10, 21)}, 1.002 ** 11 - 1),
+], ids=["a regression in the newest run", "many small steps"])
+def test_what_no_level_of_the_chart_shows_still_counts(lnt, steps, change):
+    [total] = lnt.json("trend", lnt.write_rows("h.csv", history(steps=steps)))["totals"]
+    assert total["geomean_change"] == approx(change, abs=0.004) and not total["within_noise"]
+
+
+def test_tests_are_ranked_by_their_pull_on_the_geometric_mean(lnt):
+    rows = runs(dict(long=1000, short=1, zero=0), dict(long=1500, short=2, zero=900))
+    document = lnt.json("trend", lnt.write_rows("h.csv", rows))
+    assert [mover["test"] for mover in document["totals"][0]["movers"]] == ["short", "long", "zero"]
+    assert document["trend"][1]["movers"].startswith("short +100.0%, long")
