@@ -28,6 +28,8 @@ typedef struct {
     char ***texts; /* for an option that may be repeated */
     int *number;
     gboolean *flag;
+    /* The hint for a user who gives `text` two values. If it is NULL, the last one counts. */
+    const char *if_repeated;
 } LntOption;
 
 typedef struct LntSink LntSink;

@@ -116,8 +116,11 @@ static bool parse(const LntCommand *command, GArray *options, char ***argv, LntC
     g_array_append_vals(options, own->data, own->len);
     g_autoptr(GError) cause = NULL;
     if (!lnt_options_parse(options, argv, &cause))
-        return lnt_fail(error, "%c%s" LNT_HINT "see 'lnt-analyze %s --help'",
-                        g_ascii_tolower(cause->message[0]), cause->message + 1, command->name);
+        return cause->domain != G_OPTION_ERROR
+                   ? lnt_fail(error, "%s", cause->message)
+                   : lnt_fail(error, "%c%s" LNT_HINT "see 'lnt-analyze %s --help'",
+                              g_ascii_tolower(cause->message[0]), cause->message + 1,
+                              command->name);
     /* GOption leaves "--" in when a word after it starts with a dash. */
     for (char **word = *argv + 1; *word; word++) {
         if (g_str_equal(*word, "--")) {

@@ -31,7 +31,9 @@ GArray *lnt_options_of(const LntCommand *command, LntCli *cli)
         LntOption option;
     } shared[] = {
         {takes & LNT_TAKES_MACHINE,
-         {"machine", "NAME", "only this machine", .text = &cli->machine}},
+         {"machine", "NAME", "only this machine", .text = &cli->machine,
+          .if_repeated = "give one, or none for all; 'lnt-analyze compare A@ B@' sets the machines "
+                         "A and B side by side"}},
         {takes & LNT_TAKES_REVISION,
          {"revision", "REV", "this run, not the newest", .text = &cli->revision}},
         {takes & LNT_TAKES_ALL, {"all", NULL, "cut no list short", .flag = &cli->all}},
@@ -67,13 +69,35 @@ static GOptionEntry entry_of(const LntOption *option)
     return (GOptionEntry){name, .arg = G_OPTION_ARG_NONE, .arg_data = option->flag};
 }
 
+static bool take_only_value(const LntOption *option, char **values, GError **error)
+{
+    for (char **value = values; *value; value++) {
+        if (!g_str_equal(*value, *values))
+            return lnt_fail(error, "--%s is given as both '%s' and '%s'" LNT_HINT "%s",
+                            option->name, *values, *value, option->if_repeated);
+    }
+    *option->text = g_strdup(*values);
+    return true;
+}
+
 bool lnt_options_parse(const GArray *options, char ***argv, GError **error)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
-    LNT_FOR_EACH (const LntOption, option, options)
-        g_option_context_add_main_entries(context, (GOptionEntry[]){entry_of(option), {0}}, NULL);
-    return g_option_context_parse_strv(context, argv, error);
+    g_autofree GStrv *values = g_new0(GStrv, options->len);
+    for (guint i = 0; i < options->len; i++) {
+        LntOption option = g_array_index(options, LntOption, i);
+        if (option.if_repeated)
+            option = (LntOption){option.name, .texts = &values[i]};
+        g_option_context_add_main_entries(context, (GOptionEntry[]){entry_of(&option), {0}}, NULL);
+    }
+    bool parsed = g_option_context_parse_strv(context, argv, error);
+    for (guint i = 0; parsed && i < options->len; i++)
+        parsed =
+            !values[i] || take_only_value(&g_array_index(options, LntOption, i), values[i], error);
+    for (guint i = 0; i < options->len; i++)
+        g_strfreev(values[i]);
+    return parsed;
 }
 
 bool lnt_options_choose_format(const LntCommand *command, LntCli *cli, GError **error)

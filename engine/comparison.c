@@ -70,9 +70,15 @@ static bool add_side(LntHistory *pair, LntSide side, const LntHistory *known, GE
     g_autoptr(LntIdMap) map = lnt_catalog_merge(pair->catalog, side.history->catalog, NULL, error);
     if (!map)
         return false;
+    /* A stored run of a second machine takes its skipped tests from that machine's own runs. */
+    bool has_own_past =
+        side.history->load && known && !g_str_equal(side.history->machine, known->machine);
     g_autoptr(GPtrArray) repeats = lnt_results_array_new();
     for (LntPosition position = side.first; position <= side.last; position++) {
-        LntResults *results = lnt_history_load(side.history, position, error);
+        g_autoptr(LntResults) loaded = lnt_history_load(side.history, position, error);
+        LntResults *results = loaded && has_own_past
+                                  ? fill_skipped(loaded, side.history, position, error)
+                                  : g_steal_pointer(&loaded);
         if (!results)
             return false;
         g_ptr_array_add(repeats, results);
@@ -85,6 +91,39 @@ static bool add_side(LntHistory *pair, LntSide side, const LntHistory *known, GE
     if (batch.results)
         lnt_history_append(pair, side.name, batch);
     return batch.results;
+}
+
+/* The series in the scope. A test without any, which may have failed, is given one so that it is
+ * kept. So is a harness that crashed, whatever tests are asked for. */
+static GArray *series_in(LntCatalog *catalog, LntScope scope)
+{
+    GArray *series = lnt_array_new(LntId);
+    for (LntId test = 0; test < lnt_catalog_n_tests(catalog); test++) {
+        if (scope.tests && !g_hash_table_contains(scope.tests, lnt_catalog_test(catalog, test)) &&
+            !lnt_test_is_harness(catalog, test))
+            continue;
+        if (lnt_catalog_series_of(catalog, test) == LNT_NO_ID)
+            lnt_catalog_add_series(catalog, test,
+                                   scope.metrics ? *scope.metrics : LNT_DEFAULT_METRIC);
+        for (LntId id = lnt_catalog_series_of(catalog, test); id != LNT_NO_ID;
+             id = lnt_catalog_series(catalog, id)->sibling) {
+            if (!scope.metrics ||
+                g_strv_contains(scope.metrics, lnt_catalog_series(catalog, id)->metric))
+                g_array_append_val(series, id);
+        }
+    }
+    g_array_sort(series, lnt_id_compare);
+    return series;
+}
+
+static void narrow(LntHistory *pair, LntScope scope)
+{
+    g_autoptr(GArray) series = series_in(pair->catalog, scope);
+    LNT_FOR_EACH_POINTER (LntRun, run, pair->runs) {
+        LntBatch *batch = &g_array_index(run->batches, LntBatch, 0);
+        g_autoptr(LntResults) whole = batch->results;
+        batch->results = lnt_results_subset(whole, pair->catalog, series);
+    }
 }
 
 /* A schema on either side gives the unit of all bare numbers, so it is declared before any is read.
@@ -170,9 +209,11 @@ static void add_differences(LntSection *section, GHashTable *before, GHashTable 
 }
 
 /* Between sides that are not comparable, a real difference is no verdict on the code. */
-static void note_differences(LntSection *section, const LntHistory *before, const LntHistory *after)
+static void note_differences(LntSection *section, const LntHistory *before, const LntHistory *after,
+                             LntScope scope)
 {
-    add_differences(section, before->setup, after->setup, false);
+    if (!scope.is_of_machines)
+        add_differences(section, before->setup, after->setup, false);
     bool all = section->differences->len > 0;
     add_differences(section, before->versions, after->versions, true);
     g_array_sort(section->differences, compare_differences);
@@ -187,11 +228,14 @@ static void note_differences(LntSection *section, const LntHistory *before, cons
 
 /* A section with an entry for each series, which finish_comparison has yet to rank. */
 static LntSection *begin_comparison(const LntEngine *engine, LntReport *report, LntSide before,
-                                    LntSide after, LntHistory *known, GError **error)
+                                    LntSide after, LntHistory *known, LntScope scope,
+                                    GError **error)
 {
     g_autoptr(LntHistory) pair = pair_new(before, after, &known, error);
     if (!pair)
         return NULL;
+    if (scope.tests || scope.metrics)
+        narrow(pair, scope);
     lnt_triage_index(pair, engine->triage, engine->now);
     g_autoptr(LntAnalysis) analysis = known ? lnt_analysis_of_newest(engine, known, error) : NULL;
     if (known && !analysis)
@@ -221,7 +265,7 @@ static LntSection *begin_comparison(const LntEngine *engine, LntReport *report, 
     }
     if (!lnt_entries_add(section->entries, engine, pair, findings, 0, error))
         return NULL;
-    note_differences(section, before.history, after.history);
+    note_differences(section, before.history, after.history, scope);
     return section;
 }
 
@@ -238,16 +282,17 @@ static LntSection *finish_comparison(LntSection *section)
 }
 
 LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, LntSide before,
-                                 LntSide after, LntHistory *known, GError **error)
+                                 LntSide after, LntHistory *known, LntScope scope, GError **error)
 {
-    LntSection *section = begin_comparison(engine, report, before, after, known, error);
+    LntSection *section = begin_comparison(engine, report, before, after, known, scope, error);
     return section ? finish_comparison(section) : NULL;
 }
 
 LntSection *lnt_section_of_experiments(const LntEngine *engine, LntReport *report, LntSide before,
                                        LntSide after, GArray *rows, GError **error)
 {
-    LntSection *section = begin_comparison(engine, report, before, after, NULL, error);
+    LntSection *section =
+        begin_comparison(engine, report, before, after, NULL, (LntScope){0}, error);
     if (!section)
         return NULL;
     lnt_paired_apply(section, rows);

@@ -43,10 +43,18 @@ typedef struct {
     const char *name;
 } LntSide;
 
+/* What a comparison is about. */
+typedef struct {
+    GHashTable *tests;          /* a set of names; NULL for all */
+    const char *const *metrics; /* ends with NULL; NULL for all */
+    /* The machines are what is compared, so a difference in their setups excuses nothing. */
+    bool is_of_machines;
+} LntScope;
+
 /* For `compare`. `known`, which may be NULL, is the machine's stored history, which has a run,
  * whose noise is used, and which lends samples to the tests that a side has skipped. */
 LntSection *lnt_section_of_sides(const LntEngine *engine, LntReport *report, LntSide before,
-                                 LntSide after, LntHistory *known, GError **error);
+                                 LntSide after, LntHistory *known, LntScope scope, GError **error);
 
 /* What `try` has found of one series or, with the metric "", of a test that fails. */
 typedef struct {

@@ -197,3 +197,51 @@ def test_sides_that_are_not_comparable_are_no_verdict_on_the_code(lnt, write):
         found = lnt.json("compare", "old", "new", "--check", status=3)
         assert "is 'alpha', then 'beta'" in found["runs"][0]["reasons"][0]
         assert [row["verdict"] for row in found["findings"]] == [verdict]
+
+
+def test_a_test_or_a_metric_limits_what_is_judged(lnt):
+    for name, time in ("old.csv", 1), ("new.csv", 1.2):
+        lnt.write_rows(name, run({"a": spread(time), "ab": spread(1)}, metric="execution_time")
+                       + run({"a": spread(64), "c": spread(64)}, metric="allocated_bytes"))
+
+    def judged(*options, status=0):
+        rows = lnt.rows("compare", "old.csv", "new.csv", "--check", *options, status=status)
+        return sorted(row["test"] + " " + row["metric"][:4] for row in rows)
+    assert judged("--metric", "allocated_bytes") == ["a allo", "c allo"]
+    assert judged("--test", "a", status=1) == ["a allo", "a exec"]
+    assert judged("--test", "b", "--test", "c*") == ["ab exec", "c allo"]
+    for options, message in [(["--metric", "time"], "no metric 'time'"),
+                             (["--test", "z"], "no test 'z'"),
+                             (["--test", "ab", "--metric", "allocated_bytes"], "have no metric")]:
+        assert message in lnt.error("compare", "old.csv", "new.csv", *options)
+
+
+def test_a_failure_counts_whatever_the_metric(lnt):
+    lnt.write("old.csv", "test,metric,value,status\na,size,1,\nb,size,1,\n")
+    lnt.write("new.csv", "test,metric,value,status\na,size,1,\nb,,,fail\n(harness),,,fail\n")
+    sides = "compare", "old.csv", "new.csv", "--check"
+    assert verdicts(lnt.rows(*sides, "--metric", "size", status=1)) == {
+        "a": "unchanged", "b": "failed", "(harness)": "failed"}
+    assert set(verdicts(lnt.rows(*sides, "--test", "a", status=1))) == {"a", "(harness)"}
+
+
+def test_two_machines_side_by_side(lnt):
+    def night(machine, revision, level):
+        return run(dict(t=spread(level)), machine=machine, revision=revision, hash=machine + "x",
+                   status="pass")
+    skipped = dict(test="t", value="", machine="ci@clang", revision=3, hash="ci@clangx",
+                   status="skipped")
+    lnt("import", lnt.write_rows("all.csv", night("gcc", 1, 1) + night("gcc", 2, 1.5)
+                                 + night("ci@clang", 2, 3) + [skipped]))
+
+    def change(*sides):
+        row, = lnt.rows("compare", *sides)
+        return pytest.approx(float(row["change"]))
+    assert change("gcc@", "ci@clang@") == 1
+    assert change("gcc@1", "ci@clang@2") == 2
+    assert change("1", "gcc@") == 0.5
+    assert change("ci@clang@", lnt.write_rows("new.csv", run(dict(t=spread(6))))) == 1
+    assert "gcc@2 → ci@clang@3: 1 regression" in lnt("compare", "gcc@", "ci@clang@")
+    assert "no machine 'icc'" in lnt.error("compare", "gcc@", "icc@")
+    error = lnt.error("compare", "2", "2", "--machine", "gcc", "--machine", "ci@clang")
+    assert "both 'gcc' and 'ci@clang'" in error and "compare A@ B@" in error
