@@ -3,6 +3,7 @@
  * a suspect if it may well be real (stats/shifts.h), or if it is large. */
 #include "analysis/compare.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
@@ -18,6 +19,9 @@ static const double SURE = 0.9, CLEAR_MOVE = 6;
 /* A change below this multiple of min_change counts only if its whole interval exceeds
  * min_change. */
 static const double MARGINAL = 2;
+/* A harness's interval rests on many samples of one process. It is trusted as much as a variance
+ * with these degrees of freedom, until each side has enough estimates for the rank test. */
+enum { INTERVAL_DEGREES = 10, ENOUGH_FOR_RANKS = 10 };
 
 typedef struct {
     const LntCatalog *catalog;
@@ -39,6 +43,60 @@ static Range range_of(const LntResults *results, LntId series)
     Range range;
     gsl_stats_minmax(&range.low, &range.high, results->samples + cell->first, 1, cell->count);
     return range;
+}
+
+static float margin_of(const LntResults *results, LntId series)
+{
+    return lnt_results_measured(results, series)->margin;
+}
+
+/* The range of the samples, widened by the harness's own intervals around them. */
+static Range reach_of(const LntResults *results, LntId series)
+{
+    Range range = range_of(results, series);
+    double margin = margin_of(results, series);
+    return (Range){range.low - margin * fabs(range.low), range.high + margin * fabs(range.high)};
+}
+
+/* Whether a side shows its noise: by several samples, or by an interval. */
+static bool shows_noise(const LntResults *results, LntId series)
+{
+    return lnt_results_measured(results, series)->count > 1 || margin_of(results, series) > 0;
+}
+
+/* The standard error of a side's estimate by its interval, as a fraction. It is 0 without one. */
+static double stated_error(const LntResults *results, LntId series)
+{
+    return margin_of(results, series) / gsl_cdf_ugaussian_Pinv((1 + COVERAGE) / 2);
+}
+
+/* Where both sides are estimates with intervals, too few for ranks, a z-test takes the place of the
+ * rank test. The interval of the change then spans all that the two intervals allow. */
+static void use_intervals(const Comparison *comparison, LntFinding *row)
+{
+    LntFigures *figures = &row->figures;
+    double old = stated_error(comparison->before, row->series) * figures->before;
+    double new = stated_error(comparison->after, row->series) * figures->after;
+    Range a = reach_of(comparison->before, row->series);
+    Range b = reach_of(comparison->after, row->series);
+    if (!(old > 0 && new > 0 && a.low > 0) || MIN(row->n_before, row->n_after) >= ENOUGH_FOR_RANKS)
+        return;
+    figures->change_low = b.low / a.high - 1;
+    figures->change_high = b.high / a.low - 1;
+    if (figures->change_low > 0 || figures->change_high < 0)
+        figures->p_value =
+            2 * gsl_cdf_ugaussian_Q(fabs(figures->after - figures->before) / hypot(old, new));
+}
+
+/* The intervals count as a further estimate of the variance of a sample. */
+static void add_stated_variance(const Comparison *comparison, LntId series, LntShift *shift)
+{
+    double old = stated_error(comparison->before, series);
+    double new = stated_error(comparison->after, series);
+    if (old == 0 || new == 0)
+        return;
+    shift->variance = fmax(shift->variance, (old * old + new *new) / 2);
+    shift->degrees += INTERVAL_DEGREES;
 }
 
 static bool is_present(const LntOutcome *outcome, LntStatus status)
@@ -83,6 +141,8 @@ static LntFinding measure(const Comparison *comparison, LntId test, LntId series
         row.binary = lnt_identity_compare(old->identity, new->identity);
     if (!a || !b)
         row.verdict = status_verdict(old, new, a != NULL);
+    else
+        use_intervals(comparison, &row);
     bool skipped = is_present(old, LNT_STATUS_SKIPPED) || is_present(new, LNT_STATUS_SKIPPED);
     if (skipped && (!a || !b) && row.verdict == LNT_VERDICT_UNCHANGED &&
         row.binary != LNT_BINARY_SAME && !is_present(new, LNT_STATUS_FAIL)) {
@@ -111,23 +171,27 @@ static bool is_exact(const Comparison *comparison, const LntFinding *row, const 
     bool repeats = !lnt_unit_is_time(traits->unit) && row->n_before > 1 && row->n_after > 1;
     bool is_size = lnt_metric_is_size(lnt_catalog_series(comparison->catalog, row->series)->metric);
     return a.low == a.high && b.low == b.high &&
-           (isnan(run_noise) ? is_size || repeats : run_noise == 0);
+           (traits->is_exact || (isnan(run_noise) ? is_size || repeats : run_noise == 0));
 }
 
 static Strength strength_of(const Comparison *comparison, const LntFinding *row,
                             const LntShift *shift, const LntTraits *traits)
 {
     const LntFigures *figures = &row->figures;
-    Range a = range_of(comparison->before, row->series);
-    Range b = range_of(comparison->after, row->series);
+    Range a = reach_of(comparison->before, row->series);
+    Range b = reach_of(comparison->after, row->series);
     /* All samples of a run share its run effect, which the rank test cannot see. So where the noise
      * between runs is known, it overrules that test. */
     bool has_history = shift->run_noise > 0, apart = a.high < b.low || b.high < a.low;
-    if (has_history && fabs(shift->shift) > CLEAR_MOVE * shift->error && apart && row->n_after > 1)
+    if (has_history && fabs(shift->shift) > CLEAR_MOVE * shift->error && apart &&
+        shows_noise(comparison->after, row->series))
         return REAL;
     if (row->q_value < SIGNIFICANCE) {
         bool sure =
             has_history ? figures->confidence >= SURE : !is_marginal(figures, traits->min_change);
+        /* An interval knows nothing of the noise between runs, which the suite's scatter shows. */
+        if (margin_of(comparison->after, row->series) > 0)
+            sure &= figures->confidence >= SURE;
         return sure ? REAL : UNDECIDED;
     }
     bool unlikely = figures->confidence < WORTH_A_RERUN; /* false if it is not known */
@@ -172,7 +236,8 @@ static void judge(const Comparison *comparison, LntFinding *row, const LntShift 
     if (has_two_modes(comparison->before, row->series, traits.min_change) ||
         has_two_modes(comparison->after, row->series, traits.min_change))
         row->flags |= LNT_FLAG_TWO_MODES;
-    if (figures->before == figures->after || fabs(figures->change) < traits.min_change * (1 - 1e-9))
+    if (traits.is_neutral || figures->before == figures->after ||
+        fabs(figures->change) < traits.min_change * (1 - 1e-9))
         return;
 
     figures->confidence = exact ? 1 : shift->probability;
@@ -206,6 +271,7 @@ static void judge_metric(G_GNUC_UNUSED gpointer metric, gpointer rows, gpointer 
         LntTraits traits = lnt_series_traits(comparison->catalog, series, comparison->settings);
         shifts[i] = lnt_shift_new(before->samples + a->first, a->count, after->samples + b->first,
                                   b->count, traits.higher_is_better);
+        add_stated_variance(comparison, series, &shifts[i]);
         if (comparison->known)
             shifts[i].run_noise = lnt_detector_noise(comparison->known, series);
     }

@@ -85,6 +85,8 @@ bool lnt_entries_add(GArray *entries, const LntEngine *engine, const LntHistory 
              lnt_test_is_harness(history->catalog, finding->test)))
             continue;
         LntEntry entry = lnt_entry_new(finding, history, engine->settings);
+        if (entry.traits.is_neutral && lnt_verdict_is_of_values(finding->verdict))
+            continue;
         if (finding->verdict == LNT_VERDICT_ENVIRONMENT)
             entry.members = list_members(engine, history, findings, i);
         if (finding->verdict == LNT_VERDICT_MISSING &&

@@ -5,6 +5,7 @@
 #include "analysis/totals.h"
 #include "engine/attendance.h"
 #include "engine/paired.h"
+#include "engine/setup.h"
 #include "model/builder.h"
 
 /* The outcomes of the skipped tests that `known` has measured at some time. */
@@ -182,50 +183,6 @@ static LntResults *with_samples(const LntResults *results, const LntCatalog *cat
     return lnt_results_subset(results, catalog, series);
 }
 
-static int compare_differences(gconstpointer a, gconstpointer b)
-{
-    const LntDifference *left = a, *right = b;
-    int order = g_strcmp0(left->test, right->test);
-    return order ? order : g_strcmp0(left->name, right->name);
-}
-
-/* Adds what both tables state, but not alike. Their keys are tests if they hold versions. */
-static void add_differences(LntSection *section, GHashTable *before, GHashTable *after,
-                            bool versions)
-{
-    GHashTableIter iterator;
-    gpointer key = NULL, old = NULL;
-    g_hash_table_iter_init(&iterator, before);
-    while (g_hash_table_iter_next(&iterator, &key, &old)) {
-        const char *new = g_hash_table_lookup(after, key);
-        if (!new || g_str_equal(old, new))
-            continue;
-        const char *name = g_string_chunk_insert(section->text, key);
-        LntDifference difference = {versions ? name : NULL, versions ? "the version" : name,
-                                    g_string_chunk_insert(section->text, old),
-                                    g_string_chunk_insert(section->text, new)};
-        g_array_append_val(section->differences, difference);
-    }
-}
-
-/* Between sides that are not comparable, a real difference is no verdict on the code. */
-static void note_differences(LntSection *section, const LntHistory *before, const LntHistory *after,
-                             LntScope scope)
-{
-    if (!scope.is_of_machines)
-        add_differences(section, before->setup, after->setup, false);
-    bool all = section->differences->len > 0;
-    add_differences(section, before->versions, after->versions, true);
-    g_array_sort(section->differences, compare_differences);
-    LNT_FOR_EACH (LntEntry, entry, section->entries) {
-        const char *old = g_hash_table_lookup(before->versions, entry->test);
-        const char *new = g_hash_table_lookup(after->versions, entry->test);
-        if (lnt_verdict_is_change(entry->finding.verdict) &&
-            (all || (old && new && !g_str_equal(old, new))))
-            entry->finding.verdict = LNT_VERDICT_ENVIRONMENT;
-    }
-}
-
 /* A section with an entry for each series, which finish_comparison has yet to rank. */
 static LntSection *begin_comparison(const LntEngine *engine, LntReport *report, LntSide before,
                                     LntSide after, LntHistory *known, LntScope scope,
@@ -265,7 +222,7 @@ static LntSection *begin_comparison(const LntEngine *engine, LntReport *report, 
     }
     if (!lnt_entries_add(section->entries, engine, pair, findings, 0, error))
         return NULL;
-    note_differences(section, before.history, after.history, scope);
+    lnt_setup_compare_sides(section, before, after, scope);
     return section;
 }
 

@@ -248,9 +248,20 @@ GPtrArray *lnt_engine_untriaged(const LntEngine *engine, const char *machine, GE
     return g_steal_pointer(&histories);
 }
 
+/* Notes and errors are left to the command, which reads or writes the same history afterwards. */
+static LntHistory *stored_quietly(gconstpointer engine, const char *machine)
+{
+    LntEngine quiet = *(const LntEngine *)engine;
+    quiet.note = say_nothing;
+    g_autoptr(LntHistory) whole = lnt_store_history(quiet.store, machine, NULL);
+    if (whole && !lnt_engine_arrange(&quiet, whole, NULL, NULL, NULL))
+        return lnt_store_history(quiet.store, machine, NULL);
+    return g_steal_pointer(&whole);
+}
+
 /* `now` names a run that has neither a revision nor a time, as LntIngestOptions says. */
 static GPtrArray *read_files(const LntEngine *engine, const LntSource *source, gint64 now,
-                             GError **error)
+                             bool to_import, GError **error)
 {
     g_auto(GStrv) machines = machines_with_runs(engine, error);
     if (!machines)
@@ -266,6 +277,9 @@ static GPtrArray *read_files(const LntEngine *engine, const LntSource *source, g
         .fallback_machine = source->machine ? source->machine : fallback,
         .now = now,
         .n_empty_files = source->n_empty_files,
+        .stored = count > 0 ? stored_quietly : NULL,
+        .stored_data = engine,
+        .joins_stored_runs = to_import,
         .note = source->note,
         .passed_over = source->passed_over,
     };
@@ -274,7 +288,7 @@ static GPtrArray *read_files(const LntEngine *engine, const LntSource *source, g
 
 GPtrArray *lnt_engine_read(const LntEngine *engine, const LntSource *source, GError **error)
 {
-    return read_files(engine, source, engine->now, error);
+    return read_files(engine, source, engine->now, true, error);
 }
 
 /* The whole history of each machine in the source's files. */
@@ -285,7 +299,7 @@ static GPtrArray *file_runs(const LntEngine *engine, const LntSource *source, GE
             return lnt_fail_null(error, "'%s' is a store" LNT_HINT "give it as --db", *path);
     }
     g_autoptr(GPtrArray) histories =
-        read_files(engine, source, source->as_machine ? engine->now : LNT_NO_TIME, error);
+        read_files(engine, source, source->as_machine ? engine->now : LNT_NO_TIME, false, error);
     for (guint i = 0; histories && i < histories->len; i++) {
         if (!lnt_engine_arrange(engine, histories->pdata[i], NULL, NULL, error))
             return NULL;
@@ -328,7 +342,9 @@ static bool append_runs(LntHistory *history, const LntHistory *trial, LntPositio
         g_autoptr(LntResults) results = lnt_history_load(trial, position, error);
         if (!results)
             return false;
-        LntBatch batch = {.time = lnt_run_time(run), .results = lnt_results_renumber(results, map)};
+        LntBatch batch = {.time = lnt_run_time(run),
+                          .results = lnt_results_renumber(results, map),
+                          .facts = lnt_history_facts(trial, position, position)};
         const LntRun *whole = run->naming == LNT_NAMED_BY_INPUT
                                   ? NULL
                                   : run_to_complete(history, first, batch.results);

@@ -7,6 +7,7 @@
 #include "engine/attendance.h"
 #include "engine/blame.h"
 #include "engine/patch.h"
+#include "engine/setup.h"
 #include "engine/view/parts.h"
 
 static void add_raised(LntSection *section, const GArray *raised)
@@ -120,6 +121,8 @@ static bool add_findings(LntSection *section, LntAnalysis *analysis, LntRequest 
     add_raised(section, analysis->raised);
     if (is_patch && !lnt_patch_split(section, analysis, inherited, error))
         return false;
+    if (is_patch)
+        lnt_setup_compare_patch(section);
     if (!is_patch && request.as_they_stand)
         show_as_they_stand(section, analysis->open);
     section->n_older =

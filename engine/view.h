@@ -85,13 +85,6 @@ typedef struct {
         is_unbuilt; /* the build failed, and the tests that it left without a program are missing */
 } LntAttendance;
 
-/* Something that the files of a comparison state, and that should be the same on both sides. The
- * strings belong to the section. */
-typedef struct {
-    const char *test; /* NULL if it is about the whole run */
-    const char *name, *before, *after;
-} LntDifference;
-
 /* One machine. Its lists of entries are ranked, with the members of a group side by side, except in
  * a history and a trend, where they are in the order of the runs. */
 typedef struct {

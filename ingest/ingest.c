@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "ingest/lnt/schema.h"
+#include "ingest/programs.h"
 
 typedef struct {
     char *path;
@@ -196,12 +197,16 @@ static GPtrArray *list_histories(const LntIngestCall *call, const char *source, 
         return lnt_fail_null(error, "there are no results in '%s'%s", source,
                              call->schemas->len ? LNT_HINT "give a schema together with its reports"
                                                 : "");
-    GPtrArray *histories = lnt_history_array_new();
+    g_autoptr(GPtrArray) histories = lnt_history_array_new();
     g_autoptr(GList) all = g_hash_table_get_values(call->histories);
     for (const GList *history = all; history; history = history->next)
         g_ptr_array_add(histories, lnt_history_ref(history->data));
     g_ptr_array_sort(histories, compare_machines);
-    return histories;
+    LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
+        if (!lnt_programs_name_tests(history, call->options, error))
+            return NULL;
+    }
+    return g_steal_pointer(&histories);
 }
 
 GPtrArray *lnt_ingest(const char *const *paths, const LntIngestOptions *options, GError **error)

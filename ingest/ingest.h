@@ -15,6 +15,11 @@ typedef struct {
     /* If not NULL, an empty file is no error, and is counted here. If there are no others, the
      * result is a run without tests. */
     guint *n_empty_files;
+    /* Gives a machine's stored history, or NULL. The names of new tests must agree with it. May be
+     * NULL. */
+    LntHistory *(*stored)(gconstpointer data, const char *machine);
+    gconstpointer stored_data;
+    bool joins_stored_runs; /* results will be added to the stored run of their revision */
     /* Is called for each file in a folder that is passed over. May be NULL. */
     void (*passed_over)(const char *path, const char *reason);
     /* Is called when a part of a file is left out while the rest is read. May be NULL. */

@@ -79,6 +79,8 @@ bool lnt_parse_better(const char *text, LntBetter *better)
     else if (lnt_word_find(text,
                            "higher bigger larger more high higher_is_better bigger_is_better"))
         *better = LNT_BETTER_HIGHER;
+    else if (lnt_word_find(text, "neither"))
+        *better = LNT_BETTER_NEITHER;
     return *better != LNT_BETTER_UNKNOWN;
 }
 

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "ingest/date.h"
+#include "ingest/lines.h"
 #include "ingest/parse.h"
+#include "ingest/programs.h"
 #include "ingest/tree.h"
 #include "model/builder.h"
 
@@ -14,6 +16,12 @@ struct LntSubmission {
     LntBuilder *builder;
     GHashTable *profiles;  /* test -> GBytes; NULL if there are none */
     const char *test_name; /* of the current test, as the file spells it; borrowed */
+    LntFacts facts;
+    LntOwner owner; /* the program that the current tests come from, if its `program` is set */
+    GString *long_name;
+    GHashTable *name_uses;      /* a name -> how many benchmarks lnt_submission_distinct has seen */
+    GHashTable *distinct_names; /* a name and a key -> what it has made of them */
+    GStringChunk *text;         /* owns the strings of those two */
 
     /* The latest test, series and unit. Every run lists its tests in the same order, so the next id
      * is mostly the same or one higher. Trying those first saves most of the cost of a row. */
@@ -89,6 +97,10 @@ LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const ch
     *submission = (LntSubmission){.input = input,
                                   .history = history,
                                   .builder = lnt_builder_new(),
+                                  .long_name = g_string_new(NULL),
+                                  .name_uses = g_hash_table_new(g_str_hash, g_str_equal),
+                                  .distinct_names = g_hash_table_new(g_str_hash, g_str_equal),
+                                  .text = g_string_chunk_new(256),
                                   .test = LNT_NO_ID,
                                   .series = LNT_NO_ID};
     return submission;
@@ -100,7 +112,62 @@ void lnt_submission_free(LntSubmission *submission)
         return;
     lnt_builder_free(submission->builder);
     g_clear_pointer(&submission->profiles, g_hash_table_unref);
+    lnt_facts_clear(&submission->facts);
+    g_string_free(submission->long_name, TRUE);
+    g_hash_table_unref(submission->name_uses);
+    g_hash_table_unref(submission->distinct_names);
+    g_string_chunk_free(submission->text);
     g_free(submission);
+}
+
+static const char *intern_name(LntSubmission *submission, const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *checked = *valid ? checked_name(submission->input, valid, "program") : NULL;
+    return g_intern_string(checked);
+}
+
+void lnt_submission_program(LntSubmission *submission, const char *path)
+{
+    /* A hash at the end of the name, as cargo adds one, changes with each build. */
+    static LntPattern file_name = {"([^/\\\\]*?)(?:[-_.][0-9a-f]{7,})?(?:\\.exe)?$", NULL};
+    g_auto(GStrv) match = path ? lnt_pattern_match(&file_name, path) : NULL;
+    submission->owner = (LntOwner){.program = match ? intern_name(submission, match[1]) : NULL};
+}
+
+void lnt_submission_interpreter(LntSubmission *submission, const char *name, const char *version)
+{
+    static LntPattern release = {"^\\d+(?:\\.\\d+)?", NULL};
+    submission->owner = (LntOwner){0};
+    if (!name || !*name)
+        return;
+    g_auto(GStrv) match = version ? lnt_pattern_match(&release, version) : NULL;
+    g_autofree char *program = g_strjoin(" ", name, match ? match[0] : NULL, NULL);
+    submission->owner = (LntOwner){.program = intern_name(submission, program),
+                                   .family = intern_name(submission, name)};
+    g_autofree char *in_full = g_strjoin(" ", name, version, NULL);
+    lnt_submission_setup(submission, LNT_SETUP_COMPILER, in_full);
+}
+
+const char *lnt_submission_distinct(LntSubmission *submission, const char *name, const char *key)
+{
+    if (!name)
+        return NULL;
+    g_autofree char *both = key ? g_strconcat(key, "\n", name, NULL) : NULL;
+    char *distinct = both ? g_hash_table_lookup(submission->distinct_names, both) : NULL;
+    if (distinct)
+        return distinct;
+    guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(submission->name_uses, name)) + 1;
+    distinct = g_string_chunk_insert(submission->text, name);
+    g_hash_table_insert(submission->name_uses, distinct, GUINT_TO_POINTER(uses));
+    if (uses > 1) {
+        g_autofree char *numbered = g_strdup_printf("%s#%u", name, uses);
+        distinct = g_string_chunk_insert(submission->text, numbered);
+    }
+    if (both)
+        g_hash_table_insert(submission->distinct_names,
+                            g_string_chunk_insert(submission->text, both), distinct);
+    return distinct;
 }
 
 static LntId find_test(LntSubmission *submission, const char *test)
@@ -118,6 +185,23 @@ static LntId find_test(LntSubmission *submission, const char *test)
     return id;
 }
 
+/* A test of a known program has a long name until all files are read. A crash or a total is about
+ * the whole run, whichever program it came from. */
+static LntId find_owned_test(LntSubmission *submission, const char *test)
+{
+    LntOwner owner = submission->owner;
+    if (!owner.program || !test || !*test || g_str_equal(test, LNT_HARNESS_TEST) ||
+        g_str_equal(test, LNT_TOTAL_TEST))
+        return find_test(submission, test);
+    g_string_assign(submission->long_name, owner.program);
+    g_string_append(g_string_append(submission->long_name, LNT_PROGRAM_SEPARATOR), test);
+    LntId count = lnt_catalog_n_tests(submission->history->catalog);
+    owner.test = find_test(submission, submission->long_name->str);
+    if (owner.test == count)
+        g_array_append_val(submission->history->owners, owner);
+    return owner.test;
+}
+
 void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus status,
                          const char *hash, const char *own_hash)
 {
@@ -125,7 +209,7 @@ void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus 
         return;
     submission->input->has_results |= status != LNT_STATUS_PASS;
     submission->test_name = test;
-    submission->test = find_test(submission, test);
+    submission->test = find_owned_test(submission, test);
     if (submission->test != LNT_NO_ID)
         lnt_builder_test(submission->builder, submission->test, status, hash, own_hash);
 }
@@ -194,8 +278,12 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
         unit = &kept;
     }
     LntCatalog *catalog = submission->history->catalog;
-    LntDeclared declared = {unit->base, metric->better, metric->follows_hash,
-                            metric->has_schema_unit ? unit->base : NULL, unit_flags(metric, unit)};
+    LntDeclared declared = {unit->base,
+                            metric->better,
+                            metric->follows_hash,
+                            metric->has_schema_unit ? unit->base : NULL,
+                            unit_flags(metric, unit),
+                            metric->is_exact};
     if (!lnt_catalog_declare(catalog, submission->series, declared, &input->error))
         return;
     double converted = lnt_unit_convert(unit, value);
@@ -209,6 +297,17 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
                             metric->multiplexed);
     else
         lnt_input_fail(input, "%g %s is too large a value", value, metric->unit);
+}
+
+void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,
+                             double low, double high)
+{
+    /* Harnesses round what they print, so even an interval without width stands for some noise. */
+    const double least = 1e-4, most = 1e4;
+    lnt_submission_sample(submission, metric, value);
+    double margin = fmax(fabs(high - value), fabs(value - low)) / fabs(value);
+    if (!submission->input->error && isfinite(margin) && low <= high)
+        lnt_builder_margin(submission->builder, (float)CLAMP(margin, least, most));
 }
 
 void lnt_submission_samples(LntSubmission *submission, const LntInputMetric *metric,
@@ -243,20 +342,23 @@ void lnt_submission_crash(LntSubmission *submission, const char *part)
     lnt_submission_test(submission, test, LNT_STATUS_FAIL, NULL, NULL);
 }
 
+static void state(GHashTable **table, const char *key, const char *value)
+{
+    g_autofree char *line = g_utf8_make_valid(value ? value : "", -1);
+    if (*g_strstrip(g_strdelimit(line, "\r\n", ' ')))
+        lnt_facts_set(table, key, line);
+}
+
 void lnt_submission_setup(LntSubmission *submission, const char *name, const char *value)
 {
-    if (value && *value)
-        g_hash_table_insert(submission->history->setup, g_strdup(name),
-                            g_utf8_make_valid(value, -1));
+    state(&submission->facts.setup, name, value);
 }
 
 void lnt_submission_version(LntSubmission *submission, const char *version)
 {
-    if (version && !submission->input->error)
-        g_hash_table_insert(
-            submission->history->versions,
-            g_strdup(lnt_catalog_test(submission->history->catalog, submission->test)),
-            g_utf8_make_valid(version, -1));
+    if (!submission->input->error)
+        state(&submission->facts.versions,
+              lnt_catalog_test(submission->history->catalog, submission->test), version);
 }
 
 void lnt_submission_profile(LntSubmission *submission, const char *test, GBytes *bytes)
@@ -309,6 +411,19 @@ static char *name_by_arrival(const LntInput *input)
     return distinct;
 }
 
+/* Most files state what the one before did. Sharing its tables saves memory and comparisons. */
+static LntFacts share_facts(const LntHistory *history, LntFacts facts)
+{
+    if (history->runs->len > 0) {
+        const GArray *batches = lnt_history_run(history, history->runs->len - 1)->batches;
+        LntFacts last = g_array_index(batches, LntBatch, batches->len - 1).facts;
+        facts.setup = lnt_facts_equal(facts.setup, last.setup) ? last.setup : facts.setup;
+        facts.versions =
+            lnt_facts_equal(facts.versions, last.versions) ? last.versions : facts.versions;
+    }
+    return lnt_facts_ref(facts);
+}
+
 static void add_batches(LntSubmission *submission, const char *name, LntNaming naming, gint64 time)
 {
     LntHistory *history = submission->history;
@@ -322,6 +437,7 @@ static void add_batches(LntSubmission *submission, const char *name, LntNaming n
         if (run && has_batch(run, batch))
             continue;
         lnt_results_ref(batch.results);
+        batch.facts = share_facts(history, submission->facts);
         run = lnt_history_add_batch(history, name, batch);
         run->naming = naming;
     }

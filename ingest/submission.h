@@ -10,13 +10,14 @@ typedef struct LntSubmission LntSubmission;
 typedef struct {
     const char *name;
     const char *unit; /* as the file spells it; NULL or "" if it does not */
-    LntBetter better;
+    LntBetter better; /* LNT_BETTER_NEITHER for a figure that only follows the speed */
     LntFollowsHash follows_hash;
     bool multiplexed;
     /* A schema gave the unit, so the values are stored in it and not in the base unit. */
     bool has_schema_unit;
     /* It is a metric of LNT's built-in suites, whose unit is assumed unless a schema gives one. */
     bool is_builtin;
+    bool is_exact; /* the file says that it has no noise, so one sample decides */
 } LntInputMetric;
 
 /* Normalises a name, which must be valid UTF-8. Accents, which macOS splits off, are composed, and
@@ -29,12 +30,30 @@ LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const ch
 void lnt_submission_free(LntSubmission *submission);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSubmission, lnt_submission_free)
 
+/* Each says what the tests that follow came from, so that a test of the same name from another
+ * program or interpreter is kept apart: see ingest/programs.h. A NULL name says nothing. Of a path,
+ * only the file's name counts; of a version, only the first two numbers. An interpreter, such as
+ * "PyPy", also becomes the setup's compiler. */
+void lnt_submission_program(LntSubmission *submission, const char *path);
+void lnt_submission_interpreter(LntSubmission *submission, const char *name, const char *version);
+
+/* The name for one of several benchmarks that a file calls `name`: the first keeps it, and the next
+ * are NAME#2, NAME#3 and so on. Calls with the same `key`, such as the index that a harness gives
+ * all repetitions of a benchmark, mean the same one. With a NULL key, each call means another. The
+ * result belongs to the submission. It is NULL for a NULL name. */
+const char *lnt_submission_distinct(LntSubmission *submission, const char *name, const char *key);
+
 /* Makes `test` the one that samples belong to. See lnt_builder_test. */
 void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus status,
                          const char *hash, const char *own_hash);
 
 /* Adds a sample in the metric's unit. One that is not finite is no sample. */
 void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metric, double value);
+
+/* Adds a harness's one estimate as a sample, with the harness's own interval around it, which is
+ * then evidence of the noise. Give an interval of 95% or a wider one. NAN is no bound. */
+void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,
+                             double low, double high);
 
 /* Adds a JSON number, or the numbers in arrays of any depth. Null and NaN are no samples, and
  * anything else is an error, for which the current test's name must still be valid. */
@@ -49,7 +68,7 @@ void lnt_submission_wall_time(LntSubmission *submission, double seconds);
 void lnt_submission_crash(LntSubmission *submission, const char *part);
 
 /* Record what the file states of the machine or the harness, and of the current test's source. A
- * NULL value is ignored. See LntHistory.setup. */
+ * NULL value is ignored. model/facts.h has the usual names. */
 void lnt_submission_setup(LntSubmission *submission, const char *name, const char *value);
 void lnt_submission_version(LntSubmission *submission, const char *version);
 

@@ -82,6 +82,7 @@ static void annotate_batch(LntBatch *batch, const Sources *sources, LntId first_
         begin_test(builder, sources, &old->outcomes[cell->outcome]);
         lnt_builder_samples(builder, cell->series, old->samples + cell->first, cell->count,
                             cell->multiplexed);
+        lnt_builder_margin(builder, cell->margin);
     }
     for (LntId test = first_skipped; test < lnt_catalog_n_tests(sources->history->catalog); test++)
         begin_test(builder, sources, &(LntOutcome){.test = test, .status = LNT_STATUS_SKIPPED});

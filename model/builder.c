@@ -116,6 +116,13 @@ void lnt_builder_samples(LntBuilder *builder, LntId series, const double *sample
     cell->multiplexed |= multiplexed;
 }
 
+void lnt_builder_margin(LntBuilder *builder, float margin)
+{
+    g_assert(builder->n_pieces > 0);
+    LntCell *cell = &builder->pieces[builder->n_pieces - 1].cell;
+    cell->margin = MAX(cell->margin, margin);
+}
+
 static int compare_assignments(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
     const Assignment *left = a, *right = b;
@@ -231,6 +238,7 @@ static LntResults *build_layer(const LntBuilder *builder, const Assignment *assi
                                                 .first = samples};
         results->cells[cells - 1].count += piece->count;
         results->cells[cells - 1].multiplexed |= piece->multiplexed;
+        results->cells[cells - 1].margin = MAX(results->cells[cells - 1].margin, piece->margin);
         memcpy(results->samples + samples, builder->samples + piece->first,
                piece->count * sizeof(double));
         samples += piece->count;

@@ -19,6 +19,9 @@ void lnt_builder_test(LntBuilder *builder, LntId test, LntStatus status, const c
 void lnt_builder_samples(LntBuilder *builder, LntId series, const double *samples, size_t count,
                          bool multiplexed);
 
+/* Gives the samples that were added last the `margin` of LntCell. The widest of a cell counts. */
+void lnt_builder_margin(LntBuilder *builder, float margin);
+
 /* Returns one LntResults or, since samples of different binaries are never pooled, several: the
  * n-th holds each test's n-th hash. The builder may only be freed afterwards. */
 GPtrArray *lnt_builder_finish(LntBuilder *builder);

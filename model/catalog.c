@@ -198,6 +198,7 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
         catalog->has_scales |= lnt_unit_is_scaled(declared.schema_unit);
     }
     known->numbers |= declared.numbers;
+    known->is_exact |= declared.is_exact;
     if (declared.better != LNT_BETTER_UNKNOWN)
         known->better = declared.better;
     if (declared.follows_hash != LNT_FOLLOWS_HASH_UNKNOWN)

@@ -47,6 +47,7 @@ typedef struct {
     LntFollowsHash follows_hash;
     const char *schema_unit; /* interned, or NULL; numbers without a unit are taken to be in it */
     guint numbers;           /* LNT_NUMBERS_ flags */
+    bool is_exact;           /* it has no noise, so one sample decides */
 } LntDeclared;
 
 typedef struct {

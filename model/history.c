@@ -9,7 +9,9 @@
 
 static void clear_batch(gpointer data)
 {
-    lnt_results_unref(((LntBatch *)data)->results);
+    LntBatch *batch = data;
+    lnt_results_unref(batch->results);
+    lnt_facts_clear(&batch->facts);
 }
 
 static void free_attachment(gpointer data)
@@ -53,8 +55,7 @@ LntHistory *lnt_history_new(const char *machine)
         .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_experiment_free),
         .explanations = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_explanation_free),
         .first_trial = LNT_NO_POSITION,
-        .setup = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .owners = lnt_array_new(LntOwner),
     };
     begin_runs(history);
     return history;
@@ -88,8 +89,7 @@ static void clear_history(gpointer data)
     }
     if (history->free_source)
         history->free_source(history->source);
-    g_hash_table_unref(history->versions);
-    g_hash_table_unref(history->setup);
+    g_array_unref(history->owners);
     g_ptr_array_unref(history->experiments);
     g_ptr_array_unref(history->explanations);
     g_free(history->machine);
@@ -228,9 +228,10 @@ static void absorb(LntRun *run, const LntRun *other)
     LNT_FOR_EACH (const LntBatch, batch, other->batches) {
         if (has_stored_copy(run, batch))
             continue;
-        g_array_append_vals(run->batches, batch, 1);
-        if (batch->results)
-            lnt_results_ref(batch->results);
+        LntBatch copy = *batch;
+        copy.results = batch->results ? lnt_results_ref(batch->results) : NULL;
+        copy.facts = lnt_facts_ref(batch->facts);
+        g_array_append_val(run->batches, copy);
     }
     g_array_sort(run->batches, lnt_batch_compare_arrivals);
 }
@@ -544,6 +545,16 @@ gint64 lnt_run_time(const LntRun *run)
             earliest = batch->time;
     }
     return earliest;
+}
+
+LntFacts lnt_history_facts(const LntHistory *history, LntPosition first, LntPosition last)
+{
+    LntFacts facts = {0};
+    for (LntPosition position = first; position <= last; position++) {
+        LNT_FOR_EACH (const LntBatch, batch, lnt_history_run(history, position)->batches)
+            lnt_facts_add(&facts, batch->facts);
+    }
+    return facts;
 }
 
 LntResults *lnt_history_load_batch(const LntHistory *history, const LntBatch *batch, GError **error)

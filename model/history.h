@@ -6,6 +6,7 @@
 
 #include "model/experiment.h"
 #include "model/explanation.h"
+#include "model/facts.h"
 #include "model/results.h"
 #include "model/text.h"
 
@@ -33,7 +34,15 @@ typedef struct {
     gint64 replaced;     /* the time at which other results took its place, or 0 */
     bool may_be_export;  /* it is from an LNT report that `export` may have written */
     LntResults *results; /* NULL while it is only in the store */
+    LntFacts facts;
 } LntBatch;
+
+/* A program or an interpreter that has reported a test. ingest/programs.h says what for. */
+typedef struct {
+    LntId test;          /* as it was submitted */
+    const char *program; /* interned: "micro", or "CPython 3.12" */
+    const char *family;  /* interned: "CPython"; NULL unless it is an interpreter */
+} LntOwner;
 
 /* Orders stored LntBatch by their arrival. */
 int lnt_batch_compare_arrivals(gconstpointer a, gconstpointer b);
@@ -92,9 +101,7 @@ typedef struct LntHistory {
     GPtrArray *explanations; /* LntExplanation */
 
     const char *format; /* the name of the format of its files, or of its trial runs; or NULL */
-    /* What its files state that must be equal for results to be comparable. It is not stored. */
-    GHashTable *setup;    /* a property of the machine or the harness, such as "cpu" -> its value */
-    GHashTable *versions; /* a test's name -> the version of its source */
+    GArray *owners;     /* LntOwner */
 
     struct LntHistory *whole; /* what this is a line of; NULL if it is none */
     const char *repository;   /* borrowed; NULL unless it was asked about the revisions */
@@ -123,7 +130,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntHistory, lnt_history_unref)
 /* An empty GPtrArray that owns its LntHistory. */
 GPtrArray *lnt_history_array_new(void);
 
-/* Adds a batch, taking over its results, to the run at `revision`, which is appended if new. */
+/* Adds a batch, taking over its results and facts, to the run at `revision`, which is appended if
+ * new. */
 LntRun *lnt_history_add_batch(LntHistory *history, const char *revision, LntBatch batch);
 
 /* Appends a run of its own, whose name gets a "+" for each time that it is taken, even by a
@@ -210,6 +218,9 @@ gint64 lnt_run_newest_batch(const LntRun *run);
 
 /* The time of the run's earliest batch, or LNT_NO_TIME. */
 gint64 lnt_run_time(const LntRun *run);
+
+/* The facts of all batches of the runs `first` to `last`. Free them with lnt_facts_clear. */
+LntFacts lnt_history_facts(const LntHistory *history, LntPosition first, LntPosition last);
 
 /* One batch as it was submitted: `renamed` is not applied. */
 LntResults *lnt_history_load_batch(const LntHistory *history, const LntBatch *batch,

@@ -50,6 +50,9 @@ typedef struct {
     guint32 first;    /* index of its first sample */
     guint32 count;    /* at least 1 */
     bool multiplexed; /* a counter that ran for part of the time, so the values are estimates */
+    /* Where each sample is a harness's own estimate: how far its interval reaches to either side,
+     * as a fraction of the sample. Else 0. */
+    float margin;
 } LntCell;
 
 typedef struct {

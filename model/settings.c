@@ -93,6 +93,8 @@ LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSe
     declared = complete(names->metric, declared);
     traits.unit = declared.unit;
     traits.higher_is_better = declared.better == LNT_BETTER_HIGHER;
+    traits.is_neutral = declared.better == LNT_BETTER_NEITHER;
+    traits.is_exact = declared.is_exact;
     traits.direction_assumed = declared.better == LNT_BETTER_UNKNOWN;
     traits.follows_hash = declared.follows_hash == LNT_FOLLOWS_HASH_YES;
     return traits;

@@ -39,6 +39,8 @@ typedef struct {
     const char *unit; /* interned base unit, or NULL */
     bool higher_is_better;
     bool direction_assumed;   /* nothing says which way is better, so lower is taken to be */
+    bool is_neutral;          /* neither way is better, so its moves are no findings */
+    bool is_exact;            /* the input says that it has no noise */
     bool follows_hash;        /* equal hashes mean an equal level */
     bool follows_hash_is_set; /* by the configuration */
     double min_change;        /* the smallest change worth reporting, as a fraction */

@@ -72,16 +72,17 @@ static void sort_ids(G_GNUC_UNUSED gpointer key, gpointer ids, G_GNUC_UNUSED gpo
     g_array_sort(ids, lnt_id_compare);
 }
 
-static void add_restart(const LntHistory *history, LntDecision restart)
+/* `metric` is NULL for all metrics of the test. */
+static void add_restart(const LntHistory *history, const char *name, const char *metric,
+                        LntPosition position)
 {
-    LntId test = lnt_catalog_find_test(history->catalog, restart.test);
+    LntId test = lnt_catalog_find_test(history->catalog, name);
     if (test == LNT_NO_ID)
         return;
-    GArray *restarted =
-        lnt_array_in(history->triage->restarts, GUINT_TO_POINTER(restart.position), LntId);
+    GArray *restarted = lnt_array_in(history->triage->restarts, GUINT_TO_POINTER(position), LntId);
     for (LntId id = lnt_catalog_series_of(history->catalog, test); id != LNT_NO_ID;) {
         const LntSeries *series = lnt_catalog_series(history->catalog, id);
-        if (!restart.stored->metric || g_str_equal(restart.stored->metric, series->metric))
+        if (!metric || g_str_equal(metric, series->metric))
             g_array_append_val(restarted, id);
         id = series->sibling;
     }
@@ -100,7 +101,33 @@ static void add_decision(const LntHistory *history, const LntTriage *stored, gin
     if (stored->kind == LNT_TRIAGE_MUTE && (stored->until == LNT_NO_TIME || now < stored->until))
         g_array_append_val(index->mutes, decision);
     if (stored->kind == LNT_TRIAGE_RESTART && placed)
-        add_restart(history, decision);
+        add_restart(history, decision.test, stored->metric, decision.position);
+}
+
+/* A test whose file states another version than it last did is another benchmark from there on. */
+static void restart_at_new_versions(const LntHistory *history)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(LntFacts) previous = {0};
+    for (LntPosition position = 0; position < history->runs->len; position++) {
+        g_auto(LntFacts) facts = lnt_history_facts(history, position, position);
+        if (!facts.versions || facts.versions == previous.versions)
+            continue;
+        GHashTableIter iterator;
+        gpointer submitted = NULL, version = NULL;
+        g_hash_table_iter_init(&iterator, facts.versions);
+        while (g_hash_table_iter_next(&iterator, &submitted, &version)) {
+            const char *test = lnt_triage_current_name(history, submitted);
+            const char *last = g_hash_table_lookup(known, submitted);
+            if (last && g_str_equal(last, version))
+                continue;
+            if (last)
+                add_restart(history, test, NULL, position);
+            g_hash_table_insert(known, g_strdup(submitted), g_strdup(version));
+        }
+        lnt_facts_clear(&previous);
+        previous = lnt_facts_ref(facts);
+    }
 }
 
 /* An index with the renames, and no decisions yet. */
@@ -128,6 +155,7 @@ static void add_decisions(LntHistory *history, const GPtrArray *triage, gint64 n
         if (lnt_triage_applies(stored, history->machine))
             add_decision(history, stored, now);
     }
+    restart_at_new_versions(history);
     g_hash_table_foreach(history->triage->restarts, sort_ids, NULL);
 }
 

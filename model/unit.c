@@ -299,7 +299,7 @@ bool lnt_metric_follows_hash(const char *metric)
 
 const char *lnt_better_name(LntBetter better)
 {
-    static const char *const names[] = {NULL, "lower", "higher"};
+    static const char *const names[] = {NULL, "lower", "higher", "neither"};
     return names[better];
 }
 

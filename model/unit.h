@@ -10,7 +10,12 @@
 /* For a value whose file hides its unit, as lit's micro-benchmarks do. It is added to no sum. */
 #define LNT_UNIT_UNSTATED "unstated"
 
-typedef enum { LNT_BETTER_UNKNOWN, LNT_BETTER_LOWER, LNT_BETTER_HIGHER } LntBetter;
+typedef enum {
+    LNT_BETTER_UNKNOWN,
+    LNT_BETTER_LOWER,
+    LNT_BETTER_HIGHER,
+    LNT_BETTER_NEITHER, /* it is kept but never judged, as a figure that only follows the speed */
+} LntBetter;
 
 /* A value in this unit is value * multiplier / divisor in the base unit. */
 typedef struct {
@@ -56,5 +61,5 @@ bool lnt_metric_is_instructions(const char *metric);
 /* Whether a base unit, which may be NULL, is seconds. */
 bool lnt_unit_is_time(const char *unit);
 
-/* "lower", "higher" or NULL. */
+/* "lower", "higher", "neither" or NULL. */
 const char *lnt_better_name(LntBetter better);

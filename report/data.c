@@ -21,6 +21,8 @@ static const char *direction(const LntEntry *entry)
 {
     if (!entry->metric)
         return NULL;
+    if (entry->traits.is_neutral)
+        return lnt_better_name(LNT_BETTER_NEITHER);
     return lnt_better_name(entry->traits.higher_is_better ? LNT_BETTER_HIGHER : LNT_BETTER_LOWER);
 }
 

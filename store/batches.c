@@ -71,6 +71,7 @@ LntResults *lnt_batches_read(LntBatches *batches, gint64 id)
     }
     catch_up(batches, id);
     read_outcomes(batches, id, results);
+    lnt_intervals_read(batches->store, &batches->machine, id, results);
     return batches->store->failure ? NULL : g_steal_pointer(&results);
 }
 
@@ -132,6 +133,8 @@ LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **err
     LntMachine stored = lnt_machine_require(store, machine);
     lnt_machine_read_catalog(store, &stored, history->catalog);
     lnt_machine_read_runs(store, &stored, history);
+    lnt_facts_read(store, &stored, history);
+    lnt_owners_read(store, &stored, history->owners);
     lnt_experiments_read(store, &stored, history->experiments);
     lnt_explanations_read(store, &stored, history->explanations);
     if (!lnt_store_end(store, error))

@@ -78,21 +78,30 @@ static void identify(LntStore *store)
         store->format = (int)format;
 }
 
-bool lnt_store_has_format(LntStore *store, int format)
+/* Runs the script of this format, and those before it that the store lacks. */
+static void upgrade(LntStore *store, int format)
 {
-    /* Another process may have upgraded the store since this one opened it. */
-    return store->format && lnt_sql_number(store, "PRAGMA user_version", LNT_NO_VALUES) >= format;
+    for (int next = MIN(store->format + 1, format); next <= format && !store->failure; next++) {
+        g_autofree char *stamp = g_strdup_printf(
+            "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, next);
+        execute(store, UPGRADES[next - 1]);
+        execute(store, stamp);
+        store->format = next;
+    }
 }
 
-void lnt_store_upgrade(LntStore *store, int format)
+bool lnt_store_has_table(LntStore *store, const char *table)
 {
-    for (; store->format < format && !store->failure; store->format++) {
-        g_autofree char *stamp =
-            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
-                            store->format + 1);
-        execute(store, UPGRADES[store->format]);
-        execute(store, stamp);
-    }
+    /* Another process may have upgraded the store since this one opened it. */
+    return store->format &&
+           lnt_sql_number(store, "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?",
+                          LNT_VALUES(lnt_sql_text(table)));
+}
+
+void lnt_store_need_table(LntStore *store, const char *table)
+{
+    if (!lnt_store_has_table(store, table))
+        upgrade(store, LNT_STORE_FORMAT);
 }
 
 static bool is_absent(const char *path)
@@ -156,7 +165,8 @@ static void begin_write(LntStore *store, int timeout_ms)
     sqlite3_busy_timeout(store->db, timeout_ms);
     lnt_sql_run(store, "BEGIN IMMEDIATE", LNT_NO_VALUES);
     identify(store);
-    lnt_store_upgrade(store, 1);
+    if (store->format == 0)
+        upgrade(store, 1);
 }
 
 void lnt_store_begin_write(LntStore *store)

@@ -79,7 +79,7 @@ static gint64 write_experiment(LntStore *store, LntMachine *machine, gint64 id,
                                const LntExperiment *experiment)
 {
     if (experiment->kind > LNT_EXPERIMENT_BISECT)
-        lnt_store_upgrade(store, LNT_FORMAT_OF_EXPLANATIONS);
+        lnt_store_need_table(store, "explanations");
     if (!id) {
         id = lnt_sql_number(store, "SELECT max(id) FROM experiments", LNT_NO_VALUES) + 1;
         machine->n_experiments++;

@@ -3,7 +3,7 @@
 
 void lnt_explanations_read(LntStore *store, const LntMachine *machine, GPtrArray *explanations)
 {
-    if (!lnt_store_has_format(store, LNT_FORMAT_OF_EXPLANATIONS))
+    if (!lnt_store_has_table(store, "explanations"))
         return;
     const char *causes[LNT_CAUSES];
     for (LntCause cause = 0; cause < LNT_CAUSES; cause++)
@@ -32,7 +32,7 @@ void lnt_explanations_read(LntStore *store, const LntMachine *machine, GPtrArray
 
 static void write_explanation(LntStore *store, const LntMachine *machine, const LntExplanation *one)
 {
-    lnt_store_upgrade(store, LNT_FORMAT_OF_EXPLANATIONS);
+    lnt_store_need_table(store, "explanations");
     lnt_sql_replace(store, "explanations",
                     LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_text(one->since),
                                lnt_sql_text(one->test), lnt_sql_text(one->metric),
@@ -45,7 +45,7 @@ static void write_explanation(LntStore *store, const LntMachine *machine, const 
 
 void lnt_explanations_merge(LntStore *store, const LntMachine *machine, const LntExplanation *one)
 {
-    lnt_store_upgrade(store, LNT_FORMAT_OF_EXPLANATIONS);
+    lnt_store_need_table(store, "explanations");
     if (!lnt_sql_number(store,
                         "SELECT 1 FROM explanations WHERE machine = ? AND since = ? AND test = ?"
                         " AND metric = ? AND searched >= ?",

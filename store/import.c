@@ -227,6 +227,7 @@ static void add_batch(const Import *import, Target *target, const LntBatch *batc
                               lnt_sql_int(target->id), lnt_sql_time(time),
                               lnt_sql_time(import->now), lnt_sql_int(fingerprint)));
     lnt_batches_append(import->batches, id, results);
+    lnt_facts_merge(import->store, import->machine, id, batch->facts, results);
     if (batch->replaced)
         lnt_replaced_add(import->store, import->machine, id, batch->replaced);
     else
@@ -249,6 +250,8 @@ static void import_batch(const Import *import, const LntRun *run, const LntBatch
 
     Held *repeat = target->id ? find_repeat(import, target, given, fingerprint) : NULL;
     if (repeat) {
+        /* The stored copy may have come from an export, which has no facts. */
+        lnt_facts_merge(import->store, import->machine, repeat->id, batch->facts, results);
         repeat->paired = batch->stored_id;
         target->is_outdated |= repeat->replaced && !batch->replaced;
         if (batch->replaced && !repeat->replaced)
@@ -332,6 +335,7 @@ static void import_history(LntStore *store, const LntHistory *history, bool repl
                            .n_batches_before = before.n_batches,
                            .replaces = replaces};
 
+    lnt_owners_merge(store, &machine, history->owners, map);
     for (LntPosition i = 0; i < history->runs->len && !store->failure; i++)
         import_run(&import, lnt_history_run(history, i));
     LNT_FOR_EACH_POINTER (const LntExperiment, experiment, history->experiments)

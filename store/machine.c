@@ -1,7 +1,7 @@
 /* The rows of machines, and of their tests, series and runs. */
 #include "store/machine.h"
 
-static const char *const DIRECTIONS[] = {NULL, "lower", "higher"}; /* by LntBetter */
+static const char *const DIRECTIONS[] = {NULL, "lower", "higher", "neither"}; /* by LntBetter */
 static const char *const COVERS[] = {NULL, "binary", "none"};      /* by LntFollowsHash */
 static const char *const NAMINGS[] = {"input", "time", "arrival"}; /* by LntNaming */
 
@@ -149,6 +149,7 @@ void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCat
                                              series.row.series.metric.text);
         lnt_catalog_declare(catalog, added, declared, NULL);
     }
+    lnt_exact_read(store, machine, catalog);
 }
 
 static void save_series(LntStore *store, const LntMachine *machine, const LntSeries *series)
@@ -192,6 +193,8 @@ LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const
         const LntSeries *series = lnt_catalog_series(catalog, id);
         if (id >= n_stored || !same_declaration(stored[id], series->declared))
             save_series(store, machine, series);
+        if (series->declared.is_exact && (id >= n_stored || !stored[id].is_exact))
+            lnt_exact_add(store, machine, id);
     }
     return map;
 }

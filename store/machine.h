@@ -45,6 +45,24 @@ void lnt_replaced_add(LntStore *store, const LntMachine *machine, gint64 batch, 
 /* Removes the machine's drops of runs whose results have been replaced since. */
 void lnt_replaced_lift_drops(LntStore *store, const LntMachine *machine);
 
+/* Gives the batches of a history their facts. */
+void lnt_facts_read(LntStore *store, const LntMachine *machine, LntHistory *history);
+/* Gives the cells of a batch's results their margins. */
+void lnt_intervals_read(LntStore *store, const LntMachine *machine, gint64 batch,
+                        LntResults *results);
+/* Stores a batch's facts and the margins of its results, unless it has them. */
+void lnt_facts_merge(LntStore *store, const LntMachine *machine, gint64 batch, LntFacts facts,
+                     const LntResults *results);
+
+/* The series that are declared exact. */
+void lnt_exact_read(LntStore *store, const LntMachine *machine, LntCatalog *catalog);
+void lnt_exact_add(LntStore *store, const LntMachine *machine, LntId series);
+
+/* The LntOwner of the machine's tests. `map` leads from the ids of `owners` to the stored ones. */
+void lnt_owners_read(LntStore *store, const LntMachine *machine, GArray *owners);
+void lnt_owners_merge(LntStore *store, const LntMachine *machine, const GArray *owners,
+                      const LntIdMap *map);
+
 /* Reads and appends the packed batches of one machine. */
 typedef struct {
     LntStore *store;

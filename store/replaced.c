@@ -4,7 +4,7 @@
 gint64 *lnt_replaced_read(LntStore *store, const LntMachine *machine)
 {
     gint64 *times = g_new0(gint64, machine->n_batches + 1);
-    if (!lnt_store_has_format(store, LNT_FORMAT_OF_REPLACEMENTS))
+    if (!lnt_store_has_table(store, "replaced"))
         return times;
     /* No count of these rows is stored, so only the structure of the table shows a lost one. */
     lnt_sql_verify_pages(store, "replaced");
@@ -20,7 +20,7 @@ gint64 *lnt_replaced_read(LntStore *store, const LntMachine *machine)
 
 gint64 lnt_replaced_time(LntStore *store, const LntMachine *machine, gint64 batch)
 {
-    return lnt_store_has_format(store, LNT_FORMAT_OF_REPLACEMENTS)
+    return lnt_store_has_table(store, "replaced")
                ? lnt_sql_number(store, "SELECT time FROM replaced WHERE machine = ? AND batch = ?",
                                 LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(batch)))
                : 0;
@@ -28,14 +28,14 @@ gint64 lnt_replaced_time(LntStore *store, const LntMachine *machine, gint64 batc
 
 void lnt_replaced_add(LntStore *store, const LntMachine *machine, gint64 batch, gint64 time)
 {
-    lnt_store_upgrade(store, LNT_FORMAT_OF_REPLACEMENTS);
+    lnt_store_need_table(store, "replaced");
     lnt_sql_insert(store, "replaced",
                    LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(batch), lnt_sql_time(time)));
 }
 
 void lnt_replaced_lift_drops(LntStore *store, const LntMachine *machine)
 {
-    if (lnt_store_has_format(store, LNT_FORMAT_OF_REPLACEMENTS))
+    if (lnt_store_has_table(store, "replaced"))
         lnt_sql_run(store,
                     "DELETE FROM triage WHERE kind = 'drop' AND machine = ?2 AND time < ("
                     " SELECT max(replaced.time) FROM runs"

@@ -38,7 +38,19 @@ typedef union {
     } replaced;
     struct {
         LntValue machine, batch, encoding, packed;
-    } blob; /* the tables `outcomes` and `samples` */
+    } blob; /* the tables `outcomes`, `samples` and `intervals` */
+    struct {
+        LntValue machine, id, packed;
+    } facts;
+    struct {
+        LntValue machine, batch, setup, versions;
+    } batch_facts;
+    struct {
+        LntValue machine, series;
+    } exact;
+    struct {
+        LntValue machine, test, program, family;
+    } owner;
     struct {
         LntValue machine, run, test, bytes;
     } profile;

@@ -29,14 +29,11 @@ void lnt_store_begin_write(LntStore *store);
 /* A write that fails instead of waiting for other processes. */
 void lnt_store_begin_optional_write(LntStore *store);
 
-/* The formats that first had these. A store is upgraded by the first write that needs it. */
-enum { LNT_FORMAT_OF_REPLACEMENTS = 2, LNT_FORMAT_OF_EXPLANATIONS = 2 };
+/* Whether the store has a table of format 2, as a part of a transaction. */
+bool lnt_store_has_table(LntStore *store, const char *table);
 
-/* Whether the store has at least this format, as a part of a transaction. */
-bool lnt_store_has_format(LntStore *store, int format);
-
-/* Brings the store to at least this format, as a part of a write. */
-void lnt_store_upgrade(LntStore *store, int format);
+/* Upgrades the store if it lacks such a table, as a part of a write. */
+void lnt_store_need_table(LntStore *store, const char *table);
 
 /* Commits or, after a failure, rolls back and reports it. */
 bool lnt_store_end(LntStore *store, GError **error);

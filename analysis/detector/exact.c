@@ -38,7 +38,7 @@ LntExactness lnt_exactness_update(LntExactness before, const LntExactRun *run)
     /* An exact series may be changed and changed back once, unless it looks like a clock. */
     bool flickered =
         run->returned_after == 2 || (run->returned_after > 0 && run->is_time && !before.exact);
-    if (moved && flickered && !run->is_size) {
+    if (moved && flickered && !run->is_known_exact) {
         bool coarse = run->is_time && (!before.exact || move > LNT_COARSE_TICK * size);
         tick = coarse || before.flicker_for > 0 ? move : tick;
         after.flicker_for = LNT_WINDOW;
@@ -56,6 +56,6 @@ LntExactness lnt_exactness_update(LntExactness before, const LntExactRun *run)
     float share = before.exact ? MAX(before.repeat_share, after.repeat_share) : after.repeat_share;
     after.exact =
         after.noisy_for == 0 &&
-        (run->is_size || share >= (run->is_time ? LNT_EXACT_TIME_SHARE : LNT_EXACT_SHARE));
+        (run->is_known_exact || share >= (run->is_time ? LNT_EXACT_TIME_SHARE : LNT_EXACT_SHARE));
     return after;
 }

@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
     double median, previous, range; /* `range` is from the lowest sample to the highest */
     double min_change;
-    bool is_time, is_size, one_sample, same_binary;
-    int returned_after; /* the runs since the median last had this value, if 2 or more; else 0 */
+    bool is_time, one_sample, same_binary;
+    bool is_known_exact; /* it is a size, or its file declares it exact */
+    int returned_after;  /* the runs since the median last had this value, if 2 or more; else 0 */
 } LntExactRun;
 
 LntExactness lnt_exactness_update(LntExactness before, const LntExactRun *run);

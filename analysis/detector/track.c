@@ -22,6 +22,7 @@ LntTrack *lnt_track_new(const LntSeries *series, const LntTraits *traits)
     track->follows_hash = traits->follows_hash;
     track->is_time = lnt_unit_is_time(traits->unit);
     track->is_size = lnt_metric_is_size(series->metric);
+    track->is_declared_exact = traits->is_exact;
     track->shows_work = track->is_size || lnt_metric_is_instructions(series->metric);
     return track;
 }
@@ -196,8 +197,8 @@ static void update_exactness(LntTrack *track, double range)
         track->previous_median,
         range,
         track->min_change,
-        track->is_time,
-        track->is_size,
+        .is_time = track->is_time && !track->is_declared_exact,
+        .is_known_exact = track->is_size || track->is_declared_exact,
         .one_sample = point->samples == 1,
         .same_binary = point->hint == LNT_HINT_SAME_BINARY,
     };

@@ -35,6 +35,7 @@ typedef struct {
     float min_change, confidence;
     float sign; /* 1 where lower is better, else -1 */
     bool follows_hash, is_time, is_size;
+    bool is_declared_exact;
     bool shows_work; /* it is a size or an instruction count */
 
     /* A restart forgets everything from here on. */

@@ -1,13 +1,18 @@
-/* The output of `cargo bench`, from libtest or from criterion. Both give one figure a benchmark. */
+/* The output of `cargo bench`, from libtest or from criterion. Both give one figure a benchmark,
+ * with an interval. */
 #include "ingest/readers.h"
 
-#define TIME "[\\d.]+ \\S{0,2}s"
+#define FIGURE "(\\d[\\d.]*) (\\S+?)"
 
-static LntPattern libtest = {
-    "^test (.+?) +\\.\\.\\. bench: +([\\d,.]+) (\\S+)/iter(?:.* = (\\d+) MB/s)?", NULL};
+enum { LIBTEST_NAME = 1, LIBTEST_VALUE, LIBTEST_UNIT, LIBTEST_SPREAD, LIBTEST_THROUGHPUT };
+static LntPattern libtest = {"^test (.+?) +\\.\\.\\. bench: +([\\d,.]+) (\\S+/\\S+)"
+                             "(?: \\(\\+/- +([\\d,.]+)\\))?(?:.* = (\\d+) MB/s)?",
+                             NULL};
+/* The name, and then a value and a unit for the lower bound, the estimate and the upper bound. */
+static LntPattern criterion = {"^(.*?) *time: +\\[" FIGURE " " FIGURE " " FIGURE "\\]", NULL};
 static LntPattern failure = {"^test (.+?) +\\.\\.\\. FAILED", NULL};
-static LntPattern criterion = {"^(.*?) *time: +\\[" TIME " ([\\d.]+) (\\S+) " TIME "\\]", NULL};
-static LntPattern running = {"^ +Running .*deps[/\\\\](\\w+)-[0-9a-f]+", NULL};
+static LntPattern running = {"^ +Running (?:.*\\()?([^()]*[/\\\\][\\w-]+-[0-9a-f]{7,}(?:\\.exe)?)",
+                             NULL};
 /* What each prints before a benchmark has its result. */
 static LntPattern libtest_start = {"^test (.+?) +\\.\\.\\.(?! ok| ignored)", NULL};
 static LntPattern criterion_start = {"^Benchmarking (.+): (?:Warming up|Collecting|Analyzing)",
@@ -17,46 +22,108 @@ static LntPattern panic = {"^thread '.*' (?:\\(\\d+\\) )?(?:panicked at|has over
 static LntPattern cargo_error = {
     "^error: (?:bench failed|could not compile|process didn't exit successfully)", NULL};
 
+/* One benchmark. A failed one has no figures. */
+typedef struct {
+    char *name, *unit;
+    LntStatus status;
+    double value, low, high, throughput;
+} Result;
+
 typedef struct {
     LntInput *input;
     LntSubmission *submission;
-    char *program;        /* the one that cargo last started; "" if it does not say */
-    GHashTable *programs; /* benchmark -> the first program that had it */
-    char *previous;       /* the line before, where criterion puts a long name */
+    bool names_programs; /* cargo's own messages are in the file too */
+    bool has_results;
+    char *previous; /* the line before, where criterion puts a long name */
 
     /* What the current program has shown so far. */
-    char *started;  /* a benchmark that has begun and has no result yet; or NULL */
-    gint64 awaited; /* the tests that libtest has announced, and not yet begun */
-    bool failed;    /* it has panicked since its last result, or cargo says that it failed */
-    bool explained; /* a benchmark has failed, which accounts for that */
-    bool crashed;   /* some program has failed without a benchmark to account for it */
+    GArray *results;      /* Result */
+    char *started;        /* a benchmark that has begun and has no result yet; or NULL */
+    gint64 awaited;       /* the tests that libtest has announced, and not yet begun */
+    bool failed;          /* it has panicked since its last result, or cargo says that it failed */
+    bool explained;       /* a benchmark has failed, which accounts for that */
+    bool crashed;         /* some program has failed without a benchmark to account for it */
+    GHashTable *finished; /* the names of the benchmarks that have a result, in any program */
 } Cargo;
 
-/* If an earlier program had a benchmark of this name, the test is called PROGRAM::name. */
-static void begin_test(Cargo *cargo, const char *name, LntStatus status)
+static void clear_result(gpointer data)
 {
-    if (!g_hash_table_contains(cargo->programs, name))
-        g_hash_table_insert(cargo->programs, g_strdup(name), g_strdup(cargo->program));
-    bool is_taken = strcmp(g_hash_table_lookup(cargo->programs, name), cargo->program) != 0;
-    g_autofree char *test =
-        is_taken ? g_strconcat(cargo->program, "::", name, NULL) : g_strdup(name);
-    lnt_submission_test(cargo->submission, test, status, NULL, NULL);
+    g_free(((Result *)data)->name);
+    g_free(((Result *)data)->unit);
+}
+
+static Result *add_result(Cargo *cargo, const char *name, LntStatus status)
+{
+    Result result = {g_strdup(name), NULL, status, NAN, NAN, NAN, NAN};
+    g_array_append_val(cargo->results, result);
+    g_hash_table_add(cargo->finished, g_strdup(name));
     cargo->explained |= status == LNT_STATUS_FAIL;
     cargo->failed = false;
     g_clear_pointer(&cargo->started, g_free);
+    return &g_array_index(cargo->results, Result, cargo->results->len - 1);
+}
+
+/* Criterion can measure other things than time. A figure for each iteration is a cost, and any
+ * other quotient a rate. */
+static LntInputMetric metric_of(const char *unit)
+{
+    const char *base = lnt_unit_parse(unit).base;
+    if (lnt_unit_is_time(base))
+        return (LntInputMetric){.name = LNT_DEFAULT_METRIC, .unit = unit};
+    if (base && g_str_has_suffix(base, "/s"))
+        return (LntInputMetric){.name = "throughput", .unit = unit};
+    bool is_cost = base && !strchr(base, '/');
+    return (LntInputMetric){.name = g_strcmp0(base, LNT_UNIT_BYTES) == 0 ? "bytes" : base,
+                            .unit = unit,
+                            .better = is_cost ? LNT_BETTER_LOWER : LNT_BETTER_UNKNOWN};
+}
+
+/* Where the file does not name the programs, the list of a program's benchmarks stands for it. So a
+ * program that is run again adds samples, and another program's namesake does not. */
+static char *identify_program(const GArray *results)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    LNT_FOR_EACH (const Result, result, results)
+        g_checksum_update(checksum, (const guchar *)result->name, (gssize)strlen(result->name) + 1);
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+static void submit_results(Cargo *cargo)
+{
+    LntSubmission *submission = cargo->submission;
+    g_autofree char *key = cargo->names_programs ? NULL : identify_program(cargo->results);
+    g_autofree char *unit = NULL;
+    LntInputMetric metric = {0};
+    LNT_FOR_EACH (const Result, result, cargo->results) {
+        lnt_submission_test(
+            submission, key ? lnt_submission_distinct(submission, result->name, key) : result->name,
+            result->status, NULL, NULL);
+        if (!result->unit)
+            continue;
+        if (g_strcmp0(unit, result->unit) != 0) {
+            lnt_text_replace(&unit, g_strdup(result->unit));
+            metric = metric_of(unit);
+        }
+        lnt_submission_estimate(submission, &metric, result->value, result->low, result->high);
+        lnt_submission_sample(submission, &(LntInputMetric){.name = "throughput", .unit = "MB/s"},
+                              result->throughput);
+    }
+    cargo->has_results |= cargo->results->len > 0;
+    g_array_set_size(cargo->results, 0);
 }
 
 static void end_program(Cargo *cargo)
 {
     /* Progress goes to standard error, so in a merged log it can come after its own result. */
-    if (cargo->started && g_hash_table_contains(cargo->programs, cargo->started) && !cargo->failed)
+    if (cargo->started && g_hash_table_contains(cargo->finished, cargo->started) && !cargo->failed)
         g_clear_pointer(&cargo->started, g_free);
     if (cargo->started)
-        begin_test(cargo, cargo->started, LNT_STATUS_FAIL);
+        add_result(cargo, cargo->started, LNT_STATUS_FAIL);
     else if (cargo->awaited > 0 || (cargo->failed && !cargo->explained))
         cargo->crashed = true;
     cargo->awaited = 0;
     cargo->failed = cargo->explained = false;
+    submit_results(cargo);
 }
 
 /* Reads a line that is no result, for signs of a crash. */
@@ -78,16 +145,53 @@ static void read_progress(Cargo *cargo, const char *line)
     }
 }
 
-static void add_figure(const Cargo *cargo, const char *name, const char *text, const char *unit)
+/* NAN for "". Takes the commas out of `text`. */
+static double parse_figure(const Cargo *cargo, char *text)
 {
-    g_autoptr(GString) digits = g_string_new(text);
-    g_string_replace(digits, ",", "", 0);
-    double value = 0;
-    if (lnt_parse_number(digits->str, &value))
-        lnt_submission_sample(cargo->submission, &(LntInputMetric){.name = name, .unit = unit},
-                              value);
-    else
+    char *end = text;
+    for (const char *at = text; *at; at++) {
+        if (*at != ',')
+            *end++ = *at;
+    }
+    *end = '\0';
+    double value = NAN;
+    if (*text && !lnt_parse_number(text, &value))
         lnt_input_fail(cargo->input, "'%s' is not a number", text);
+    return value;
+}
+
+/* libtest's "+/-" is the whole range of its samples, and criterion's in this form their deviation.
+ * Either is wider than an interval of the estimate. */
+static void read_libtest(Cargo *cargo, char **match)
+{
+    Result *result = add_result(cargo, match[LIBTEST_NAME], LNT_STATUS_PASS);
+    double spread = parse_figure(cargo, match[LIBTEST_SPREAD]);
+    result->unit = g_strdup(match[LIBTEST_UNIT]);
+    result->value = parse_figure(cargo, match[LIBTEST_VALUE]);
+    /* Older versions print whole numbers, which hide up to one more. */
+    spread += strchr(match[LIBTEST_VALUE], '.') ? 0.01 : 1;
+    result->low = result->value - spread;
+    result->high = result->value + spread;
+    result->throughput = parse_figure(cargo, match[LIBTEST_THROUGHPUT]);
+}
+
+/* `figure` is a value and its unit. The result is in `unit`. */
+static double parse_bound(const Cargo *cargo, char **figure, const char *unit)
+{
+    double value = parse_figure(cargo, figure[0]);
+    if (strcmp(figure[1], unit) == 0)
+        return value;
+    LntUnit from = lnt_unit_parse(figure[1]), to = lnt_unit_parse(unit);
+    return lnt_unit_convert(&from, value) / lnt_unit_convert(&to, 1);
+}
+
+static void read_criterion(Cargo *cargo, char **match)
+{
+    Result *result = add_result(cargo, *match[1] ? match[1] : cargo->previous, LNT_STATUS_PASS);
+    result->unit = g_strdup(match[5]);
+    result->low = parse_bound(cargo, match + 2, result->unit);
+    result->value = parse_figure(cargo, match[4]);
+    result->high = parse_bound(cargo, match + 6, result->unit);
 }
 
 static void read_line(char *line, gpointer data)
@@ -95,23 +199,21 @@ static void read_line(char *line, gpointer data)
     Cargo *cargo = data;
     cargo->awaited -= g_str_has_prefix(line, "test ");
     /* A message can come between a benchmark's name and its figure. */
-    g_autofree char *joined = cargo->started && g_str_has_prefix(line, "bench: ")
-                                  ? g_strdup_printf("test %s ... %s", cargo->started, line)
+    const char *figures = cargo->started ? strstr(line, "bench: ") : NULL;
+    g_autofree char *joined = figures && !g_str_has_prefix(line, "test ")
+                                  ? g_strdup_printf("test %s ... %s", cargo->started, figures)
                                   : NULL;
     g_auto(GStrv) match = NULL;
     if ((match = lnt_pattern_match(&libtest, joined ? joined : line))) {
-        begin_test(cargo, match[1], LNT_STATUS_PASS);
-        add_figure(cargo, LNT_DEFAULT_METRIC, match[2], match[3]);
-        if (*match[4])
-            add_figure(cargo, "throughput", match[4], "MB/s");
+        read_libtest(cargo, match);
     } else if (strstr(line, "time: ") && (match = lnt_pattern_match(&criterion, line))) {
-        begin_test(cargo, *match[1] ? match[1] : cargo->previous, LNT_STATUS_PASS);
-        add_figure(cargo, LNT_DEFAULT_METRIC, match[2], match[3]);
+        read_criterion(cargo, match);
     } else if ((match = lnt_pattern_match(&failure, line))) {
-        begin_test(cargo, match[1], LNT_STATUS_FAIL);
+        add_result(cargo, match[1], LNT_STATUS_FAIL);
     } else if ((match = lnt_pattern_match(&running, line))) {
         end_program(cargo);
-        lnt_text_replace(&cargo->program, g_strdup(match[1]));
+        lnt_submission_program(cargo->submission, match[1]);
+        cargo->names_programs = true;
     } else if (strstr(line, " ... bench:") || (strstr(line, "time:   [") && !strchr(line, '%'))) {
         lnt_input_fail(cargo->input, "the result is garbled or cut off");
     } else {
@@ -132,22 +234,22 @@ static bool is_result(char *line)
 static void read_file(LntInput *input)
 {
     g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
-    g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GArray) results = lnt_array_new_full(Result, clear_result);
+    g_autoptr(GHashTable) finished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Cargo cargo = {.input = input,
                    .submission = submission,
-                   .program = g_strdup(""),
-                   .programs = programs,
+                   .results = results,
+                   .finished = finished,
                    .previous = g_strdup("")};
     bool is_read = submission && lnt_lines_read(input, read_line, &cargo);
     if (is_read)
         end_program(&cargo);
     if (is_read && cargo.crashed)
         lnt_submission_crash(submission, NULL);
-    if (is_read && (cargo.crashed || g_hash_table_size(programs) > 0))
+    if (is_read && (cargo.crashed || cargo.has_results))
         lnt_submission_finish(submission, NULL, LNT_NO_TIME);
     else
         lnt_input_fail(input, "there is no benchmark result in it");
-    g_free(cargo.program);
     g_free(cargo.previous);
     g_free(cargo.started);
 }

@@ -5,6 +5,7 @@ typedef struct {
     LntInput *input;
     GHashTable *config;     /* the lines "key: value" in force, except "pkg" */
     GHashTable *directions; /* unit -> LntBetter, from the lines "Unit" */
+    GHashTable *exact;      /* the units that those lines declare exact */
     char *package;
     char *waiting;     /* a benchmark whose own output has pushed its figures to a later line */
     bool half_printed; /* its line ends amid its figures */
@@ -93,6 +94,7 @@ static LntInputMetric metric_of(const Go *go, const char *unit)
         {"ns/op", LNT_DEFAULT_METRIC}, {"sec/op", LNT_DEFAULT_METRIC}, {"MB/s", "throughput"},
         {"B/op", "allocated_bytes"},   {"allocs/op", "allocations"},   {NULL}};
     return (LntInputMetric){.name = lnt_word_translate(unit, metrics, unit),
+                            .is_exact = g_hash_table_contains(go->exact, unit),
                             .unit = unit,
                             .better = GPOINTER_TO_UINT(g_hash_table_lookup(go->directions, unit))};
 }
@@ -156,6 +158,8 @@ static void read_unit(Go *go, const GPtrArray *words)
             lnt_parse_better(word + strlen("better="), &better))
             g_hash_table_insert(go->directions, g_strdup(words->pdata[1]),
                                 GUINT_TO_POINTER(better));
+        else if (strcmp(word, "assume=exact") == 0)
+            g_hash_table_add(go->exact, g_strdup(words->pdata[1]));
     }
 }
 
@@ -306,12 +310,14 @@ static void read_file(LntInput *input)
     g_autoptr(GString) printed = g_string_new(NULL);
     g_autoptr(GHashTable) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) directions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) exact = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) measured = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GTree) statuses = g_tree_new_full(compare_names, NULL, g_free, NULL);
     Go go = {.input = input,
              .printed = printed,
              .config = config,
              .directions = directions,
+             .exact = exact,
              .measured = measured,
              .statuses = statuses};
     if (lnt_lines_read(input, take, &go))

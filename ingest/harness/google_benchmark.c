@@ -92,6 +92,7 @@ static void read_rows(LntInput *input, const LntTree *rows, const LntTree *conte
     lnt_submission_setup(submission, "num_cpus", lnt_tree_get_text(context, "num_cpus"));
     lnt_submission_setup(submission, "library_build_type",
                          lnt_tree_get_text(context, "library_build_type"));
+    lnt_submission_program(submission, lnt_tree_get_text(context, "executable"));
     if (input->is_unfinished)
         lnt_submission_crash(submission, NULL);
     for (size_t i = 0; i < count; i++) {

@@ -212,7 +212,7 @@ def lit(level):
     (go, "-count=10"), (google, "--benchmark_repetitions=10"), (hyperfine, "hyperfine --runs 10"),
     (pytest_benchmark, "--benchmark-min-rounds=10"), (jmh, "-f 10"),
     (lit, "'lit -o FILE' 10 times"),
-    (lambda level: f"test a ... bench: {level} ns/iter (+/- 1)\n", "'cargo bench' 10 times"),
+    (lambda level: f"test a ... bench: {level} ns/iter (+/- 90)\n", "'cargo bench' 10 times"),
     (lambda level: f"test,value\na,{level}\n", "10 samples a test"),
 ])
 def test_the_advice_is_in_the_terms_of_the_harness(lnt, write, advice):

@@ -19,6 +19,12 @@ n,abc123,broken,,,,,fail,,,,2026-01-01T00:00:00.5Z
 n,abc123,same,,,,,skipped,9f2c,,,2026-01-01T00:00:00.5Z
 """
 
+STATED = {
+    "go": "cpu: Alpha\nUnit nodes assume=exact\nBenchmarkTree 1 12 nodes\n",
+    "cargo": "  Running benches/b.rs (target/release/deps/b-0123456789abcdef)\n"
+             "parse   time:   [0.99 ms 1.00 ms 1.01 ms]\n",
+}
+
 
 def fill(lnt):
     # More nights than one group of batches holds.
@@ -26,6 +32,8 @@ def fill(lnt):
     lnt("import", lnt.write("n.csv", ODDITIES))
     lnt("import", "--machine", "m", "--revision", 3, lnt.write("shard.csv", "test,value\nt9,1\n"))
     lnt("import", "--machine", "n", lnt.write("t.csv", "test,value,time\nt,1,2026-01-02T00:00Z\n"))
+    for name, text in STATED.items():
+        lnt("import", "--machine", "n", "--revision", "abc123", lnt.write(f"{name}.txt", text))
     for revision, slow in (19, 100), (20, 500):
         lnt("profile", "add", lnt.write("perf.txt", script(dict(steady=900, slow=slow))),
             "--test", "t1", "--machine", "m", "--revision", revision)
