@@ -67,6 +67,7 @@ bool lnt_cli_open(LntCli *cli, LntAccess access, GError **error)
     if (!cli->engine)
         return false;
     cli->engine->writes_cache = mode != LNT_STORE_READ;
+    cli->out.origin = (LntOrigin){wanted ? lnt_cli_store_path(cli) : NULL, cli->config, cli->repo};
     cli->engine->note = lnt_cli_note;
     cli->engine->progress = lnt_cli_progress;
     return true;

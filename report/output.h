@@ -16,11 +16,17 @@ typedef enum {
     LNT_FORMATS,
 } LntFormat;
 
+/* The paths that a suggested command needs to see what this one saw. Each may be NULL. */
+typedef struct {
+    const char *db, *config, *repo;
+} LntOrigin;
+
 typedef struct {
     GString *text;
     LntFormat format;
     bool colour;
     guint columns; /* of the terminal; 0 if it is none */
+    LntOrigin origin;
 } LntOutput;
 
 typedef enum {

@@ -3,9 +3,9 @@
 const CHART = { height: 280, left: 62, right: 12, top: 24, bottom: 26, fewestRuns: 3, drag: 6 };
 
 class Chart {
-  // `focus` is a finding that must be in view.
+  // `focus` is the finding that it is drawn for, if any.
   constructor(track, focus) {
-    this.track = track;
+    Object.assign(this, { track, focus, fromZero: false });
     this.range = [0, track.points.length];
     this.centre = focus?.start ? focus.start - track.first : track.points.length;
     this.picture = svg("svg", {
@@ -24,7 +24,30 @@ class Chart {
     this.tip = html("div", { class: "tip", role: "status", hidden: true });
     this.node = div("chart", div("plot", this.picture, this.tip),
                     div("under", this.legend(), this.controls()));
+    this.node.chart = this;
     new ResizeObserver(() => this.draw()).observe(this.node);
+  }
+
+  revisionAt(index) {
+    return this.track.machine.runs[this.track.points[index].run][0];
+  }
+
+  // Its part of the page's address. Revisions name the zoom, so it holds on the next night's page.
+  get view() {
+    const [from, to] = this.range;
+    const zoomed = to - from < this.track.points.length;
+    return { from: zoomed && this.revisionAt(from), to: zoomed && this.revisionAt(to - 1),
+             zero: this.fromZero && "1" };
+  }
+
+  show({ from, to, zero }) {
+    const revisions = this.track.points.map((_, index) => this.revisionAt(index));
+    const start = Math.max(0, revisions.indexOf(from));
+    const end = revisions.indexOf(to, start) + 1 || revisions.length;
+    this.range = [start, end];
+    if (end - start < revisions.length) this.centre = (start + end) / 2;
+    this.fromZero = Boolean(zero);
+    this.draw();
   }
 
   legend() {
@@ -39,18 +62,18 @@ class Chart {
   }
 
   controls() {
-    const zero = button("From zero", () => {
+    this.zero = button("From zero", () => {
       this.fromZero = !this.fromZero;
-      zero.setAttribute("aria-pressed", this.fromZero);
       this.draw();
-    }, { "aria-pressed": "false" });
+      announce(this.node, "zoomed");
+    });
     this.reset = button("All runs", () => this.zoomTo(0, Infinity));
     return div("controls", this.track.points.length > CHART.fewestRuns && [
       span("faint hint", "drag to zoom"),
       button("+", () => this.zoomBy(0.5), { "aria-label": "Zoom in" }),
       button("−", () => this.zoomBy(2), { "aria-label": "Zoom out" }),
       this.reset,
-    ], zero);
+    ], this.zero);
   }
 
   draw() {
@@ -67,11 +90,12 @@ class Chart {
     fill(this.picture, { width, height: CHART.height, "data-runs": points.length }, [
       binaryLayer(track, frame), valueAxis(track, frame),
       runAxis(frame, track.machine, foot),
-      baselineLayer(track, frame), markLayer(track, frame),
+      baselineLayer(track, frame), markLayer(track, frame, this.focus),
       points.length > 2 && medianLine(frame), sampleDots(frame), levelLayer(track, frame),
       failureCrosses(frame, 7), this.selection, this.cursor,
     ]);
     this.reset.disabled = points.length === track.points.length;
+    this.zero.setAttribute("aria-pressed", this.fromZero);
     this.point(null);
   }
 
@@ -81,6 +105,7 @@ class Chart {
     const start = Math.max(0, Math.min(all - size, Math.round(from)));
     this.range = [start, start + size];
     this.draw();
+    announce(this.node, "zoomed");
   }
 
   zoomBy(factor) {

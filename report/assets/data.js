@@ -34,7 +34,7 @@ function median(values) {
 class Track {
   constructor(packed, owner) {
     Object.assign(this, { higher: false, band: 0, factor: 1 }, packed, owner);
-    [this.latest, this.step, this.overall] = packed.summary.split("\t");
+    [this.latest, this.step, this.overall, this.lastMeasured] = packed.summary.split("\t");
   }
 
   // For each run: its samples, their median, its level and the number of its binary (0: unknown).
@@ -100,7 +100,7 @@ function readFinding(finding, page) {
   const track = total?.main ?? machine.bySeries.get(finding.series) ?? null;
   const group = finding.group &&
     [finding.machine, finding.raised, finding.verdict, finding.group].join();
-  Object.assign(finding, { machine, track, group, tone: page.verdicts[finding.verdict][1] });
+  Object.assign(finding, { machine, track, group });
 }
 
 function readPage() {

@@ -85,10 +85,17 @@ function dotStep(x, y) {
   return `M${at(x, y)}h0`;
 }
 
+// Across runs that have no value, the line is dotted.
 function medianLine(frame) {
   const measured = frame.points.filter((point) => point.value !== null);
-  return path("median", measured.map(
-    ({ run, value }, i) => (i ? "L" : "M") + at(frame.x(run), frame.y(value))));
+  const [line, bridges] = [[], []];
+  const place = ({ run, value }) => at(frame.x(run), frame.y(value));
+  measured.forEach((point, i) => {
+    const joined = measured[i - 1]?.run === point.run - 1;
+    line.push(joined ? `L${place(point)}` : `M${place(point)}h0`);
+    if (i > 0 && !joined) bridges.push(`M${place(measured[i - 1])}L${place(point)}`);
+  });
+  return [path("median", line), path("median bridge", bridges)];
 }
 
 function failureCrosses(frame, size) {
@@ -101,6 +108,6 @@ function failureCrosses(frame, size) {
 
 // A finding stands between its last good run and its first changed one.
 function markX(frame, finding) {
-  const inside = finding.start > frame.points[0].run && finding.start <= frame.points.at(-1).run;
+  const inside = finding.start >= frame.points[0].run && finding.start <= frame.points.at(-1).run;
   return inside ? frame.x(finding.start) - frame.slot / 2 : null;
 }

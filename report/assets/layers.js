@@ -101,14 +101,18 @@ function markLabel(finding) {
   return (finding.changeText || finding.verdict) + doubt;
 }
 
-// The largest changes get their labels first, and suspects last, as long as there is room.
-function markLayer(track, frame) {
-  const weight = ({ verdict, change }) => (verdict === "suspect" ? -1 : Math.abs(change ?? 0));
+// The finding in `focus` gets its label first, then the largest changes, and suspects last, as long
+// as there is room. A gap shows by itself where a test came or went.
+function markLayer(track, frame, focus) {
+  const weight = (finding) => (finding === focus ? Infinity
+    : finding.verdict === "suspect" ? -1 : Math.abs(finding.change ?? 0));
   const placed = [];
   const moves = track === track.total?.main ? track.total.moves : [];
   const unraised = moves.map(([start, change, changeText]) =>
     ({ start, change, changeText, verdict: "moved", tone: "faint" }));
-  return [...track.marks, ...unraised].filter((finding) => markX(frame, finding) !== null)
+  const others = [...track.marks, ...unraised].filter(({ start, verdict }) =>
+    start !== focus?.start && verdict !== "missing" && verdict !== "new");
+  return [...others, focus].filter((finding) => finding && markX(frame, finding) !== null)
     .sort((a, b) => weight(b) - weight(a)).map((finding) => {
       const x = markX(frame, finding);
       const { tone } = finding;
@@ -117,7 +121,8 @@ function markLayer(track, frame) {
       const middle = Math.min(x, frame.right + 8 - half);
       const fits = placed.every((other) => Math.abs(other.middle - middle) >= other.half + half);
       if (fits) placed.push({ middle, half });
-      const label = { class: `middle label ${tone}`, x: middle, y: frame.top - 8 };
+      const classes = `middle label ${tone}${finding === focus ? " focus" : ""}`;
+      const label = { class: classes, x: middle, y: frame.top - 8 };
       return [path(`mark ${tone} ${finding.verdict}`, [`M${at(x, frame.top - 3)}V${frame.bottom}`]),
               fits && svg("text", label, text)];
     });

@@ -4,11 +4,6 @@ const GROUP_SHOWN = 5; // members of a large group, so that it hides no other fi
 const SLACK = 2; // so few rows more are shown rather than a button for them
 const MORE_ROWS = 200;
 
-// The part of the page's address that names a series.
-function addressOf({ machine, test, metric }) {
-  return `#${new URLSearchParams({ machine: machine.name, test, metric: metric ?? "" })}`;
-}
-
 // Splits ranked items into arrays of neighbours with the same group.
 function groupsOf(items) {
   const groups = [];
@@ -24,7 +19,9 @@ function groupsOf(items) {
 //   columns   [{ title, classes, cell(item), sortBy(item) }]; sortBy may be absent
 //   detail    (item) => what an open row shows
 //   words     (item) => the text that a search looks through
+//   address   (item) => its part of the page's address
 //   group     (members) => the heading of items with the same `group`; may be absent
+// It shows `limit` rows at first. With a limit of 0, only a click or a search shows any.
 class List {
   constructor(title, items, view, limit) {
     Object.assign(this, { items, view, limit, terms: [], unfolded: new Set(), rows: new Map() });
@@ -89,7 +86,8 @@ class List {
   draw() {
     const items = this.matching();
     const nodes = this.pinned ? [this.row(this.pinned)] : [];
-    let room = items.length <= this.limit + SLACK ? Infinity : this.limit;
+    const limit = this.limit || (this.terms.length > 0 ? MORE_ROWS : 0);
+    let room = limit > 0 && items.length <= limit + SLACK ? Infinity : limit;
     let hidden = 0;
     const rest = items.filter((item) => item !== this.pinned);
     for (const members of this.sorted ? rest.map((item) => [item]) : groupsOf(rest)) {
@@ -106,36 +104,44 @@ class List {
     });
     const counts = items.length < this.items.length ? [items, this.items] : [items];
     this.count.textContent = counts.map(({ length }) => length.toLocaleString("en")).join(" of ");
-    this.node.hidden = items.length === 0;
+    this.node.hidden = items.length === 0 && !this.pinned;
     return items.length;
   }
 
   row(item) {
     if (!this.rows.has(item)) {
       const cells = this.view.columns.map((column) => div(column.classes, column.cell(item)));
-      const row = html("details", { class: "item", ontoggle: () => this.toggled(row, item) },
-                       html("summary", { class: "row" }, cells));
+      const onclick = (event) => {
+        if (event.target.closest("a")) return;
+        event.preventDefault();
+        if (row.open) row.open = false;
+        else this.open(item);
+        announce(row, row.open ? "opened" : "closed");
+      };
+      const row = html("details",
+        { class: "item", "data-row": this.view.address(item), ontoggle: () => row.open && this.open(item) },
+        html("summary", { class: "row", onclick }, cells));
       this.rows.set(item, row);
     }
     return this.rows.get(item);
   }
 
-  toggled(row, item) {
-    if (row.open && row.children.length === 1) row.append(div("detail", this.view.detail(item)));
+  // Returns its row.
+  open(item) {
+    const row = this.row(item);
+    if (row.children.length === 1) row.append(div("detail", this.view.detail(item)));
+    row.open = true;
+    return row;
   }
 
-  // Opens the row that an address names. False if this list has none.
-  reveal(address) {
-    const item = this.items.find((candidate) => addressOf(candidate) === address);
-    if (!item) return false;
-    const row = this.row(item);
-    if (!row.isConnected) {
+  // Opens the first item that `isWanted`, and returns its row; or null.
+  reveal(isWanted) {
+    const item = this.items.find(isWanted);
+    if (!item) return null;
+    if (!this.node.contains(this.row(item))) {
       this.pinned = item;
       this.draw();
     }
-    row.open = true;
-    this.toggled(row, item);
-    row.scrollIntoView();
-    return true;
+    return this.open(item);
   }
 }

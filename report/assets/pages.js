@@ -1,23 +1,24 @@
-// Lays out each kind of page. Each layout appends the Lists that it makes to `lists`.
+// Lays out each kind of page.
 
 const FIRST_ROWS = 10;
 const FIRST_TESTS = 25;
 const OPEN_CHARTS = 6;
 const FEW_MACHINES = 6;
 
-function addList(lists, ...settings) {
-  lists.push(new List(...settings));
-  return lists.at(-1).node;
+function addList(page, ...settings) {
+  page.lists.push(new List(...settings));
+  return page.lists.at(-1).node;
 }
 
-// The lists of findings, by verdict, and "open" and "triaged". A list with no findings is false.
-function findingLists(page, lists) {
+// The lists of findings, by verdict, and "open", "triaged" and "passing". An empty one is false.
+function findingLists(page) {
   const list = (key, title) => {
     const findings = page.findings.filter((finding) => finding.list === key);
     return findings.length > 0 &&
-      addList(lists, title, findings, findingView(findings, page), FIRST_ROWS);
+      addList(page, title, findings, findingView(findings, page), key === "passing" ? 0 : FIRST_ROWS);
   };
-  const titles = { ...page.verdicts, open: [page.openHeading], triaged: ["Accepted or muted"] };
+  const titles = { ...page.verdicts, open: [page.openHeading], triaged: ["Accepted or muted"],
+                   passing: ["Tests that came or went"] };
   return Object.fromEntries(
     Object.entries(titles).map(([key, [title]]) => [key, list(key, title)]));
 }
@@ -33,9 +34,9 @@ function notes(lines) {
     html("ul", { class: "notes faint" }, lines.map((line) => html("li", {}, line)));
 }
 
-function allTests(page, lists, title) {
+function allTests(page, title) {
   const tracks = page.machines.flatMap((machine) => machine.tracks);
-  return tracks.length > 0 && addList(lists, title, tracks, trackView(page), FIRST_TESTS);
+  return tracks.length > 0 && addList(page, title, tracks, trackView(page), FIRST_TESTS);
 }
 
 // A bar for each run of a replay: regressions and failures upwards, improvements downwards.
@@ -52,7 +53,7 @@ function findingsByRun(machine, page, search) {
   const bars = [...runs].reverse().map(([raised, { revision, bad, good }]) => {
     const bar = (tone, y, size) => svg("rect", { class: tone, y, height: size,
       x: `${(raised + 0.1) * share}%`, width: `${Math.max(0.8 * share, 0.15)}%` });
-    return svg("g", { onclick: () => search(`raised:${revision};`) },
+    return svg("g", { onclick: () => search(`raised:${revision};`, machine) },
       svg("title", {}, `${revision}: ${bad} worse, ${good} better`),
       bar("bad", 49 - height(bad), height(bad)), bar("good", 51, height(good)));
   });
@@ -71,8 +72,8 @@ function scoreCards(score) {
 
 // The totals of one machine fit above its regressions. Those of a few come after them, and those of
 // many after all findings.
-function reportLayout(page, lists, search) {
-  const found = findingLists(page, lists);
+function reportLayout(page, search) {
+  const found = findingLists(page);
   const overviews = page.machines.map((machine) => machineBlock(machine, page, div("overview",
     page.kind === "replay" ? findingsByRun(machine, page, search)
                            : totalCards(machine, page))));
@@ -88,25 +89,26 @@ function reportLayout(page, lists, search) {
     found.suspect, found.open,
     page.older && html("p", { class: "small faint overview" }, page.older),
     found.improved, found.fixed, found.missing,
-    found.new, found.triaged, many && overviews, found.unchanged,
-    page.kind !== "compare" && allTests(page, lists, "All tests"),
+    found.new, found.triaged, found.passing, many && overviews, found.unchanged,
+    page.kind !== "compare" && allTests(page, "All tests"),
     notes(linesOf("notes")),
   ];
 }
 
-function historyLayout(page, lists) {
-  const node = allTests(page, lists, "Series");
-  for (const row of node.querySelectorAll(`.item:nth-child(-n + ${OPEN_CHARTS})`)) row.open = true;
+function historyLayout(page) {
+  const node = allTests(page, "Series");
+  const [list] = page.lists;
+  for (const track of list.items.slice(0, OPEN_CHARTS)) list.open(track);
   return node;
 }
 
-function trendLayout(page, lists) {
+function trendLayout(page) {
   const changes = ({ metric, main }) => {
     const found = [...main.marks].reverse();
     return found.length > 0 &&
-      addList(lists, `Changes of ${metric}`, found, findingView(found, page), FIRST_ROWS);
+      addList(page, `Changes of ${metric}`, found, findingView(found, page), FIRST_ROWS);
   };
   return page.machines.map((machine) => machineBlock(
-    machine, page, machine.totals.map((total) => [trendPanel(total), changes(total)]),
+    machine, page, machine.totals.map((total) => [trendPanel(total, page), changes(total)]),
     machine.totals.length === 0 && html("p", {}, "No test has passed with a value.")));
 }

@@ -15,13 +15,24 @@ function seriesTitle({ test, machine, verdict, tone }, metric, page, withVerdict
     withVerdict && span(`badge ${tone}`, verdict));
 }
 
+function outsideLink(href, text, title) {
+  return html("a", { href, target: "_blank", rel: "noreferrer", title }, text);
+}
+
 function rangeNode({ range, url }) {
-  const link = { href: url, target: "_blank", rel: "noreferrer", title: "Show the commits" };
-  return url ? html("a", link, range) : range;
+  return url ? outsideLink(url, range, "Show the commits") : range;
 }
 
 function changeCell({ changeText, verdict, tone, interval }) {
   return [div(`change ${tone}`, changeText || verdict), div("small faint", interval)];
+}
+
+// The address that was given with a decision becomes a link.
+function remarksNode({ remarks, decisionUrl }) {
+  const cut = decisionUrl ? remarks.lastIndexOf(decisionUrl) : -1;
+  return remarks && span("remarks", cut < 0 ? remarks : [
+    remarks.slice(0, cut), outsideLink(decisionUrl, decisionUrl),
+    remarks.slice(cut + decisionUrl.length)]);
 }
 
 function findingFacts(finding, page) {
@@ -34,49 +45,20 @@ function findingFacts(finding, page) {
     finding.binary,
     !late && finding.held,
     finding.certainty,
-    finding.remarks && span("remarks", finding.remarks)));
-}
-
-function shellWord(word) {
-  return /^[\w@%+:,./][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-// A name with a backslash may be shown otherwise than it is typed, so it gets no commands. Only
-// bisect can do without the store that has this run as its newest.
-function nextCommands({ machine, test, metric, verdict, list, lastGood, since }) {
-  if (test === "(total)" || /\\/.test(test + metric + machine.name + lastGood + since)) return null;
-  const where = `--machine ${shellWord(machine.name)}`;
-  const what = `${test.startsWith("-") ? "-- " : ""}${shellWord(test)}`;
-  const series = `${where} --metric ${shellWord(metric ?? "")} ${what}`;
-  const stands = verdict === "regressed" && list !== "triaged";
-  const commands = [
-    stands && lastGood && ["Find the commit",
-      `bisect --good ${shellWord(lastGood)} --bad ${shellWord(since)} ` +
-      `--build "\${BUILD:?}" --exec "\${MEASURE:?}" ${series}`,
-      "Set BUILD to a command that builds {revision} and prints the binary's path, and MEASURE " +
-      "to one that prints a value of {binary}."],
-    stands && machine.current && ["Accept it", `triage accept ${series}`],
-    verdict === "suspect" && machine.current && ["What would settle it", `rerun ${where}`],
-  ].filter(Boolean);
-  return commands.length > 0 && div("commands", commands.map(([purpose, words, help]) => [
-    span("faint", purpose),
-    div("", html("code", {}, `lnt-analyze ${words}`), help && div("faint", help))]));
-}
-
-function permalink(item) {
-  return html("a", { class: "permalink", href: addressOf(item) }, "Link to this chart");
+    remarksNode(finding)));
 }
 
 function findingDetail(finding, page) {
-  const { track, machine } = finding;
+  const { track } = finding;
   const drawn = track && finding.start >= track.first;
   return [
     drawn && new Chart(track, finding).node,
     track && !drawn && html("p", { class: "faint" },
       "This change is older than the runs on this page; lnt-analyze history draws it."),
     moversTable("Tests behind it", finding.movers),
-    html("p", { class: "small faint" }, dotted(finding.evidence, drawn && permalink(finding))),
-    page.kind === "report" && !machine.trial && nextCommands(finding),
+    html("p", { class: "small faint" },
+         dotted(finding.evidence, permalink(drawn ? "Link to this chart" : "Link to this row"))),
+    findingCommands(finding, page),
   ];
 }
 
@@ -87,13 +69,25 @@ function groupHeading(members) {
                 rangeNode(members[0]), low === high ? low : `${low} to ${high}`);
 }
 
+// A change from zero has no ratio, and is larger than any.
+function sizeOfChange({ change, changeText }) {
+  return change !== null ? Math.abs(change) : changeText ? Infinity : null;
+}
+
+// A verdict is found by its heading too, as "regressed" is by "regression".
+function findingWords(finding, page) {
+  const { id, test, metric, machine, verdict, range, binary, remarks, revision } = finding;
+  return [id, test, metric, machine.name, verdict, page.verdicts[verdict][0], range, binary, remarks,
+          finding.list === "open" && page.openHeading, `raised:${revision};`].filter(Boolean).join(" ");
+}
+
 function findingView(findings, page) {
   const reach = intervalReach(findings);
   const mixed = findings.some((finding) => finding.list !== finding.verdict);
   return {
     classes: "findings",
     columns: [
-      { title: "Change", classes: "lead number", cell: changeCell, sortBy: (f) => f.change },
+      { title: "Change", classes: "lead number", cell: changeCell, sortBy: sizeOfChange },
       { title: findings.some((f) => f.change !== null) && "95% interval", classes: "wide",
         cell: (f) => intervalBar(f, reach) },
       { title: "Test", classes: "main", sortBy: (f) => f.test, cell: (f) => [
@@ -104,8 +98,8 @@ function findingView(findings, page) {
         cell: (f) => sparkline(f.track, f), sortBy: page.kind !== "compare" && ((f) => f.start) },
     ],
     detail: (finding) => findingDetail(finding, page),
-    words: (f) => `${f.test} ${f.metric} ${f.machine.name} ${f.verdict} ${f.range} ${f.remarks} ` +
-                  `raised:${f.revision};`,
+    words: (finding) => findingWords(finding, page),
+    address: ({ id, repeated, revision }) => rowAddress(repeated ? { id, raised: revision } : { id }),
     group: groupHeading,
   };
 }
@@ -117,7 +111,7 @@ function findingsTable(findings) {
     finding.levels,
     rangeNode(finding),
     span("faint", dotted(finding.series < 0 && "the whole suite", `raised at ${finding.revision}`,
-                         finding.binary, finding.remarks)),
+                         finding.binary, remarksNode(finding))),
   ];
   const rows = [...findings].sort((a, b) => b.start - a.start).map(
     (finding) => html("tr", {}, cells(finding).map((cell) => html("td", {}, cell))));
@@ -125,10 +119,11 @@ function findingsTable(findings) {
 }
 
 function trackView(page) {
-  const newest = (track) => track.points.findLast((point) => point.value !== null)?.value ?? null;
+  const latest = ({ latest: text, lastMeasured }) => (lastMeasured
+    ? [div(text === "failed" ? "bad" : "faint", text), div("small faint", `last ${lastMeasured}`)] : text);
   const percent = (title, key) => ({
     title, classes: "number wide faint", cell: (track) => track[key],
-    sortBy: (track) => (track[key] ? parseFloat(track[key]) : null),
+    sortBy: (track) => (track[key] ? Math.abs(parseFloat(track[key])) : null),
   });
   const named = ({ test, metric }) =>
     metric !== "execution_time" || test === "(total)" || page.kind === "history";
@@ -137,13 +132,16 @@ function trackView(page) {
     columns: [
       { title: "Test", classes: "main", sortBy: (track) => track.test,
         cell: (track) => seriesTitle(track, named(track) && track.metric, page, false) },
-      { title: "Latest", classes: "number lead", cell: (track) => track.latest, sortBy: newest },
+      { title: "Latest", classes: "number lead", cell: latest,
+        sortBy: (track) => track.points.at(-1).value },
       percent("Last move", "step"),
       percent("First to last", "overall"),
       { title: "History", classes: "picture", cell: (track) => sparkline(track) },
     ],
     detail: (track) => [new Chart(track).node, findingsTable(track.marks),
-                        html("p", { class: "small" }, permalink(track))],
-    words: (track) => `${track.test} ${track.metric} ${track.machine.name}`,
+                        html("p", { class: "small" }, permalink("Link to this chart"))],
+    words: (track) => `${track.test} ${track.metric} ${track.machine.name}` +
+                      (track.lastMeasured ? ` ${track.latest}` : ""),
+    address: seriesAddress,
   };
 }

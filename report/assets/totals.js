@@ -19,34 +19,65 @@ function totalHead(total, page) {
     total.main.points.length > 2 && sparkline(total.main));
 }
 
+function totalAddress(total, track) {
+  const of = total.supplied ? "harness" : track === total.geomean ? "geomean" : "sum";
+  return rowAddress({ machine: total.machine.name, total: total.metric, of });
+}
+
 // The chart of a total, with a switch between its geometric mean and its sum.
-function totalChart(total) {
-  const holder = div("");
-  const kinds = [["Geometric mean", total.geomean], ["Sum", total.sum]].filter(([, t]) => t);
-  const choose = (chosen) => {
-    switches.forEach((node, i) => node.setAttribute("aria-pressed", kinds[i][1] === chosen));
-    setChildren(holder, new Chart(chosen).node);
-  };
-  const switches = kinds.map(([label, track]) => button(label, () => choose(track)));
-  choose(total.main);
-  return [kinds.length > 1 && div("controls switch", switches), holder];
+class TotalChart {
+  constructor(total, chosen) {
+    const kinds = [["Geometric mean", total.geomean], ["Sum", total.sum]].filter(([, t]) => t);
+    this.total = total;
+    this.switches = new Map(kinds.map(([label, track]) =>
+      [track, button(label, () => announce(this.choose(track), "zoomed"))]));
+    this.holder = div("");
+    this.node = div("", kinds.length > 1 && div("controls switch", [...this.switches.values()]),
+                    this.holder, html("p", { class: "small" }, permalink("Link to this chart")));
+    this.choose(chosen);
+  }
+
+  // Returns its element.
+  choose(chosen) {
+    for (const [track, node] of this.switches) node.setAttribute("aria-pressed", track === chosen);
+    this.node.dataset.row = totalAddress(this.total, chosen);
+    setChildren(this.holder, new Chart(chosen).node);
+    return this.node;
+  }
+}
+
+// Lets the page's address name each chart of a total. `open` shows one, and returns its element.
+function addPanels(total, page, open) {
+  for (const track of [total.geomean, total.sum])
+    if (track) page.panels.set(totalAddress(total, track), () => open(track));
 }
 
 function totalCards(machine, page) {
   const panel = html("div", { class: "card detail", hidden: true });
-  const toggle = (card, total) => {
-    const opening = card.getAttribute("aria-expanded") !== "true";
-    for (const other of cards) other.setAttribute("aria-expanded", opening && other === card);
-    panel.hidden = !opening;
-    setChildren(panel, opening && [
-      total.main.points.length > 2 && totalChart(total),
-      moversTable("Tests that moved it most", total.movers) ??
-        (!total.supplied && html("p", { class: "faint" }, "No test moved it.")),
-    ]);
+  const expand = (card) => {
+    for (const other of cards) other.setAttribute("aria-expanded", other === card);
+    panel.hidden = !card;
   };
-  const cards = machine.totals.map((total, i) => button(
-    [totalHead(total, page), div("small faint", total.facts)], () => toggle(cards[i], total),
-    { class: "card total", "aria-expanded": "false" }));
+  const open = (card, total, track) => {
+    const chart = total.main.points.length > 2 && new TotalChart(total, track).node;
+    expand(card);
+    panel.dataset.row = totalAddress(total, track);
+    setChildren(panel, chart, moversTable("Tests that moved it most", total.movers) ??
+      (!total.supplied && html("p", { class: "faint" }, "No test moved it.")));
+    return chart || panel;
+  };
+  const toggle = (card, total) => {
+    if (card.getAttribute("aria-expanded") !== "true")
+      return announce(open(card, total, total.main), "opened");
+    expand(null);
+    announce(panel, "closed");
+  };
+  const cards = machine.totals.map((total) => {
+    const card = button([totalHead(total, page), div("small faint", total.facts)],
+                        () => toggle(card, total), { class: "card total", "aria-expanded": "false" });
+    addPanels(total, page, (track) => open(card, total, track));
+    return card;
+  });
   return cards.length > 0 && [div("totals", cards), panel];
 }
 
@@ -61,8 +92,10 @@ function otherMoves({ machine, moves, steps }) {
     html("table", {}, html("tbody", {}, rows)));
 }
 
-function trendPanel(total) {
+function trendPanel(total, page) {
   const { machine } = total;
+  const chart = new TotalChart(total, total.main);
+  addPanels(total, page, (track) => chart.choose(track));
   const baseline = machine.runs[machine.baseline ?? 0][0];
   return html("section", { class: "card trend" },
     div("trend-head", html("h2", {}, total.metric),
@@ -70,7 +103,7 @@ function trendPanel(total) {
       total.label && span("badge faint", total.label),
       div("", total.kind, machine.runs.length > 1 && `, since ${baseline}`,
           div("small faint", total.facts))),
-    div("detail", totalChart(total),
+    div("detail", chart.node,
         moversTable(`Tests that moved most since ${baseline}`, total.movers),
         total.noMovers && html("p", { class: "faint" }, total.noMovers),
         otherMoves(total)));

@@ -3,6 +3,8 @@
  * on its axis, which depend on the zoom. */
 #include <math.h>
 
+#include "engine/gate.h"
+#include "engine/silence.h"
 #include "report/page/parts.h"
 #include "report/phrase.h"
 #include "report/report.h"
@@ -11,7 +13,7 @@
 extern const char lnt_asset_layout_css[], lnt_asset_charts_css[], lnt_asset_dom_js[],
     lnt_asset_data_js[], lnt_asset_drawing_js[], lnt_asset_spark_js[], lnt_asset_layers_js[],
     lnt_asset_chart_js[], lnt_asset_list_js[], lnt_asset_rows_js[], lnt_asset_totals_js[],
-    lnt_asset_pages_js[], lnt_asset_main_js[];
+    lnt_asset_pages_js[], lnt_asset_address_js[], lnt_asset_commands_js[], lnt_asset_main_js[];
 
 enum { MOVERS_ON_HOVER = 3, MOST_PLAIN_BYTES = 50000 };
 
@@ -33,11 +35,10 @@ static json_object *take_lines(GPtrArray *lines)
     return list;
 }
 
-/* [text, tone] for each part. */
-static json_object *headline_of(gpointer *sections, guint count, bool capital)
+/* Appends [text, tone] for each part. */
+static void add_headline(json_object *headline, gpointer *sections, guint count, bool capital)
 {
     g_autoptr(GArray) parts = lnt_phrase_headline_parts((const LntSection *const *)sections, count);
-    json_object *headline = json_object_new_array();
     for (guint i = 0; i < parts->len; i++) {
         LntHeadlinePart part = g_array_index(parts, LntHeadlinePart, i);
         if (i == 0 && capital)
@@ -45,7 +46,6 @@ static json_object *headline_of(gpointer *sections, guint count, bool capital)
         json_object_array_add(headline,
                               LNT_PAGE_LIST(lnt_page_text(part.text), lnt_page_tone(part.style)));
     }
-    return headline;
 }
 
 static json_object *track_of(const Machine *machine, const LntSeriesView *view)
@@ -229,6 +229,53 @@ static void add_totals(const Machine *machine)
     }
 }
 
+/* "arm has stopped reporting: its last run is 1041, and x86 has had 9 runs since."; or NULL. */
+static char *describe_silence(const LntSection *section)
+{
+    LntSilence silence = lnt_section_silence(section);
+    if (!silence.witness)
+        return NULL;
+    g_autofree char *last = LNT_PHRASE_JOIN(" of ", lnt_phrase_run(section->history, section->last),
+                                            lnt_phrase_time(section->history, section->last));
+    g_autofree char *runs = lnt_phrase_count(silence.runs, "run", "runs");
+    return g_strdup_printf("%s has stopped reporting: its last run is %s, and %s has had %s since.",
+                           section->history->machine, last, silence.witness, runs);
+}
+
+/* Whether a machine needs attention, though perhaps for nothing that is new. */
+static bool is_troubled(const LntSection *section)
+{
+    return section->n_open[LNT_VERDICT_FAILED] + section->n_open[LNT_VERDICT_REGRESSED] > 0 ||
+           lnt_gate_section(section) != LNT_ANSWER_PASS || lnt_section_silence(section).witness;
+}
+
+/* The sections by gravity, with all that need attention before the rest. */
+static GPtrArray *order_machines(const LntReport *report)
+{
+    if (!lnt_report_ranks_findings(report))
+        return g_ptr_array_ref(report->sections);
+    g_autoptr(GPtrArray) by_gravity = lnt_report_by_gravity(report);
+    GPtrArray *sections = g_ptr_array_new();
+    gint n_troubled = 0;
+    LNT_FOR_EACH_POINTER (LntSection, section, by_gravity)
+        g_ptr_array_insert(sections, is_troubled(section) ? n_troubled++ : -1, section);
+    return sections;
+}
+
+/* What stands beside a machine's name. A silent one says so first. */
+static void set_headline(json_object *data, const LntSection *section)
+{
+    json_object *silence = lnt_page_take(describe_silence(section));
+    json_object *headline = json_object_new_array();
+    if (silence)
+        json_object_array_add(headline, LNT_PAGE_LIST(lnt_page_text("stopped reporting"),
+                                                      lnt_page_tone(LNT_STYLE_DOUBT)));
+    if (lnt_report_ranks_findings(section->report))
+        add_headline(headline, (gpointer[]){(gpointer)section}, 1, false);
+    lnt_json_set(data, "headline", headline);
+    lnt_json_set(data, "silence", silence);
+}
+
 static void describe_machine(const Machine *machine)
 {
     const LntSection *section = machine->section;
@@ -242,9 +289,10 @@ static void describe_machine(const Machine *machine)
     lnt_json_set(data, "facts", take_lines(lnt_phrase_facts(section)));
     if (section->baseline != LNT_NO_POSITION)
         lnt_json_set_number(data, "baseline", section->baseline);
+    set_headline(data, section);
     if (!lnt_report_ranks_findings(section->report))
         return;
-    lnt_json_set(data, "headline", headline_of((gpointer[]){(gpointer)section}, 1, false));
+    lnt_json_set(data, "troubled", json_object_new_boolean(is_troubled(section)));
     lnt_json_set(data, "doubts", take_lines(lnt_phrase_doubts(section)));
     lnt_json_set(data, "notes", take_lines(lnt_phrase_notes(section)));
     lnt_json_set(data, "trial", json_object_new_boolean(lnt_section_is_trial(section)));
@@ -295,8 +343,8 @@ static void describe_page(json_object *page, const LntReport *report, LntPageBud
     if (note)
         json_object_array_add(notes, lnt_page_text(note));
     if (lnt_report_ranks_findings(report)) {
-        lnt_json_set(page, "headline",
-                     headline_of(report->sections->pdata, report->sections->len, true));
+        add_headline(lnt_json_add_array(page, "headline"), report->sections->pdata,
+                     report->sections->len, true);
         lnt_json_set_text(page, "openHeading", lnt_phrase_open_heading(report->sections->pdata[0]));
     }
     if (report->scored)
@@ -308,6 +356,25 @@ static void describe_page(json_object *page, const LntReport *report, LntPageBud
     g_autofree char *older = g_strconcat(count, " still open; --all lists every one.", NULL);
     if (n_older > 0)
         lnt_json_set_text(page, "older", older);
+}
+
+static void set_path(json_object *options, const char *name, const char *path)
+{
+    if (path)
+        lnt_json_set(options, name, lnt_page_take(g_canonicalize_filename(path, NULL)));
+}
+
+/* What the commands on the page need. Their paths are absolute, since a page is read anywhere. */
+static void describe_commands(json_object *page, const LntReport *report, const LntOrigin *origin)
+{
+    if (report->kind != LNT_REPORT_RUN)
+        return;
+    json_object *options = lnt_json_add_object(page, "options");
+    set_path(options, "db", origin->db);
+    set_path(options, "config", origin->config);
+    set_path(options, "repo", origin->repo);
+    lnt_json_set(page, "measures",
+                 json_object_new_boolean(report->settings->recipe.benchmarks->len > 0));
 }
 
 /* The first lines of the report as text, escaped. They show where scripts may not run, as in
@@ -332,9 +399,13 @@ void lnt_write_page(const LntReport *report, LntOutput *out)
     };
     static const char *const styles[] = {lnt_asset_layout_css, lnt_asset_charts_css, NULL};
     static const char *const scripts[] = {
-        lnt_asset_dom_js,    lnt_asset_data_js,  lnt_asset_drawing_js, lnt_asset_spark_js,
-        lnt_asset_layers_js, lnt_asset_chart_js, lnt_asset_list_js,    lnt_asset_rows_js,
-        lnt_asset_totals_js, lnt_asset_pages_js, lnt_asset_main_js,    NULL,
+        lnt_asset_dom_js,      lnt_asset_data_js,
+        lnt_asset_drawing_js,  lnt_asset_spark_js,
+        lnt_asset_layers_js,   lnt_asset_chart_js,
+        lnt_asset_list_js,     lnt_asset_rows_js,
+        lnt_asset_totals_js,   lnt_asset_address_js,
+        lnt_asset_commands_js, lnt_asset_pages_js,
+        lnt_asset_main_js,     NULL,
     };
     g_autofree char *title = report->kind == LNT_REPORT_HISTORY ? history_title(report)
                              : report->kind == LNT_REPORT_TREND
@@ -345,10 +416,9 @@ void lnt_write_page(const LntReport *report, LntOutput *out)
     lnt_json_set_text(page, "kind", kinds[report->kind]);
     lnt_json_set(page, "title", lnt_page_text(title));
     describe_page(page, report, budget);
+    describe_commands(page, report, &out->origin);
 
-    g_autoptr(GPtrArray) sections = lnt_report_ranks_findings(report)
-                                        ? lnt_report_by_gravity(report)
-                                        : g_ptr_array_ref(report->sections);
+    g_autoptr(GPtrArray) sections = order_machines(report);
     g_auto(LntPageFindings) findings = lnt_page_findings(page, sections);
     json_object *machines = lnt_json_add_array(page, "machines");
     for (guint i = 0; i < sections->len; i++) {

@@ -5,14 +5,16 @@
 
 #include "report/phrase.h"
 
-/* "list" is the verdict of a raised finding, "open" or "triaged"; null if it only marks a chart.
+/* "list" is the verdict of a raised finding, "open", "triaged" or "passing"; null if it only
+ * marks a chart. "repeated" is true where an earlier row of a list has the same id.
  * "series" is -1 for a computed total. "start" counts from the page's first run, and "raised" from
  * the first run that is reported on. */
 static const char *const COLUMNS[] = {
-    "list",     "machine",  "verdict", "test",      "metric",   "shownMetric", "binary",
-    "revision", "lastGood", "since",   "range",     "url",      "remarks",     "changeText",
-    "interval", "levels",   "held",    "certainty", "evidence", "series",      "start",
-    "raised",   "group",    "change",  "low",       "high",     "movers",
+    "list",     "machine",  "verdict",     "test",      "metric",   "shownMetric", "binary",
+    "revision", "lastGood", "since",       "range",     "url",      "remarks",     "changeText",
+    "interval", "levels",   "held",        "certainty", "evidence", "series",      "start",
+    "raised",   "group",    "change",      "low",       "high",     "movers",      "id",
+    "repeated", "tone",     "decisionUrl", "culprit",
 };
 
 json_object *lnt_page_movers(const LntTotal *total, const LntCatalog *catalog,
@@ -71,6 +73,14 @@ static char *key_of(guint machine, const LntFinding *finding)
                            finding->verdict, finding->since, finding->raised);
 }
 
+/* The URL of an entry's triage, if it is one that a page may link to. */
+static const char *decision_url(const LntEntry *entry)
+{
+    const char *url = entry->triage ? entry->triage->url : NULL;
+    const char *scheme = url ? g_uri_peek_scheme(url) : NULL;
+    return g_strcmp0(scheme, "https") == 0 || g_strcmp0(scheme, "http") == 0 ? url : NULL;
+}
+
 /* Returns 1 + the number of the new row. */
 static gpointer add_row(LntPageFindings *findings, const char *list, guint machine,
                         const LntEntry *entry)
@@ -78,6 +88,9 @@ static gpointer add_row(LntPageFindings *findings, const char *list, guint machi
     const LntSection *section = findings->sections->pdata[machine];
     const LntFinding *finding = &entry->finding;
     LntFigures figures = lnt_figures_as_rise(finding->figures);
+    g_autofree char *own = lnt_entry_identify(entry);
+    g_autofree char *id = g_strdup_printf("%u %s", machine, own);
+    bool is_repeated = !g_hash_table_add(findings->ids, g_strdup(id));
     json_object *cells[] = {
         lnt_page_text(list),
         json_object_new_int64(machine),
@@ -109,6 +122,11 @@ static gpointer add_row(LntPageFindings *findings, const char *list, guint machi
         lnt_page_figure(figures.change_high),
         lnt_page_movers(lnt_section_cause(section, entry), section->history->catalog,
                         &entry->traits),
+        lnt_page_text(id),
+        is_repeated ? json_object_new_boolean(true) : NULL,
+        lnt_page_tone(entry->triage ? LNT_STYLE_FAINT : lnt_verdict_style(finding->verdict)),
+        lnt_page_text(decision_url(entry)),
+        lnt_page_text(entry->explanation ? entry->explanation->culprit : NULL),
     };
     G_STATIC_ASSERT(G_N_ELEMENTS(cells) == G_N_ELEMENTS(COLUMNS));
     json_object_array_add(findings->rows, lnt_page_list(cells, G_N_ELEMENTS(cells)));
@@ -137,6 +155,20 @@ static int newest_first(gconstpointer a, gconstpointer b)
                        ((const Group *)a)->entries->finding.raised);
 }
 
+/* In a replay, a test that comes and goes has one row, for the last time that it did. `passing` has
+ * the tests that have theirs. */
+static void add_raised(LntPageFindings *findings, guint machine, const LntEntry *entry,
+                       GHashTable *passing)
+{
+    const LntSection *section = findings->sections->pdata[machine];
+    LntVerdict verdict = entry->finding.verdict;
+    if (section->report->kind != LNT_REPORT_REPLAY ||
+        (verdict != LNT_VERDICT_MISSING && verdict != LNT_VERDICT_NEW))
+        add_row(findings, lnt_verdict_name(verdict), machine, entry);
+    else if (g_hash_table_add(passing, g_strdup_printf("%u %u", machine, entry->finding.test)))
+        add_row(findings, "passing", machine, entry);
+}
+
 /* Joins one list of all machines, which is at `offset` in a section. `list` is NULL for the raised
  * findings, which are listed by verdict. */
 static void add_list(LntPageFindings *findings, const char *list, size_t offset, GCompareFunc order)
@@ -153,10 +185,15 @@ static void add_list(LntPageFindings *findings, const char *list, size_t offset,
         }
     }
     g_array_sort(groups, order);
+    g_autoptr(GHashTable) passing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     LNT_FOR_EACH (const Group, group, groups) {
-        for (const LntEntry *entry = group->entries; entry < group->entries + group->size; entry++)
-            add_row(findings, list ? list : lnt_verdict_name(entry->finding.verdict),
-                    group->machine, entry);
+        for (const LntEntry *entry = group->entries; entry < group->entries + group->size;
+             entry++) {
+            if (list)
+                add_row(findings, list, group->machine, entry);
+            else
+                add_raised(findings, group->machine, entry, passing);
+        }
     }
 }
 
@@ -167,6 +204,7 @@ LntPageFindings lnt_page_findings(json_object *page, const GPtrArray *sections)
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++)
         json_object_array_add(columns, json_object_new_string(COLUMNS[i]));
     LntPageFindings findings = {sections, lnt_json_add_array(table, "rows"),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     const LntReport *report = ((const LntSection *)sections->pdata[0])->report;
     GCompareFunc order = report->kind == LNT_REPORT_REPLAY ? newest_first : compare_ranks;
@@ -181,6 +219,7 @@ LntPageFindings lnt_page_findings(json_object *page, const GPtrArray *sections)
 void lnt_page_findings_clear(LntPageFindings *findings)
 {
     g_hash_table_unref(findings->numbers);
+    g_hash_table_unref(findings->ids);
 }
 
 json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view)

@@ -41,6 +41,7 @@ typedef struct {
     const GPtrArray *sections;
     json_object *rows;
     GHashTable *numbers; /* a finding's key -> 1 + the number of its row */
+    GHashTable *ids;     /* of the rows */
 } LntPageFindings;
 
 /* Sets page.findings to {columns, rows}. The rows of the page's lists come first, in the order in

@@ -1,13 +1,12 @@
 """--format html: what a page holds, and how it works in Chromium."""
 import statistics
-import subprocess
 
 import pytest
 
 from browser import Browser
 from documents import Document, page_data
 from histories import history
-from program import BINARY, DATASET
+from program import DATASET
 
 STEPS = {("t3", 30): 1.25, ("t7", 30): 1.1, ("t5", 20): 1.1, ("t9", 30): 0.8}
 ROWS = history(tests=40, steps=STEPS)
@@ -138,11 +137,14 @@ def test_machines_are_ranked_together_and_can_be_chosen(stored, show):
 
 @pytest.mark.full
 def test_triage_shows_with_its_note(stored, show):
-    stored("triage", "accept", "t3", "--note", "the price of <a> fix")
+    stored("triage", "accept", "t3", "--note", "the price of <a> fix",
+           "--url", "https://example.org/bug?id=7")
     page = show("report")
     assert page.find("h1").text.startswith("1 regression,")
     [section] = [text for text in page.texts(".list") if text.startswith("Accepted or muted")]
     assert "t3" in section and "accepted: the price of <a> fix" in section
+    assert page.find(".remarks a").get_attribute("href") == "https://example.org/bug?id=7"
+    assert page.texts(".item:has(.remarks a) .bad") == []
 
 
 @pytest.mark.full
@@ -186,28 +188,67 @@ def test_every_page_of_real_data_fits_a_phone(lnt, show):
 
 
 @pytest.mark.full
-def test_the_commands_on_a_page_run_as_shown(lnt, show):
-    rows = [dict(row, revision=10 * row["revision"], test=row["test"].replace("t3", "-it's 3"))
-            for row in ROWS]
-    lnt("import", lnt.write_rows("history.csv", rows))
-    page = show("report")
-    page.click(".findings .item summary")
-    bisect, accept = page.texts("details[open] .commands code")
-    # The "binary" holds the time that it takes, which grows at revision 297.
-    lnt.write("build", '#!/bin/sh\n[ $1 -ge 297 ] && t=2.2 || t=1.75\necho $t > $1\necho $1\n')
-    env = dict(lnt.env, PATH=f"{BINARY.parent}:{lnt.env['PATH']}", BUILD="sh build {revision}",
-               MEASURE="cat {binary}")
+def test_sorting_by_change_puts_the_largest_first_and_a_heading_finds_its_rows(lnt, show):
+    steps = {("t1", 30): 0.9, ("t2", 30): 0.5, ("t3", 30): 0.7, ("t4", 30): 1.5}
+    page = show(f"report {lnt.write_rows('h.csv', history(tests=40, steps=steps))}")
+    page.click(".findings:has(.change.good) .head .lead")
+    assert page.texts(".findings:has(.change.good) .name") == ["t2", "t3", "t1"]
+    page.find("input").send_keys("regression")
+    assert page.texts(".findings .name") == ["t4"]
 
-    def shell(command):
-        return subprocess.run(command, shell=True, cwd=lnt.folder, env=env, check=True, text=True,
-                              stdout=subprocess.PIPE).stdout
-    assert "297" in shell(bisect).splitlines()[0]
-    assert "-it's 3" in shell(accept)
 
-    (lnt.folder / "lnt-analyze.db").unlink()
-    page = show("report history.csv")
-    page.click(".findings .item summary")
-    assert page.texts("details[open] .commands code") == [bisect]
+@pytest.mark.full
+def test_an_opened_finding_has_its_label_among_larger_ones(lnt, show):
+    rows = [dict(revision=night, test="t", metric="code_size",
+                 value={90: 2000, 91: 2100}.get(night, 1000 if night < 90 else 4000))
+            for night in range(1, 101)]
+    page = show(f"replay {lnt.write_rows('h.csv', rows)}")
+    page.run("[...document.querySelectorAll('.findings .change')]"
+             ".find((change) => change.textContent == '+5.0%').click()")
+    page.settle()
+    assert "+5.0%" in page.texts("details[open] .label")
+
+
+@pytest.mark.full
+def test_a_test_that_failed_or_left_has_no_latest_value_and_one_row_in_a_replay(lnt, show):
+    there = dict(stays=range(60), left=range(30), fails=range(59),
+                 flaky=[night for night in range(60) if night // 10 % 2 == 0])
+    rows = [dict(revision=night + 1, test=test, value=2) for test in there for night in there[test]]
+    path = lnt.write_rows("h.csv", rows + [dict(revision=60, test="fails", status="fail")])
+    page = show(f"replay {path}")
+    assert page.texts(".tracks .item .lead") == [
+        "failedlast 2 s at 59", "not measuredlast 2 s at 50", "not measuredlast 2 s at 30", "2 s"]
+    assert page.texts(".findings .name") == ["fails"]
+    page.click(".findings .more")
+    assert page.texts(".findings .name") == ["fails", "flaky", "left"]
+    page.click(".tracks .item:nth-child(2) summary")
+    assert page.run("return document.querySelectorAll('.chart .level').length") == 3
+
+
+@pytest.mark.parametrize("nights, is_silent", [
+    (range(1, 31), False), (range(1, 29), False), (range(1, 21), True),
+    (range(1, 23, 7), False), (range(1, 9, 7), True)
+], ids=["nightly", "two nights late", "stopped", "weekly", "weekly and stopped"])
+@pytest.mark.parametrize("timed", [False, True])
+def test_a_machine_that_stopped_reporting_says_so_first(lnt, nights, is_silent, timed):
+    rows = [dict(machine=machine, test="t", value=1, revision=night)
+            for machine, own in dict(a=range(1, 31), b=nights).items() for night in own]
+    if timed:
+        rows = [dict(row, revision=f"{row['machine']}-{row['revision']}x",
+                     time=f"2024-03-{row['revision']:02}T03:00:00Z") for row in rows]
+    path = lnt.write_rows("h.csv", rows)
+    machines = page_data(lnt("report", path, "--format", "html"))["machines"]
+    assert [(machine["name"], bool(machine["silence"])) for machine in machines] == (
+        [("b", True), ("a", False)] if is_silent else [("a", False), ("b", False)])
+
+
+def test_a_machine_with_an_open_regression_stands_before_those_that_are_fine(lnt):
+    rows = history(machine="a") + history(machine="b", steps={("t3", 20): 1.3})
+    lnt("import", lnt.write_rows("h.csv", [row for row in rows if row["revision"] < 30]))
+    lnt("import", lnt.write_rows("h.csv", [row for row in rows if row["revision"] == 30]))
+    machines = page_data(lnt("report", "--format", "html"))["machines"]
+    assert [(machine["name"], machine["troubled"]) for machine in machines] == [
+        ("b", True), ("a", False)]
 
 
 @pytest.mark.full

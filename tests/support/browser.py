@@ -1,24 +1,16 @@
-"""Headless Chromium, for the tests of pages."""
+"""Headless Chromium and Firefox, for the tests of pages."""
 import json
 import os
 import shutil
+
+from marionette import Marionette
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update"]
 
 
-class Browser:
-    def __init__(self):
-        from selenium import webdriver  # here, since only the full tests have it
-        from selenium.webdriver.chrome.service import Service
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        # Chromium's sandbox refuses to start as root.
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
-                                       options=options)
+class Driven:
+    """What the two have in common. Selenium is imported late, since only the full tests have it."""
 
     def __enter__(self):
         return self
@@ -26,14 +18,10 @@ class Browser:
     def __exit__(self, *exception):
         self.driver.quit()
 
-    def open(self, path, fragment="", width=1280, height=800, dark=False):
-        command = self.driver.execute_cdp_cmd
-        command("Emulation.setDeviceMetricsOverride",
-                dict(width=width, height=height, deviceScaleFactor=1, mobile=False))
-        scheme = dict(name="prefers-color-scheme", value="dark" if dark else "light")
-        command("Emulation.setEmulatedMedia", dict(features=[scheme]))
+    def load(self, address):
+        """Loads a page afresh, even if only its fragment is new."""
         self.driver.get("about:blank")
-        self.driver.get(path.as_uri() + fragment)
+        self.driver.get(address)
         self.settle()
 
     def settle(self):
@@ -70,6 +58,30 @@ class Browser:
         actions.perform()
         self.settle()
 
+
+class Browser(Driven):
+    """Chromium."""
+
+    def __init__(self):
+        from selenium import webdriver
+        from selenium.webdriver.chrome.service import Service
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        # Chromium's sandbox refuses to start as root.
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
+                                       options=options)
+
+    def open(self, path, fragment="", width=1280, height=800, dark=False):
+        command = self.driver.execute_cdp_cmd
+        command("Emulation.setDeviceMetricsOverride",
+                dict(width=width, height=height, deviceScaleFactor=1, mobile=False))
+        scheme = dict(name="prefers-color-scheme", value="dark" if dark else "light")
+        command("Emulation.setEmulatedMedia", dict(features=[scheme]))
+        self.load(path.as_uri() + fragment)
+
     def complaints(self):
         """What the console has shown, and what was requested besides pages, since the last call."""
         events = [json.loads(entry["message"])["message"]
@@ -80,3 +92,17 @@ class Browser:
                     and event["params"]["type"] != "Document"]
         return ([entry["message"] for entry in self.driver.get_log("browser")]
                 + [url for url in requests if not url.startswith("data:")])
+
+
+class Firefox(Driven):
+    def __init__(self):
+        from selenium import webdriver
+        self.marionette = Marionette()
+        self.driver = webdriver.Remote(self.marionette, options=webdriver.FirefoxOptions())
+
+    def open(self, path, fragment=""):
+        self.load(path.as_uri() + fragment)
+
+    def complaints(self):
+        """The errors of pages since the last call."""
+        return [line for line in self.marionette.log if "JavaScript error: file:" in line]
