@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
+#include "ingest/gather.h"
 #include "ingest/lnt/schema.h"
 #include "ingest/programs.h"
 
@@ -45,6 +46,7 @@ static bool add_folder(Listing *listing, const char *folder, const struct stat *
         if (!lnt_word_find(name, ".git .hg .svn"))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
+    lnt_readers_prune_folder(paths);
     g_ptr_array_sort(paths, compare_names);
     LNT_FOR_EACH_POINTER (const char, path, paths) {
         struct stat status;
@@ -115,6 +117,7 @@ static LntIngestCall call_new(const LntIngestOptions *options)
 
 static void call_clear(LntIngestCall *call)
 {
+    g_clear_pointer(&call->gathered, g_hash_table_unref);
     g_hash_table_unref(call->histories);
     g_hash_table_unref(call->units);
     g_hash_table_unref(call->metrics);
@@ -170,15 +173,12 @@ static bool read_files(LntIngestCall *call, const GArray *files, GError **error)
         if (!read_file(call, file, error))
             return false;
     }
-    return true;
+    return lnt_gather_finish(call, error);
 }
 
 static bool add_run_without_tests(LntIngestCall *call, const File *file, GError **error)
 {
-    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
-    g_autoptr(LntInput) input = lnt_input_from_bytes(nothing);
-    input->call = call;
-    input->path = input->label = file->path;
+    g_autoptr(LntInput) input = lnt_input_new_empty(call, file->path);
     g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
     if (submission)
         lnt_submission_finish(submission, NULL, LNT_NO_TIME);
@@ -233,5 +233,7 @@ GPtrArray *lnt_ingest_bytes(GBytes *bytes, const char *name, const LntIngestOpti
     g_auto(LntIngestCall) call = call_new(options);
     g_autoptr(LntInput) input = lnt_input_from_bytes(bytes);
     File file = {.path = (char *)name, .label = name};
-    return read_input(&call, &file, input, error) ? list_histories(&call, name, error) : NULL;
+    return read_input(&call, &file, input, error) && lnt_gather_finish(&call, error)
+               ? list_histories(&call, name, error)
+               : NULL;
 }

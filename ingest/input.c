@@ -78,6 +78,13 @@ LntInput *lnt_input_from_bytes(GBytes *bytes)
     return input;
 }
 
+LntInput *lnt_input_new_empty(LntIngestCall *call, const char *name)
+{
+    LntInput *input = g_new(LntInput, 1);
+    *input = (LntInput){.bytes = g_string_new(NULL), .call = call, .path = name, .label = name};
+    return input;
+}
+
 void lnt_input_free(LntInput *input)
 {
     if (!input)

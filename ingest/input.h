@@ -14,6 +14,7 @@ typedef struct {
     GHashTable *made_up_names;  /* a name made up for a run -> how often it has been used */
     GPtrArray *schemas;         /* LntSchema */
     GHashTable *unknown_suites; /* the suites whose missing schema the user has been told of */
+    GHashTable *gathered;       /* the runs of ingest/gather.h; NULL until there is one */
     size_t n_batches, n_samples;
 } LntIngestCall;
 
@@ -45,6 +46,8 @@ typedef struct {
 /* "-" is standard input. If the file cannot be read, the input has an error. */
 LntInput *lnt_input_open(const char *path);
 LntInput *lnt_input_from_bytes(GBytes *bytes);
+/* An input with no bytes, for a run that comes from no single file. `name` is borrowed. */
+LntInput *lnt_input_new_empty(LntIngestCall *call, const char *name);
 void lnt_input_free(LntInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntInput, lnt_input_free)
 

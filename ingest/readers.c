@@ -5,21 +5,31 @@
 
 /* The first that recognises a file reads it, so those with the loosest tests come last. */
 static const LntReader *const READERS[] = {
-    &lnt_reader_lnt_instance, /* SQLite */
-    &lnt_reader_csv,          /* CSV */
-    &lnt_reader_lnt_report,   /* JSON or a plist */
-    &lnt_reader_lit,          /* JSON */
-    &lnt_reader_google,       /* JSON or CSV */
-    &lnt_reader_hyperfine,    /* JSON or CSV */
-    &lnt_reader_pytest,       /* JSON */
-    &lnt_reader_jmh,          /* JSON */
-    &lnt_reader_asv,          /* JSON */
-    &lnt_reader_lnt_schema,   /* YAML */
-    &lnt_reader_go,           /* lines of text or JSON */
-    &lnt_reader_cargo,        /* lines of text */
-    &lnt_reader_perf_stat,    /* lines of text or JSON */
-    &lnt_reader_lnt_text,     /* lines of text */
-    &lnt_reader_wide,         /* CSV */
+    &lnt_reader_lnt_instance,    /* SQLite */
+    &lnt_reader_github_action,   /* a script or JSON */
+    &lnt_reader_catch2,          /* XML */
+    &lnt_reader_valgrind,        /* lines of text */
+    &lnt_reader_criterion,       /* JSON or CSV */
+    &lnt_reader_csv,             /* CSV */
+    &lnt_reader_lnt_report_v5,   /* JSON */
+    &lnt_reader_lnt_report,      /* JSON or a plist */
+    &lnt_reader_lit,             /* JSON */
+    &lnt_reader_google,          /* JSON or CSV */
+    &lnt_reader_hyperfine,       /* JSON or CSV */
+    &lnt_reader_pytest,          /* JSON */
+    &lnt_reader_jmh,             /* JSON */
+    &lnt_reader_asv,             /* JSON */
+    &lnt_reader_pyperf,          /* JSON */
+    &lnt_reader_benchmarkdotnet, /* JSON */
+    &lnt_reader_nanobench,       /* JSON */
+    &lnt_reader_vitest,          /* JSON */
+    &lnt_reader_bencher,         /* JSON */
+    &lnt_reader_lnt_schema,      /* YAML */
+    &lnt_reader_go,              /* lines of text or JSON */
+    &lnt_reader_cargo,           /* lines of text */
+    &lnt_reader_perf_stat,       /* lines of text or JSON */
+    &lnt_reader_lnt_text,        /* lines of text */
+    &lnt_reader_wide,            /* CSV */
 };
 
 static const LntReader *find_reader(const char *name)
@@ -42,6 +52,24 @@ bool lnt_readers_check_name(const char *name, GError **error)
     for (const GList *each = names; each; each = each->next)
         g_string_append_printf(known, "%s%s", (char *)each->data, each->next ? ", " : "");
     return lnt_fail(error, "unknown format '%s'" LNT_HINT "--from takes %s", name, known->str);
+}
+
+void lnt_readers_prune_folder(GPtrArray *paths)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
+        if (READERS[i]->prune_folder)
+            READERS[i]->prune_folder(paths);
+    }
+}
+
+void lnt_read_one_run(LntInput *input, const LntTree *list, LntItemFunc add)
+{
+    g_autoptr(LntSubmission) submission = lnt_submission_new(input, NULL, NULL);
+    if (!submission)
+        return;
+    LNT_FOR_ITEMS (item, list)
+        add(submission, item);
+    lnt_submission_finish(submission, NULL, LNT_NO_TIME);
 }
 
 /* Whether it starts an object or an array of objects. "[" alone may be a log's "[12:00]". */

@@ -25,13 +25,18 @@ typedef struct {
 
     /* The tree of JSON that does not parse, if it is what this harness leaves when it crashes. */
     const LntTree *(*finish_json)(LntTreePool *pool, const GString *text);
+
+    /* Removes from the paths in one folder those that only repeat others or are out of date. */
+    void (*prune_folder)(GPtrArray *paths);
 } LntReader;
 
 extern const LntReader lnt_reader_csv, lnt_reader_wide;
-extern const LntReader lnt_reader_lnt_report, lnt_reader_lnt_text, lnt_reader_lnt_schema,
-    lnt_reader_lnt_instance, lnt_reader_lit;
+extern const LntReader lnt_reader_lnt_report, lnt_reader_lnt_report_v5, lnt_reader_lnt_text,
+    lnt_reader_lnt_schema, lnt_reader_lnt_instance, lnt_reader_lit;
 extern const LntReader lnt_reader_google, lnt_reader_hyperfine, lnt_reader_pytest, lnt_reader_jmh,
-    lnt_reader_asv, lnt_reader_go, lnt_reader_cargo, lnt_reader_perf_stat;
+    lnt_reader_asv, lnt_reader_go, lnt_reader_cargo, lnt_reader_perf_stat, lnt_reader_github_action,
+    lnt_reader_criterion, lnt_reader_pyperf, lnt_reader_benchmarkdotnet, lnt_reader_catch2,
+    lnt_reader_nanobench, lnt_reader_vitest, lnt_reader_bencher, lnt_reader_valgrind;
 
 /* Fails unless `name` is NULL or that of a format. */
 bool lnt_readers_check_name(const char *name, GError **error);
@@ -39,3 +44,10 @@ bool lnt_readers_check_name(const char *name, GError **error);
 /* Recognises the file's format and reads it. A file that holds no results is passed over if it was
  * found in a folder, and is an error if the user named it. */
 bool lnt_readers_read(LntInput *input, bool in_folder, GError **error);
+
+/* Applies each format's prune_folder. */
+void lnt_readers_prune_folder(GPtrArray *paths);
+
+/* Reads a file that names no machine, revision or time, by passing each item of `list` to `add`. */
+typedef void (*LntItemFunc)(LntSubmission *submission, const LntTree *item);
+void lnt_read_one_run(LntInput *input, const LntTree *list, LntItemFunc add);

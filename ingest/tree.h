@@ -82,6 +82,12 @@ bool lnt_tree_get_flag(const LntTree *object, const char *key);
 size_t lnt_tree_length(const LntTree *values);
 const LntTree *lnt_tree_item(const LntTree *values, size_t index);
 
+/* Loops over the items of a list, which is evaluated for each of them. Do not use `break`. */
+#define LNT_FOR_ITEMS(item, list)                                                                  \
+    for (size_t item##_index = 0; item##_index < lnt_tree_length(list); item##_index++)            \
+        for (const LntTree *item = lnt_tree_item(list, item##_index), *item##_once = (list);       \
+             item##_once; item##_once = NULL)
+
 /* Whether the member is a list. */
 bool lnt_tree_has_list(const LntTree *object, const char *key);
 

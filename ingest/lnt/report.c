@@ -53,7 +53,9 @@ static bool read_v2(LntInput *input, LntSuiteRun *run)
     const char *version = lnt_tree_get_text(tree, "format_version");
     if (version && !lnt_word_find(version, "2 2.0"))
         return lnt_input_fail(
-            input, "format_version is '%s', and only reports up to version 2 are read", version);
+            input,
+            "format_version is '%s', and only reports up to version 2 and of version 5 are read",
+            version);
     if (lnt_tree_type(fields) != LNT_TREE_OBJECT)
         return lnt_input_fail(input, "there is no object 'run'");
     if (!lnt_tree_has_list(tree, "tests"))
@@ -68,13 +70,8 @@ static bool read_v2(LntInput *input, LntSuiteRun *run)
     find_revision(run, fields);
     gint64 start = lnt_tree_get_time(input, fields, "start_time");
     lnt_suite_run_set_times(run, start, lnt_tree_get_time(input, fields, "end_time"));
-    for (size_t i = 0; i < lnt_tree_length(entries); i++) {
-        const LntTree *entry = lnt_tree_item(entries, i);
-        LntSuiteTest test = {.name = lnt_tree_get_text(entry, "name"), .metrics = entry};
-        g_array_append_val(run->tests, test);
-        if (!test.name)
-            return lnt_input_fail(input, "entry %zu of 'tests' has no 'name'", i + 1);
-    }
+    if (!lnt_suite_run_add_entries(run, entries))
+        return false;
     read_exported_fields(run, fields);
     input->may_be_export = !run->suite || g_str_equal(run->suite, "exported");
     return true;

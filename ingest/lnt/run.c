@@ -68,6 +68,18 @@ void lnt_suite_test_append(LntSuiteRun *run, LntSuiteTest *test, const char *met
     lnt_tree_add(run->pool, list, NULL, value);
 }
 
+bool lnt_suite_run_add_entries(LntSuiteRun *run, const LntTree *entries)
+{
+    for (size_t i = 0; i < lnt_tree_length(entries); i++) {
+        const LntTree *entry = lnt_tree_item(entries, i);
+        LntSuiteTest test = {.name = lnt_tree_get_text(entry, "name"), .metrics = entry};
+        if (!test.name)
+            return lnt_input_fail(run->input, "entry %zu of 'tests' has no 'name'", i + 1);
+        g_array_append_val(run->tests, test);
+    }
+    return true;
+}
+
 void lnt_suite_run_set_times(LntSuiteRun *run, gint64 start, gint64 end)
 {
     run->time = start;

@@ -37,6 +37,9 @@ LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name);
 void lnt_suite_test_append(LntSuiteRun *run, LntSuiteTest *test, const char *metric,
                            const LntTree *value);
 
+/* Adds the entries of a report's list `tests`, which it borrows. Fails if one has no name. */
+bool lnt_suite_run_add_entries(LntSuiteRun *run, const LntTree *entries);
+
 /* Sets the time and the duration. Either may be LNT_NO_TIME. */
 void lnt_suite_run_set_times(LntSuiteRun *run, gint64 start, gint64 end);
 

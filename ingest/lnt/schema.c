@@ -180,9 +180,11 @@ static bool has_line(const char *text, const char *start)
 static bool is_schema(const char *head)
 {
     if (head[strspn(head, LNT_SPACES)] == '{')
-        return strstr(head, "\"run_fields\"") && strstr(head, "\"metrics\"");
+        return (strstr(head, "\"run_fields\"") || strstr(head, "\"machine_fields\"")) &&
+               strstr(head, "\"metrics\"");
     return has_line(head, "metrics:") &&
-           (has_line(head, "run_fields:") || has_line(head, "format_version:"));
+           (has_line(head, "run_fields:") || has_line(head, "format_version:") ||
+            has_line(head, "commit_fields:") || has_line(head, "machine_fields:"));
 }
 
 static void read_file(LntInput *input)

@@ -175,7 +175,7 @@ V1 = (RESULTS / "lnt/v1.json").read_text()
     (report([{"name": "a", "execution_status": 7}]), "execution_status of test 'a' is '7'"),
     (report([{"score": 1}]), "entry 1 of 'tests' has no 'name'"),
     (report([], {"start_time": "noon"}), "start_time 'noon' is not a date"),
-    (report([], format_version="5"), "format_version is '5'"),
+    (report([], format_version="4"), "format_version is '4'"),
     ('{"a": 1}', "JSON, but of no known format"),
     ("<plist><dict>\n<key>Run</key>", "line 2"),
     ("a.score 1\nb.score\n", "line 2: the line is not of the form"),

@@ -138,6 +138,15 @@ VALUES = {
     "lnt/lit/fake-results-fail-exec.json": [("baz", TIME, [3.4])],
     **dict.fromkeys(["lnt/text/example_metrics.lnt", "lnt/text/empty-lines.lnt"],
                     [("foo", TIME, [10, 11]), ("bar", TIME, [20])]),
+    "more/action-custom.json": [("Throughput", "req/s", [70]), ("Free Memory", "bytes", [150e6])],
+    "more/bdn.json": [("Fib10", TIME, (14, 24.419498533010483 * NS)),
+                      ("Fib20", TIME, (13, 51.401955902576446 * NS))],
+    "more/bencher-bmf.json": [("tests::benchmark_a", "latency", [3247 * NS]),
+                              ("tests::benchmark_b", "latency", [3443 * NS])],
+    "more/vitest.json": [("fib(10)", TIME, [0.75 * MS])],
+    "more/criterion": [("big_file_tail", TIME, (100, 32113643.25 * NS))],
+    "more/nanobench.json": [("/std::mt19937_64", TIME, (11, 25.4441805225653 * NS)),
+                            ("/std::knuth_b", TIME, (11, 31.9013867488444 * NS))],
 }
 
 # file: (tests, failed tests, revisions or None)
@@ -185,6 +194,22 @@ def test_counts(lnt, samples, name):
     tests, failed, revisions = COUNTS[name]
     assert (len(got.tests()), len(got.tests(status="fail"))) == (tests, failed)
     assert revisions in (None, got.column("revision"))
+
+
+def test_the_actions_history(lnt, samples):
+    got = Read(lnt, samples / "more/action-data.js")
+    revisions = got.column("revision", machine="Rust Benchmark")
+    assert (len(revisions), revisions[0][:8]) == (40, "45d78258")
+    assert [got.values(f"bench_fib_{n}", revision=revisions[0]) for n in (10, 20)] == [
+        [254e-9], [34001e-9]]
+
+
+@pytest.mark.parametrize("name, test, count, first", [
+    ("criterion", "big_file_tail", 100, 85257336 / 2 * NS),
+    ("pyperf-telco.json", "telco", 120, 0.0227522)])
+def test_first_samples(lnt, samples, name, test, count, first):
+    values = Read(lnt, samples / "more" / name).values(test)
+    assert (len(values), values[0]) == (count, approx(first, rel=1e-6))
 
 
 def test_hashes(lnt, samples):
