@@ -107,7 +107,7 @@ LntHistory *lnt_cli_one_history(LntCli *cli, LntAccess access, GError **error);
 bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error);
 
 /* Appends a report to cli->out in the chosen format, and applies --check. */
-void lnt_cli_present(LntCli *cli, const LntReport *report);
+bool lnt_cli_present(LntCli *cli, LntReport *report, GError **error);
 
 /* Writes out what cli->out holds so far, for a command whose result is long. */
 bool lnt_cli_flush(LntCli *cli, GError **error);

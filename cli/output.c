@@ -5,6 +5,7 @@
 
 #include "cli/cli.h"
 #include "engine/gate.h"
+#include "engine/incident.h"
 #include "os/sink.h"
 #include "report/output.h"
 #include "report/phrase.h"
@@ -104,14 +105,17 @@ static void note_doubts(const LntReport *report)
     }
 }
 
-void lnt_cli_present(LntCli *cli, const LntReport *report)
+bool lnt_cli_present(LntCli *cli, LntReport *report, GError **error)
 {
     static const int statuses[] = {[LNT_ANSWER_PASS] = LNT_EXIT_DONE,
                                    [LNT_ANSWER_UNDECIDED] = LNT_EXIT_UNDECIDED,
                                    [LNT_ANSWER_FAIL] = LNT_EXIT_FINDINGS};
+    if (!lnt_report_find_incidents(report, error))
+        return false;
     lnt_report_write(report, &cli->out);
     if (cli->check)
         cli->status = statuses[lnt_gate_report(report)];
     if (cli->status == LNT_EXIT_UNDECIDED && cli->out.format != LNT_FORMAT_TEXT)
         note_doubts(report);
+    return true;
 }

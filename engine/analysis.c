@@ -70,6 +70,29 @@ static const LntExplanation *find_explanation(GHashTable *index, const LntEntry 
     return g_hash_table_lookup(index, key);
 }
 
+/* The detector groups the findings that began at one run. A group in which bisection has found two
+ * culprits did not move together, and is dissolved. */
+static void dissolve_mixed_groups(GArray *entries)
+{
+    g_autoptr(GHashTable) culprits =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL); /* "" for several */
+    for (int pass = 0; pass < 2; pass++) {
+        LNT_FOR_EACH (LntEntry, entry, entries) {
+            const char *culprit = lnt_entry_culprit(entry);
+            if (!entry->finding.group || (!culprit && g_hash_table_size(culprits) == 0))
+                continue;
+            g_autofree char *group =
+                g_strdup_printf("%u %u", entry->finding.raised, entry->finding.group);
+            const char *known = g_hash_table_lookup(culprits, group);
+            if (pass == 0 && culprit)
+                g_hash_table_insert(culprits, g_steal_pointer(&group),
+                                    !known || g_str_equal(known, culprit) ? (char *)culprit : "");
+            else if (pass == 1 && known && !*known)
+                entry->finding.group = 0;
+        }
+    }
+}
+
 bool lnt_entries_add(GArray *entries, const LntEngine *engine, const LntHistory *history,
                      const GArray *findings, LntPosition first, GError **error)
 {
@@ -105,6 +128,7 @@ bool lnt_entries_add(GArray *entries, const LntEngine *engine, const LntHistory 
         }
         g_array_append_val(entries, entry);
     }
+    dissolve_mixed_groups(entries);
     return wrong_counters;
 }
 

@@ -99,6 +99,7 @@ static bool add_late_runs(const LntEngine *engine, LntReport *report, LntHistory
         return false;
     /* What is open today is in the section of the newest run. */
     g_array_set_size(section->open, 0);
+    g_array_set_size(section->older, 0);
     section->n_older = 0;
     memset(section->n_open, 0, sizeof section->n_open);
     return true;

@@ -13,6 +13,7 @@
 static void add_raised(LntSection *section, const GArray *raised)
 {
     bool run_by_run = section->report->kind == LNT_REPORT_REPLAY;
+    g_array_append_vals(section->all_raised, raised->data, raised->len);
     guint unranked = 0;
     for (guint i = 0; i < raised->len; i++) {
         const LntEntry *entry = &g_array_index(raised, LntEntry, i);
@@ -50,22 +51,20 @@ static void show_as_they_stand(LntSection *section, const GArray *open)
 }
 
 /* Appends the open findings that are not the section's own to `listed`. Those that are too old to
- * be listed are left out, and their number is returned. */
-static guint add_earlier(const LntSection *section, const GArray *open, bool any_age,
-                         GArray *listed)
+ * be listed go to `older`, unless that is NULL. */
+static void add_earlier(const LntSection *section, const GArray *open, bool any_age, GArray *listed,
+                        GArray *older)
 {
-    guint n_older = 0;
     LNT_FOR_EACH (const LntEntry, entry, open) {
         if (entry->finding.raised >= section->first && !entry->inherited)
             continue;
         if (any_age || entry->finding.verdict != LNT_VERDICT_REGRESSED ||
             section->last - entry->finding.raised < LNT_RECENT_RUNS)
             g_array_append_vals(listed, entry, 1);
-        else
-            n_older++;
+        else if (older)
+            g_array_append_vals(older, entry, 1);
     }
     lnt_entries_rank(listed, 0);
-    return n_older;
 }
 
 static int compare_evidence(gconstpointer a, gconstpointer b, gpointer catalog)
@@ -125,9 +124,10 @@ static bool add_findings(LntSection *section, LntAnalysis *analysis, LntRequest 
         lnt_setup_compare_patch(section);
     if (!is_patch && request.as_they_stand)
         show_as_they_stand(section, analysis->open);
-    section->n_older =
-        add_earlier(section, is_patch ? inherited : analysis->open, any_age, section->open);
-    add_earlier(section, analysis->triaged, any_age, section->triaged);
+    add_earlier(section, is_patch ? inherited : analysis->open, any_age, section->open,
+                section->older);
+    section->n_older = section->older->len;
+    add_earlier(section, analysis->triaged, any_age, section->triaged, NULL);
     for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
         section->n_open[verdict] = lnt_entries_count(analysis->open, verdict);
     return true;
@@ -141,8 +141,7 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
     section->last = request.last;
     section->window_first = request.last + 1 - MIN(request.window, request.last + 1);
     /* A replay trusts no checkpoint, since it is how people check the nightly reports. */
-    LntRunRange range = {.first = MIN(section->first, section->window_first),
-                         .first_total = MIN(section->last, section->window_first),
+    LntRunRange range = {.first_total = MIN(section->last, section->window_first),
                          .last = section->last,
                          .afresh = report->kind == LNT_REPORT_REPLAY};
     g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, history, range, error);
@@ -168,7 +167,10 @@ static GArray *analyse_all(const LntEngine *engine, LntSection *section, GError 
     section->last = section->history->runs->len - 1;
     LntRunRange range = {.first_total = LNT_NO_POSITION, .last = section->last};
     g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, section->history, range, error);
-    return analysis ? g_array_ref(analysis->raised) : NULL;
+    if (!analysis)
+        return NULL;
+    return g_array_ref(
+        g_array_append_vals(section->all_raised, analysis->raised->data, analysis->raised->len));
 }
 
 LntSection *lnt_section_of_series(const LntEngine *engine, LntReport *report, LntHistory *history,

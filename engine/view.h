@@ -72,8 +72,11 @@ typedef struct {
     LntReportKind kind;
     const LntSettings *settings;
     GPtrArray *sections; /* LntSection, by the machine's name */
-    bool all;            /* --all: cut no list short */
-    const char *query;   /* in a history, the test that was asked for */
+    /* lnt_report_find_incidents fills these two. */
+    GPtrArray *incidents; /* LntIncident: the new ones, the open ones, the triaged; each by harm */
+    GPtrArray *machines;  /* the first LntSection of each machine */
+    bool all;             /* --all: cut no list short */
+    const char *query;    /* in a history, the test that was asked for */
     bool scored;
     LntScore score;
 } LntReport;
@@ -103,7 +106,9 @@ typedef struct {
     GArray *entries; /* LntEntry raised on those runs; in a replay, run by run */
     GArray *open;    /* LntEntry raised earlier: regressions, failures and suspects that stand */
     GArray *triaged; /* LntEntry of either kind that are accepted or muted */
-    guint n_older;   /* open regressions that are too old to be listed without --all */
+    GArray *older;   /* LntEntry of open regressions that are too old to be listed without --all */
+    guint n_older;   /* their number */
+    GArray *all_raised;         /* LntEntry of every run up to `last`, as they were raised */
     guint n_open[LNT_VERDICTS]; /* the findings of any run that stand and are not triaged */
 
     GArray *totals; /* LntRunTotal, by the metric's name */

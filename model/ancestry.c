@@ -178,6 +178,27 @@ static void sort_by_commit(LntHistory *history, const Tree *tree)
     lnt_history_sort_by_keys(history, ranks);
 }
 
+/* Gives runs and culprits a height, which orders the commits of different machines. On the trunk it
+ * counts the commits from the root. Any other commit has that of the merge that brought it in. */
+static void set_heights(const LntHistory *history, const Tree *tree)
+{
+    const LntCommitGraph *graph = tree->graph;
+    g_autofree guint *heights = g_new0(guint, graph->commits->len + 1);
+    for (guint index = 0, height = 0; index < graph->commits->len; index++)
+        heights[index] = tree->nodes[index].on_trunk ? ++height : 0;
+    for (guint index = graph->commits->len; index-- > 0;) {
+        for (guint n = 0; heights[index] && n < commit_at(graph, index)->n_parents; n++) {
+            guint *parent = &heights[nth_parent(graph, index, n)];
+            *parent = *parent ? MIN(*parent, heights[index]) : heights[index];
+        }
+    }
+    LNT_FOR_EACH_POINTER (LntRun, run, history->runs)
+        run->height = heights[MIN(lnt_commit_graph_find(graph, run->commit), graph->commits->len)];
+    LNT_FOR_EACH_POINTER (LntExplanation, one, history->explanations)
+        one->culprit_height =
+            heights[MIN(lnt_commit_graph_find(graph, one->culprit), graph->commits->len)];
+}
+
 static bool is_hash(const LntRun *run)
 {
     g_autofree char *hash = lnt_revision_hash(run->revision);
@@ -252,6 +273,7 @@ bool lnt_history_follow_ancestry(LntHistory *history, const LntCommitGraph *grap
     for (LntRun *run = newest; run; run = run->previous)
         run->place = LNT_ON_MAIN_LINE;
     sort_by_commit(history, &tree);
+    set_heights(history, &tree);
     if (!graph->is_shallow && history->order == LNT_ORDER_ANCESTRY)
         set_foreign_commits_aside(history, newest);
 

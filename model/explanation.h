@@ -32,6 +32,7 @@ typedef struct {
 
     char *culprit;          /* the revision that did it */
     char *author, *subject; /* of that commit */
+    guint culprit_height;   /* as LntRun.height; it is not stored */
     bool is_searched;       /* the culprit has been looked for, so no later night need do that */
     LntCause cause;
     char *function, *file; /* the guiltiest function, and where its guilty line is */

@@ -65,6 +65,7 @@ typedef struct LntRun {
     char *revision;
     GPtrArray *spellings; /* further names under which its revision is stored, or NULL */
     char *commit;         /* the full hash, where a repository knows the revision; else NULL */
+    guint height;         /* from the repository: see set_heights in ancestry.c; else 0 */
     LntNaming naming;
     guint arrival;       /* its index before any sorting */
     GArray *batches;     /* LntBatch in the order of arrival; never empty */

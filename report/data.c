@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "engine/gate.h"
+#include "engine/incident.h"
 #include "model/order.h"
 #include "report/phrase.h"
 #include "report/report.h"
@@ -51,6 +52,8 @@ static void add_entries(LntTable *table, const LntSection *section, const GArray
                         lnt_cause_name(lnt_entry_cause(entry)), why->files, why->function,
                         why->file);
         lnt_table_number(table, count_or_none(why->line));
+        lnt_table_take(table, lnt_entry_id(entry));
+        lnt_table_text(table, entry->incident ? entry->incident->id : NULL);
     }
 }
 
@@ -60,7 +63,7 @@ LntTable *lnt_findings_table(const LntReport *report, bool triaged)
         lnt_table_new("machine,test,metric,revision,verdict,since,last_good,before,after,change,"
                       "change_low,change_high,p_value,confidence,q_value,unit,better,binary,"
                       "n_before,n_after,n_needed,group,state,remarks,culprit,author,subject,cause,"
-                      "files,function,file,line");
+                      "files,function,file,line,id,incident");
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         add_entries(table, section, triaged ? section->triaged : section->entries, "raised");
         if (!triaged)
@@ -174,6 +177,49 @@ static void append_evidence(json_object *array, const LntHistory *history,
     lnt_json_set_number(object, "confidence", evidence->figures.confidence);
 }
 
+static void set_effects(json_object *object, const LntIncident *incident)
+{
+    g_autoptr(LntTable) table = lnt_table_new("machine,metric,tests,change");
+    LNT_FOR_EACH (const LntEffect, effect, incident->effects) {
+        LNT_TABLE_TEXTS(table, effect->section->history->machine, effect->metric);
+        LNT_TABLE_NUMBERS(table, effect->n_tests, effect->change);
+    }
+    lnt_json_set(object, "effects", lnt_table_to_json(table));
+}
+
+static void set_states(json_object *object, const LntReport *report, const LntIncident *incident)
+{
+    g_autoptr(LntTable) table = lnt_table_new("test,metric,machine,state");
+    LNT_FOR_EACH (const LntIncidentRow, row, incident->rows) {
+        for (guint i = 0; i < report->machines->len; i++) {
+            const LntSection *section = report->machines->pdata[i];
+            LNT_TABLE_TEXTS(table, row->worst->test, row->worst->metric, section->history->machine,
+                            lnt_test_state_name(row->states[i]));
+        }
+    }
+    lnt_json_set(object, "states", lnt_table_to_json(table));
+}
+
+static void append_incident(json_object *array, const LntReport *report,
+                            const LntIncident *incident)
+{
+    json_object *object = lnt_json_append_object(array);
+    lnt_json_set_text(object, "id", incident->id);
+    lnt_json_set_text(object, "verdict", lnt_verdict_name(incident->lead.entry->finding.verdict));
+    lnt_json_set_text(object, "last_good", incident->last_good);
+    lnt_json_set_text(object, "since", incident->since);
+    lnt_json_set_text(object, "culprit", incident->culprit ? incident->culprit->culprit : NULL);
+    lnt_json_set_text(object, "cause", lnt_cause_name(incident->cause));
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    LNT_FOR_EACH (const LntMember, member, incident->members) {
+        if (member->listing != LNT_LISTED_OLDER && member->listing != LNT_LISTED_NOWHERE)
+            g_ptr_array_add(ids, lnt_entry_id(member->entry));
+    }
+    set_lines(object, "findings", ids);
+    set_effects(object, incident);
+    set_states(object, report, incident);
+}
+
 static void set_score(json_object *object, const LntScore *score)
 {
     lnt_json_set_number(object, "changes", score->changes);
@@ -203,6 +249,11 @@ void lnt_write_data(const LntReport *report, LntOutput *out)
             append_total(totals, section, total);
         LNT_FOR_EACH (const LntEvidence, one, section->evidence)
             append_evidence(evidence, section->history, one);
+    }
+    json_object *incidents = lnt_json_add_array(document, "incidents");
+    LNT_FOR_EACH_POINTER (const LntIncident, incident, report->incidents) {
+        if (incident->lead.listing != LNT_LISTED_OLDER)
+            append_incident(incidents, report, incident);
     }
     if (json_object_array_length(evidence) > 0)
         lnt_json_set(document, "evidence", g_steal_pointer(&evidence));

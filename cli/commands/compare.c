@@ -220,8 +220,7 @@ static bool run(LntCli *cli, GError **error)
                         "'%s' and '%s' have no machine in common" LNT_HINT
                         "to compare stored runs of two machines, write each as MACHINE@REV",
                         old.text, new.text);
-    lnt_cli_present(cli, report);
-    return true;
+    return lnt_cli_present(cli, report, error);
 }
 
 static const LntOption options[] = {

@@ -51,8 +51,7 @@ static bool run(LntCli *cli, GError **error)
     report->query = cli->args[0];
     if (!add_machines(cli, report, histories, error))
         return false;
-    lnt_cli_present(cli, report);
-    return true;
+    return lnt_cli_present(cli, report, error);
 }
 
 static const LntOption options[] = {

@@ -26,8 +26,7 @@ static bool run(LntCli *cli, GError **error)
         g_autofree char *score = lnt_phrase_score(&report->score);
         lnt_cli_note("%s", score);
     }
-    lnt_cli_present(cli, report);
-    return true;
+    return lnt_cli_present(cli, report, error);
 }
 
 static const LntOption options[] = {

@@ -41,8 +41,7 @@ static bool run(LntCli *cli, GError **error)
                         "no test '%s' has a value to explain" LNT_HINT
                         "give a part of its name, or a pattern with * and ?",
                         explain);
-    lnt_cli_present(cli, report);
-    return true;
+    return lnt_cli_present(cli, report, error);
 }
 
 static const LntOption options[] = {

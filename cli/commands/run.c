@@ -114,8 +114,8 @@ static bool run(LntCli *cli, GError **error)
         lnt_cli_note("the budget is spent; the same command goes on from here, but begins an "
                      "unfinished build anew");
     if (report->sections->len > 0)
-        lnt_cli_present(cli, report);
-    else if (cli->check)
+        return lnt_cli_present(cli, report, error);
+    if (cli->check)
         cli->status = LNT_EXIT_UNDECIDED;
     return true;
 }

@@ -39,8 +39,7 @@ static bool run(LntCli *cli, GError **error)
                                    error))
             return false;
     }
-    lnt_cli_present(cli, report);
-    return true;
+    return lnt_cli_present(cli, report, error);
 }
 
 static const LntOption options[] = {

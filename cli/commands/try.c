@@ -38,9 +38,7 @@ static bool run(LntCli *cli, GError **error)
         return lnt_fail(error, "%s", is_interrupted ? "interrupted" : cause->message);
     }
     cli->check = TRUE;
-    if (!how.dry_run)
-        lnt_cli_present(cli, report);
-    return true;
+    return how.dry_run || lnt_cli_present(cli, report, error);
 }
 
 static const LntOption options[] = {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/gate.h"
+#include "engine/incident.h"
 #include "engine/view/parts.h"
 
 static void free_section(gpointer data)
@@ -11,6 +12,8 @@ static void free_section(gpointer data)
     g_array_unref(section->entries);
     g_array_unref(section->open);
     g_array_unref(section->triaged);
+    g_array_unref(section->older);
+    g_array_unref(section->all_raised);
     g_array_unref(section->totals);
     g_array_unref(section->differences);
     g_array_unref(section->evidence);
@@ -28,10 +31,13 @@ static void free_section(gpointer data)
 LntReport *lnt_report_new(LntReportKind kind, const LntSettings *settings, bool all)
 {
     LntReport *report = g_new(LntReport, 1);
-    *report = (LntReport){.kind = kind,
-                          .settings = settings,
-                          .all = all,
-                          .sections = g_ptr_array_new_with_free_func(free_section)};
+    *report =
+        (LntReport){.kind = kind,
+                    .settings = settings,
+                    .all = all,
+                    .sections = g_ptr_array_new_with_free_func(free_section),
+                    .incidents = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_incident_free),
+                    .machines = g_ptr_array_new()};
     return report;
 }
 
@@ -39,6 +45,8 @@ void lnt_report_free(LntReport *report)
 {
     if (!report)
         return;
+    g_ptr_array_unref(report->incidents);
+    g_ptr_array_unref(report->machines);
     g_ptr_array_unref(report->sections);
     g_free(report);
 }
@@ -52,6 +60,8 @@ LntSection *lnt_report_add_section(LntReport *report, LntHistory *history)
         .entries = lnt_array_new(LntEntry),
         .open = lnt_array_new(LntEntry),
         .triaged = lnt_array_new(LntEntry),
+        .older = lnt_array_new(LntEntry),
+        .all_raised = lnt_array_new(LntEntry),
         .totals = lnt_array_new(LntRunTotal),
         .coverage = {.detectable = NAN},
         .differences = lnt_array_new(LntDifference),

@@ -1,0 +1,149 @@
+"""Findings with one cause are one incident, across tests, metrics and machines."""
+import pytest
+
+from histories import history
+from repositories import Repository
+
+SLOWED = ["t0", "t1", "t2", "t3"]
+
+
+def machine(name, revisions, steps, **options):
+    """A machine that measures only some revisions."""
+    rows = history(nights=max(revisions), steps=steps, machine=name, seed=name, **options)
+    return [row for row in rows if row["revision"] in revisions]
+
+
+def store(lnt, *machines):
+    lnt("import", lnt.write_rows("runs.csv", [row for rows in machines for row in rows]))
+
+
+def regressed(document):
+    return [row for row in document["findings"] if row["verdict"] == "regressed"]
+
+
+def bad_incidents(document):
+    return [one for one in document["incidents"] if one["verdict"] == "regressed"]
+
+
+def farm(last=66):
+    """Revision 62 slows four tests. The machines see it in 60..66, 57..63 and 61..65."""
+    steps = {(test, 62): 1.5 for test in SLOWED}
+    return [machine("arm", range(6, last + 1, 6), steps),
+            machine("ppc", range(3, last + 1, 6), steps),
+            machine("x86", range(1, last + 1, 4), steps)]
+
+
+def test_one_commit_on_three_machines_is_one_incident_with_the_narrowest_range(lnt):
+    store(lnt, *farm())
+    document = lnt.json("report")
+    [incident] = bad_incidents(document)
+    assert (incident["last_good"], incident["since"]) == ("61", "63")
+    rows = [row for row in regressed(document) if row["test"] != "(total)"]
+    assert len(rows) == len({row["id"] for row in rows}) == 12
+    assert {row["incident"] for row in rows} == {incident["id"]}
+    assert {row["id"] for row in rows} <= set(incident["findings"])
+
+
+def test_times_order_the_revisions_of_different_machines(lnt):
+    rows = [dict(row, revision=f"{row['revision'] * 2654435761 % 2**32:08x}abcd",
+                 time=1700000000 + 86400 * row["revision"]) for rows in farm() for row in rows]
+    store(lnt, rows)
+    [incident] = bad_incidents(lnt.json("report"))
+    assert [incident["last_good"], incident["since"]] == [
+        f"{revision * 2654435761 % 2**32:08x}abcd" for revision in (61, 63)]
+
+
+@pytest.mark.full
+def test_a_repository_orders_the_commits_of_different_machines(lnt):
+    repository = Repository(lnt.folder / "project")
+    commits = [None, *repository.commits(66)]
+    store(lnt, [dict(row, revision=commits[row["revision"]]) for rows in farm() for row in rows])
+    [incident] = bad_incidents(lnt.json("report", "--repo", "project"))
+    assert (incident["last_good"], incident["since"]) == (commits[61], commits[63])
+
+
+def test_a_weekly_machine_does_not_join_two_causes(lnt):
+    steps = {("t0", 72): 1.5, ("t1", 75): 1.5}
+    store(lnt, machine("nightly", range(60, 78), steps), machine("weekly", range(7, 78, 7), steps))
+    document = lnt.json("report")
+    ranges = {one["id"]: one["since"] for one in document["incidents"]}
+    assert {(row["machine"], row["test"]): ranges[row["incident"]] for row in regressed(document)} \
+        == {(name, test): since for name in ("nightly", "weekly")
+            for test, since in (("t0", "72"), ("t1", "75"))}
+
+
+def test_ranges_that_only_overlap_narrow_nothing(lnt):
+    store(lnt, machine("nightly", range(60, 78), {("t0", 72): 1.5}),
+          machine("weekly", range(7, 78, 7), {("t1", 75): 1.5}))
+    assert {(one["last_good"], one["since"]) for one in bad_incidents(lnt.json("report"))} \
+        == {("71", "72"), ("70", "77")}
+
+
+def test_each_test_is_regressed_clean_or_not_measured_on_each_machine(lnt):
+    store(lnt, machine("a", range(1, 21), {("t0", 20): 1.5, ("t11", 20): 1.5}),
+          machine("b", range(1, 22, 2), {}, tests=11), machine("behind", range(1, 20), {}))
+    [incident] = bad_incidents(lnt.json("report"))
+    assert {(one["test"], one["machine"]): one["state"] for one in incident["states"]} == {
+        ("t0", "a"): "regressed", ("t0", "b"): "clean", ("t0", "behind"): "not measured",
+        ("t11", "a"): "regressed", ("t11", "b"): "not measured", ("t11", "behind"): "not measured"}
+
+
+def test_the_effect_on_the_suite_includes_the_gains(lnt):
+    store(lnt, history(nights=20, steps={("t0", 20): 1.5, ("t1", 20): 0.5}))
+    [incident] = bad_incidents(lnt.json("report"))
+    [effect] = incident["effects"]
+    assert effect["tests"] == 12
+    assert effect["change"] == pytest.approx(0.75 ** (1 / 12) - 1, abs=0.003)
+
+
+def test_ids_stay_when_machines_join_and_recover_and_a_test_is_renamed(lnt):
+    steps = {("t0", 22): 1.5}
+    machines = [machine("first", range(1, 33), {**steps, ("t0", 27): 1 / 1.5}),
+                machine("second", range(2, 33, 2), steps)]
+    findings, incidents = {}, set()
+    for low, high in (0, 21), (21, 22), (22, 26), (26, 32):
+        # The second machine is always one import behind.
+        store(lnt, [row for row in machines[0] if low < row["revision"] <= high],
+              [row for row in machines[1] if row["revision"] <= low])
+        for row in regressed(lnt.json("report")):
+            assert findings.setdefault(row["machine"], row["id"]) == row["id"]
+            incidents.add(row["incident"])
+    lnt("triage", "rename", "t0", "u0")
+    [row] = regressed(lnt.json("report"))
+    assert (row["test"], row["id"]) == ("u0", findings["second"])
+    assert incidents == {row["incident"]} and len(set(findings.values())) == 2
+
+
+def bisect(lnt, test, culprit, good=60, bad=66):
+    """Bisects a test whose "binary" is a script that prints a higher level from `culprit` on."""
+    lnt.write("build", f'#!/bin/sh\nprintf "#!/bin/sh\\necho $((2 + ($1 >= {culprit})))\\n" >p$1\n'
+                       'chmod +x p$1; echo p$1\n').chmod(0o755)
+    assert f"the first bad revision is {culprit}" in lnt(
+        "bisect", test, "--machine", "arm", "--good", good, "--bad", bad,
+        "--build", "./build {revision}", "--exec", "./p{revision}")
+
+
+def test_two_commits_of_one_night_are_two_incidents_once_bisected(lnt):
+    steps = {("t0", 62): 1.5, ("t1", 65): 1.5}
+    store(lnt, *(machine(name, range(6, 67, 6), steps) for name in ("arm", "x86")))
+    [before] = bad_incidents(lnt.json("report"))
+    bisect(lnt, "t0", 62)
+    [incident] = bad_incidents(lnt.json("report"))
+    assert (incident["id"], incident["culprit"]) == (before["id"], "62")
+    bisect(lnt, "t1", 65)
+    document = lnt.json("report")
+    culprits = {one["id"]: one["culprit"] for one in bad_incidents(document)}
+    assert len(culprits) == 2 and before["id"] in culprits
+    assert {(row["machine"], row["test"]): culprits[row["incident"]] for row in regressed(document)} \
+        == {(name, test): culprit for name in ("arm", "x86")
+            for test, culprit in (("t0", "62"), ("t1", "65"))}
+    assert {row["group"] for row in regressed(document) if row["machine"] == "arm"} == {None}
+    assert "moved together" not in lnt("report", "--machine", "arm")
+
+
+def test_a_culprit_outside_a_machines_range_does_not_explain_it(lnt):
+    store(lnt, machine("arm", range(6, 67, 6), {("t0", 62): 1.5}),
+          machine("x86", range(4, 69, 4), {("t0", 67): 1.5}))
+    assert len(bad_incidents(lnt.json("report"))) == 1
+    bisect(lnt, "t0", 62)
+    assert {one["culprit"] for one in bad_incidents(lnt.json("report"))} == {"62", None}
