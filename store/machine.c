@@ -1,6 +1,8 @@
 /* The rows of machines, and of their tests, series and runs. */
 #include "store/machine.h"
 
+#include "store/bulk.h"
+
 static const char *const DIRECTIONS[] = {NULL, "lower", "higher", "neither"}; /* by LntBetter */
 static const char *const COVERS[] = {NULL, "binary", "none"};      /* by LntFollowsHash */
 static const char *const NAMINGS[] = {"input", "time", "arrival"}; /* by LntNaming */
@@ -152,14 +154,19 @@ void lnt_machine_read_catalog(LntStore *store, const LntMachine *machine, LntCat
     lnt_exact_read(store, machine, catalog);
 }
 
-static void save_series(LntStore *store, const LntMachine *machine, const LntSeries *series)
+/* `added` is NULL if the series is already stored. */
+static void save_series(LntStore *store, const LntMachine *machine, const LntSeries *series,
+                        LntBulk *added)
 {
-    lnt_sql_replace(store, "series",
-                    LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(series->id),
-                               lnt_sql_int(series->test), lnt_sql_text(series->metric),
-                               lnt_sql_text(pack_units(series->declared)),
-                               lnt_sql_text(DIRECTIONS[series->declared.better]),
-                               lnt_sql_text(COVERS[series->declared.follows_hash])));
+    LntValues row =
+        LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(series->id), lnt_sql_int(series->test),
+                   lnt_sql_text(series->metric), lnt_sql_text(pack_units(series->declared)),
+                   lnt_sql_text(DIRECTIONS[series->declared.better]),
+                   lnt_sql_text(COVERS[series->declared.follows_hash]));
+    if (added)
+        lnt_bulk_insert(added, row);
+    else
+        lnt_sql_replace(store, "series", row);
 }
 
 static bool same_declaration(LntDeclared a, LntDeclared b)
@@ -184,18 +191,22 @@ LntIdMap *lnt_machine_extend_catalog(LntStore *store, LntMachine *machine, const
         g_prefix_error(&store->failure, "cannot add to machine '%s': ", machine->name);
         return NULL;
     }
+    LntBulk added = {.store = store, .table = "tests"};
     for (; machine->n_tests < lnt_catalog_n_tests(catalog); machine->n_tests++)
-        lnt_sql_insert(store, "tests",
-                       LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(machine->n_tests),
-                                  lnt_sql_text(lnt_catalog_test(catalog, machine->n_tests))));
+        lnt_bulk_insert(&added,
+                        LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(machine->n_tests),
+                                   lnt_sql_text(lnt_catalog_test(catalog, machine->n_tests))));
+    lnt_bulk_flush(&added);
+    added.table = "series";
     machine->n_series = lnt_catalog_n_series(catalog);
     for (LntId id = 0; id < machine->n_series; id++) {
         const LntSeries *series = lnt_catalog_series(catalog, id);
         if (id >= n_stored || !same_declaration(stored[id], series->declared))
-            save_series(store, machine, series);
+            save_series(store, machine, series, id >= n_stored ? &added : NULL);
         if (series->declared.is_exact && (id >= n_stored || !stored[id].is_exact))
             lnt_exact_add(store, machine, id);
     }
+    lnt_bulk_flush(&added);
     return map;
 }
 
