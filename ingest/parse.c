@@ -50,12 +50,15 @@ static bool is_spelling_of(const char *word, const char *plain, size_t length)
 
 guint lnt_word_find(const char *word, const char *list)
 {
-    word += strspn(word, " \t");
+    while (*word == ' ' || *word == '\t')
+        word++;
+    /* Readers ask this of every key and cell, and the first letter rules out most of a list. */
+    char first = *word == '-' ? '_' : g_ascii_tolower(*word);
     for (guint position = 1; *list; position++) {
-        size_t length = strcspn(list, " ");
-        if (is_spelling_of(word, list, length))
+        const char *end = strchrnul(list, ' ');
+        if ((*list == first || *list == *word) && is_spelling_of(word, list, (size_t)(end - list)))
             return position;
-        list += length + (list[length] == ' ');
+        list = end + (*end == ' ');
     }
     return 0;
 }
