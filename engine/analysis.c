@@ -5,6 +5,7 @@
 
 #include "analysis/stats/statistics.h"
 #include "engine/checkpoint.h"
+#include "engine/setup.h"
 #include "store/store.h"
 
 /* perf spells one event in several ways: "branches", "branches:u", "cpu_core/branches/u". */
@@ -115,6 +116,7 @@ bool lnt_entries_add(GArray *entries, const LntEngine *engine, const LntHistory 
         if (finding->verdict == LNT_VERDICT_MISSING &&
             lnt_test_is_harness(history->catalog, finding->test))
             entry.finding.verdict = LNT_VERDICT_FIXED;
+        entry.setup_change = lnt_setup_describe_change(engine, history, &entry);
         entry.explanation = find_explanation(explanations, &entry);
         /* The detector compares hashes with the run before, which an experiment may span. */
         if (entry.explanation && entry.explanation->files)

@@ -12,7 +12,7 @@ typedef struct {
     LntSettings *settings;
     GPtrArray *triage; /* LntTriage, oldest first */
     gint64 now;        /* against which mutes expire */
-    GPtrArray *lists;  /* owns the `members` of entries */
+    GPtrArray *lists;  /* owns the `members` and `setup_change` of entries */
     bool writes_cache; /* whether an analysis leaves checkpoints in the store */
     /* Each shows the user a line: one that stays, or one that the next replaces. */
     void (*note)(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -18,7 +18,8 @@ typedef struct {
     const LntTriage *triage;           /* what accepted or muted it; or NULL */
     const char *functions;             /* the functions that its profiles blame; or NULL */
     const LntExplanation *explanation; /* its culprit and cause; or NULL */
-    const char *method;                /* `try`: how its two sides were measured; or NULL */
+    const char *setup_change;   /* what the files state differently on its two sides; or NULL */
+    const char *method;         /* `try`: how its two sides were measured; or NULL */
     const char *const *members; /* the tests that a change of the machine hit, then NULL; or NULL */
     bool closed; /* a regression or failure that no longer stands; see LntRequest.as_they_stand */
     bool inherited; /* in the report of a patch, it began before the patch */

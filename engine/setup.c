@@ -28,7 +28,8 @@ void lnt_setup_compare_sides(LntSection *section, LntSide before, LntSide after,
 {
     g_auto(LntFacts) old = lnt_history_facts(before.history, before.first, before.last);
     g_auto(LntFacts) new = lnt_history_facts(after.history, after.first, after.last);
-    compare(section, (LntFacts){scope.is_of_machines ? NULL : old.setup, old.versions}, new, scope.tests);
+    compare(section, (LntFacts){scope.is_of_machines ? NULL : old.setup, old.versions}, new,
+            scope.tests);
 }
 
 void lnt_setup_compare_patch(LntSection *section)
@@ -42,4 +43,36 @@ void lnt_setup_compare_patch(LntSection *section)
     compare(section, base, patch, NULL);
     if (section->differences->len > 0)
         lnt_entries_rank(section->entries, 0);
+}
+
+static LntFacts setup_at(const LntHistory *history, LntPosition position)
+{
+    LntFacts facts = {0};
+    LNT_FOR_EACH (const LntBatch, batch, lnt_history_run(history, position)->batches)
+        lnt_facts_add(&facts, (LntFacts){.setup = batch->facts.setup});
+    return facts;
+}
+
+const char *lnt_setup_describe_change(const LntEngine *engine, const LntHistory *history,
+                                      const LntEntry *entry)
+{
+    const LntFinding *finding = &entry->finding;
+    if (finding->last_good == LNT_NO_POSITION ||
+        !(lnt_verdict_is_of_values(finding->verdict) || finding->verdict == LNT_VERDICT_FAILED))
+        return NULL;
+    g_auto(LntFacts) before = setup_at(history, finding->last_good);
+    g_auto(LntFacts) after =
+        setup_at(history, finding->flags & LNT_FLAG_DRIFT ? finding->raised : finding->since);
+    if (lnt_facts_equal(before.setup, after.setup))
+        return NULL;
+    g_autoptr(GArray) differences = lnt_array_new(LntDifference);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
+    lnt_facts_compare(before, after, differences, strings);
+    GString *text = g_string_new(NULL);
+    LNT_FOR_EACH (const LntDifference, one, differences)
+        g_string_append_printf(text, "%s%s changed from '%s' to '%s'", text->len ? "; " : "",
+                               one->name, one->before, one->after);
+    char *described = g_string_free(text, differences->len == 0);
+    g_ptr_array_add(engine->lists, described);
+    return described;
 }

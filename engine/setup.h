@@ -8,3 +8,8 @@
  * the environment. */
 void lnt_setup_compare_sides(LntSection *section, LntSide before, LntSide after, LntScope scope);
 void lnt_setup_compare_patch(LntSection *section);
+
+/* The changes of the setup that may explain a finding, as in "kernel changed from '6.1' to '6.8'",
+ * or NULL. The text belongs to the engine. */
+const char *lnt_setup_describe_change(const LntEngine *engine, const LntHistory *history,
+                                      const LntEntry *entry);

@@ -107,6 +107,8 @@ static LntIngestCall call_new(const LntIngestOptions *options)
         .options = options,
         .histories =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lnt_history_unref),
+        .stored =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lnt_history_unref),
         .units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .metrics = g_hash_table_new(NULL, NULL),
         .made_up_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -119,6 +121,7 @@ static void call_clear(LntIngestCall *call)
 {
     g_clear_pointer(&call->gathered, g_hash_table_unref);
     g_hash_table_unref(call->histories);
+    g_hash_table_unref(call->stored);
     g_hash_table_unref(call->units);
     g_hash_table_unref(call->metrics);
     g_hash_table_unref(call->made_up_names);
@@ -191,7 +194,7 @@ static int compare_machines(gconstpointer a, gconstpointer b)
     return strcmp((*(LntHistory *const *)a)->machine, (*(LntHistory *const *)b)->machine);
 }
 
-static GPtrArray *list_histories(const LntIngestCall *call, const char *source, GError **error)
+static GPtrArray *list_histories(LntIngestCall *call, const char *source, GError **error)
 {
     if (g_hash_table_size(call->histories) == 0)
         return lnt_fail_null(error, "there are no results in '%s'%s", source,
@@ -203,7 +206,7 @@ static GPtrArray *list_histories(const LntIngestCall *call, const char *source, 
         g_ptr_array_add(histories, lnt_history_ref(history->data));
     g_ptr_array_sort(histories, compare_machines);
     LNT_FOR_EACH_POINTER (LntHistory, history, histories) {
-        if (!lnt_programs_name_tests(history, call->options, error))
+        if (!lnt_programs_name_tests(history, call, error))
             return NULL;
     }
     return g_steal_pointer(&histories);

@@ -9,6 +9,7 @@
 typedef struct {
     const LntIngestOptions *options;
     GHashTable *histories;      /* machine -> LntHistory */
+    GHashTable *stored;         /* the same for the stored histories that have been asked for */
     GHashTable *units;          /* a unit as it is written -> LntUnit */
     GHashTable *metrics;        /* a set of interned names, kept for the limit on their number */
     GHashTable *made_up_names;  /* a name made up for a run -> how often it has been used */
@@ -32,11 +33,14 @@ typedef struct {
 
     /* The rest is set only for a file that may hold results. */
     LntIngestCall *call;
-    const char *path;            /* for messages */
-    const char *format;          /* the name of its reader, once that is chosen */
-    const char *label;           /* the name for a run that has no other */
-    struct LntTreePool *pool;    /* owns the trees that are made of this file */
-    const struct LntTree *tree;  /* the content of a JSON or plist file; else NULL */
+    const char *path;           /* for messages */
+    const char *format;         /* the name of its reader, once that is chosen */
+    const char *label;          /* the name for a run that has no other */
+    struct LntTreePool *pool;   /* owns the trees that are made of this file */
+    const struct LntTree *tree; /* the content of a JSON or plist file; else NULL */
+    gsize line;                 /* the number of the line that lnt_lines_read is at */
+    bool line_is_open;          /* the file ends within that line */
+    guint n_odd_lines;
     bool is_unfinished;          /* the harness died before it had written all of `tree` */
     bool has_results;            /* a sample, a failure or a skipped test has been found */
     bool may_be_export;          /* see LntBatch */

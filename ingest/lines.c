@@ -34,7 +34,8 @@ bool lnt_lines_read(LntInput *input, LntLineFunc take, gpointer data)
     gsize number = 0;
     for (const char *text = whole ? whole->str : ""; *text && !input->error;) {
         text = copy_line(text, line);
-        number++;
+        input->line = ++number;
+        input->line_is_open = !*text && !strchr("\r\n", text[-1]);
         if (line->len > (gsize)LNT_MAX_ROW_MIB * LNT_MIB)
             lnt_input_fail(input, "the line is longer than the limit of %d MiB", LNT_MAX_ROW_MIB);
         else
@@ -43,6 +44,21 @@ bool lnt_lines_read(LntInput *input, LntLineFunc take, gpointer data)
     if (number > 0)
         g_prefix_error(&input->error, "line %zu: ", number);
     return !input->error;
+}
+
+void lnt_lines_pass_over(LntInput *input, const char *format, ...)
+{
+    enum { MOST_NOTES = 10 };
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (input->line_is_open)
+        lnt_input_fail(input, "%s, as if the file were cut off", reason);
+    else if (++input->n_odd_lines <= MOST_NOTES)
+        lnt_input_note(input, "line %zu: %s, and is left out", input->line, reason);
+    else if (input->n_odd_lines == MOST_NOTES + 1)
+        lnt_input_note(input, "from line %zu on, more such lines are left out", input->line);
 }
 
 bool lnt_lines_any(const char *text, bool (*test)(char *line))

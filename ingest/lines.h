@@ -9,6 +9,10 @@ typedef void (*LntLineFunc)(char *line, gpointer data);
 /* Passes each line to `take` until there is an error, which is prefixed with the line number. */
 bool lnt_lines_read(LntInput *input, LntLineFunc take, gpointer data);
 
+/* Tells the user that the current line, or a part of it, is left out, and why. If the file ends
+ * within that line, it has been cut off, and the reason is an error. */
+void lnt_lines_pass_over(LntInput *input, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Whether any line of `text` that is not empty passes the test. */
 bool lnt_lines_any(const char *text, bool (*test)(char *line));
 

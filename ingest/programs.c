@@ -48,21 +48,25 @@ static void list_claims(const Naming *naming)
     }
 }
 
-static void note_stored_owner(const Naming *naming, const char *test, const LntOwner *owner)
+/* Another interpreter always has names of its own, so it does not divide a name. */
+static void note_stored_rival(const Naming *naming, const char *test, const LntOwner *owner)
 {
     g_autofree char *prefix = g_strconcat(owner->program, LNT_PROGRAM_SEPARATOR, NULL);
+    Name *name = g_str_has_prefix(test, prefix) && !g_hash_table_contains(naming->names, test)
+                     ? g_hash_table_lookup(naming->names, test + strlen(prefix))
+                     : NULL;
+    if (name && name->family == owner->family)
+        name->is_divided = true;
+}
+
+static void note_stored_owner(const Naming *naming, const char *test, const LntOwner *owner)
+{
     Name *name = g_hash_table_lookup(naming->names, test);
-    if (!name) {
-        name = g_str_has_prefix(test, prefix)
-                   ? g_hash_table_lookup(naming->names, test + strlen(prefix))
-                   : NULL;
-        if (name)
-            name->is_divided = true;
+    if (!name)
         return;
-    }
     name->has_owner = true;
     name->family = owner->family;
-    g_autofree char *long_name = g_strconcat(prefix, test, NULL);
+    g_autofree char *long_name = g_strconcat(owner->program, LNT_PROGRAM_SEPARATOR, test, NULL);
     LntId id = lnt_catalog_find_test(naming->history->catalog, long_name);
     if (id != LNT_NO_ID)
         naming->claims[id].owns_plain = true;
@@ -91,21 +95,33 @@ static bool find_stored_rivals(const Naming *naming, const LntRun *run, const Ln
     return true;
 }
 
-static bool consult_store(const Naming *naming, const LntIngestOptions *options, GError **error)
+const LntHistory *lnt_programs_stored(LntIngestCall *call, const char *machine)
 {
-    g_autoptr(LntHistory) stored =
-        options->stored ? options->stored(options->stored_data, naming->history->machine) : NULL;
+    const LntIngestOptions *options = call->options;
+    if (options->stored && !g_hash_table_contains(call->stored, machine)) {
+        LntHistory *stored = options->stored(options->stored_data, machine);
+        stored = stored ? stored : lnt_history_new(machine);
+        g_hash_table_insert(call->stored, stored->machine, stored);
+    }
+    return g_hash_table_lookup(call->stored, machine);
+}
+
+static bool consult_store(const Naming *naming, LntIngestCall *call, GError **error)
+{
+    const LntHistory *stored = lnt_programs_stored(call, naming->history->machine);
     if (!stored)
         return true;
     LNT_FOR_EACH (const LntOwner, owner, stored->owners)
         note_stored_owner(naming, lnt_catalog_test(stored->catalog, owner->test), owner);
+    LNT_FOR_EACH (const LntOwner, owner, stored->owners)
+        note_stored_rival(naming, lnt_catalog_test(stored->catalog, owner->test), owner);
     LNT_FOR_EACH (const LntOwner, owner, naming->history->owners) {
         Claim *claim = &naming->claims[owner->test];
         claim->owns_long = lnt_catalog_find_test(stored->catalog, claim->long_name) != LNT_NO_ID &&
                            !g_hash_table_contains(naming->names, claim->long_name);
     }
     LNT_FOR_EACH_POINTER (const LntRun, run, naming->history->runs) {
-        if (options->joins_stored_runs && !find_stored_rivals(naming, run, stored, error))
+        if (call->options->joins_stored_runs && !find_stored_rivals(naming, run, stored, error))
             return false;
     }
     return true;
@@ -212,7 +228,7 @@ static bool rename_tests(LntHistory *history, GHashTable *renames, GError **erro
     return true;
 }
 
-bool lnt_programs_name_tests(LntHistory *history, const LntIngestOptions *options, GError **error)
+bool lnt_programs_name_tests(LntHistory *history, LntIngestCall *call, GError **error)
 {
     if (history->owners->len == 0)
         return true;
@@ -220,7 +236,7 @@ bool lnt_programs_name_tests(LntHistory *history, const LntIngestOptions *option
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     const Naming naming = {history, claims, names};
     list_claims(&naming);
-    if (!consult_store(&naming, options, error))
+    if (!consult_store(&naming, call, error))
         return false;
     find_rivals(&naming);
     g_autoptr(GHashTable) renames = g_hash_table_new(g_str_hash, g_str_equal);

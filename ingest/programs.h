@@ -5,9 +5,12 @@
  * of a test continues when its program is renamed, and when a namesake joins the suite. */
 #pragma once
 
-#include "ingest/ingest.h"
+#include "ingest/input.h"
 
 #define LNT_PROGRAM_SEPARATOR "::"
 
 /* Gives the tests in `history->owners` their final names, which agree with those in the store. */
-bool lnt_programs_name_tests(LntHistory *history, const LntIngestOptions *options, GError **error);
+bool lnt_programs_name_tests(LntHistory *history, LntIngestCall *call, GError **error);
+
+/* The machine's stored history, which belongs to the call; or NULL. */
+const LntHistory *lnt_programs_stored(LntIngestCall *call, const char *machine);

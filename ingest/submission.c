@@ -120,6 +120,21 @@ void lnt_submission_free(LntSubmission *submission)
     g_free(submission);
 }
 
+static bool has_series(const LntHistory *history, const char *test, const char *metric)
+{
+    return history &&
+           lnt_catalog_find_series(history->catalog, lnt_catalog_find_test(history->catalog, test),
+                                   metric) != LNT_NO_ID;
+}
+
+bool lnt_series_is_known(LntInput *input, const char *test, const char *metric)
+{
+    LntIngestCall *call = input->call;
+    g_autofree char *machine = machine_name(input, NULL, NULL);
+    return machine && (has_series(g_hash_table_lookup(call->histories, machine), test, metric) ||
+                       has_series(lnt_programs_stored(call, machine), test, metric));
+}
+
 static const char *intern_name(LntSubmission *submission, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
@@ -153,13 +168,16 @@ const char *lnt_submission_distinct(LntSubmission *submission, const char *name,
 {
     if (!name)
         return NULL;
-    g_autofree char *both = key ? g_strconcat(key, "\n", name, NULL) : NULL;
+    const char *program = submission->owner.program ? submission->owner.program : "";
+    g_autofree char *owned = g_strconcat(program, "\n", name, NULL);
+    g_autofree char *both = key ? g_strconcat(key, "\n", owned, NULL) : NULL;
     char *distinct = both ? g_hash_table_lookup(submission->distinct_names, both) : NULL;
     if (distinct)
         return distinct;
-    guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(submission->name_uses, name)) + 1;
-    distinct = g_string_chunk_insert(submission->text, name);
+    guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(submission->name_uses, owned)) + 1;
+    distinct = g_string_chunk_insert(submission->text, owned);
     g_hash_table_insert(submission->name_uses, distinct, GUINT_TO_POINTER(uses));
+    distinct += strlen(program) + 1;
     if (uses > 1) {
         g_autofree char *numbered = g_strdup_printf("%s#%u", name, uses);
         distinct = g_string_chunk_insert(submission->text, numbered);
@@ -310,6 +328,16 @@ void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *me
         lnt_builder_margin(submission->builder, (float)CLAMP(margin, least, most));
 }
 
+void lnt_submission_median(LntSubmission *submission, const LntInputMetric *metric, double value,
+                           double deviation, double count)
+{
+    /* These multiples of the deviation cover a median's interval of 95%. More than ten measurements
+     * do not narrow it, since they mostly come from one process. */
+    double reach = deviation * (count < 3 ? NAN : count < 5 ? 3.1 : count < 10 ? 1.6 : 1);
+    reach = deviation > 0 ? reach : NAN; /* harnesses write 0 for a single measurement */
+    lnt_submission_estimate(submission, metric, value, value - reach, value + reach);
+}
+
 void lnt_submission_samples(LntSubmission *submission, const LntInputMetric *metric,
                             const LntTree *values)
 {
@@ -320,7 +348,8 @@ void lnt_submission_samples(LntSubmission *submission, const LntInputMetric *met
     }
     double value = lnt_tree_number(values);
     const char *text = isnan(value) ? lnt_tree_show(values) : NULL;
-    if (text && *text && !lnt_word_find(text, "nan -nan inf -inf infinity -infinity"))
+    if (text && *text &&
+        !lnt_word_find(text, "nan -nan inf +inf -inf infinity +infinity -infinity"))
         lnt_input_fail(submission->input,
                        "%s '%.100s' of test '%s' is not a number" LNT_HINT
                        "write null where there is no measurement",

@@ -30,6 +30,10 @@ LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const ch
 void lnt_submission_free(LntSubmission *submission);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSubmission, lnt_submission_free)
 
+/* Whether the store or an earlier file has this series, for a file that names no machine. A reader
+ * asks this to continue a history that has another name for it. */
+bool lnt_series_is_known(LntInput *input, const char *test, const char *metric);
+
 /* Each says what the tests that follow came from, so that a test of the same name from another
  * program or interpreter is kept apart: see ingest/programs.h. A NULL name says nothing. Of a path,
  * only the file's name counts; of a version, only the first two numbers. An interpreter, such as
@@ -37,10 +41,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntSubmission, lnt_submission_free)
 void lnt_submission_program(LntSubmission *submission, const char *path);
 void lnt_submission_interpreter(LntSubmission *submission, const char *name, const char *version);
 
-/* The name for one of several benchmarks that a file calls `name`: the first keeps it, and the next
- * are NAME#2, NAME#3 and so on. Calls with the same `key`, such as the index that a harness gives
- * all repetitions of a benchmark, mean the same one. With a NULL key, each call means another. The
- * result belongs to the submission. It is NULL for a NULL name. */
+/* The name for one of several benchmarks that a program calls `name`: the first keeps it, and the
+ * next are NAME#2, NAME#3 and so on. Calls with the same `key`, such as the index that a harness
+ * gives all repetitions of a benchmark, mean the same one. With a NULL key, each call means
+ * another. The result belongs to the submission. It is NULL for a NULL name. */
 const char *lnt_submission_distinct(LntSubmission *submission, const char *name, const char *key);
 
 /* Makes `test` the one that samples belong to. See lnt_builder_test. */
@@ -54,6 +58,11 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
  * then evidence of the noise. Give an interval of 95% or a wider one. NAN is no bound. */
 void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,
                              double low, double high);
+
+/* The same for the median of `count` measurements with this standard deviation. Each is NAN if the
+ * file does not give it. */
+void lnt_submission_median(LntSubmission *submission, const LntInputMetric *metric, double value,
+                           double deviation, double count);
 
 /* Adds a JSON number, or the numbers in arrays of any depth. Null and NaN are no samples, and
  * anything else is an error, for which the current test's name must still be valid. */

@@ -80,9 +80,7 @@ static void annotate_batch(LntBatch *batch, const Sources *sources, LntId first_
         begin_test(builder, sources, &old->outcomes[i]);
     for (const LntCell *cell = old->cells; cell < old->cells + old->n_cells; cell++) {
         begin_test(builder, sources, &old->outcomes[cell->outcome]);
-        lnt_builder_samples(builder, cell->series, old->samples + cell->first, cell->count,
-                            cell->multiplexed);
-        lnt_builder_margin(builder, cell->margin);
+        lnt_builder_cell(builder, old, cell);
     }
     for (LntId test = first_skipped; test < lnt_catalog_n_tests(sources->history->catalog); test++)
         begin_test(builder, sources, &(LntOutcome){.test = test, .status = LNT_STATUS_SKIPPED});

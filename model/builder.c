@@ -123,6 +123,15 @@ void lnt_builder_margin(LntBuilder *builder, float margin)
     cell->margin = MAX(cell->margin, margin);
 }
 
+void lnt_builder_cell(LntBuilder *builder, const LntResults *results, const LntCell *cell)
+{
+    if (!cell)
+        return;
+    lnt_builder_samples(builder, cell->series, results->samples + cell->first, cell->count,
+                        cell->multiplexed);
+    lnt_builder_margin(builder, cell->margin);
+}
+
 static int compare_assignments(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
     const Assignment *left = a, *right = b;

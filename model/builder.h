@@ -22,6 +22,9 @@ void lnt_builder_samples(LntBuilder *builder, LntId series, const double *sample
 /* Gives the samples that were added last the `margin` of LntCell. The widest of a cell counts. */
 void lnt_builder_margin(LntBuilder *builder, float margin);
 
+/* Adds all that a cell of other results holds. It does nothing for NULL. */
+void lnt_builder_cell(LntBuilder *builder, const LntResults *results, const LntCell *cell);
+
 /* Returns one LntResults or, since samples of different binaries are never pooled, several: the
  * n-th holds each test's n-th hash. The builder may only be freed afterwards. */
 GPtrArray *lnt_builder_finish(LntBuilder *builder);

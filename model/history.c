@@ -568,20 +568,48 @@ static int compare_batch_times(gconstpointer a, gconstpointer b)
     return LNT_COMPARE(((const LntBatch *)a)->time, ((const LntBatch *)b)->time);
 }
 
+/* Loads a batch without the tests that a later batch of its run has in another version. */
+static LntResults *load_current(const LntHistory *history, const LntBatch *batch, LntFacts of_run,
+                                GError **error)
+{
+    g_autoptr(LntResults) results = lnt_history_load_batch(history, batch, error);
+    if (!results || !batch->facts.versions || batch->facts.versions == of_run.versions)
+        return g_steal_pointer(&results);
+    const LntCatalog *catalog = history->submitted ? history->submitted : history->catalog;
+    g_autoptr(LntBuilder) builder = lnt_builder_new();
+    for (const LntOutcome *outcome = results->outcomes;
+         outcome < results->outcomes + results->n_outcomes; outcome++) {
+        const char *test = lnt_catalog_test(catalog, outcome->test);
+        const char *version = lnt_facts_get(batch->facts.versions, test);
+        if (version && !g_str_equal(version, lnt_facts_get(of_run.versions, test)))
+            continue;
+        lnt_builder_test(builder, outcome->test, outcome->status, outcome->hash[LNT_HASH_GIVEN],
+                         outcome->hash[LNT_HASH_OWN]);
+        for (LntId id = lnt_catalog_series_of(catalog, outcome->test); id != LNT_NO_ID;
+             id = lnt_catalog_series(catalog, id)->sibling)
+            lnt_builder_cell(builder, results, lnt_results_cell(results, id));
+    }
+    g_autoptr(GPtrArray) layers = lnt_builder_finish(builder);
+    return lnt_results_ref(layers->pdata[0]);
+}
+
 LntResults *lnt_history_load_merged(const LntHistory *history, const GArray *arrived,
                                     GError **error)
 {
     g_autoptr(GArray) batches = lnt_array_new(LntBatch);
     g_array_append_vals(batches, arrived->data, arrived->len);
     bool all_timed = true;
-    LNT_FOR_EACH (const LntBatch, batch, batches)
+    g_auto(LntFacts) facts = {0};
+    LNT_FOR_EACH (const LntBatch, batch, batches) {
         all_timed &= batch->time != LNT_NO_TIME;
+        lnt_facts_add(&facts, (LntFacts){.versions = batch->facts.versions});
+    }
     if (all_timed)
         g_array_sort(batches, compare_batch_times);
 
     g_autoptr(GPtrArray) parts = lnt_results_array_new();
     LNT_FOR_EACH (const LntBatch, batch, batches) {
-        LntResults *part = lnt_history_load_batch(history, batch, error);
+        LntResults *part = load_current(history, batch, facts, error);
         if (!part)
             return NULL;
         g_ptr_array_add(parts, part);

@@ -228,7 +228,8 @@ LntResults *lnt_history_load_batch(const LntHistory *history, const LntBatch *ba
                                    GError **error);
 
 /* Some LntBatch, which are in the order of arrival, merged and in the ids of `catalog`. They count
- * as newer by their time where all have one, and else by their arrival. */
+ * as newer by their time where all have one, and else by their arrival. Of a test that they have in
+ * several versions, only the last to arrive counts. */
 LntResults *lnt_history_load_merged(const LntHistory *history, const GArray *arrived,
                                     GError **error);
 

@@ -277,6 +277,10 @@ LntBetter lnt_metric_better(const char *metric, const char *unit)
     /* Seconds or bytes for each call, or seconds of each second that are lost. */
     if (unit && (g_str_has_prefix(unit, "s/") || (g_str_has_prefix(unit, "B/") && !is_rate(unit))))
         return LNT_BETTER_LOWER;
+    /* A faster program allocates faster. */
+    if (has_word(metric, "alloc allocs allocation allocations allocated") &&
+        (is_rate(metric) || (unit && is_rate(unit))))
+        return LNT_BETTER_NEITHER;
     if (has_word(metric, "miss misses error errors fault faults alloc allocs allocations"))
         return LNT_BETTER_LOWER;
     if (has_word(metric, "instructions insn insns") && is_per(metric, "cycle clock"))

@@ -43,6 +43,16 @@ static char *combination_name(const char *name, const LntTree *params, size_t in
     return g_string_free(g_string_prepend(text, name), FALSE);
 }
 
+/* One end of the interval of 99% around a combination's result. */
+static double bound_of(const LntTree *entry, const LntTree *columns, size_t index, bool is_upper)
+{
+    if (columns)
+        return lnt_tree_number(lnt_tree_item(
+            entry_field(entry, columns, is_upper ? "stats_ci_99_b" : "stats_ci_99_a"), index));
+    const LntTree *stats = lnt_tree_item(lnt_tree_get(entry, "stats"), index);
+    return lnt_tree_number(lnt_tree_item(lnt_tree_get(stats, "ci_99"), is_upper));
+}
+
 /* The results and the samples have an item for each combination of the lists of parameters. */
 static void add_benchmark(LntInput *input, LntSubmission *submission, const char *name,
                           const LntTree *entry)
@@ -63,6 +73,9 @@ static void add_benchmark(LntInput *input, LntSubmission *submission, const char
         lnt_input_fail(input, "'%s' has %zu results for %zu combinations of parameters", name,
                        lnt_tree_length(results), count);
     LntInputMetric metric = metric_of(name);
+    const char *version =
+        columns ? lnt_tree_text(entry_field(entry, columns, "version"))
+                : lnt_tree_get_text(lnt_tree_get(input->tree, "benchmark_version"), name);
     for (size_t i = 0; i < count && !input->error; i++) {
         g_autofree char *test = combination_name(name, params, i);
         const LntTree *result = lnt_tree_item(results, i), *samples = lnt_tree_item(all_samples, i);
@@ -70,9 +83,18 @@ static void add_benchmark(LntInput *input, LntSubmission *submission, const char
         LntStatus status = !result   ? LNT_STATUS_FAIL
                            : skipped ? LNT_STATUS_SKIPPED
                                      : LNT_STATUS_PASS;
-        lnt_submission_test(submission, test, status, NULL, NULL);
-        lnt_submission_version(submission, lnt_tree_text(entry_field(entry, columns, "version")));
-        lnt_submission_samples(submission, &metric, lnt_tree_length(samples) ? samples : result);
+        /* Parameters that print alike, as objects without a repr do, give equal names. */
+        lnt_submission_test(submission,
+                            count > 1 ? lnt_submission_distinct(submission, test, NULL) : test,
+                            status, NULL, NULL);
+        lnt_submission_version(submission, version);
+        if (lnt_tree_length(samples) == 0 && isfinite(lnt_tree_number(result)))
+            lnt_submission_estimate(submission, &metric, lnt_tree_number(result),
+                                    bound_of(entry, columns, i, false),
+                                    bound_of(entry, columns, i, true));
+        else
+            lnt_submission_samples(submission, &metric,
+                                   lnt_tree_length(samples) ? samples : result);
     }
 }
 
@@ -90,9 +112,10 @@ static void read_file(LntInput *input)
                            lnt_tree_get_text(tree, "env_name"));
     if (!submission)
         return;
-    lnt_submission_setup(submission, "arch",
-                         lnt_tree_get_text(lnt_tree_get(tree, "params"), "arch"));
-    lnt_submission_setup(submission, "cpu", lnt_tree_get_text(lnt_tree_get(tree, "params"), "cpu"));
+    const LntTree *params = lnt_tree_get(tree, "params");
+    lnt_submission_setup(submission, LNT_SETUP_ARCH, lnt_tree_get_text(params, "arch"));
+    lnt_submission_setup(submission, LNT_SETUP_CPU, lnt_tree_get_text(params, "cpu"));
+    lnt_submission_setup(submission, LNT_SETUP_KERNEL, lnt_tree_get_text(params, "os"));
     LNT_FOR_MEMBERS (member, lnt_tree_get(tree, "results"))
         add_benchmark(input, submission, member->key, member->value);
     lnt_submission_finish(submission, lnt_tree_get_text(tree, "commit_hash"),

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     LntInput *input;
     LntSubmission *submission;
-    bool names_programs; /* cargo's own messages are in the file too */
+    char *path; /* of the current program, if cargo's own messages are in the file too */
     bool has_results;
     char *previous; /* the line before, where criterion puts a long name */
 
@@ -91,13 +91,12 @@ static char *identify_program(const GArray *results)
 static void submit_results(Cargo *cargo)
 {
     LntSubmission *submission = cargo->submission;
-    g_autofree char *key = cargo->names_programs ? NULL : identify_program(cargo->results);
+    g_autofree char *key = cargo->path ? g_strdup(cargo->path) : identify_program(cargo->results);
     g_autofree char *unit = NULL;
     LntInputMetric metric = {0};
     LNT_FOR_EACH (const Result, result, cargo->results) {
-        lnt_submission_test(
-            submission, key ? lnt_submission_distinct(submission, result->name, key) : result->name,
-            result->status, NULL, NULL);
+        lnt_submission_test(submission, lnt_submission_distinct(submission, result->name, key),
+                            result->status, NULL, NULL);
         if (!result->unit)
             continue;
         if (g_strcmp0(unit, result->unit) != 0) {
@@ -156,7 +155,7 @@ static double parse_figure(const Cargo *cargo, char *text)
     *end = '\0';
     double value = NAN;
     if (*text && !lnt_parse_number(text, &value))
-        lnt_input_fail(cargo->input, "'%s' is not a number", text);
+        lnt_lines_pass_over(cargo->input, "'%s' is not a number", text);
     return value;
 }
 
@@ -213,9 +212,10 @@ static void read_line(char *line, gpointer data)
     } else if ((match = lnt_pattern_match(&running, line))) {
         end_program(cargo);
         lnt_submission_program(cargo->submission, match[1]);
-        cargo->names_programs = true;
+        lnt_text_replace(&cargo->path, g_strdup(match[1]));
     } else if (strstr(line, " ... bench:") || (strstr(line, "time:   [") && !strchr(line, '%'))) {
-        lnt_input_fail(cargo->input, "the result is garbled or cut off");
+        lnt_lines_pass_over(cargo->input, "the result is garbled");
+        g_clear_pointer(&cargo->started, g_free);
     } else {
         read_progress(cargo, line);
     }
@@ -250,6 +250,7 @@ static void read_file(LntInput *input)
         lnt_submission_finish(submission, NULL, LNT_NO_TIME);
     else
         lnt_input_fail(input, "there is no benchmark result in it");
+    g_free(cargo.path);
     g_free(cargo.previous);
     g_free(cargo.started);
 }

@@ -7,10 +7,10 @@ typedef struct {
     GHashTable *directions; /* unit -> LntBetter, from the lines "Unit" */
     GHashTable *exact;      /* the units that those lines declare exact */
     char *package;
-    char *waiting;     /* a benchmark whose own output has pushed its figures to a later line */
-    bool half_printed; /* its line ends amid its figures */
-    GString *printed;  /* with -json: what the events have given of the current line */
-    guint changes;     /* how often the configuration has changed */
+    char *waiting;       /* a benchmark whose own output has pushed its figures to a later line */
+    bool has_only_count; /* its line has the number of iterations, and no figure */
+    GString *printed;    /* with -json: what the events have given of the current line */
+    guint changes;       /* how often the configuration has changed */
 
     /* What the current package's program has shown so far. */
     bool failed;             /* it has failed */
@@ -22,9 +22,12 @@ typedef struct {
     LntSubmission *submission;
     char *revision;
     gint64 time;
-    GHashTable *measured; /* test -> `changes` at that time */
-    GTree *statuses;      /* test -> LntStatus, from the lines "--- FAIL" and "--- SKIP" */
-    char *processors;     /* the "-8" that ends the names of the results */
+    GHashTable *measured;     /* test -> `changes` at that time */
+    GHashTable *first_config; /* a key that has changed at this commit -> its value before that */
+    GHashTable *variants;     /* test -> what variant_of said when it was first measured */
+    guint stated;             /* `changes` + 1 when the setup was last stated */
+    GTree *statuses;          /* test -> LntStatus, from the lines "--- FAIL" and "--- SKIP" */
+    char *processors;         /* the "-8" that ends the names of the results */
 } Go;
 
 /* The number of processors at the end of a name, as in "-8"; or "". */
@@ -57,10 +60,6 @@ static gboolean submit_status(gpointer name, gpointer status, gpointer data)
 static void end_run(Go *go)
 {
     if (go->submission) {
-        static const char *const setup[] = {"goos", "goarch", "cpu"};
-        for (size_t i = 0; i < G_N_ELEMENTS(setup); i++)
-            lnt_submission_setup(go->submission, setup[i],
-                                 g_hash_table_lookup(go->config, setup[i]));
         g_tree_foreach(go->statuses, submit_status, go);
         lnt_submission_finish(go->submission, go->revision, go->time);
     }
@@ -68,16 +67,40 @@ static void end_run(Go *go)
     g_clear_pointer(&go->revision, g_free);
     g_hash_table_remove_all(go->measured);
     g_tree_remove_all(go->statuses);
+    go->stated = 0;
 }
 
-/* A new run begins with a new commit, and where a test comes again in another configuration. */
+static void state_setup(Go *go)
+{
+    static const char *const setup[][2] = {{"goos", "goos"},
+                                           {"goarch", "goarch"},
+                                           {"cpu", LNT_SETUP_CPU},
+                                           {"kernel", LNT_SETUP_KERNEL},
+                                           {"goversion", LNT_SETUP_COMPILER},
+                                           {"go-version", LNT_SETUP_COMPILER}};
+    for (size_t i = 0; i < G_N_ELEMENTS(setup); i++)
+        lnt_submission_setup(go->submission, setup[i][1],
+                             g_hash_table_lookup(go->config, setup[i][0]));
+    go->stated = go->changes + 1;
+}
+
+static bool has_revision(const Go *go)
+{
+    return go->revision || go->input->call->options->revision;
+}
+
+/* A new batch begins with a new commit, and where a test comes again in another configuration. */
 static bool enter_run(Go *go, const char *test)
 {
     const char *commit = g_hash_table_lookup(go->config, "commit");
+    bool is_new_commit = g_strcmp0(commit, go->revision) != 0;
     gpointer changes = NULL;
-    if (g_strcmp0(commit, go->revision) != 0 ||
-        (g_hash_table_lookup_extended(go->measured, test, NULL, &changes) &&
-         GPOINTER_TO_UINT(changes) != go->changes))
+    if (is_new_commit) {
+        g_hash_table_remove_all(go->first_config);
+        g_hash_table_remove_all(go->variants);
+    }
+    if (is_new_commit || (g_hash_table_lookup_extended(go->measured, test, NULL, &changes) &&
+                          GPOINTER_TO_UINT(changes) != go->changes))
         end_run(go);
     if (!go->submission) {
         go->submission = lnt_submission_new(go->input, NULL, NULL);
@@ -85,7 +108,39 @@ static bool enter_run(Go *go, const char *test)
         go->time = lnt_date_time(g_hash_table_lookup(go->config, "commit-time"));
     }
     g_hash_table_insert(go->measured, g_strdup(test), GUINT_TO_POINTER(go->changes));
+    if (go->submission && go->stated != go->changes + 1)
+        state_setup(go);
     return go->submission;
+}
+
+/* "/key=value" for each line of the configuration that is not as it first was at this commit. */
+static char *variant_of(const Go *go)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GList) keys =
+        g_list_sort(g_hash_table_get_keys(go->first_config), (GCompareFunc)strcmp);
+    for (const GList *key = keys; key; key = key->next) {
+        const char *value = g_hash_table_lookup(go->config, key->data);
+        if (strcmp(value, g_hash_table_lookup(go->first_config, key->data)) != 0)
+            g_string_append_printf(text, "/%s=%s", (char *)key->data, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A test that comes again at one revision in another configuration is another test. */
+static void begin_test(const Go *go, const char *test)
+{
+    g_autofree char *name = NULL;
+    if (g_hash_table_size(go->first_config) > 0) {
+        g_autofree char *variant = variant_of(go);
+        const char *first = g_hash_table_lookup(go->variants, test);
+        name = first && strcmp(first, variant) != 0 ? g_strconcat(test, variant, NULL) : NULL;
+        if (!first)
+            g_hash_table_insert(go->variants, g_strdup(test), g_steal_pointer(&variant));
+    } else if (has_revision(go) && !g_hash_table_contains(go->variants, test)) {
+        g_hash_table_insert(go->variants, g_strdup(test), g_strdup(""));
+    }
+    lnt_submission_test(go->submission, name ? name : test, LNT_STATUS_PASS, NULL, NULL);
 }
 
 static LntInputMetric metric_of(const Go *go, const char *unit)
@@ -114,6 +169,17 @@ static bool has_figures(const GPtrArray *words, guint first)
            lnt_parse_number(words->pdata[first + 1], &value);
 }
 
+/* Go's own benchmarks have no small letter after "Benchmark", but those of some tools do. Such a
+ * line counts only if it is a whole result, and not a message such as "Benchmarking 2 100 times".
+ */
+static bool is_whole_result(const GPtrArray *words)
+{
+    return has_figures(words, 1) && g_str_has_prefix(words->pdata[0], "Benchmark") &&
+           (is_benchmark(words->pdata[0]) ||
+            (words->len % 2 == 0 &&
+             !lnt_word_find(words->pdata[0], "benchmarking benchmarked benchmarks")));
+}
+
 static void add_figures(Go *go, const char *name, const GPtrArray *words, guint first)
 {
     g_autofree char *test = test_name(go, name);
@@ -121,19 +187,34 @@ static void add_figures(Go *go, const char *name, const GPtrArray *words, guint 
         return;
     go->crashed = false; /* the program lives, so a benchmark only printed those words */
     lnt_text_replace(&go->processors, g_strdup(processors_of(name)));
-    lnt_submission_test(go->submission, test, LNT_STATUS_PASS, NULL, NULL);
+    begin_test(go, test);
     for (guint i = first + 1; i < words->len; i += 2) {
         const char *text = words->pdata[i];
         double value = 0;
         if (i + 1 == words->len) {
-            lnt_input_fail(go->input, "'%s' has no unit, as if the file were cut off", text);
+            lnt_lines_pass_over(go->input, "'%s' has no unit", text);
         } else if (lnt_parse_number(text, &value)) {
             LntInputMetric metric = metric_of(go, words->pdata[i + 1]);
             lnt_submission_sample(go->submission, &metric, value);
         } else if (!lnt_word_find(text, "nan +inf -inf")) {
-            lnt_input_fail(go->input, "value '%s' of test '%s' is not a number", text, name);
+            lnt_lines_pass_over(go->input, "value '%s' of test '%s' is not a number", text, name);
+            break;
         }
     }
+}
+
+/* Notes that a key is about to change at one revision. Those that say when it was measured, or
+ * which repetition it is, do not tell tests apart. */
+static void note_change(const Go *go, const char *key)
+{
+    enum { MOST_KEYS = 16 };
+    static LntPattern incidental = {"time|date|stamp|seed|start|^(?:run|round|iter|count|pid)|id$",
+                                    NULL};
+    const char *value = g_hash_table_lookup(go->config, key);
+    if (value && go->submission && has_revision(go) &&
+        g_hash_table_size(go->first_config) < MOST_KEYS &&
+        !g_hash_table_contains(go->first_config, key) && !lnt_pattern_test(&incidental, key))
+        g_hash_table_insert(go->first_config, g_strdup(key), g_strdup(value));
 }
 
 static bool read_config(Go *go, const char *line)
@@ -143,6 +224,7 @@ static bool read_config(Go *go, const char *line)
     if (match && strcmp(match[1], "pkg") == 0) {
         lnt_text_replace(&go->package, *match[2] ? g_strdup(match[2]) : NULL);
     } else if (match && g_strcmp0(g_hash_table_lookup(go->config, match[1]), match[2]) != 0) {
+        note_change(go, match[1]);
         g_hash_table_insert(go->config, g_strdup(match[1]), g_strdup(match[2]));
         go->changes++;
     }
@@ -215,6 +297,12 @@ static bool read_fate(Go *go, const char *line)
         "^(?:panic: |fatal error: |SIG[A-Z]+: |signal: |\\*\\*\\* Test killed)", NULL};
     g_auto(GStrv) match = NULL;
     if (strcmp(line, "PASS") == 0 || g_str_has_prefix(line, "ok  \t")) {
+        /* A benchmark that panics in its only iteration prints no time, and Go may get as far as
+         * this line, or even exit, before the panic is reported. */
+        if (go->waiting && go->has_only_count) {
+            lnt_text_replace(&go->processors, g_strdup(processors_of(go->waiting)));
+            blame(go, go->waiting);
+        }
         go->failed = go->explained = go->crashed = false;
     } else if (*line == 'F' && (match = lnt_pattern_match(&failed_package, line))) {
         go->failed = true;
@@ -234,6 +322,15 @@ static bool read_fate(Go *go, const char *line)
     return true;
 }
 
+/* The next benchmark has begun, so the one before will print no figures any more. */
+static void give_up_waiting(Go *go)
+{
+    if (go->waiting)
+        lnt_input_note(go->input, "line %zu: '%s' before it has no result", go->input->line,
+                       go->waiting);
+    g_clear_pointer(&go->waiting, g_free);
+}
+
 static void read_line(char *line, gpointer data)
 {
     Go *go = data;
@@ -245,12 +342,15 @@ static void read_line(char *line, gpointer data)
     if (name_at) {
         bool failed = lnt_word_find(words->pdata[name_at - 1], "fail:");
         set_status(go, words->pdata[name_at], failed ? LNT_STATUS_FAIL : LNT_STATUS_SKIPPED);
+    } else if (is_whole_result(words)) {
+        give_up_waiting(go);
+        add_figures(go, words->pdata[0], words, 1);
     } else if (words->len > 0 && is_benchmark(words->pdata[0])) {
-        g_free(go->waiting);
-        go->waiting = has_figures(words, 1) || !has_tab ? NULL : g_strdup(words->pdata[0]);
-        go->half_printed = words->len == 2 && g_ascii_isdigit(*(char *)words->pdata[1]);
-        if (has_figures(words, 1))
-            add_figures(go, words->pdata[0], words, 1);
+        give_up_waiting(go);
+        go->waiting = has_tab ? g_strdup(words->pdata[0]) : NULL;
+        go->has_only_count = words->len == 2 && g_ascii_isdigit(*(char *)words->pdata[1]);
+        if (has_tab && go->has_only_count && go->input->line_is_open)
+            lnt_lines_pass_over(go->input, "'%s' has no result", go->waiting);
     } else if (go->waiting && has_tab && has_figures(words, 0) && words->len % 2 == 1) {
         add_figures(go, go->waiting, words, 0);
         g_clear_pointer(&go->waiting, g_free);
@@ -271,7 +371,7 @@ static void read_event(char *line, gpointer data)
     g_autoptr(LntTreePool) pool = lnt_tree_pool_new();
     const LntTree *event = lnt_json_parse(pool, line, strlen(line), &rest, NULL);
     if (!event)
-        lnt_input_fail(go->input, "the line is garbled or cut off");
+        lnt_lines_pass_over(go->input, "the line is garbled");
     const char *output = lnt_tree_get_text(event, "Output");
     for (const char *end; output && (end = strchr(output, '\n')); output = end + 1) {
         read_line(g_string_append_len(go->printed, output, end - output)->str, go);
@@ -295,7 +395,7 @@ static bool is_result(char *line)
     if (!strstr(line, "Benchmark") && !strstr(line, " ns/op"))
         return false;
     g_autoptr(GPtrArray) words = lnt_line_words(line);
-    return find_status_line(words) || (is_benchmark(words->pdata[0]) && has_figures(words, 1)) ||
+    return find_status_line(words) || is_whole_result(words) ||
            (has_figures(words, 0) && words->len > 2 && strcmp(words->pdata[2], "ns/op") == 0);
 }
 
@@ -312,6 +412,9 @@ static void read_file(LntInput *input)
     g_autoptr(GHashTable) directions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) exact = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) measured = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) first_config =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GTree) statuses = g_tree_new_full(compare_names, NULL, g_free, NULL);
     Go go = {.input = input,
              .printed = printed,
@@ -319,14 +422,16 @@ static void read_file(LntInput *input)
              .directions = directions,
              .exact = exact,
              .measured = measured,
+             .first_config = first_config,
+             .variants = variants,
              .statuses = statuses};
     if (lnt_lines_read(input, take, &go))
         read_line(printed->str, &go);
-    if (go.waiting && go.half_printed)
-        lnt_input_fail(input, "'%s' has no result, as if the file were cut off", go.waiting);
     go.failed |= go.waiting != NULL; /* it was killed while that benchmark ran */
     end_program(&go, go.package);
     end_run(&go);
+    if (input->n_odd_lines > 0 && !input->has_results)
+        lnt_input_fail(input, "there is no benchmark result in it");
     g_free(go.package);
     g_free(go.waiting);
     g_free(go.processors);

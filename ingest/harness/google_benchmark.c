@@ -2,22 +2,53 @@
 #include "ingest/readers.h"
 
 /* Every other number in a row is a counter. */
-#define BOOKKEEPING                                                                                \
-    "name run_name run_type family_index per_family_instance_index repetitions repetition_index "  \
-    "threads iterations time_unit aggregate_name aggregate_unit label error_occurred "             \
-    "error_message skipped skip_message"
+static const char *const BOOKKEEPING[] = {"name",
+                                          "family_index",
+                                          "per_family_instance_index",
+                                          "run_name",
+                                          "run_type",
+                                          "repetitions",
+                                          "repetition_index",
+                                          "threads",
+                                          "iterations",
+                                          "time_unit",
+                                          "aggregate_name",
+                                          "aggregate_unit",
+                                          "label",
+                                          "error_occurred",
+                                          "error_message",
+                                          "skipped",
+                                          "skip_message",
+                                          NULL};
 
 /* The kinds of row, from the least useful to the most. */
-typedef enum { ROW_OTHER, ROW_MEAN, ROW_MEDIAN, ROW_SAMPLE } RowKind;
+typedef enum { ROW_OTHER, ROW_DEVIATION, ROW_MEAN, ROW_MEDIAN, ROW_SAMPLE } RowKind;
+
+typedef struct {
+    const LntTree *figures;
+    RowKind kind;
+    char *name;       /* of the benchmark that it is about */
+    const char *test; /* the same, but apart from its namesakes */
+    guint turn;       /* how often the benchmark's name had been run before */
+} Row;
+
+/* What the rows of one name, or of one test, have together. */
+typedef struct {
+    RowKind best, last;
+    bool has_aggregates;
+    guint n_turns;
+    const LntTree *deviation;
+} Benchmark;
 
 static RowKind aggregate_kind(const char *aggregate)
 {
-    return strcmp(aggregate, "median") == 0 ? ROW_MEDIAN
-           : strcmp(aggregate, "mean") == 0 ? ROW_MEAN
-                                            : ROW_OTHER;
+    return strcmp(aggregate, "median") == 0   ? ROW_MEDIAN
+           : strcmp(aggregate, "mean") == 0   ? ROW_MEAN
+           : strcmp(aggregate, "stddev") == 0 ? ROW_DEVIATION
+                                              : ROW_OTHER;
 }
 
-/* Sets `test` to the benchmark that the row is about. `rows` has a row for each name. */
+/* Sets `test` to the benchmark that the row is about. `rows` has each row X_stddev by its name. */
 static RowKind classify(const LntTree *row, GHashTable *rows, char **test)
 {
     const char *name = lnt_tree_get_text(row, "name"), *type = lnt_tree_get_text(row, "run_type");
@@ -39,68 +70,163 @@ static RowKind classify(const LntTree *row, GHashTable *rows, char **test)
     return is_aggregate ? aggregate_kind(last ? last + 1 : "") : ROW_SAMPLE;
 }
 
-static void add_row(LntSubmission *submission, const char *test, const LntTree *row)
+/* In CSV, a skipped benchmark is a row without figures whose error_occurred is false. */
+static LntStatus status_of(const LntTree *row)
 {
-    LntStatus status = lnt_tree_get_flag(row, "error_occurred") ? LNT_STATUS_FAIL
-                       : lnt_tree_get_flag(row, "skipped")      ? LNT_STATUS_SKIPPED
-                                                                : LNT_STATUS_PASS;
-    lnt_submission_test(submission, test, status, NULL, NULL);
+    if (lnt_tree_get_flag(row, "error_occurred"))
+        return LNT_STATUS_FAIL;
+    bool is_empty = lnt_tree_get(row, "error_occurred") && !lnt_tree_get(row, "real_time");
+    return is_empty || lnt_tree_get_flag(row, "skipped") ? LNT_STATUS_SKIPPED : LNT_STATUS_PASS;
+}
+
+/* `deviation` is the row of deviations that goes with an aggregate, or NULL. */
+static void add_row(LntSubmission *submission, const Row *row, const LntTree *deviation)
+{
+    LntStatus status = status_of(row->figures);
+    lnt_submission_test(submission, row->test, status, NULL, NULL);
     if (status != LNT_STATUS_PASS)
         return;
-    const char *time_unit = lnt_tree_get_text(row, "time_unit");
-    LNT_FOR_MEMBERS (member, row) {
-        LntInputMetric metric = {.name = member->key};
-        if (lnt_word_find(metric.name, BOOKKEEPING))
+    const char *time_unit = lnt_tree_get_text(row->figures, "time_unit");
+    LNT_FOR_MEMBERS (member, row->figures) {
+        const char *key = member->key;
+        if (g_strv_contains(BOOKKEEPING, key))
             continue;
-        if (lnt_word_find(metric.name, "real_time cpu_time")) {
-            metric.unit = time_unit ? time_unit : "ns";
+        bool is_time = strcmp(key, "real_time") == 0 || strcmp(key, "cpu_time") == 0;
+        LntInputMetric metric = {.name = key,
+                                 .unit = is_time ? (time_unit ? time_unit : "ns")
+                                         : strcmp(key, "bytes_per_second") == 0 ? "B/s"
+                                         : strcmp(key, "items_per_second") == 0 ? "items/s"
+                                                                                : NULL};
+        double value = lnt_tree_number(member->value);
+        if (is_time && isnan(value)) /* text in its place is an error */
             lnt_submission_samples(submission, &metric, member->value);
-            continue;
-        }
-        metric.unit = strcmp(metric.name, "bytes_per_second") == 0   ? "B/s"
-                      : strcmp(metric.name, "items_per_second") == 0 ? "items/s"
-                                                                     : NULL;
-        lnt_submission_sample(submission, &metric, lnt_tree_number(member->value));
+        else if (deviation)
+            lnt_submission_median(submission, &metric, value, lnt_tree_get_number(deviation, key),
+                                  lnt_tree_get_number(deviation, "iterations"));
+        else
+            lnt_submission_sample(submission, &metric, value);
     }
 }
 
-/* Each benchmark gets its repetitions or, where the file has none, its median or mean. */
-static void read_rows(LntInput *input, const LntTree *rows, const LntTree *context, gint64 time)
+static Benchmark *benchmark_in(GHashTable *table, const char *name)
 {
-    size_t count = lnt_tree_length(rows);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Benchmark *benchmark = g_hash_table_lookup(table, name);
+    if (!benchmark) {
+        benchmark = g_new0(Benchmark, 1);
+        g_hash_table_insert(table, (char *)name, benchmark);
+    }
+    return benchmark;
+}
+
+/* Counts how often each name was run, and returns the least count. Repetitions, which are followed
+ * by their aggregates, count once. */
+static guint count_turns(GArray *rows, GHashTable *names)
+{
+    LNT_FOR_EACH (const Row, row, rows)
+        benchmark_in(names, row->name)->has_aggregates |= row->kind == ROW_MEAN;
+    LNT_FOR_EACH (Row, row, rows) {
+        Benchmark *benchmark = benchmark_in(names, row->name);
+        bool repeats = benchmark->has_aggregates || status_of(row->figures) != LNT_STATUS_PASS ||
+                       lnt_tree_get_number(row->figures, "repetition_index") > 0;
+        if (row->kind == ROW_SAMPLE)
+            benchmark->n_turns += benchmark->last != ROW_SAMPLE || !repeats;
+        else if (benchmark->n_turns == 0 ||
+                 (row->kind == ROW_MEAN && benchmark->last != ROW_SAMPLE))
+            benchmark->n_turns++;
+        benchmark->last = row->kind;
+        row->turn = benchmark->n_turns - 1;
+    }
+    guint least = G_MAXUINT;
+    LNT_FOR_EACH (const Row, row, rows) {
+        if (row->kind >= ROW_MEAN)
+            least = MIN(least, benchmark_in(names, row->name)->n_turns);
+    }
+    return least;
+}
+
+/* A program may register one name twice. Newer JSON numbers its benchmarks. In other files, a name
+ * that was run more often than the rest is several benchmarks: where all were run several times,
+ * the files of several runs have been joined. */
+static void name_tests(LntSubmission *submission, GArray *rows)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    guint n_runs = count_turns(rows, names);
+    LNT_FOR_EACH (Row, row, rows) {
+        guint n_turns = benchmark_in(names, row->name)->n_turns;
+        const char *family = lnt_tree_get_text(row->figures, "family_index");
+        const char *instance = lnt_tree_get_text(row->figures, "per_family_instance_index");
+        row->test = row->name;
+        if (!family && (n_turns == n_runs || n_turns % n_runs != 0))
+            continue;
+        g_autofree char *key = family ? g_strjoin(" ", family, instance, NULL)
+                                      : g_strdup_printf("%u", row->turn % (n_turns / n_runs));
+        row->test = lnt_submission_distinct(submission, row->name, key);
+    }
+}
+
+/* The file does not name the processor, but its caches tell one model from another. */
+static void add_setup(LntSubmission *submission, const LntTree *context)
+{
+    static const char *const keys[] = {"num_cpus", "library_build_type", LNT_SETUP_CPU,
+                                       LNT_SETUP_KERNEL, LNT_SETUP_COMPILER};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        lnt_submission_setup(submission, keys[i], lnt_tree_get_text(context, keys[i]));
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    const LntTree *caches = lnt_tree_get(context, "caches");
+    for (size_t i = 0; i < lnt_tree_length(caches); i++)
+        g_string_append_printf(sizes, "%.0f%s",
+                               lnt_tree_get_number(lnt_tree_item(caches, i), "size") / 1024,
+                               i + 1 < lnt_tree_length(caches) ? "/" : " KiB");
+    lnt_submission_setup(submission, "cpu_caches", sizes->str);
+    lnt_submission_program(submission, lnt_tree_get_text(context, "executable"));
+}
+
+static void clear_row(gpointer row)
+{
+    g_free(((Row *)row)->name);
+}
+
+/* Each benchmark gets its repetitions or, where the file has none, its median or mean. */
+static void read_rows(LntInput *input, const LntTree *list, const LntTree *context)
+{
+    size_t count = lnt_tree_length(list);
+    g_autoptr(GHashTable) deviations = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < count; i++) {
-        const char *name = lnt_tree_get_text(lnt_tree_item(rows, i), "name");
+        const char *name = lnt_tree_get_text(lnt_tree_item(list, i), "name");
         if (!name) {
             lnt_input_fail(input, "benchmark %zu has no name", i + 1);
             return;
         }
-        g_hash_table_insert(by_name, (gpointer)name, (gpointer)lnt_tree_item(rows, i));
+        if (g_str_has_suffix(name, "_stddev"))
+            g_hash_table_insert(deviations, (gpointer)name, (gpointer)lnt_tree_item(list, i));
     }
-    g_auto(GStrv) tests = g_new0(char *, count + 1);
-    g_autofree RowKind *kinds = g_new(RowKind, count);
-    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) rows = lnt_array_new_full(Row, clear_row);
     for (size_t i = 0; i < count; i++) {
-        kinds[i] = classify(lnt_tree_item(rows, i), by_name, &tests[i]);
-        if (kinds[i] > GPOINTER_TO_UINT(g_hash_table_lookup(best, tests[i])))
-            g_hash_table_insert(best, tests[i], GUINT_TO_POINTER(kinds[i]));
+        Row row = {.figures = lnt_tree_item(list, i)};
+        row.kind = classify(row.figures, deviations, &row.name);
+        g_array_append_val(rows, row);
     }
     g_autoptr(LntSubmission) submission =
         lnt_submission_new(input, lnt_tree_get_text(context, "host_name"), NULL);
     if (!submission)
         return;
-    lnt_submission_setup(submission, "num_cpus", lnt_tree_get_text(context, "num_cpus"));
-    lnt_submission_setup(submission, "library_build_type",
-                         lnt_tree_get_text(context, "library_build_type"));
-    lnt_submission_program(submission, lnt_tree_get_text(context, "executable"));
+    add_setup(submission, context);
     if (input->is_unfinished)
         lnt_submission_crash(submission, NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (kinds[i] != ROW_OTHER &&
-            kinds[i] == GPOINTER_TO_UINT(g_hash_table_lookup(best, tests[i])))
-            add_row(submission, tests[i], lnt_tree_item(rows, i));
+    name_tests(submission, rows);
+    g_autoptr(GHashTable) tests = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    LNT_FOR_EACH (const Row, row, rows) {
+        Benchmark *benchmark = benchmark_in(tests, row->test);
+        benchmark->best = MAX(benchmark->best, row->kind);
+        if (row->kind == ROW_DEVIATION)
+            benchmark->deviation = row->figures;
     }
-    lnt_submission_finish(submission, NULL, time);
+    LNT_FOR_EACH (const Row, row, rows) {
+        const Benchmark *benchmark = benchmark_in(tests, row->test);
+        if (row->kind >= ROW_MEAN && row->kind == benchmark->best)
+            add_row(submission, row, row->kind == ROW_SAMPLE ? NULL : benchmark->deviation);
+    }
+    lnt_submission_finish(submission, NULL, lnt_date_time(lnt_tree_get_text(context, "date")));
 }
 
 static bool is_google_json(const LntTree *tree)
@@ -130,19 +256,31 @@ static bool is_header(const LntHeaderCandidate *candidate)
            lnt_header_find(candidate->cells, "cpu_time") >= 0;
 }
 
+/* Above its header, a CSV file has the date and "Running PROGRAM". */
+static const LntTree *context_of_csv(LntTreePool *pool, const char *head)
+{
+    static LntPattern running = {"^Running (.+)", NULL};
+    LntTree *context = lnt_tree_new_object(pool);
+    g_autofree char *date = lnt_first_line(head);
+    g_autofree char *second =
+        lnt_first_line(head + strlen(date) + strspn(head + strlen(date), "\r\n"));
+    g_auto(GStrv) match = lnt_pattern_match(&running, second);
+    lnt_tree_add(pool, context, "date", lnt_tree_new_string(pool, date));
+    if (match)
+        lnt_tree_add(pool, context, "executable", lnt_tree_new_string(pool, match[1]));
+    return context;
+}
+
 static void read_file(LntInput *input)
 {
-    if (input->tree) {
-        const LntTree *context = lnt_tree_get(input->tree, "context");
-        read_rows(input, lnt_tree_get(input->tree, "benchmarks"), context,
-                  lnt_date_time(lnt_tree_get_text(context, "date")));
-        return;
-    }
-    g_autofree char *date = lnt_first_line(input->bytes->str);
+    const LntTree *context = input->tree ? lnt_tree_get(input->tree, "context")
+                                         : context_of_csv(input->pool, input->bytes->str);
     const LntTree *rows =
-        lnt_csv_objects(input, is_header, "the columns 'name', 'iterations' and 'cpu_time'");
+        input->tree
+            ? lnt_tree_get(input->tree, "benchmarks")
+            : lnt_csv_objects(input, is_header, "the columns 'name', 'iterations' and 'cpu_time'");
     if (rows)
-        read_rows(input, rows, NULL, lnt_date_time(date));
+        read_rows(input, rows, context);
 }
 
 const LntReader lnt_reader_google = {"google-benchmark", read_file, .matches_tree = is_google_json,

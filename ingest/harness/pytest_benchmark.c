@@ -11,7 +11,29 @@ static void add_benchmark(LntSubmission *submission, const LntTree *benchmark)
     /* If the file has only some of the rounds, the median of all is the better sample. */
     bool is_whole = data && !((double)lnt_tree_length(data) < lnt_tree_get_number(stats, "rounds"));
     lnt_submission_test(submission, test, LNT_STATUS_PASS, NULL, NULL);
-    lnt_submission_samples(submission, &time, is_whole ? data : lnt_tree_get(stats, "median"));
+    double median = lnt_tree_get_number(stats, "median");
+    /* The quartiles are far wider than an interval of the median, and outliers do not move them. */
+    bool has_quartiles = lnt_tree_get_number(stats, "rounds") >= 5;
+    if (is_whole || isnan(median) || !has_quartiles)
+        lnt_submission_samples(submission, &time, is_whole ? data : lnt_tree_get(stats, "median"));
+    else
+        lnt_submission_estimate(submission, &time, median, lnt_tree_get_number(stats, "q1"),
+                                lnt_tree_get_number(stats, "q3"));
+}
+
+static void add_setup(LntSubmission *submission, const LntTree *host)
+{
+    const LntTree *cpu = lnt_tree_get(host, "cpu");
+    const char *system = lnt_tree_get_text(host, "system");
+    g_autofree char *kernel =
+        g_strjoin(" ", system ? system : "", lnt_tree_get_text(host, "release"), NULL);
+    lnt_submission_setup(submission, LNT_SETUP_ARCH, lnt_tree_get_text(host, "machine"));
+    lnt_submission_setup(submission, LNT_SETUP_CPU, lnt_tree_get_text(cpu, "brand"));
+    lnt_submission_setup(submission, LNT_SETUP_CPU, lnt_tree_get_text(cpu, "brand_raw"));
+    lnt_submission_setup(submission, LNT_SETUP_KERNEL, kernel);
+    lnt_submission_setup(submission, "python_compiler", lnt_tree_get_text(host, "python_compiler"));
+    lnt_submission_interpreter(submission, lnt_tree_get_text(host, "python_implementation"),
+                               lnt_tree_get_text(host, "python_version"));
 }
 
 static bool is_pytest_json(const LntTree *tree)
@@ -27,11 +49,7 @@ static void read_file(LntInput *input)
     g_autoptr(LntSubmission) submission = lnt_submission_new(input, machine, NULL);
     if (!submission)
         return;
-    const LntTree *host = lnt_tree_get(input->tree, "machine_info"),
-                  *cpu = lnt_tree_get(host, "cpu");
-    lnt_submission_setup(submission, "machine", lnt_tree_get_text(host, "machine"));
-    lnt_submission_setup(submission, "cpu", lnt_tree_get_text(cpu, "brand"));
-    lnt_submission_setup(submission, "cpu", lnt_tree_get_text(cpu, "brand_raw"));
+    add_setup(submission, lnt_tree_get(input->tree, "machine_info"));
     const LntTree *benchmarks = lnt_tree_get(input->tree, "benchmarks");
     for (size_t i = 0; i < lnt_tree_length(benchmarks); i++)
         add_benchmark(submission, lnt_tree_item(benchmarks, i));

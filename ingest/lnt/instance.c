@@ -143,6 +143,7 @@ static void submit_run(const Suite *suite, sqlite3_stmt *row, LntSuiteRun *run)
 {
     const LntTree *fields = row_object(run->pool, row);
     run->machine = text_at(row, RUN_MACHINE);
+    run->machine_fields = fields;
     run->suite = suite->schema->name;
     run->schema = suite->schema;
     lnt_suite_run_add_schema_order(run, fields);
@@ -157,7 +158,7 @@ static void read_runs(const Suite *suite)
     const char *prefix = suite->prefix;
     g_autoptr(sqlite3_stmt) runs =
         query(suite,
-              "SELECT r.ID, m.Name, r.StartTime, r.EndTime, o.* FROM \"%w_Run\" r"
+              "SELECT r.ID, m.Name, r.StartTime, r.EndTime, m.*, o.* FROM \"%w_Run\" r"
               " JOIN \"%w_Machine\" m ON m.ID = r.MachineID"
               " LEFT JOIN \"%w_Order\" o ON o.ID = r.OrderID ORDER BY r.ID",
               prefix, prefix, prefix);

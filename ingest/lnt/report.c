@@ -63,6 +63,7 @@ static bool read_v2(LntInput *input, LntSuiteRun *run)
 
     const LntTree *entries = lnt_tree_get(tree, "tests");
     run->machine = lnt_tree_get_text(lnt_tree_get(tree, "machine"), "name");
+    run->machine_fields = lnt_tree_get(tree, "machine");
     run->suite = lnt_tree_get_text(tree, "schema");
     run->schema = lnt_schema_choose(input->call, run->suite, entries);
     run->suite = run->schema ? run->schema->name : run->suite;
@@ -112,6 +113,7 @@ static bool read_v1(LntInput *input, LntSuiteRun *run)
 
     const LntTree *entries = lnt_tree_get(tree, "Tests"), *info = lnt_tree_get(fields, "Info");
     run->machine = lnt_tree_get_text(lnt_tree_get(tree, "Machine"), "Name");
+    run->machine_fields = lnt_tree_get(lnt_tree_get(tree, "Machine"), "Info");
     run->suite = lnt_tree_get_text(info, "tag");
     run->schema = lnt_schema_choose(input->call, run->suite, NULL);
     lnt_suite_run_add_order(run, info, "run_order");

@@ -255,6 +255,13 @@ void lnt_suite_run_submit(const LntSuiteRun *run)
     g_autoptr(LntSubmission) submission = lnt_submission_new(input, run->machine, suite);
     if (!submission)
         return;
+    /* The compiler is what LNT measures, so it is no part of the setup. */
+    lnt_submission_setup(submission, "hardware",
+                         lnt_tree_get_text(run->machine_fields, "hardware"));
+    lnt_submission_setup(submission, LNT_SETUP_KERNEL,
+                         lnt_tree_get_text(run->machine_fields, "os_version"));
+    lnt_submission_setup(submission, LNT_SETUP_KERNEL,
+                         lnt_tree_get_text(run->machine_fields, "os"));
     Submitter submitter = {.run = run, .submission = submission};
     /* In an unknown suite even execution_time may be in ms. So no unit or direction is assumed, and
      * what the history already knows of each metric holds. */

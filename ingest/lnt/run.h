@@ -14,11 +14,12 @@ typedef struct {
 
 typedef struct {
     LntInput *input;
-    LntTreePool *pool;           /* owns the names and lists that are made for this run */
-    const char *machine, *suite; /* each may be NULL */
-    GString *revision;           /* empty if there is none */
-    const LntSchema *schema;     /* may be NULL */
-    const LntTree *units;        /* by metric, in our own exports; may be NULL */
+    LntTreePool *pool;             /* owns the names and lists that are made for this run */
+    const char *machine, *suite;   /* each may be NULL */
+    GString *revision;             /* empty if there is none */
+    const LntSchema *schema;       /* may be NULL */
+    const LntTree *units;          /* by metric, in our own exports; may be NULL */
+    const LntTree *machine_fields; /* what the file says of the machine; may be NULL */
     gint64 time;
     double wall_seconds; /* NAN if unknown */
     GArray *tests;       /* LntSuiteTest; a name may occur more than once */

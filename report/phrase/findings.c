@@ -234,6 +234,8 @@ static char *remarks_of(const char *lead, const LntEntry *entry, guint most_memb
         lnt_phrase_append(text, "; ", g_strdup("began before the patch"));
     if (entry->members)
         lnt_phrase_append(text, "; ", describe_members(entry->members, most_members));
+    if (entry->setup_change)
+        lnt_phrase_append(text, "; ", g_strdup(entry->setup_change));
     if (entry->method)
         lnt_phrase_append(text, "; ", g_strdup(entry->method));
     if (entry->functions)

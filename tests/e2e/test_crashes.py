@@ -34,6 +34,13 @@ OUTPUTS = {
     "go: a panic after the first iteration": (
         GO + "BenchmarkJ-4 \t0\tNaN ns/op\npanic: x" + STACK.format("p.f") + GO_END,
         {"p.BenchmarkJ-4"}),
+    "go: PASS before the panic": (
+        GO + "BenchmarkJ-4 \t       1\nPASS\npanic: x" + STACK.format("p.BenchmarkJ") + GO_END,
+        {"p.BenchmarkJ-4"}),
+    "go: it exits before the panic is reported": (
+        "pkg: p\nBenchmarkA-4 \t1\t5 ns/op\nBenchmarkJ-4 \t       1\nPASS\nok  \tp\t1s\n",
+        {"p.BenchmarkJ-4"}),
+    "go: a benchmark prints a number": (GO + "BenchmarkJ-4 \t7\n  1000\t5 ns/op\nPASS\n", set()),
     "go: a panic in a test binary": (GO + "panic: x" + STACK.format("p.f"), {"p.(harness)"}),
     "go: a panic after a failure": (
         GO + "--- FAIL: BenchmarkE\nfatal error: x" + STACK.format("p.f") + GO_END,
@@ -64,6 +71,10 @@ OUTPUTS = {
     "google: before any row": (GOOGLE, {"(harness)"}),
     "hyperfine: a signal": (hyperfine(0, 0, 139, 0), {"a"}),
     "hyperfine: a signal with no code": (hyperfine(0, None, 0), {"a"}),
+    "hyperfine: an access violation on Windows": (hyperfine(0, -1073741819, 0), {"a"}),
+    "jmh: no benchmark is left": (
+        '"Benchmark","Mode","Threads","Samples","Score","Score Error (99.9%)","Unit"\r\n',
+        {"(harness)"}),
     "hyperfine: most runs": (hyperfine(1, 0, 1), {"a"}),
     "perf: a signal": ("./a: Segmentation fault\n" + PERF, {"(harness)"}),
     "lit: a timeout": (json.dumps(dict(tests=[dict(name="s :: a.test", code="TIMEOUT")])), {"a"}),
@@ -116,8 +127,7 @@ def test_a_real_google_benchmark_that_aborts(lnt):
 
 @pytest.mark.full
 @pytest.mark.skipif(not shutil.which("go"), reason="Go is not installed")
-# A panic in the benchmark's own goroutine races with Go's report, which sometimes says PASS first.
-@pytest.mark.parametrize("crash", ['go panic("x"); select {}', "os.Exit(1)", "syntax error"])
+@pytest.mark.parametrize("crash", ['panic("x")', "os.Exit(1)", "syntax error"])
 def test_a_real_go_benchmark_that_crashes(lnt, crash):
     lnt.write("go.mod", "module p\n")
     lnt.write("p_test.go", f"""package p

@@ -199,7 +199,7 @@ def test_perf_stat_in_another_locale_and_multiplexed(lnt):
     ("BenchmarkA 1 5 ns/op\nBenchmarkB 1 5", "line 2: '5' has no unit"),
     ("BenchmarkA 1 5 ns/op\nBenchmarkB-8 \t  10", "'BenchmarkB-8' has no result"),
     ("test a ... bench: 5 ns/iter\ntest b ... bench: 1,2", "line 2: the result is garbled"),
-    ("7,,page-faults,100,100.00,,\n8,,page-faults,10", "line 2: the line is garbled or cut off"),
+    ("7,,page-faults,100,100.00,,\n8,,page-faults,10", "line 2: the line is garbled, as if"),
 ])
 def test_cut_off_output_is_refused(lnt, content, message):
     assert message in lnt.error("import", lnt.write("out.txt", content))
