@@ -28,7 +28,7 @@ typedef enum {
     LNT_FLAG_WRONG_COUNTER = 1 << 6, /* only suspect, since `counters check` found it wrong */
     LNT_FLAG_TWO_MODES = 1 << 7,     /* `compare`: the samples of a side fall into two groups */
     LNT_FLAG_MEMBER = 1 << 8,        /* a test that the `environment` finding before it lists */
-    LNT_FLAG_UNDECIDED = 1 << 9,     /* `try`: measuring ended before it could tell */
+    LNT_FLAG_UNDECIDED = 1 << 9,     /* a suspect of a patch that must not pass unsettled */
 } LntFlags;
 
 typedef struct {

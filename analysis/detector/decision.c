@@ -204,13 +204,10 @@ static bool judge_newest(Decider *self, const LntPosterior *posterior)
     const float *newest = &model->window.value[model->window.count - 1];
     int j = self->n_runs - 1;
     float base = base_of(model), size = *newest - base, share = code_share(self, j);
-    float usual = self->stakes.is_patch ? newest[-1] : lnt_max(base, newest[-1]);
-    bool large = *newest - usual >= self->stakes.large;
+    bool large = *newest - lnt_max(base, newest[-1]) >= self->stakes.large;
     /* The odds for all slowdowns take long to compute, so hopeless cases are left out first. */
     float rough_loss = loss_of(model, posterior->step[LNT_STEP_WORSE][j], size);
-    /* A patch can slow an unchanged binary through the data that it reads. */
-    bool by_machine = share < 0.5F && !(large && self->stakes.is_patch);
-    if (*mark_at(self, j) != LNT_MARK_NONE || by_machine ||
+    if (*mark_at(self, j) != LNT_MARK_NONE || share < 0.5F ||
         (!large && (size < model->min_change || rough_loss * HOPELESS < self->stakes.suspect_loss)))
         return false;
     LntSlowdownOdds slowdowns =

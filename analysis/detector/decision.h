@@ -23,8 +23,7 @@ typedef struct {
     float confidence;   /* the least that any finding needs, from the settings */
     float suspect_loss; /* the probability times the size that makes a step a suspect */
     float large;        /* a slowdown of this size is a suspect however improbable it is */
-    bool is_patch;  /* the newest run is a patch, which answers for any large step from its base */
-    bool both_ways; /* an improvement is as much worth a rerun as a regression */
+    bool both_ways;     /* an improvement is as much worth a rerun as a regression */
 } LntStakes;
 
 typedef struct {

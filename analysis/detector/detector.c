@@ -4,6 +4,7 @@
 #include "analysis/detector/internal.h"
 #include "analysis/detector/judge.h"
 #include "analysis/detector/open_findings.h"
+#include "analysis/detector/patch_check.h"
 #include "analysis/detector/rerun.h"
 #include "analysis/detector/total.h"
 
@@ -211,8 +212,11 @@ static void judge_metric(LntDetector *detector, const LntMetric *metric, const L
 {
     g_autoptr(GArray) changes = lnt_array_new(LntChange);
     note_presence(detector, metric->suite);
+    g_autoptr(LntPatchCheck) check = step->trial ? lnt_patch_check_begin(metric->suite) : NULL;
     metric->suite->state.is_trial = step->trial;
     lnt_suite_judge(metric->suite, changes);
+    if (check)
+        lnt_patch_check_apply(check, changes);
     for (size_t i = 0; i < step->n_rerun_results; i++) {
         LntPlace place = lnt_detector_place(detector, step->rerun_results[i].series);
         if (place.suite == metric->suite && !step->rerun_results[i].is_fix)

@@ -9,7 +9,7 @@
 #include "analysis/detector/parameters.h"
 #include "analysis/detector/robust.h"
 
-enum { TERMS = LNT_FACTORS + 1, ROUNDS = 4 };
+enum { TERMS = LNT_FACTORS + 1, ROUNDS = 4, SMALL_SUITE = 32 };
 
 /* The series that the fit rests on, as an array for each figure. */
 typedef struct {
@@ -206,11 +206,9 @@ static void leave_each_out(Panel *panel, int n_terms)
         panel->residual[i] /= lnt_max(1 - leverage[i] * panel->weight[i], 0.01F);
 }
 
-LntMachineFit lnt_machine_fit(const LntMachineModel *model, LntMachineFit last,
-                              LntMachineInput *inputs, int count)
+static LntMachineFit fit_run(const LntMachineModel *model, LntMachineFit last,
+                             LntMachineInput *inputs, int count)
 {
-    if (count == 0)
-        return (LntMachineFit){.common = last.common, .noise_ratio = 1};
     Panel panel;
     panel.model = model;
     panel.count = 0;
@@ -238,6 +236,28 @@ LntMachineFit lnt_machine_fit(const LntMachineModel *model, LntMachineFit last,
         inputs[i].machine = lnt_machine_predict(&fit, inputs[i].loadings);
     for (int i = 0; i < panel.count; i++)
         panel.input[i]->machine = panel.input[i]->move - panel.residual[i];
+    return fit;
+}
+
+/* In a small suite, one series has a say in the fit, and so in its own verdict. The move of the
+ * series that slowed most is therefore winsorised: it remains an outlier, but beyond some point
+ * the fit no longer depends on how far it went. */
+LntMachineFit lnt_machine_fit(const LntMachineModel *model, LntMachineFit last,
+                              LntMachineInput *inputs, int count)
+{
+    if (count == 0)
+        return (LntMachineFit){.common = last.common, .noise_ratio = 1};
+    if (count > SMALL_SUITE)
+        return fit_run(model, last, inputs, count);
+    LntMachineInput *slowest = inputs;
+    for (LntMachineInput *input = inputs; input < inputs + count; input++)
+        slowest = input->move > slowest->move ? input : slowest;
+    float move = slowest->move, farthest = 0;
+    for (const LntMachineInput *input = inputs; input < inputs + count; input++)
+        farthest = lnt_max(farthest, input == slowest ? 0 : fabsf(input->move - last.common));
+    slowest->move = lnt_min(move, last.common + farthest + 3 * LNT_OUTLIER * slowest->deviation);
+    LntMachineFit fit = fit_run(model, last, inputs, count);
+    slowest->move = move;
     return fit;
 }
 

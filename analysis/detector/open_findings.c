@@ -140,14 +140,16 @@ static bool is_gradual(const LntFinding *finding, float size)
 }
 
 /* The entry that a change only continues, or NULL: both are drifts, or small steps in the same
- * direction that follow each other closely. An exact series reports each of its steps. */
+ * direction that follow each other closely. An exact series reports each of its steps, and so does
+ * a regression that is clear in its first run, which may be a patch. */
 static LntReportedChange *continued_drift(GArray *entries, const LntChange *change)
 {
     LntReportedChange *last = entries->len ? entry_at(entries, entries->len - 1) : NULL;
     if (!last || last->finding.verdict != change->finding.verdict)
         return NULL;
     bool drifts = last->finding.flags & change->finding.flags & LNT_FLAG_DRIFT;
-    bool creeps = change->error > 0 && is_gradual(&last->finding, last->size) &&
+    bool is_sudden = change->size > 0 && change->finding.since == change->finding.raised;
+    bool creeps = change->error > 0 && !is_sudden && is_gradual(&last->finding, last->size) &&
                   is_gradual(&change->finding, change->size) &&
                   change->finding.since <= last->grown_run + LNT_HORIZON;
     return drifts || creeps ? last : NULL;

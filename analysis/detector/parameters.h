@@ -132,6 +132,10 @@ static const float LNT_WANDER = 0.04F;
 static const float LNT_CONTRAST_ERRORS = 5.0F;
 /* A patch whose total is slower by this many deviations does not pass. */
 static const float LNT_TOTAL_DEVIATIONS = 10.0F;
+/* A patch does not pass with a test whose rise from the base is this many times its usual ones at
+ * least, and of this size at least. */
+static const float LNT_PATCH_MARGIN = 1.5F;
+static const float LNT_PATCH_RISE = 0.1F;
 /* A total's min_change is this share of its tests'. */
 static const float LNT_TOTAL_CHANGE = 0.7F;
 /* A series is exact if this share of its runs repeat the one before. A time needs more. */

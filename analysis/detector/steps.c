@@ -38,10 +38,9 @@ static void screen(const LntSuite *suite, LntTrack *track, float hazard)
     /* The less it takes to be a suspect, the less it takes to pass. */
     LntStakes stakes = lnt_suite_stakes(suite, track);
     float bar = LNT_SCREEN_ODDS * stakes.suspect_loss / LNT_SUSPECT_LOSS;
-    const LntTrackPoint *newest = lnt_track_newest(track);
-    float from_base = stakes.is_patch ? lnt_point_value(newest) - lnt_point_value(newest - 1) : 0;
-    track->watched |=
-        lnt_max(odds[false], odds[true]) > bar || lnt_max(offset, from_base) > stakes.large / 2;
+    track->watched |= odds[true] > bar || offset > stakes.large / 2;
+    track->seems_faster = !track->watched && odds[false] > bar;
+    track->watched |= track->seems_faster;
     track->level = lnt_level_update(track->level, offset, track->deviation, noise_ratio);
 }
 
@@ -134,21 +133,17 @@ static void act(LntSuite *suite, Watched *series, LntAction action, GArray *chan
     }
     int n_runs = window->count - action.index;
     bool at_once = action.worse && n_runs == 1;
+    /* A slower value would not have passed the screen, and must not get a milder verdict. */
+    if (at_once && track->seems_faster) {
+        window->mark[action.index] = LNT_MARK_NONE;
+        return;
+    }
     LntChange change = lnt_change_at(track, suite->state.now, window, action.index);
     if (at_once && change.size <= 0) {
         /* It was judged against the level before any other step of this run was marked. */
         LntWindow unmarked;
         lnt_suite_window(suite, track, &unmarked);
         change = lnt_change_at(track, suite->state.now, &unmarked, action.index);
-    }
-    float large = log1pf((float)LNT_LARGE_SLOWDOWN);
-    if (at_once && action.kind == LNT_ACTION_SUSPECT && change.size < large &&
-        suite->state.is_trial &&
-        window->value[action.index] - window->value[action.index - 1] >= large) {
-        /* The base was faster than the runs before it, and the patch has lost that gain. */
-        LntWindow from_base = *window;
-        from_base.mark[action.index - 1] = LNT_MARK_FINAL;
-        change = lnt_change_at(track, suite->state.now, &from_base, action.index);
     }
     change.finding.figures.confidence = action.confidence;
     bool shows = (change.size > 0) == action.worse && is_measured(&change, at_once);

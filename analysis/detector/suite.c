@@ -46,11 +46,8 @@ LntStakes lnt_suite_stakes(const LntSuite *suite, const LntTrack *track)
     float trifle = LNT_TRIFLE * lnt_min(1, track->min_change / (float)LNT_DEFAULT_MIN_CHANGE);
     /* An improvement that is skipped over would leave a reference that hides the next regression.
      */
-    return (LntStakes){track->test == LNT_NO_ID ? track->min_change : trifle,
-                       track->confidence,
-                       lnt_suite_suspect_loss(suite, track),
-                       large_slowdown(suite, track),
-                       suite->state.is_trial,
+    return (LntStakes){track->test == LNT_NO_ID ? track->min_change : trifle, track->confidence,
+                       lnt_suite_suspect_loss(suite, track), large_slowdown(suite, track),
                        .both_ways = suite->state.now < suite->state.skipping_until};
 }
 

@@ -27,9 +27,10 @@ typedef struct {
     guint32 n_runs;     /* runs in which any series had a value */
     guint32 calibrated; /* n_runs at the last calibration */
     LntPosition
-        skipping_until; /* while `now` is below this, unchanged binaries are being skipped */
-    bool is_trial;      /* the run is a patch */
-    float repeat_share; /* the mean over the series; see LntExactness */
+        skipping_until;      /* while `now` is below this, unchanged binaries are being skipped */
+    bool is_trial;           /* the run is a patch */
+    LntPosition first_trial; /* the patch's first run, since it may have several */
+    float repeat_share;      /* the mean over the series; see LntExactness */
     LntRunEffect effects[LNT_WINDOW]; /* a ring, by position */
     LntRunPrior priors[LNT_HORIZON];  /* the same */
     LntMachineModel machine;

@@ -42,6 +42,7 @@ typedef struct {
     bool linear; /* it has had a value of 0 or less, so its scale is asinh and not log */
     bool present, was_present; /* measured or skipped, in the last run and the one before */
     bool watched;              /* its posterior is computed at each run */
+    bool seems_faster;         /* it is watched only because this run looks like an improvement */
     guint16 n_points;
     guint32 n_samples; /* ever added */
     double unit;       /* the value whose log value is about 0 */
