@@ -136,6 +136,8 @@ static const float LNT_TOTAL_DEVIATIONS = 10.0F;
  * least, and of this size at least. */
 static const float LNT_PATCH_MARGIN = 1.5F;
 static const float LNT_PATCH_RISE = 0.1F;
+/* It fails with a test that is this many times as slow, if no test has had such an outlier. */
+static const float LNT_PATCH_FAILING_FACTOR = 6.0F;
 /* A total's min_change is this share of its tests'. */
 static const float LNT_TOTAL_CHANGE = 0.7F;
 /* A series is exact if this share of its runs repeat the one before. A time needs more. */

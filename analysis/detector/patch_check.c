@@ -13,8 +13,9 @@ typedef struct {
     /* The base's code may have made it far slower. A patch that adds nothing to that answers for
      * nothing, however unsure the base's change still is. */
     bool base_has_jumped;
-    float rise; /* from the base to the patch */
-    float bar;  /* the rise that does not pass */
+    float rise;             /* from the base to the patch */
+    float record, second;   /* the two largest rises of its history */
+    float bar, failing_bar; /* the rises that do not pass, and that fail */
 } Checked;
 
 struct LntPatchCheck {
@@ -49,33 +50,29 @@ static Checked check_series(LntTrack *track, LntPosition first_trial)
         values[count++] = measured_value(track, --series.first);
         series.is_control &= track->points[series.first].hint == LNT_HINT_SAME_BINARY;
     }
-    int base = series.first - 1;
-    series.rise = lnt_medianf(values, count) - measured_value(track, base);
+    series.rise = lnt_medianf(values, count) - measured_value(track, series.first - 1);
     /* A jump that the base's code cannot have made excuses no new binary. */
-    if (lnt_hint_allows_change(track->points[base].hint))
+    if (lnt_hint_allows_change(track->points[series.first - 1].hint))
         series.base_has_jumped = jump_of_base(&series) > 0;
     else if (!series.is_control)
         series.rise += jump_of_base(&series);
     return series;
 }
 
-/* Sets the bar to the largest rise that the series has had without a change, and returns by what
- * factor that was a record. The base's own rise is left out, since it may yet prove to be a change.
- * A rise within the noise is always expected. */
-static float find_record(Checked *series, float typical)
+/* Finds the two largest rises that the series has had without a change. The base's own is left
+ * out, since it may yet prove to be a change. A rise within the noise is always expected. */
+static void find_records(Checked *series, float typical)
 {
     const LntTrack *track = series->track;
     /* In a series' first runs, its own deviation cannot tell such a change from noise. */
     float deviation =
         series->first > LNT_YOUNG_RUNS ? track->deviation : lnt_min(track->deviation, typical);
-    float largest = LNT_OUTLIER * (float)G_SQRT2 * deviation, second = largest;
+    series->record = series->second = LNT_OUTLIER * (float)G_SQRT2 * deviation;
     for (int i = 1; i < series->first - 1; i++) {
         float rise = track->points[i].mark == LNT_MARK_NONE ? rise_at(track, i) : 0;
-        second = lnt_max(second, lnt_min(largest, rise));
-        largest = lnt_max(largest, rise);
+        series->second = lnt_max(series->second, lnt_min(series->record, rise));
+        series->record = lnt_max(series->record, rise);
     }
-    series->bar = largest;
-    return largest / second;
 }
 
 /* How much slower the machine is than for the base, if there are enough controls to show it. */
@@ -87,7 +84,7 @@ static float machine_rise(const GArray *all)
         if (series->is_control && count < LNT_PANEL)
             rises[count++] = series->rise;
     }
-    return count < LNT_LEAST_CONTROLS ? 0 : lnt_medianf(rises, count);
+    return count < LNT_LEAST_CONTROLS ? 0 : lnt_max(0, lnt_medianf(rises, count));
 }
 
 LntPatchCheck *lnt_patch_check_begin(LntSuite *suite)
@@ -96,21 +93,25 @@ LntPatchCheck *lnt_patch_check_begin(LntSuite *suite)
     state->first_trial = state->is_trial ? state->first_trial : state->now;
     LntPatchCheck *check = g_new(LntPatchCheck, 1);
     *check = (LntPatchCheck){suite, lnt_array_new(Checked)};
-    float margin = LNT_PATCH_MARGIN, large = log1pf((float)LNT_LARGE_SLOWDOWN);
+    /* The most by which any series has broken its own record, as a ratio and as a difference. */
+    float ratio = LNT_PATCH_MARGIN, excess = logf(LNT_PATCH_FAILING_FACTOR);
     LNT_FOR_EACH_POINTER (LntTrack, track, suite->tracks) {
         if (!lnt_suite_has_measured(suite, track) || track->exactness.exact ||
             track->points[0].run >= state->first_trial)
             continue;
         Checked series = check_series(track, state->first_trial);
-        margin = lnt_max(margin, find_record(&series, state->noise.typical));
+        find_records(&series, state->noise.typical);
+        ratio = lnt_max(ratio, series.record / series.second);
+        excess = lnt_max(excess, series.record - series.second);
         g_array_append_val(check->series, series);
     }
-    float machine = machine_rise(check->series);
+    float machine = machine_rise(check->series), large = log1pf((float)LNT_LARGE_SLOWDOWN);
     LNT_FOR_EACH (Checked, series, check->series) {
         /* A patch can slow even an unchanged binary, through the data that it reads. */
         bool is_hard_to_blame = series->is_control || series->track->linear;
-        float bar = is_hard_to_blame ? large : CLAMP(margin * series->bar, LNT_PATCH_RISE, large);
+        float bar = is_hard_to_blame ? large : CLAMP(ratio * series->record, LNT_PATCH_RISE, large);
         series->bar = machine + lnt_max(bar, log1pf(series->track->min_change));
+        series->failing_bar = is_hard_to_blame ? INFINITY : machine + series->record + excess;
     }
     return check;
 }
@@ -126,17 +127,30 @@ void lnt_patch_check_free(LntPatchCheck *check)
 static LntChange suspect_from_base(const LntSuite *suite, const Checked *series)
 {
     LntTrack *track = series->track;
-    int base = series->first - 1;
-    double before = lnt_track_median(track, base, series->first);
     double after = lnt_track_median(track, series->first, track->n_points);
-    LntChange change = lnt_change_new(
-        track, suite->state.now, lnt_track_to_log(track, after) - lnt_track_to_log(track, before));
+    double before = lnt_track_from_log(track, lnt_track_to_log(track, after) - series->rise);
+    LntChange change = lnt_change_new(track, suite->state.now, series->rise);
     change.error = (float)G_SQRT2 * track->deviation;
     change.finding.verdict = LNT_VERDICT_SUSPECT;
     lnt_change_place(&change, series->first);
     lnt_change_set_figures(&change, before);
-    lnt_change_test_samples(&change, base, series->first, track->n_points);
+    lnt_change_test_samples(&change, series->first - 1, series->first, track->n_points);
     return change;
+}
+
+static void add_change(const LntPatchCheck *check, const Checked *series, LntChange change,
+                       GArray *changes)
+{
+    LntTrack *track = series->track;
+    if (series->rise >= series->failing_bar) {
+        change.finding.verdict = LNT_VERDICT_REGRESSED;
+        change.finding.figures.confidence = NAN;
+        track->points[series->first].mark = LNT_MARK_WORSE;
+        track->watched = true;
+    } else {
+        change.finding.flags |= LNT_FLAG_UNDECIDED;
+    }
+    lnt_suite_add_change(check->suite, change, changes);
 }
 
 void lnt_patch_check_apply(const LntPatchCheck *check, GArray *changes)
@@ -152,17 +166,18 @@ void lnt_patch_check_apply(const LntPatchCheck *check, GArray *changes)
         LntChange suspect = suspect_from_base(check->suite, series);
         for (guint i = changes->len; i-- > 0;) {
             const LntChange *change = &g_array_index(changes, LntChange, i);
-            if (change->track != series->track || change->finding.since < first_trial)
+            if (change->track != series->track)
                 continue;
-            is_regressed |= change->finding.verdict == LNT_VERDICT_REGRESSED;
-            if (change->finding.verdict != LNT_VERDICT_SUSPECT)
+            bool is_own = change->finding.since >= first_trial;
+            is_regressed |= is_own && change->finding.verdict == LNT_VERDICT_REGRESSED;
+            /* A series has one suspect at most, so the base's gives way to the patch's. */
+            if (change->finding.verdict != LNT_VERDICT_SUSPECT || !(is_own || has_risen))
                 continue;
             /* The model's figures rest on more runs, unless it missed a part of the rise. */
-            suspect = change->size >= series->bar ? *change : suspect;
+            suspect = is_own && change->size >= series->bar ? *change : suspect;
             g_array_remove_index(changes, i);
         }
-        suspect.finding.flags |= LNT_FLAG_UNDECIDED;
         if (has_risen && !is_regressed)
-            g_array_append_val(changes, suspect);
+            add_change(check, series, suspect, changes);
     }
 }

@@ -1,5 +1,6 @@
 """--check: its three answers, what a patch is blamed for, and what the output says."""
 import json
+import random
 
 import pytest
 
@@ -288,3 +289,45 @@ def test_a_patch_that_triples_an_unchanged_binary_does_not_pass(lnt):
     story.crowd()
     story.add("t", step(32, 3), rebuilt=lambda night: False)
     assert answer_on_last_night(lnt, story) == "undecided"
+
+
+def single_samples(revision, tests, factors=None, hashes=None):
+    """One sample of each test with 1% of noise, from which the model learns little of outliers."""
+    rng = random.Random(revision)
+    return [dict(revision=revision, test=f"t{i}", hash=hashes.get(i, "old") if hashes else "",
+                 value=(1 + i) * (factors or {}).get(i, 1) * rng.gauss(1, 0.01))
+            for i in range(tests)]
+
+
+@pytest.mark.parametrize("tests, runs, in_base, in_patch, status", [
+    (12, 30, {}, {}, PASS),
+    (12, 3, {}, {0: 1.3}, UNDECIDED),
+    (12, 30, {}, {0: 1.3}, UNDECIDED),
+    (50, 30, {}, dict.fromkeys(range(25), 1.3), UNDECIDED),
+    (3, 30, {}, dict.fromkeys(range(3), 1.3), UNDECIDED),
+    (12, 30, {0: 0.8}, {0: 1}, UNDECIDED),  # the patch may have lost what the base gained
+    (12, 30, {0: 1.5}, {0: 2}, UNDECIDED),
+    (12, 2, {0: 2}, {0: 2}, PASS),
+    (12, 3, {0: 2}, {0: 2}, PASS),
+    (12, 3, {}, {0: 10}, FAIL),
+])
+def test_a_rise_that_the_history_never_had(lnt, tests, runs, in_base, in_patch, status):
+    rows = [row for run in range(1, runs) for row in single_samples(run, tests)]
+    lnt("import", lnt.write_rows("runs.csv", rows + single_samples(runs, tests, in_base)))
+    lnt("report", lnt.write_rows("patch.csv", single_samples(runs + 1, tests, in_patch)), "--check",
+        status=status)
+
+
+def test_a_rise_that_is_the_tests_habit_passes(lnt):
+    rows = [row for run in range(1, 31)
+            for row in single_samples(run, 12, {0: 1 if run % 5 else 1.2})]
+    lnt("import", lnt.write_rows("runs.csv", rows + single_samples(31, 12)))
+    lnt("report", lnt.write_rows("patch.csv", single_samples(32, 12, {0: 1.2})), "--check")
+
+
+def test_a_spike_of_the_bases_old_binary_excuses_no_new_one(lnt):
+    rows = [row for run in range(1, 31)
+            for row in single_samples(run, 50, {0: 2 if run == 30 else 1}, {0: "old"})]
+    lnt("import", lnt.write_rows("runs.csv", rows))
+    patch = lnt.write_rows("patch.csv", single_samples(31, 50, {0: 2}, {0: "new"}))
+    assert raised(lnt, patch, status=UNDECIDED) == dict(t0="suspect")
