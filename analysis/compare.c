@@ -228,6 +228,7 @@ static void judge(const Comparison *comparison, LntFinding *row, const LntShift 
 {
     LntTraits traits = lnt_series_traits(comparison->catalog, row->series, comparison->settings);
     LntFigures *figures = &row->figures;
+    traits.min_change = lnt_min_change_at(traits.min_change, traits.min_amount, figures->before);
     bool exact = is_exact(comparison, row, &traits, shift->run_noise);
     bool same_binary = traits.follows_hash && row->binary == LNT_BINARY_SAME;
     if (!same_binary)

@@ -109,8 +109,8 @@ static guint64 *traits_keys(const LntCatalog *catalog, const LntSettings *settin
     guint64 *keys = g_new0(guint64, lnt_catalog_n_series(catalog) + 1);
     for (LntId id = 0; id < lnt_catalog_n_series(catalog); id++) {
         LntTraits traits = lnt_series_traits(catalog, id, settings);
-        const double values[] = {traits.min_change, traits.confidence, traits.higher_is_better,
-                                 traits.follows_hash, traits.is_exact};
+        const double values[] = {traits.min_change,       traits.min_amount,   traits.confidence,
+                                 traits.higher_is_better, traits.follows_hash, traits.is_exact};
         keys[id + 1] = mix_text(keys[id], traits.unit);
         MIX(keys[id + 1], values);
     }

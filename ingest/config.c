@@ -105,17 +105,35 @@ static bool parse_fraction(const char *text, double *fraction, bool *is_percent)
     return *fraction >= 0;
 }
 
+/* Reads "1 ms" or "4KiB". A unit that converts to nothing else could be a slip, such as "5 pct", so
+ * only times and sizes are taken. */
+static bool parse_amount(const char *text, LntRule *rule)
+{
+    size_t length = strspn(text, G_CSET_DIGITS ".,");
+    g_autofree char *number = g_strdelimit(g_strndup(text, length), ",", '.');
+    LntUnit unit = lnt_unit_parse(text + length + strspn(text + length, " "));
+    double amount = 0;
+    if (!lnt_parse_number(number, &amount) ||
+        !(lnt_unit_is_time(unit.base) || unit.base == lnt_unit_parse("B").base))
+        return false;
+    rule->min_amount = lnt_unit_convert(&unit, amount);
+    rule->amount_unit = unit.base;
+    return true;
+}
+
 static bool set_rule(LntRule *rule, const char *key, const char *value, const char *keys,
                      GError **error)
 {
     bool is_percent = false, follows = false;
     if (lnt_word_find(key, "min_change"))
-        return (parse_fraction(value, &rule->min_change, &is_percent) &&
+        return parse_amount(value, rule) ||
+               (parse_fraction(value, &rule->min_change, &is_percent) &&
                 (is_percent || rule->min_change < 1)) ||
-               lnt_fail(error,
-                        "%s is '%s', not a percentage or a fraction below 1" LNT_HINT
-                        "write 5%% or 0.05",
-                        key, value);
+               lnt_fail(
+                   error,
+                   "%s is '%s', not a percentage, a fraction below 1, a time or a size" LNT_HINT
+                   "write 5%%, 0.05, 1 ms or 4 KiB",
+                   key, value);
     if (lnt_word_find(key, "confidence"))
         return (parse_fraction(value, &rule->confidence, &is_percent) && rule->confidence > 0 &&
                 rule->confidence < 1) ||

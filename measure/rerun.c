@@ -275,8 +275,7 @@ static LntPrecision precision_of(const Reruns *reruns, const LntRerunTarget *tar
 {
     const LntEntry *entry = &target->entry;
     bool is_comparison = target->kind == LNT_EXPERIMENT_COMPARE;
-    return lnt_precision_for(entry->traits.min_change, entry->finding.figures.change,
-                             entry->traits.higher_is_better,
+    return lnt_precision_for(&entry->traits, entry->finding.figures.change,
                              is_comparison ? reruns->n_comparisons : 1);
 }
 
@@ -357,13 +356,16 @@ static LntRerun rerun_target(const Reruns *reruns, const LntRerunTarget *target)
 {
     const LntEntry *entry = &target->entry;
     const LntFigures *suspected = &entry->finding.figures;
-    LntDesign design = {.engine = reruns->analysis->engine,
-                        .history = reruns->analysis->history,
-                        .sampler = reruns->sampler,
-                        .metric = {entry->metric, entry->traits.unit, target->is_main},
-                        .suspicion = {suspected->before, suspected->after, entry->traits.min_change,
-                                      suspected->confidence},
-                        .subject = {entry->test, target->revision, target->new_hash, NULL}};
+    LntDesign design = {
+        .engine = reruns->analysis->engine,
+        .history = reruns->analysis->history,
+        .sampler = reruns->sampler,
+        .metric = {entry->metric, entry->traits.unit, target->is_main},
+        .suspicion = {suspected->before, suspected->after,
+                      lnt_min_change_at(entry->traits.min_change, entry->traits.min_amount,
+                                        suspected->before),
+                      suspected->confidence},
+        .subject = {entry->test, target->revision, target->new_hash, NULL}};
     LntRerun rerun = {.target = target, .figures = lnt_figures_none()};
     measure(reruns, &design, &rerun, &rerun.failure);
     if (design.experiment) {

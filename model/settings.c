@@ -73,14 +73,19 @@ static LntDeclared complete(const char *metric, LntDeclared declared)
     return declared;
 }
 
+static bool applies(const LntRule *rule, const LntCatalog *catalog, const LntSeries *series)
+{
+    return lnt_pattern_matches(rule->metric, series->metric) &&
+           lnt_pattern_matches(rule->test, lnt_catalog_test(catalog, series->test));
+}
+
 LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSettings *settings)
 {
     const LntSeries *names = lnt_catalog_series(catalog, series);
     LntDeclared declared = names->declared;
     LntTraits traits = {.min_change = LNT_DEFAULT_MIN_CHANGE, .confidence = LNT_DEFAULT_CONFIDENCE};
     LNT_FOR_EACH (const LntRule, rule, settings->rules) {
-        if (!lnt_pattern_matches(rule->metric, names->metric) ||
-            !lnt_pattern_matches(rule->test, lnt_catalog_test(catalog, names->test)))
+        if (!applies(rule, catalog, names))
             continue;
         traits.min_change = isnan(rule->min_change) ? traits.min_change : rule->min_change;
         traits.confidence = isnan(rule->confidence) ? traits.confidence : rule->confidence;
@@ -92,10 +97,19 @@ LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSe
     }
     declared = complete(names->metric, declared);
     traits.unit = declared.unit;
+    LNT_FOR_EACH (const LntRule, rule, settings->rules) {
+        if (rule->amount_unit && rule->amount_unit == traits.unit && applies(rule, catalog, names))
+            traits.min_amount = rule->min_amount;
+    }
     traits.higher_is_better = declared.better == LNT_BETTER_HIGHER;
     traits.is_neutral = declared.better == LNT_BETTER_NEITHER;
     traits.is_exact = declared.is_exact;
     traits.direction_assumed = declared.better == LNT_BETTER_UNKNOWN;
     traits.follows_hash = declared.follows_hash == LNT_FOLLOWS_HASH_YES;
     return traits;
+}
+
+double lnt_min_change_at(double min_change, double min_amount, double level)
+{
+    return level == 0 ? min_change : fmax(min_change, min_amount / fabs(level));
 }

@@ -12,6 +12,8 @@
 typedef struct {
     char *test, *metric;           /* patterns with * and ?; NULL matches all */
     double min_change, confidence; /* NAN where not set */
+    double min_amount;             /* min_change as an amount of `amount_unit` */
+    const char *amount_unit;       /* an interned base unit; NULL where no amount is set */
     LntBetter better;
     LntFollowsHash follows_hash;
 } LntRule;
@@ -44,8 +46,12 @@ typedef struct {
     bool follows_hash;        /* equal hashes mean an equal level */
     bool follows_hash_is_set; /* by the configuration */
     double min_change;        /* the smallest change worth reporting, as a fraction */
+    double min_amount;        /* the same in `unit`, which must be reached too; or 0 */
     double confidence;        /* the probability that a finding needs */
 } LntTraits;
 
 /* From the settings, else from the input, else from the metric's name and unit. */
 LntTraits lnt_series_traits(const LntCatalog *catalog, LntId series, const LntSettings *settings);
+
+/* The smallest fraction worth reporting for a value at this level. */
+double lnt_min_change_at(double min_change, double min_amount, double level);

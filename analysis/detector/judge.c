@@ -23,7 +23,20 @@ static void begin_series(LntSuite *suite, LntTrack *track)
 static bool differs(const LntTrack *track, double before)
 {
     return track->median != before &&
-           fabs(track->median - before) >= track->min_change * fabs(before) * (1 - 1e-6);
+           fabs(track->median - before) >=
+               fmax(track->set_change * fabs(before), track->set_amount) * (1 - 1e-6);
+}
+
+/* An amount is a larger share of a smaller value. The step that it makes is that up from the lower
+ * of the old level and the newest value. */
+static void convert_min_amount(LntTrack *track)
+{
+    if (track->set_amount == 0 || track->n_points < 2)
+        return;
+    double lower = fmin(lnt_track_from_log(track, track->level.value), track->median);
+    float step =
+        lnt_track_to_log(track, lower + track->set_amount) - lnt_track_to_log(track, lower);
+    track->min_change = lnt_max(log1pf(track->set_change), fabsf(step));
 }
 
 /* A move of min_change is reported at once, and smaller ones add up. */
@@ -133,6 +146,7 @@ void lnt_suite_judge(LntSuite *suite, GArray *changes)
         if (!lnt_suite_has_measured(suite, track))
             continue;
         n_measured++;
+        convert_min_amount(track);
         repeat_share += track->exactness.repeat_share;
         if (track->n_points == 1)
             g_ptr_array_add(added, track);

@@ -110,7 +110,7 @@ LntPatchCheck *lnt_patch_check_begin(LntSuite *suite)
         /* A patch can slow even an unchanged binary, through the data that it reads. */
         bool is_hard_to_blame = series->is_control || series->track->linear;
         float bar = is_hard_to_blame ? large : CLAMP(ratio * series->record, LNT_PATCH_RISE, large);
-        series->bar = machine + lnt_max(bar, log1pf(series->track->min_change));
+        series->bar = machine + bar;
         series->failing_bar = is_hard_to_blame ? INFINITY : machine + series->record + excess;
     }
     return check;
@@ -157,7 +157,7 @@ void lnt_patch_check_apply(const LntPatchCheck *check, GArray *changes)
 {
     LntPosition first_trial = check->suite->state.first_trial;
     LNT_FOR_EACH (const Checked, series, check->series) {
-        bool has_risen = series->rise >= series->bar;
+        bool has_risen = series->rise >= lnt_max(series->bar, series->track->min_change);
         if (!has_risen && !series->base_has_jumped)
             continue;
         const LntReportedChange *earlier =

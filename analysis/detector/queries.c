@@ -69,7 +69,7 @@ static float detectable_of(const LntSuite *suite, const LntTrack *track)
     const float margin = 1.38F; /* the 90% point of Student's t with 9 degrees of freedom */
     LntSeriesModel model;
     if (track->exactness.exact || !lnt_suite_model(suite, track, &model))
-        return track->min_change;
+        return expm1f(track->min_change);
     lnt_suite_hazards(suite, track, NULL, &model);
     int newest = model.window.count - 1;
     LntHint hint = track->binary == LNT_BINARY_UNKNOWN ? LNT_HINT_UNKNOWN : LNT_HINT_REBUILT;

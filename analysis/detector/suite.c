@@ -33,7 +33,7 @@ void lnt_suite_begin(LntSuite *suite, LntPosition run)
  * total that is far outside its noise is a suspect long before a test would be. */
 static float large_slowdown(const LntSuite *suite, const LntTrack *track)
 {
-    float large = log1pf((float)LNT_LARGE_SLOWDOWN);
+    float large = lnt_max(log1pf((float)LNT_LARGE_SLOWDOWN), track->min_change);
     if (track->test != LNT_NO_ID || !suite->state.is_trial ||
         track->points[track->n_points - 1].hint == LNT_HINT_SAME_BINARY)
         return large;
@@ -43,7 +43,7 @@ static float large_slowdown(const LntSuite *suite, const LntTrack *track)
 LntStakes lnt_suite_stakes(const LntSuite *suite, const LntTrack *track)
 {
     /* Those who ask for small changes have smaller trifles, and a total stands for many tests. */
-    float trifle = LNT_TRIFLE * lnt_min(1, track->min_change / (float)LNT_DEFAULT_MIN_CHANGE);
+    float trifle = LNT_TRIFLE * lnt_min(1, track->set_change / (float)LNT_DEFAULT_MIN_CHANGE);
     /* An improvement that is skipped over would leave a reference that hides the next regression.
      */
     return (LntStakes){track->test == LNT_NO_ID ? track->min_change : trifle, track->confidence,
@@ -86,7 +86,7 @@ bool lnt_suite_model(const LntSuite *suite, const LntTrack *track, LntSeriesMode
     lnt_noise_estimate(&model->noise, &suite->state.noise, window, track->exactness.tick / 2);
     model->reference = lnt_window_level(window, lnt_window_start(window, model->first - 1),
                                         model->first, model->noise.deviation);
-    model->min_change = log1pf(track->min_change);
+    model->min_change = track->min_change;
     return true;
 }
 

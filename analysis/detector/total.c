@@ -21,6 +21,7 @@ LntSuite *lnt_total_new(const LntSeries *series, const LntTraits *traits)
     LntSuite *total = lnt_suite_new();
     LntTraits own = *traits;
     own.min_change *= LNT_TOTAL_CHANGE;
+    own.min_amount = 0;
     LntTrack *track = lnt_track_new(series, &own);
     track->test = LNT_NO_ID;
     g_ptr_array_add(total->tracks, track);

@@ -16,7 +16,9 @@ LntTrack *lnt_track_new(const LntSeries *series, const LntTraits *traits)
     LntTrack *track = g_new0(LntTrack, 1);
     track->test = series->test;
     track->series = series->id;
-    track->min_change = (float)traits->min_change;
+    track->set_change = (float)traits->min_change;
+    track->min_change = log1pf(track->set_change);
+    track->set_amount = (float)traits->min_amount;
     track->confidence = (float)traits->confidence;
     track->sign = traits->higher_is_better ? -1 : 1;
     track->follows_hash = traits->follows_hash;
@@ -196,7 +198,7 @@ static void update_exactness(LntTrack *track, double range)
         track->median,
         track->previous_median,
         range,
-        track->min_change,
+        track->set_change,
         .is_time = track->is_time && !track->is_declared_exact,
         .is_known_exact = track->is_size || track->is_declared_exact,
         .one_sample = point->samples == 1,

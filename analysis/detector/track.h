@@ -32,8 +32,9 @@ typedef struct {
     GArray *reported;      /* LntReportedChange, oldest first; or NULL */
 
     LntId test, series;
-    float min_change, confidence;
-    float sign; /* 1 where lower is better, else -1 */
+    float set_change, set_amount; /* min_change and min_amount, as the settings have them */
+    float min_change, confidence; /* the first is a log value, and holds at the newest run */
+    float sign;                   /* 1 where lower is better, else -1 */
     bool follows_hash, is_time, is_size;
     bool is_declared_exact;
     bool shows_work; /* it is a size or an instruction count */

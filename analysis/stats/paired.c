@@ -31,13 +31,22 @@ static const double P_PROMISING = 0.025;
 /* Any edit moves code, and that alone often changes a time by up to this much. */
 static const double LAYOUT_CHANGE = 0.02;
 
-LntPrecision lnt_precision_for(double min_change, double suspected, bool higher_is_better,
-                               guint n_tests)
+LntPrecision lnt_precision_for(const LntTraits *traits, double suspected, guint n_tests)
 {
+    double min_change = traits->min_change;
     double unsuspected = fmax(min_change, fmin(2 * min_change, LAYOUT_CHANGE));
     double least = fmax(min_change, fmin(unsuspected, fabs(suspected) / 2));
     double resolution = fmax(least, fmin(LNT_RESOLUTION, fabs(suspected) / 2));
-    return (LntPrecision){least, min_change, resolution, higher_is_better, n_tests};
+    return (LntPrecision){
+        least, min_change, resolution, traits->min_amount, traits->higher_is_better, n_tests};
+}
+
+static LntPrecision at_level(LntPrecision precision, double level)
+{
+    precision.least = lnt_min_change_at(precision.least, precision.min_amount, level);
+    precision.min_change = lnt_min_change_at(precision.min_change, precision.min_amount, level);
+    precision.resolution = fmax(precision.resolution, precision.least);
+    return precision;
 }
 
 guint lnt_paired_next_look(guint rounds)
@@ -108,6 +117,7 @@ bool lnt_paired_judge(LntPrecision precision, LntSides sides, LntConclusion *con
 {
     Differences differences = differences_of(sides);
     *figures = figures_of(sides, &differences);
+    precision = at_level(precision, figures->before);
     double worse = precision.higher_is_better ? -1 : 1;
     double p_slower = above_p(&differences, worse, 0), p_faster = above_p(&differences, -worse, 0);
     double p = fmin(p_slower, p_faster);
@@ -144,10 +154,11 @@ bool lnt_paired_judge(LntPrecision precision, LntSides sides, LntConclusion *con
 bool lnt_paired_is_in_doubt(LntPrecision precision, LntConclusion conclusion,
                             const LntFigures *figures)
 {
+    precision = at_level(precision, figures->before);
     bool flips = precision.higher_is_better;
     double slowdown = flips ? 1 / (1 + figures->change) - 1 : figures->change;
     double at_most = flips ? 1 / (1 + figures->change_low) - 1 : figures->change_high;
     return conclusion == LNT_CONCLUSION_OPEN &&
-           (at_most >= LNT_LARGE_SLOWDOWN ||
+           (at_most >= fmax(LNT_LARGE_SLOWDOWN, precision.least) ||
             (slowdown >= precision.least && figures->p_value <= 2 * P_PROMISING));
 }

@@ -3,19 +3,19 @@
 #pragma once
 
 #include "analysis/stats/sequential.h"
+#include "model/settings.h"
 
 typedef struct {
     double least;      /* the smallest relative change that is confirmed */
     double min_change; /* one that is shown to be smaller than `least`, but not this, stays open */
     double resolution; /* the builds are alike once a change of this size is ruled out */
+    double min_amount; /* no change below this amount counts, whatever its share */
     bool higher_is_better;
     guint n_tests; /* that are being compared; the more, the stricter each test */
 } LntPrecision;
 
-/* For a series with this min_change. `suspected` is the relative change that its runs have
- * suggested, or NAN. */
-LntPrecision lnt_precision_for(double min_change, double suspected, bool higher_is_better,
-                               guint n_tests);
+/* `suspected` is the relative change that the series' runs have suggested, or NAN. */
+LntPrecision lnt_precision_for(const LntTraits *traits, double suspected, guint n_tests);
 
 /* The rounds at the first look after `rounds`, which may be 0. Returns 0 after the last look. */
 guint lnt_paired_next_look(guint rounds);

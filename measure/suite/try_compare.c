@@ -74,8 +74,7 @@ static bool compare_series(LntTrial *trial, const LntDesign *common, LntTestPair
                              lnt_site_footprint(trial->sites[LNT_PATCH], test), *common};
     const char *metric = comparison.series->metric;
     LntTraits traits = lnt_series_traits(catalog, id, common->engine->settings);
-    LntPrecision precision = lnt_precision_for(traits.min_change, NAN, traits.higher_is_better,
-                                               lnt_catalog_n_series(catalog));
+    LntPrecision precision = lnt_precision_for(&traits, NAN, lnt_catalog_n_series(catalog));
     LntDesign *design = &comparison.design;
     design->experiment = lnt_experiment_begin(
         design->history, &(LntQuestion){LNT_EXPERIMENT_COMPARE, test->name, metric, base, patch});

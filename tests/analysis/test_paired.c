@@ -4,6 +4,8 @@
 #include "analysis/stats/paired.h"
 #include "support/check.h"
 
+static const LntTraits USUAL = {.min_change = LNT_DEFAULT_MIN_CHANGE};
+
 typedef struct {
     const char *name;
     double noise;    /* of the ratio in one round */
@@ -41,7 +43,7 @@ static guint decide(LntPrecision precision, const double *before, const double *
 static Rates simulate(Machine machine, double change, int repeats)
 {
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
-    LntPrecision precision = lnt_precision_for(0.01, NAN, false, machine.n_tests);
+    LntPrecision precision = lnt_precision_for(&USUAL, NAN, machine.n_tests);
     Rates rates = {0};
     double share = 1.0 / repeats;
     for (int repeat = 0; repeat < repeats; repeat++) {
@@ -140,8 +142,7 @@ static void test_values_that_never_vary_are_decided_at_the_first_look(void **sta
         LntConclusion conclusion = LNT_CONCLUSION_OPEN;
         LntFigures figures = lnt_figures_none();
         assert_int_equal(
-            decide(lnt_precision_for(0.01, NAN, false, 1), before, after, &conclusion, &figures),
-            5);
+            decide(lnt_precision_for(&USUAL, NAN, 1), before, after, &conclusion, &figures), 5);
         assert_int_equal(conclusion, cases[i].conclusion);
         assert_near(figures.after, cases[i].after, 1e-9);
     }

@@ -1,4 +1,6 @@
 """The configuration file, seen through what a replay finds and what `run` runs."""
+import random
+
 import pytest
 
 from histories import history
@@ -38,7 +40,8 @@ def test_settings_apply_to_what_they_match(findings, config, expected):
     ("[general]\nmin_chnage = 1%\n", "[general]: unknown key 'min_chnage'"),
     ("[test a]\nrepository = x\n", "[test a]: unknown key 'repository'"),
     ("[mail]\ncc = x\n", "[mail]: unknown key 'cc'"),
-    ("min_change = 5\n", "write 5% or 0.05"),
+    ("min_change = 5\n", "write 5%, 0.05, 1 ms or 4 KiB"),
+    ("min_change = 5 pct\n", "min_change is '5 pct'"),
     ("confidence = 100%\n", "confidence is '100%'"),
     ("better = faster\n", "not lower or higher"),
     ("follows_hash =\n", "not yes or no"),
@@ -131,3 +134,19 @@ def test_a_command_that_needs_a_shell_is_refused(lnt, command, message):
     Project(lnt, f"[benchmark a]\ntime = {command}")
     error = lnt.error("run")
     assert "[benchmark a]" in error and message in error
+
+
+@pytest.mark.parametrize("amount", ["1 ms", "0,001s", "1000 µs"])
+@pytest.mark.parametrize("noise", [0, 0.002])
+def test_min_change_may_be_an_amount(lnt, amount, noise):
+    levels = dict(tiny=(1e-6, 2e-6), burst=(1e-6, 0.01), near=(0.0015, 0.0008), big=(0.1, 0.105),
+                  slight=(10, 10.01), gain=(0.003, 0.001))
+    rng = random.Random(1)
+    rows = [dict(revision=night, test=test, unit="s", value=pair[night > 20] * rng.gauss(1, noise))
+            for night in range(1, 29) for test, pair in levels.items() for _ in range(10)]
+    lnt.write("lnt-analyze.ini", f"min_change = {amount}\n")
+    lnt("import", lnt.write_rows("runs.csv", rows))
+    for command in (["replay"], ["compare", "20", "21"]):
+        found = {row["test"]: row["verdict"] for row in lnt.rows(*command)
+                 if row["test"] != "(total)" and row["verdict"] != "unchanged"}
+        assert found == dict(burst="regressed", big="regressed", gain="improved")
