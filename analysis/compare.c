@@ -186,15 +186,15 @@ static Strength strength_of(const Comparison *comparison, const LntFinding *row,
     if (has_history && fabs(shift->shift) > CLEAR_MOVE * shift->error && apart &&
         shows_noise(comparison->after, row->series))
         return REAL;
-    if (row->q_value < SIGNIFICANCE) {
-        bool sure =
-            has_history ? figures->confidence >= SURE : !is_marginal(figures, traits->min_change);
-        /* An interval knows nothing of the noise between runs, which the suite's scatter shows. */
-        if (margin_of(comparison->after, row->series) > 0)
-            sure &= figures->confidence >= SURE;
+    bool unlikely = figures->confidence < WORTH_A_RERUN; /* false if it is not known */
+    /* An interval knows nothing of the noise between runs, which the suite's scatter shows. So
+     * estimates also need the confidence. */
+    bool are_estimates = margin_of(comparison->after, row->series) > 0;
+    if (row->q_value < SIGNIFICANCE && !(are_estimates && unlikely)) {
+        bool sure = (!(has_history || are_estimates) || figures->confidence >= SURE) &&
+                    (has_history || !is_marginal(figures, traits->min_change));
         return sure ? REAL : UNDECIDED;
     }
-    bool unlikely = figures->confidence < WORTH_A_RERUN; /* false if it is not known */
     return unlikely ? NO_CHANGE : UNDECIDED;
 }
 

@@ -91,7 +91,7 @@ static void observe(LntDetector *detector, const LntResults *results, bool shows
         LntTestStatus *status = &g_array_index(detector->statuses, LntTestStatus, outcome->test);
         LntObservation observation = {results->samples + cell->first, cell->count,
                                       outcome->identity,
-                                      shows_work ? LNT_WORK_UNKNOWN : status->work};
+                                      shows_work ? LNT_WORK_UNKNOWN : status->work, cell->margin};
         lnt_track_add(place.track, detector->n_runs, &observation, place.suite->state.repeat_share);
         if (shows_work)
             status->work = MAX(status->work, lnt_track_work(place.track));

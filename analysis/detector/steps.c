@@ -49,7 +49,8 @@ static void screen_all(LntSuite *suite, LntTrack **noisy, int count)
     LntRunPrior *prior = lnt_suite_prior(suite, suite->state.now);
     for (int i = 0; i < count; i++) {
         prior->counts[lnt_track_newest(noisy[i])->hint]++;
-        prior->n_lone += lnt_track_newest(noisy[i])->samples == 1 ? 1.0F : 0.0F;
+        prior->n_lone +=
+            lnt_track_newest(noisy[i])->samples == 1 && noisy[i]->margin == 0 ? 1.0F : 0.0F;
     }
     lnt_run_prior_begin(prior, &suite->state.rates);
     lnt_run_prior_finish(prior);

@@ -56,7 +56,7 @@ void lnt_suite_window(const LntSuite *suite, const LntTrack *track, LntWindow *w
     window->count = track->n_points;
     /* Until a suite has shown its outliers, it takes many samples to vouch for a run. */
     bool young = suite->state.n_runs <= LNT_YOUNG_RUNS;
-    window->lone = lnt_track_newest(track)->samples < (young ? LNT_SAMPLES_A_RUN - 1 : 2) ||
+    window->lone = lnt_track_witnesses(track) < (young ? LNT_SAMPLES_A_RUN - 1 : 2) ||
                    (young && track->linear);
     bool feels_machine = lnt_track_feels_machine(track);
     for (int i = 0; i < window->count; i++) {

@@ -171,6 +171,13 @@ LntWork lnt_track_work(const LntTrack *track)
     return move > LNT_NEW_WORK ? LNT_WORK_NEW : move > 0 ? LNT_WORK_TOUCHED : LNT_WORK_SAME;
 }
 
+guint lnt_track_witnesses(const LntTrack *track)
+{
+    double reach = track->margin * (fabs(track->median) + fabs(track->previous_median));
+    bool is_clear = track->margin > 0 && fabs(track->median - track->previous_median) > 2 * reach;
+    return is_clear ? LNT_SAMPLES_A_RUN : lnt_track_newest(track)->samples;
+}
+
 /* A series that is seen only once or twice takes little room. */
 guint lnt_track_capacity(guint n_points)
 {
@@ -239,5 +246,6 @@ void lnt_track_add(LntTrack *track, LntPosition run, const LntObservation *obser
     track->previous_median = track->median;
     track->median = median;
     track->identity = observation->identity;
+    track->margin = observation->margin;
     update_exactness(track, sorted[count - 1] - sorted[0]);
 }

@@ -48,6 +48,7 @@ typedef struct {
     guint32 n_samples; /* ever added */
     double unit;       /* the value whose log value is about 0 */
     double median, previous_median;
+    float margin;       /* of the newest run, as in LntCell */
     float usual_spread; /* a running mean over the runs with several samples */
 
     LntIdentity identity;
@@ -87,6 +88,7 @@ typedef struct {
     guint32 count;
     LntIdentity identity;
     LntWork work;
+    float margin; /* as in LntCell */
 } LntObservation;
 
 LntTrack *lnt_track_new(const LntSeries *series, const LntTraits *traits);
@@ -104,6 +106,10 @@ guint lnt_track_capacity(guint n_points);
 
 /* What the newest point of a size or an instruction count says of its test. */
 LntWork lnt_track_work(const LntTrack *track);
+
+/* How many samples vouch for the newest run. A harness's estimate stands for many, if its interval
+ * is narrow beside the move from the run before. */
+guint lnt_track_witnesses(const LntTrack *track);
 
 /* Convert between measured values and log values. */
 float lnt_track_to_log(const LntTrack *track, double value);
