@@ -322,6 +322,9 @@ LntId lnt_series_main(const LntCatalog *catalog, LntId a, LntId b)
 {
     if (a == LNT_NO_ID || b == LNT_NO_ID)
         return MIN(a, b);
+    bool a_is_neutral = lnt_catalog_series(catalog, a)->declared.better == LNT_BETTER_NEITHER;
+    if (a_is_neutral != (lnt_catalog_series(catalog, b)->declared.better == LNT_BETTER_NEITHER))
+        return a_is_neutral ? b : a;
     const char *left = lnt_catalog_series(catalog, a)->metric;
     const char *right = lnt_catalog_series(catalog, b)->metric;
     if (strcmp(right, LNT_DEFAULT_METRIC) == 0)

@@ -88,8 +88,8 @@ bool lnt_test_is_harness(const LntCatalog *catalog, LntId test);
 /* Sorts an array of series ids by metric, then by test: an order that no numbering affects. */
 void lnt_series_sort(const LntCatalog *catalog, GArray *series);
 
-/* Which of two series of one test represents it: execution_time, or else the first by name. Either
- * may be LNT_NO_ID. */
+/* Which of two series of one test represents it: execution_time, or else the first by name that is
+ * judged. Either may be LNT_NO_ID. */
 LntId lnt_series_main(const LntCatalog *catalog, LntId a, LntId b);
 
 /* For each test, the series that stands for it, or LNT_NO_ID. Free it with g_free. */

@@ -287,7 +287,7 @@ LntBetter lnt_metric_better(const char *metric, const char *unit)
         return LNT_BETTER_HIGHER;
     const char *named = unit ? NULL : lnt_name_unit(metric);
     if (is_rate(metric) || (unit && is_rate(unit)) || (named && is_rate(named)) ||
-        has_word(metric, "score speedup ipc"))
+        has_word(metric, "score speedup ipc quality accuracy"))
         return LNT_BETTER_HIGHER;
     if (named ||
         has_word(metric, "time seconds latency duration elapsed clock size bytes mem memory rss "

@@ -245,6 +245,14 @@ static void read_unit(Go *go, const GPtrArray *words)
     }
 }
 
+/* A line "Unit" also holds for the results above it, so these lines are read first. */
+static void read_only_unit(char *line, gpointer go)
+{
+    g_autoptr(GPtrArray) words = g_str_has_prefix(line, "Unit ") ? lnt_line_words(line) : NULL;
+    if (words)
+        read_unit(go, words);
+}
+
 /* Which word is the name in "--- FAIL: BenchmarkX", or 0. The start of a result may come first. */
 static guint find_status_line(const GPtrArray *words)
 {
@@ -425,7 +433,10 @@ static void read_file(LntInput *input)
              .first_config = first_config,
              .variants = variants,
              .statuses = statuses};
-    if (lnt_lines_read(input, take, &go))
+    const GString *text = lnt_input_text(input, LNT_MAX_DOCUMENT_MIB);
+    bool has_units = text && strstr(text->str, "\nUnit ");
+    if ((!has_units || lnt_lines_read(input, read_only_unit, &go)) &&
+        lnt_lines_read(input, take, &go))
         read_line(printed->str, &go);
     go.failed |= go.waiting != NULL; /* it was killed while that benchmark ran */
     end_program(&go, go.package);

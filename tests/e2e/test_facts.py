@@ -115,6 +115,13 @@ def test_an_interval_is_evidence_in_files_and_in_a_store(lnt, level, margin, ver
     assert verdicts(lnt, "--db", "merged.db", "compare", 1, 2) == {("a", verdict)}
 
 
+@pytest.mark.parametrize("margin, verdict", [(0.01, "regressed"), (0.4, "suspect")])
+def test_a_narrow_interval_vouches_for_a_night(lnt, margin, verdict):
+    for night, level in enumerate([1, 1.01, 0.99, 1, 1.005, 2]):
+        lnt.write(f"nights/{night}.txt", criterion(level, margin))
+    assert verdicts(lnt, "report", "nights") == {("a", verdict)}
+
+
 def test_a_store_without_the_tables_of_facts_gets_them(lnt):
     old = pathlib.Path(__file__).with_name("stores") / "format2-without-facts.db.gz"
     lnt.write(stores.NAME, gzip.decompress(old.read_bytes()))

@@ -200,3 +200,12 @@ ESTIMATES = {
 def test_one_estimate_with_its_interval_decides(lnt, name):
     old, new = (lnt.write(f"at{level}", ESTIMATES[name](level)) for level in (100, 120))
     lnt("compare", old, new, "--check", status=1)
+
+
+def test_directions_of_gos_units(lnt):
+    got = Read(lnt, lnt.write("out", "BenchmarkA 1 5 hits\nUnit hits better=higher\n"))
+    assert got.column("better") == ["higher"]
+    for name, level in ("old", 1), ("new", 2):
+        lnt.write(name, f"BenchmarkA 1 {level} args-quality {level} allocs/s\n" * 10)
+    assert {row["metric"]: row["verdict"] for row in lnt.rows("compare", "old", "new")} == {
+        "args-quality": "improved", "allocs/s": "unchanged"}
