@@ -11,7 +11,7 @@ enum { LNT_EXIT_DONE, LNT_EXIT_FINDINGS, LNT_EXIT_ERROR, LNT_EXIT_UNDECIDED };
 typedef enum {
     LNT_TAKES_MACHINE = 1 << 0,  /* --machine, to select */
     LNT_TAKES_REVISION = 1 << 1, /* --revision, to select */
-    LNT_TAKES_FILES = 1 << 2,    /* --from and --verbose */
+    LNT_TAKES_FILES = 1 << 2,    /* --from, --columns and --verbose */
     LNT_TAKES_CHECK = 1 << 3,    /* --check */
     LNT_TAKES_ALL = 1 << 4,      /* --all */
 } LntShared;
@@ -36,7 +36,7 @@ typedef struct LntSink LntSink;
 
 typedef struct {
     /* Each is NULL or FALSE where it was not given. */
-    char *db, *config, *repo, *format, *output, *machine, *revision, *from;
+    char *db, *config, *repo, *format, *output, *machine, *revision, *from, *columns;
     gboolean verbose, check, all;
 
     const char *const *args; /* ends with NULL */

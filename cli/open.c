@@ -89,6 +89,7 @@ LntSource lnt_cli_source(const LntCli *cli, const char *const *paths)
                        .revision = cli->revision,
                        .paths = paths,
                        .format = cli->from,
+                       .columns = cli->columns,
                        .note = note_on_file,
                        .passed_over = cli->verbose ? note_passed_over : NULL};
 }

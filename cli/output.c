@@ -71,10 +71,9 @@ void lnt_cli_progress(const char *format, ...)
 
 void lnt_cli_complain(const GError *error)
 {
-    g_auto(GStrv) parts = g_strsplit(error->message, LNT_HINT, 2);
-    lnt_cli_note("lnt-analyze: %s", parts[0]);
-    if (parts[0] && parts[1])
-        lnt_cli_note("hint: %s", parts[1]);
+    g_auto(GStrv) parts = g_strsplit(error->message, LNT_HINT, -1);
+    for (char **part = parts; *part; part++)
+        lnt_cli_note("%s: %s", part == parts ? "lnt-analyze" : "hint", *part);
 }
 
 bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/branches.h"
 #include "model/order.h"
 #include "model/revision.h"
 #include "os/git.h"
@@ -90,6 +91,8 @@ bool lnt_engine_arrange(const LntEngine *engine, LntHistory *history, const GPtr
                        "cannot order revisions by repository '%s': ", engine->settings->repository);
         return false;
     }
+    if (history->order != LNT_ORDER_ANCESTRY)
+        lnt_history_follow_branches(history, engine->settings->branch);
     lnt_history_set_stray_aside(history);
     return true;
 }

@@ -272,6 +272,7 @@ static GPtrArray *read_files(const LntEngine *engine, const LntSource *source, g
                                                                     : NULL;
     LntIngestOptions options = {
         .from = source->format,
+        .columns = source->columns,
         .machine = source->as_machine,
         .revision = source->as_revision,
         .fallback_machine = source->machine ? source->machine : fallback,

@@ -41,6 +41,7 @@ typedef struct {
     /* Files to read in place of the store. The list ends with NULL. */
     const char *const *paths;
     const char *format;                   /* of the files, if it is not to be recognised */
+    const char *columns;                  /* as in LntIngestOptions */
     const char *as_machine, *as_revision; /* what the files are, whatever they say */
     /* A file that names no machine belongs to `machine`, else to the store's only one. Where the
      * store has several, that is an error unless this is set. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "ingest/lines.h"
 #include "ingest/parse.h"
 
 #define ADVICE LNT_HINT "write dates as 2024-01-31"
@@ -23,6 +24,8 @@ static const Spellings FULL_YEAR = {{"%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b 
                                      "%b %d %Y", "%b %d, %Y", "%d. %b %Y", "%a, %d %b %Y",
                                      "%a, %b %d, %Y", "%Y%m%dT%H%M"},
                                     {{"%d/%m/%Y", "%d-%m-%Y"}, {"%m/%d/%Y", "%m-%d-%Y"}}};
+/* Anywhere but in a column of times, these may be versions. */
+static const char *const LIKE_VERSIONS[] = {"%Y.%m.%d", NULL};
 static const Spellings SHORT_YEAR = {{"%d.%m.%y", "%d %b %y", "%d-%b-%y"},
                                      {{"%d/%m/%y", "%d-%m-%y"}, {"%m/%d/%y", "%m-%d-%y"}}};
 
@@ -175,6 +178,18 @@ static gint64 read_count(const char *text)
     return lnt_date_time(iso);
 }
 
+/* A time as scripts put it in the name of a file: 20240131_220000 or 2024-01-31_22-00-00. */
+static gint64 read_stamp(const char *text)
+{
+    static LntPattern stamp = {
+        "^(\\d{4})-?(\\d\\d)-?(\\d\\d)[-_T ](\\d\\d)[-_.]?(\\d\\d)[-_.]?(\\d\\d)Z?$", NULL};
+    g_auto(GStrv) match = lnt_pattern_match(&stamp, text);
+    g_autofree char *iso =
+        match ? g_strconcat(match[1], match[2], match[3], "T", match[4], match[5], match[6], NULL)
+              : NULL;
+    return iso ? from_iso(iso) : LNT_NO_TIME;
+}
+
 /* Notices when 24/01/30 is followed by 24/01/31, where the supposed year is really the day. */
 static void watch_year(LntDateStyle *style, const char *text, gsize line)
 {
@@ -199,6 +214,9 @@ LntDate lnt_date_style_read_time(LntDateStyle *style, const char *text, gsize li
         return learn_order(style, date, text, line);
     }
     gint64 time = read_count(text);
+    if (time == LNT_NO_TIME && may_be_date(text))
+        time = from_formats(text, LIKE_VERSIONS);
+    time = time == LNT_NO_TIME ? read_stamp(text) : time;
     return (LntDate){{time, time}};
 }
 

@@ -4,7 +4,8 @@
 #include "model/history.h"
 
 typedef struct {
-    const char *from; /* the name of a format; NULL to recognise it from the content */
+    const char *from;    /* the name of a format; NULL to recognise it from the content */
+    const char *columns; /* of tables, as csv/choice.h describes it; or NULL */
     /* If not NULL, these replace the machine and the revision that the files name. */
     const char *machine, *revision;
     /* The machine of a file that names none. If NULL, such a file is an error. */

@@ -93,6 +93,7 @@ void lnt_input_free(LntInput *input)
         gzclose(input->file);
     g_string_free(input->bytes, TRUE);
     g_free(input->plain_path);
+    g_free(input->explanation);
     g_clear_error(&input->error);
     g_free(input);
 }

@@ -45,6 +45,7 @@ typedef struct {
     bool has_results;            /* a sample, a failure or a skipped test has been found */
     bool may_be_export;          /* see LntBatch */
     const char *why_not_results; /* set if it turns out to be some other kind of file */
+    char *explanation;           /* owns `why_not_results` where that was written for this file */
 } LntInput;
 
 /* "-" is standard input. If the file cannot be read, the input has an error. */

@@ -1,6 +1,7 @@
 /* The table of formats, and how a file's format is recognised. */
 #include "ingest/readers.h"
 
+#include "ingest/csv/reading.h"
 #include "ingest/unrecognised.h"
 
 /* The first that recognises a file reads it, so those with the loosest tests come last. */
@@ -168,7 +169,8 @@ static const LntReader *read_content(LntInput *input, bool in_folder)
 {
     input->pool = lnt_tree_pool_new();
     bool has_more = parse_tree(input);
-    const LntReader *reader = input->error ? NULL : choose_reader(input, in_folder);
+    const LntReader *reader = input->error ? NULL : lnt_chosen_reader(input);
+    reader = reader || input->error ? reader : choose_reader(input, in_folder);
     input->format = reader ? reader->name : NULL;
     if (reader && has_more)
         lnt_input_fail(input, "more text follows the JSON" LNT_HINT

@@ -280,6 +280,16 @@ static guint unit_flags(const LntInputMetric *metric, const LntUnit *unit)
     return LNT_NUMBERS_STATED | (metric->is_builtin ? LNT_NUMBERS_BUILTIN : 0);
 }
 
+static bool recall_schema_unit(LntSubmission *submission, const char *text, LntDeclared *declared)
+{
+    const LntUnit *unit = find_unit(submission, text);
+    if (!unit || unit->base != declared->unit)
+        return lnt_input_fail(submission->input, "schema_unit '%s' cannot be converted to '%s'",
+                              text, declared->unit ? declared->unit : "");
+    declared->schema_unit = g_intern_string(text);
+    return true;
+}
+
 void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metric, double value)
 {
     LntInput *input = submission->input;
@@ -302,6 +312,9 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
                             metric->has_schema_unit ? unit->base : NULL,
                             unit_flags(metric, unit),
                             metric->is_exact};
+    if (metric->earlier_schema_unit && *metric->earlier_schema_unit &&
+        !recall_schema_unit(submission, metric->earlier_schema_unit, &declared))
+        return;
     if (!lnt_catalog_declare(catalog, submission->series, declared, &input->error))
         return;
     double converted = lnt_unit_convert(unit, value);

@@ -1,19 +1,9 @@
 #include "ingest/unrecognised.h"
 
+#include "ingest/csv/advice.h"
 #include "ingest/readers.h"
 
-static bool lacks_value(const LntHeaderCandidate *candidate)
-{
-    return g_strv_length(candidate->cells) > 1 &&
-           lnt_header_find(candidate->cells, LNT_TEST_NAMES) >= 0;
-}
-
-static bool lacks_test(const LntHeaderCandidate *candidate)
-{
-    return g_strv_length(candidate->cells) > 1 && lnt_header_find(candidate->cells, "value") >= 0;
-}
-
-const char *lnt_explain_unrecognised(const LntInput *input)
+const char *lnt_explain_unrecognised(LntInput *input)
 {
     const GString *head = input->bytes;
     if (input->call->options->from)
@@ -40,13 +30,9 @@ const char *lnt_explain_unrecognised(const LntInput *input)
     if (strstr(head->str, "CREATE TABLE"))
         return "it looks like an SQL dump" LNT_HINT
                "load it with 'sqlite3 lnt.db < FILE', and give lnt.db";
-    if (lnt_csv_has_header(head->str, lacks_value))
-        return "the table has no column 'value'" LNT_HINT
-               "give that name to the column of measurements";
-    if (lnt_csv_has_header(head->str, lacks_test))
-        return "the table has no column 'test'" LNT_HINT
-               "give that name to the column of test names";
-
+    lnt_text_replace(&input->explanation, lnt_explain_table(input));
+    if (input->explanation)
+        return input->explanation;
     return "it is of no known format" LNT_HINT "a CSV file needs a header with 'test' and 'value', "
            "or with 'revision' or 'date' and a column for each test";
 }

@@ -4,4 +4,4 @@
 #include "ingest/input.h"
 
 /* Why no reader takes the file, with advice where its kind can be told. */
-const char *lnt_explain_unrecognised(const LntInput *input);
+const char *lnt_explain_unrecognised(LntInput *input);

@@ -8,9 +8,11 @@
 #include "model/order.h"
 #include "model/revision.h"
 
-/* Another branch becomes the main line once it has had this many runs since the last one on the
- * trunk, and over twice as many as the trunk has. The machine has then moved to that branch. */
-enum { RUNS_TO_TAKE_OVER = 10 };
+bool lnt_has_left_trunk(guint runs_since, guint trunk_runs)
+{
+    const guint fewest = 10;
+    return runs_since >= fewest && runs_since > 2 * trunk_runs;
+}
 
 /* What is known of a commit. */
 typedef struct {
@@ -156,8 +158,8 @@ static LntRun *grow(const Tree *tree)
     }
     if (tree->n_trunk_runs == 0)
         return busiest.nearest;
-    bool has_moved = !tree->graph->tips_are_chosen && busiest.recent >= RUNS_TO_TAKE_OVER &&
-                     busiest.recent > 2 * tree->n_trunk_runs;
+    bool has_moved =
+        !tree->graph->tips_are_chosen && lnt_has_left_trunk(busiest.recent, tree->n_trunk_runs);
     return has_moved ? busiest.nearest : tree->nodes[tree->tip].nearest;
 }
 

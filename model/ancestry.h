@@ -38,6 +38,10 @@ typedef struct {
     const LntRun *base; /* set to the run that it then follows; NULL if no ancestor has a run */
 } LntTrialPlace;
 
+/* Whether a machine has moved to another branch, which then becomes its main line: that has had ten
+ * runs or more since the last one on the trunk, and over twice as many as the trunk has. */
+bool lnt_has_left_trunk(guint runs_since, guint trunk_runs);
+
 /* Reorders a sorted history whose runs have their `commit`, and sets each run's `place` and
  * `previous`. A run that the graph cannot place stays on the main line, after the runs of that line
  * that are before it now, unless it is a hash that cannot be of that line. Fails if a shallow clone

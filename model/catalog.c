@@ -206,14 +206,13 @@ bool lnt_catalog_declare(LntCatalog *catalog, LntId series, LntDeclared declared
     return true;
 }
 
-/* Whether a series is stored in a unit that came from a table, and says nothing of other tests: one
- * that ends the test's name, as in "sort_ms", or one that its metric cannot have. */
-static bool is_own_unit(const LntCatalog *catalog, const LntSeries *series)
+/* Whether a series is stored in a unit that says nothing of other tests: one with a prefix, such as
+ * "user-ns" or a table's "heading-ms", or one that its metric cannot have. */
+static bool is_own_unit(const LntSeries *series)
 {
     const char *unit = series->declared.schema_unit;
-    return strcmp(series->metric, LNT_DEFAULT_METRIC) == 0 &&
-           (!lnt_unit_is_time(lnt_unit_of(unit).base) ||
-            lnt_name_unit(lnt_catalog_test(catalog, series->test)) == unit);
+    return strchr(unit, '-') || (strcmp(series->metric, LNT_DEFAULT_METRIC) == 0 &&
+                                 !lnt_unit_is_time(lnt_unit_of(unit).base));
 }
 
 /* A schema's unit holds for that metric in every test, even one that only came without the
@@ -223,7 +222,7 @@ static void spread_schema_units(LntCatalog *catalog)
     g_autoptr(GHashTable) units = g_hash_table_new(NULL, NULL);
     for (LntId id = 0; id < catalog->series->len; id++) {
         const LntSeries *series = catalog->series->pdata[id];
-        if (lnt_unit_is_scaled(series->declared.schema_unit) && !is_own_unit(catalog, series))
+        if (lnt_unit_is_scaled(series->declared.schema_unit) && !is_own_unit(series))
             g_hash_table_insert(units, (char *)series->metric,
                                 (char *)series->declared.schema_unit);
     }

@@ -98,7 +98,8 @@ static void compare_tables(GHashTable *before, GHashTable *after, bool of_tests,
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(before), (GCompareFunc)strcmp);
     for (const GList *key = keys; key; key = key->next) {
         const char *old = lnt_facts_get(before, key->data), *new = lnt_facts_get(after, key->data);
-        if (!new || has_all_lines(old, new) || has_all_lines(new, old))
+        if (!new || (!of_tests && g_str_equal(key->data, LNT_SETUP_BRANCH)) ||
+            has_all_lines(old, new) || has_all_lines(new, old))
             continue;
         const char *name = g_string_chunk_insert(text, key->data);
         LntDifference difference = {of_tests ? name : NULL, of_tests ? "the version" : name,

@@ -9,6 +9,8 @@
 #define LNT_SETUP_ARCH "arch"
 #define LNT_SETUP_KERNEL "kernel"
 #define LNT_SETUP_COMPILER "compiler" /* or the interpreter, or the virtual machine */
+/* It places a run (model/branches.h), and is never a difference between two. */
+#define LNT_SETUP_BRANCH "branch"
 
 /* Both tables map text to text, and are NULL if they would be empty. Once a batch has a table it
  * never changes, and batches that state the same share it. */

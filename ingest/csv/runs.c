@@ -5,11 +5,19 @@
 #include "ingest/date.h"
 #include "ingest/lines.h"
 #include "ingest/parse.h"
+#include "model/branches.h"
+#include "model/revision.h"
 
 #define SUMMARY_NAMES "total totals grand_total sum average avg mean median min max stdev stddev"
 
 /* The cells that tell batches apart. The time is one of them only where there is no revision. */
-enum { MACHINE, REVISION, TIME, BATCH, KEY_CELLS };
+enum { MACHINE, REVISION, TIME, BATCH, BRANCH, KEY_CELLS };
+
+/* Each property of a setup, and the headings that it may have. */
+static const char *const SETUP[][2] = {{LNT_SETUP_CPU, "cpu cpu_model processor"},
+                                       {LNT_SETUP_ARCH, "arch architecture"},
+                                       {LNT_SETUP_KERNEL, "kernel kernel_version"},
+                                       {LNT_SETUP_COMPILER, "compiler toolchain interpreter"}};
 
 typedef struct {
     const char *key[KEY_CELLS];
@@ -22,7 +30,8 @@ typedef struct {
 struct LntCsvRuns {
     LntInput *input;
     LntRunColumns columns;
-    GPtrArray *batches; /* in the order of their first rows */
+    int setup[G_N_ELEMENTS(SETUP)]; /* the columns, or -1 */
+    GPtrArray *batches;             /* in the order of their first rows */
     GHashTable *by_key;
     GHashTable *machines; /* a name in lower case and without a final stop -> the name */
     GStringChunk *text;
@@ -63,10 +72,11 @@ static void free_batch(gpointer data)
 LntRunColumns lnt_run_columns_find(LntCsvTable *table)
 {
     LntRunColumns columns = {
-        .machine = lnt_csv_column(table, "machine machine_name host hostname"),
+        .machine = lnt_csv_column(table, LNT_MACHINE_NAMES),
         .revision = lnt_csv_column(table, LNT_REVISION_NAMES),
         .time = lnt_csv_column(table, LNT_TIME_NAMES),
         .batch = -1,
+        .branch = lnt_header_find(table->header, LNT_BRANCH_NAMES),
         .clock = -1,
     };
     int date = lnt_header_find(table->header, "date");
@@ -77,11 +87,60 @@ LntRunColumns lnt_run_columns_find(LntCsvTable *table)
     return columns;
 }
 
-LntCsvRuns *lnt_csv_runs_new(LntInput *input, LntRunColumns columns)
+bool lnt_column_is_time(const char *heading, const char *cell)
 {
+    /* As seconds since 1970, a smaller number would be before 2001. */
+    const double earliest = 1e9;
+    double number = 0;
+    if (!lnt_date_is_time(cell))
+        return false;
+    if (!lnt_parse_number(cell, &number))
+        return !lnt_cell_is_value(cell);
+    g_auto(GStrv) words = lnt_name_words(heading);
+    return lnt_header_find(words, "timestamp ts date unix epoch") >= 0 ||
+           (lnt_word_find(heading, "time") && number >= earliest);
+}
+
+bool lnt_run_columns_have(LntRunColumns columns, int column)
+{
+    return column == columns.machine || column == columns.revision || column == columns.time ||
+           column == columns.batch || column == columns.branch || column == columns.clock;
+}
+
+/* Whether the store has the table's first row as a run that is named by its time. The table's later
+ * rows must then be named so too, or importing it again would store each run twice. */
+static bool is_stored_by_time(const LntCsvTable *table, const GPtrArray *rows,
+                              LntRunColumns columns)
+{
+    const LntIngestOptions *options = table->input->call->options;
+    if (columns.revision < 0 || columns.time < 0 || rows->len == 0 || !options->joins_stored_runs ||
+        !options->stored ||
+        !lnt_word_find(table->header[columns.revision], LNT_LATER_REVISION_NAMES))
+        return false;
+    const char *cell = lnt_preview_first(rows, columns.machine);
+    const char *machine = options->machine ? options->machine
+                          : *cell          ? cell
+                                           : options->fallback_machine;
+    g_autoptr(LntHistory) stored = machine ? options->stored(options->stored_data, machine) : NULL;
+    g_autofree char *text =
+        g_strjoin(" ", lnt_preview_first(rows, columns.time),
+                  columns.clock < 0 ? NULL : lnt_preview_first(rows, columns.clock), NULL);
+    LntDate date = lnt_date_style_read_time(&(LntDateStyle){0}, text, 0);
+    for (int order = 0; stored && order < LNT_DATE_ORDERS; order++) {
+        g_autofree char *name =
+            date.time[order] == LNT_NO_TIME ? NULL : lnt_date_name(date.time[order]);
+        if (lnt_history_find(stored, name) != LNT_NO_POSITION)
+            return true;
+    }
+    return false;
+}
+
+LntCsvRuns *lnt_csv_runs_new(const LntCsvTable *table, const GPtrArray *rows, LntRunColumns columns)
+{
+    columns.revision = is_stored_by_time(table, rows, columns) ? -1 : columns.revision;
     LntCsvRuns *runs = g_new(LntCsvRuns, 1);
     *runs = (LntCsvRuns){
-        .input = input,
+        .input = table->input,
         .columns = columns,
         .batches = g_ptr_array_new_with_free_func(free_batch),
         .by_key = g_hash_table_new(hash_key, same_key),
@@ -89,6 +148,10 @@ LntCsvRuns *lnt_csv_runs_new(LntInput *input, LntRunColumns columns)
         .text = g_string_chunk_new(1024),
         .joined = g_string_new(NULL),
     };
+    for (size_t i = 0; i < G_N_ELEMENTS(SETUP); i++) {
+        int column = lnt_header_find(table->header, SETUP[i][1]);
+        runs->setup[i] = lnt_cell_is_value(lnt_preview_first(rows, column)) ? -1 : column;
+    }
     return runs;
 }
 
@@ -146,8 +209,9 @@ static bool check_machine(LntCsvRuns *runs, const char *machine)
                           machine, other);
 }
 
-static Batch *add_batch(LntCsvRuns *runs, const char *const *key, gsize line)
+static Batch *add_batch(LntCsvRuns *runs, const char *const *key, const LntCsvTable *table)
 {
+    gsize line = table->line;
     bool needs_name = (runs->columns.revision >= 0 || runs->columns.time >= 0) &&
                       !runs->input->call->options->revision;
     if (needs_name && !*key[REVISION] && !*key[TIME]) {
@@ -169,16 +233,22 @@ static Batch *add_batch(LntCsvRuns *runs, const char *const *key, gsize line)
     runs->has_other_revision |= *key[REVISION] && !lnt_date_is_valid(batch->revision_date);
     runs->has_hundreds |= strlen(key[REVISION]) == 3 && strspn(key[REVISION], G_CSET_DIGITS) == 3;
     batch->submission = lnt_submission_new(runs->input, lnt_formula_unguard(key[MACHINE]), NULL);
-    return batch->submission ? batch : NULL;
+    if (!batch->submission)
+        return NULL;
+    lnt_submission_setup(batch->submission, LNT_SETUP_BRANCH, lnt_formula_unguard(key[BRANCH]));
+    for (size_t i = 0; i < G_N_ELEMENTS(SETUP); i++)
+        lnt_submission_setup(batch->submission, SETUP[i][0], lnt_csv_cell(table, runs->setup[i]));
+    return batch;
 }
 
-static Batch *find_batch(LntCsvRuns *runs, const char *const *key, gsize line)
+static Batch *find_batch(LntCsvRuns *runs, const char *const *key, const LntCsvTable *table)
 {
     bool is_plain = g_str_is_ascii(key[MACHINE]) || !g_utf8_validate(key[MACHINE], -1, NULL);
     g_autofree char *machine = is_plain ? NULL : lnt_name_compose(key[MACHINE]);
-    const char *wanted[] = {machine ? machine : key[MACHINE], key[REVISION], key[TIME], key[BATCH]};
+    const char *wanted[] = {machine ? machine : key[MACHINE], key[REVISION], key[TIME], key[BATCH],
+                            key[BRANCH]};
     Batch *batch = g_hash_table_lookup(runs->by_key, wanted);
-    return batch ? batch : add_batch(runs, wanted, line);
+    return batch ? batch : add_batch(runs, wanted, table);
 }
 
 /* The time of the current row. Beside a column of dates, the column `time` may hold the time of
@@ -201,9 +271,10 @@ LntSubmission *lnt_csv_runs_find(LntCsvRuns *runs, const LntCsvTable *table)
     const char *revision = lnt_csv_cell(table, runs->columns.revision);
     const char *time = time_cell(runs, table);
     const char *key[KEY_CELLS] = {lnt_csv_cell(table, runs->columns.machine), revision,
-                                  *revision ? "" : time, lnt_csv_cell(table, runs->columns.batch)};
+                                  *revision ? "" : time, lnt_csv_cell(table, runs->columns.batch),
+                                  lnt_csv_cell(table, runs->columns.branch)};
     if (!runs->last || !same_key(runs->last->key, key))
-        runs->last = find_batch(runs, key, table->line);
+        runs->last = find_batch(runs, key, table);
     Batch *batch = runs->last;
     if (!batch || (*time && g_strcmp0(time, batch->last_time) != 0 &&
                    !add_time(runs, batch, time, table->line)))
@@ -247,6 +318,47 @@ static char *name_run(const LntCsvRuns *runs, const Batch *batch, int order)
     return is_kept ? ungroup(runs, revision) : lnt_date_name(date);
 }
 
+/* The cells that name a batch's run, apart from its branch. */
+static char *place_of(const LntCsvRuns *runs, const Batch *batch)
+{
+    bool is_given = runs->input->call->options->revision;
+    return g_strjoin("\n", batch->key[MACHINE], is_given ? NULL : batch->key[REVISION],
+                     batch->key[TIME], NULL);
+}
+
+/* For each place, the batch whose branch may have the run's plain name: the default branch, else
+ * the first. */
+static GHashTable *find_first_branches(const LntCsvRuns *runs)
+{
+    GHashTable *firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    LNT_FOR_EACH_POINTER (Batch, batch, runs->batches) {
+        g_autofree char *place = place_of(runs, batch);
+        const Batch *first = g_hash_table_lookup(firsts, place);
+        if (!first || (lnt_branch_is_default(batch->key[BRANCH]) &&
+                       !lnt_branch_is_default(first->key[BRANCH])))
+            g_hash_table_insert(firsts, g_steal_pointer(&place), batch);
+    }
+    return firsts;
+}
+
+/* A commit is the same code on any branch, but a day or a build number is not. So where two
+ * branches share such a name, the second's run is NAME+BRANCH. */
+static void keep_branch_apart(LntCsvRuns *runs, GHashTable *firsts, const Batch *batch, char **name)
+{
+    g_autofree char *place = place_of(runs, batch), *hash = lnt_revision_hash(*name);
+    const char *branch = batch->key[BRANCH];
+    const char *first = ((const Batch *)g_hash_table_lookup(firsts, place))->key[BRANCH];
+    if (g_str_equal(first, branch) || lnt_branch_is_default(branch))
+        return;
+    if (runs->input->call->options->revision)
+        lnt_input_fail(runs->input,
+                       "the branches '%s' and '%s' cannot be one run" LNT_HINT
+                       "leave out --revision, or split the table",
+                       first, branch);
+    else if (**name && !(hash && strlen(hash) >= LNT_USUAL_HASH))
+        lnt_text_replace(name, g_strconcat(*name, "+", branch, NULL));
+}
+
 void lnt_csv_runs_finish(LntCsvRuns *runs)
 {
     if (!runs)
@@ -255,9 +367,13 @@ void lnt_csv_runs_finish(LntCsvRuns *runs)
         lnt_date_style_check(&runs->dates, &runs->input->error);
     int order = lnt_date_style_order(&runs->dates);
     g_ptr_array_sort(runs->batches, compare_numbers);
+    g_autoptr(GHashTable) firsts =
+        runs->columns.branch < 0 || runs->input->error ? NULL : find_first_branches(runs);
     for (guint i = 0; i < runs->batches->len && !runs->input->error; i++) {
         Batch *batch = runs->batches->pdata[i];
         g_autofree char *revision = name_run(runs, batch, order);
+        if (firsts)
+            keep_branch_apart(runs, firsts, batch, &revision);
         lnt_submission_finish(batch->submission, revision, batch->earliest.time[order]);
         g_clear_pointer(&batch->submission, lnt_submission_free);
     }

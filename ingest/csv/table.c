@@ -146,18 +146,59 @@ bool lnt_csv_has_header(const char *head, LntHeaderTest is_header)
     return find_header(head, is_header, NULL, &(Layout){0});
 }
 
-GPtrArray *lnt_csv_preview(const LntCsvTable *table, guint most)
+static GPtrArray *preview(const char *line, char separator, guint most)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (const char *line = table->rest; *line && rows->len < most;
-         line = skip_blank_lines(next_line(line))) {
-        g_autofree char **cells = split_line(line, table->numbers.separator);
+    for (; *line && rows->len < most; line = skip_blank_lines(next_line(line))) {
+        g_autofree char **cells = split_line(line, separator);
         GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
         for (char **cell = cells; *cell; cell++)
             g_ptr_array_add(row, *cell);
         g_ptr_array_add(rows, row);
     }
     return rows;
+}
+
+GPtrArray *lnt_csv_preview(const LntCsvTable *table, guint most)
+{
+    return preview(table->rest, table->numbers.separator,
+                   MIN(most, LNT_MAX_COLUMNS / table->n_columns));
+}
+
+GPtrArray *lnt_csv_head(const char *head, LntHeaderTest is_header, gconstpointer data,
+                        char ***header)
+{
+    Layout layout;
+    if (!find_header(head, is_header, data, &layout))
+        return NULL;
+    *header = split_line(head + layout.offset, layout.separator);
+    return preview(layout.rest, layout.separator, LNT_PREVIEW_ROWS);
+}
+
+const char *lnt_preview_first(const GPtrArray *rows, int column)
+{
+    for (guint i = 0; column >= 0 && i < rows->len; i++) {
+        if (*lnt_preview_cell(rows, i, column))
+            return lnt_preview_cell(rows, i, column);
+    }
+    return "";
+}
+
+bool lnt_preview_has_gaps(const GPtrArray *rows, int column)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        if (!*lnt_preview_cell(rows, i, column))
+            return true;
+    }
+    return false;
+}
+
+const char **lnt_preview_firsts(const GPtrArray *rows, guint n_columns)
+{
+    const char **cells = g_new(const char *, n_columns);
+    for (guint i = 0; i < n_columns; i++)
+        cells[i] = lnt_preview_first(rows, (int)i);
+    return cells;
 }
 
 const char *lnt_preview_cell(const GPtrArray *rows, guint row, int column)
@@ -170,6 +211,7 @@ static void take_header(Stream *stream)
 {
     LntCsvTable *table = &stream->table;
     table->header = copy_cells(&stream->splitter);
+    table->written = g_strdupv(table->header);
     table->n_columns = stream->splitter.n_cells;
     table->cells = g_new(const char *, table->n_columns);
     if (lnt_limit_check(table->n_columns, LNT_MAX_COLUMNS, "columns", &table->input->error) &&
@@ -185,8 +227,8 @@ static bool is_filler(const Splitter *row, const LntCsvTable *table)
     if (row->n_cells == 1)
         return row->text[0] == '#' || g_str_has_prefix(row->text, "```");
     for (guint i = 0; i < table->n_columns; i++) {
-        if (table->cells[i][0] != table->header[i][0] ||
-            strcmp(table->cells[i], table->header[i]) != 0)
+        if (table->cells[i][0] != table->written[i][0] ||
+            strcmp(table->cells[i], table->written[i]) != 0)
             return false;
     }
     return true;
@@ -277,8 +319,14 @@ static void parse_file(Stream *stream, gsize offset)
 
 bool lnt_csv_read(LntInput *input, const LntCsvHandlers *handlers, gpointer data)
 {
+    return lnt_csv_read_with(input, handlers, data, data);
+}
+
+bool lnt_csv_read_with(LntInput *input, const LntCsvHandlers *handlers, gconstpointer header_data,
+                       gpointer data)
+{
     Layout layout;
-    if (!find_header(input->bytes->str, handlers->is_header, data, &layout))
+    if (!find_header(input->bytes->str, handlers->is_header, header_data, &layout))
         return lnt_input_fail(input, "there is no header with %s", handlers->header_wanted);
     Stream stream = {
         .splitter.take_row = take_row,
@@ -292,6 +340,7 @@ bool lnt_csv_read(LntInput *input, const LntCsvHandlers *handlers, gpointer data
         lnt_number_style_check(&stream.table.numbers, &input->error);
     splitter_clear(&stream.splitter);
     g_strfreev(stream.table.header);
+    g_strfreev(stream.table.written);
     g_free(stream.table.cells);
     return !input->error;
 }

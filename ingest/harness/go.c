@@ -76,6 +76,7 @@ static void state_setup(Go *go)
                                            {"goarch", "goarch"},
                                            {"cpu", LNT_SETUP_CPU},
                                            {"kernel", LNT_SETUP_KERNEL},
+                                           {"branch", LNT_SETUP_BRANCH},
                                            {"goversion", LNT_SETUP_COMPILER},
                                            {"go-version", LNT_SETUP_COMPILER}};
     for (size_t i = 0; i < G_N_ELEMENTS(setup); i++)

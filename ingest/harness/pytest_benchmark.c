@@ -55,6 +55,7 @@ static void read_file(LntInput *input)
         add_benchmark(submission, lnt_tree_item(benchmarks, i));
 
     const LntTree *commit = lnt_tree_get(input->tree, "commit_info");
+    lnt_submission_setup(submission, LNT_SETUP_BRANCH, lnt_tree_get_text(commit, "branch"));
     const char *id = lnt_tree_get_text(commit, "id");
     bool is_known = id && *id && !lnt_word_find(id, "unversioned unknown");
     /* Edited sources are not that commit, and their samples must not be pooled with its own. */

@@ -10,15 +10,22 @@
 typedef struct {
     LntId test, series;
     const char *test_name, *metric;
-    const char *names;         /* the cells of test and metric, each with its comma */
-    const char *unit, *better; /* cells */
+    const char *names;                       /* the cells of test and metric, each with its comma */
+    const char *unit, *better, *schema_unit; /* cells */
 } Subject;
+
+/* The columns that an export has only if some row fills them. */
+typedef struct {
+    bool schema_unit, branch;
+} Extras;
 
 /* The cells that the rows of one batch, or of one arm of an experiment, share. */
 typedef struct {
     GString *place; /* machine and revision, each with its comma */
     const char *time, *batch, *experiment;
     GString *start, *end; /* scratch: a row before its value, and after it */
+    Extras extras;
+    const char *branch; /* not escaped; may be NULL */
 } Rows;
 
 static void put_cell(GString *out, const char *text, const char *after)
@@ -34,13 +41,17 @@ static Subject subject_of(GStringChunk *text, const char *test, const char *metr
     put_cell(names, test, ",");
     put_cell(names, metric, ",");
     put_cell(unit, declared.unit, "");
+    g_autoptr(GString) schema_unit = g_string_new(NULL);
+    put_cell(schema_unit, lnt_unit_is_scaled(declared.schema_unit) ? declared.schema_unit : NULL,
+             "");
     const char *better = lnt_better_name(declared.better);
     return (Subject){.series = LNT_NO_ID,
                      .test_name = test,
                      .metric = metric,
                      .names = g_string_chunk_insert(text, names->str),
                      .unit = g_string_chunk_insert_const(text, unit->str),
-                     .better = better ? better : ""};
+                     .better = better ? better : "",
+                     .schema_unit = g_string_chunk_insert_const(text, schema_unit->str)};
 }
 
 static int compare_subjects(gconstpointer a, gconstpointer b)
@@ -74,10 +85,10 @@ static GArray *list_subjects(const LntHistory *history, GStringChunk *text)
 }
 
 static Rows rows_at(const char *machine, const char *revision, const char *time, const char *batch,
-                    const char *experiment)
+                    const char *experiment, Extras extras)
 {
-    Rows rows = {g_string_new(NULL), time ? time : "",   batch,
-                 experiment,         g_string_new(NULL), g_string_new(NULL)};
+    Rows rows = {g_string_new(NULL), time ? time : "",   batch,  experiment,
+                 g_string_new(NULL), g_string_new(NULL), extras, NULL};
     put_cell(rows.place, machine, ",");
     put_cell(rows.place, revision, ",");
     return rows;
@@ -121,6 +132,10 @@ static void put_rows(const Rows *rows, const Subject *subject, const LntOutcome 
         lnt_escape_csv(end, own);
     put_cells(
         end, (const char *[]){rows->batch, cell->multiplexed ? "yes" : "", rows->experiment, NULL});
+    if (rows->extras.schema_unit)
+        put_cells(end, (const char *[]){subject->schema_unit, NULL});
+    if (rows->extras.branch)
+        put_cell(g_string_append_c(end, ','), rows->branch, "");
     g_string_append_c(end, '\n');
 
     for (size_t i = 0; i < MAX(cell->count, 1); i++) {
@@ -153,7 +168,7 @@ static void put_batch(const GArray *subjects, const Rows *rows, const LntResults
 }
 
 static bool put_run(const LntHistory *history, LntPosition position, const GArray *subjects,
-                    GString *out, GError **error)
+                    Extras extras, GString *out, GError **error)
 {
     const LntRun *run = lnt_history_run(history, position);
     for (guint i = 0; i < run->batches->len; i++) {
@@ -164,7 +179,8 @@ static bool put_run(const LntHistory *history, LntPosition position, const GArra
         g_autoptr(LntResults) results = lnt_results_renumber(stored, history->renamed);
         g_autofree char *time = lnt_time_format(batch->time);
         g_autofree char *number = g_strdup_printf("%u", i + 1);
-        g_auto(Rows) rows = rows_at(history->machine, run->revision, time, number, "");
+        g_auto(Rows) rows = rows_at(history->machine, run->revision, time, number, "", extras);
+        rows.branch = lnt_facts_get(batch->facts.setup, LNT_SETUP_BRANCH);
         put_batch(subjects, &rows, results, out);
     }
     return true;
@@ -184,7 +200,7 @@ static char *label_of(const LntExperiment *experiment)
 }
 
 static void put_experiment(const LntHistory *history, const LntExperiment *experiment,
-                           GStringChunk *text, GString *out)
+                           Extras extras, GStringChunk *text, GString *out)
 {
     const LntCatalog *catalog = history->catalog;
     g_autofree char *label = label_of(experiment), *time = lnt_time_format(experiment->time);
@@ -194,26 +210,43 @@ static void put_experiment(const LntHistory *history, const LntExperiment *exper
         Subject subject = subject_of(
             text, arm->test, experiment->metric,
             series == LNT_NO_ID ? (LntDeclared){0} : lnt_catalog_series(catalog, series)->declared);
-        g_auto(Rows) rows = rows_at(history->machine, arm->revision, time, "", label);
+        g_auto(Rows) rows = rows_at(history->machine, arm->revision, time, "", label, extras);
         put_rows(&rows, &subject, &(LntOutcome){.hash = {arm->hash}},
                  &(LntCell){.count = arm->samples->len}, (const double *)arm->samples->data, out);
     }
 }
 
+static Extras find_extras(const GPtrArray *histories)
+{
+    Extras extras = {0};
+    LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
+        extras.schema_unit |= lnt_catalog_has_scales(history->catalog);
+        LNT_FOR_EACH_POINTER (const LntRun, run, history->runs) {
+            LNT_FOR_EACH (const LntBatch, batch, run->batches)
+                extras.branch |= lnt_facts_get(batch->facts.setup, LNT_SETUP_BRANCH) != NULL;
+        }
+    }
+    return extras;
+}
+
 bool lnt_export_csv(const GPtrArray *histories, GString *out, bool (*flush)(gpointer, GError **),
                     gpointer data, GError **error)
 {
-    g_string_append(out, "machine,revision,test,metric,value,hash,unit,status,time,better,"
-                         "own_hash,batch,multiplexed,experiment\n");
+    Extras extras = find_extras(histories);
+    g_string_append_printf(out,
+                           "machine,revision,test,metric,value,hash,unit,status,time,better,"
+                           "own_hash,batch,multiplexed,experiment%s%s\n",
+                           extras.schema_unit ? ",schema_unit" : "",
+                           extras.branch ? ",branch" : "");
     LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         g_autoptr(GStringChunk) text = g_string_chunk_new(4096);
         g_autoptr(GArray) subjects = list_subjects(history, text);
         for (LntPosition position = 0; position < history->runs->len; position++) {
-            if (!put_run(history, position, subjects, out, error) || !flush(data, error))
+            if (!put_run(history, position, subjects, extras, out, error) || !flush(data, error))
                 return false;
         }
         LNT_FOR_EACH_POINTER (const LntExperiment, experiment, history->experiments)
-            put_experiment(history, experiment, text, out);
+            put_experiment(history, experiment, extras, text, out);
     }
     return true;
 }

@@ -49,7 +49,8 @@ def test_older_versions_give_the_same(lnt):
 def test_an_instance_gives_the_same_and_is_left_alone(lnt, instance):
     before = instance.read_bytes()
     got = Read(lnt, instance)
-    assert got.select(machine="box") == Read(lnt, RESULTS / "lnt/v2.json").rows
+    assert got.select(machine="box") == [
+        {**row, "schema_unit": ""} for row in Read(lnt, RESULTS / "lnt/v2.json").rows]
     assert got.values("login", "delay", machine="box/web", revision="2.10", unit="s") == [0.0125]
     assert got.column("better", metric="served") == ["higher"]
     assert instance.read_bytes() == before

@@ -171,6 +171,21 @@ def test_an_export_adds_nothing_to_its_store(lnt, metric):
 
 
 @pytest.mark.parametrize("first", ["bare", "seconds", "nothing"])
+@pytest.mark.parametrize("metric", ["delay", "execution_time"])
+def test_a_store_made_from_an_export_remembers_the_schema(lnt, metric, first):
+    lnt("--db", "other.db", "import", report(lnt, 2, metric=metric), schema(lnt, metric))
+    if first != "nothing":
+        lnt("import", report(lnt, 1, metric=metric) if first == "bare" else lnt.write(
+            "1.csv", f"machine,revision,test,metric,value\nbox/web,1,login,{metric},0.0125 s\n"))
+    lnt("import", lnt.write("all.csv", lnt("--db", "other.db", "export")))
+    lnt("import", report(lnt, 3, metric=metric), report(lnt, 4, metric=metric, test="new"))
+    assert exported(lnt, metric) == [("0.0125", "s")] * (3 if first == "nothing" else 4)
+    assert set(exported(lnt, "heap_size")) == {("2048", "B")}
+    assert "'KiB' cannot be converted to 's'" in lnt.error(
+        "import", lnt.write("bad.csv", "test,value,unit,schema_unit\na,1,s,KiB\n"))
+
+
+@pytest.mark.parametrize("first", ["bare", "seconds", "nothing"])
 def test_another_store_brings_its_schema_unit(lnt, first):
     lnt("--db", "other.db", "import", table(lnt, 2, 0.0125, "s"))
     lnt("--db", "other.db", "import", report(lnt, 3), schema(lnt))
