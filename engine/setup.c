@@ -28,8 +28,9 @@ void lnt_setup_compare_sides(LntSection *section, LntSide before, LntSide after,
 {
     g_auto(LntFacts) old = lnt_history_facts(before.history, before.first, before.last);
     g_auto(LntFacts) new = lnt_history_facts(after.history, after.first, after.last);
-    compare(section, (LntFacts){scope.is_of_machines ? NULL : old.setup, old.versions}, new,
-            scope.tests);
+    compare(section,
+            (LntFacts){.setup = scope.is_of_machines ? NULL : old.setup, .versions = old.versions},
+            new, scope.tests);
 }
 
 void lnt_setup_compare_patch(LntSection *section)

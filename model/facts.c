@@ -29,8 +29,8 @@ bool lnt_facts_equal(GHashTable *a, GHashTable *b)
 
 LntFacts lnt_facts_ref(LntFacts facts)
 {
-    return (LntFacts){facts.setup ? g_hash_table_ref(facts.setup) : NULL,
-                      facts.versions ? g_hash_table_ref(facts.versions) : NULL};
+    return (LntFacts){.setup = facts.setup ? g_hash_table_ref(facts.setup) : NULL,
+                      .versions = facts.versions ? g_hash_table_ref(facts.versions) : NULL};
 }
 
 void lnt_facts_clear(LntFacts *facts)
@@ -57,30 +57,37 @@ static void replace_value(gpointer key, gpointer value, gpointer table)
 
 static void add_value(gpointer key, gpointer value, gpointer table)
 {
+    enum { LONGEST_LIST = 4096 }; /* of values; it bounds the cost of a run with many batches */
     const char *known = lnt_facts_get(*(GHashTable **)table, key);
+    if (known && strlen(known) > LONGEST_LIST)
+        return;
     g_autofree char *both = known ? g_strconcat(known, "\n", value, NULL) : NULL;
     if (!known || !has_all_lines(known, value))
         lnt_facts_set(table, key, known ? both : value);
 }
 
-/* Tables are shared, so the result of a merge is a new one. */
-static void merge(GHashTable **table, GHashTable *later, GHFunc add)
+/* A table may be shared, so it is copied before it is first changed. Returns whether it has been.
+ */
+static bool merge(GHashTable **table, bool is_copy, GHashTable *later, GHFunc add)
 {
     if (!later || later == *table)
-        return;
-    g_autoptr(GHashTable) earlier = g_steal_pointer(table);
-    if (!earlier) {
+        return is_copy;
+    if (!*table) {
         *table = g_hash_table_ref(later);
-        return;
+        return false;
     }
-    g_hash_table_foreach(earlier, replace_value, table);
+    g_autoptr(GHashTable) shared = is_copy ? NULL : g_steal_pointer(table);
+    if (shared)
+        g_hash_table_foreach(shared, replace_value, table);
     g_hash_table_foreach(later, add, table);
+    return true;
 }
 
 void lnt_facts_add(LntFacts *facts, LntFacts later)
 {
-    merge(&facts->setup, later.setup, add_value);
-    merge(&facts->versions, later.versions, replace_value);
+    merge(&facts->setup, false, later.setup, add_value);
+    facts->has_own_versions =
+        merge(&facts->versions, facts->has_own_versions, later.versions, replace_value);
 }
 
 static const char *keep_as_list(GStringChunk *text, const char *lines)

@@ -15,8 +15,9 @@
 /* Both tables map text to text, and are NULL if they would be empty. Once a batch has a table it
  * never changes, and batches that state the same share it. */
 typedef struct {
-    GHashTable *setup;    /* a property of the machine or the harness -> its value */
-    GHashTable *versions; /* a test's name, as it was submitted -> the version of its source */
+    GHashTable *setup;     /* a property of the machine or the harness -> its value */
+    GHashTable *versions;  /* a test's name, as it was submitted -> the version of its source */
+    bool has_own_versions; /* lnt_facts_add made that table, and may add to it; private */
 } LntFacts;
 
 /* Sets a key in a table that is not shared yet, and makes the table if it is NULL. */

@@ -1,6 +1,7 @@
 /* What files state beside their results: the facts and the intervals of batches, the series that
  * are exact, and the programs that tests came from. No count of these rows is stored, so only the
  * structure of a table shows that one is lost. */
+#include "store/bulk.h"
 #include "store/machine.h"
 
 /* The machine's rows of a table that the store may lack. */
@@ -129,9 +130,9 @@ void lnt_facts_read(LntStore *store, const LntMachine *machine, LntHistory *hist
     while (lnt_query_next(&rows)) {
         gint64 batch = rows.row.batch_facts.batch.integer;
         if (batch >= 1 && batch <= machine->n_batches)
-            by_batch[batch] =
-                (LntFacts){find_table(store, tables, rows.row.batch_facts.setup.integer),
-                           find_table(store, tables, rows.row.batch_facts.versions.integer)};
+            by_batch[batch] = (LntFacts){
+                .setup = find_table(store, tables, rows.row.batch_facts.setup.integer),
+                .versions = find_table(store, tables, rows.row.batch_facts.versions.integer)};
     }
     LNT_FOR_EACH_POINTER (const LntRun, run, history->runs) {
         LNT_FOR_EACH (LntBatch, batch, run->batches)
@@ -167,17 +168,36 @@ void lnt_owners_read(LntStore *store, const LntMachine *machine, GArray *owners)
     }
 }
 
+static int compare_owners(gconstpointer a, gconstpointer b)
+{
+    const LntOwner *left = a, *right = b;
+    return left->test != right->test ? LNT_COMPARE(left->test, right->test)
+                                     : strcmp(left->program, right->program);
+}
+
 void lnt_owners_merge(LntStore *store, const LntMachine *machine, const GArray *owners,
                       const LntIdMap *map)
 {
-    if (owners->len > 0)
-        lnt_store_need_table(store, "owners");
-    LNT_FOR_EACH (const LntOwner, owner, owners) {
-        LntValues row = LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(map->tests[owner->test]),
-                                   lnt_sql_text(owner->program), lnt_sql_text(owner->family));
-        if (!lnt_sql_number(store,
-                            "SELECT 1 FROM owners WHERE machine = ? AND test = ? AND program = ?",
-                            (LntValues){row.items, 3}))
-            lnt_sql_insert(store, "owners", row);
+    if (owners->len == 0)
+        return;
+    lnt_store_need_table(store, "owners");
+    g_autoptr(GArray) stored = lnt_array_new(LntOwner);
+    lnt_owners_read(store, machine, stored);
+    g_array_sort(stored, compare_owners);
+    g_autoptr(GArray) given = lnt_array_new(LntOwner);
+    g_array_append_vals(given, owners->data, owners->len);
+    LNT_FOR_EACH (LntOwner, owner, given)
+        owner->test = map->tests[owner->test];
+    g_array_sort(given, compare_owners);
+    LntBulk added = {.store = store, .table = "owners"};
+    const LntOwner *last = NULL;
+    LNT_FOR_EACH (const LntOwner, owner, given) {
+        if (!(last && compare_owners(last, owner) == 0) &&
+            !g_array_binary_search(stored, owner, compare_owners, NULL))
+            lnt_bulk_insert(&added,
+                            LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(owner->test),
+                                       lnt_sql_text(owner->program), lnt_sql_text(owner->family)));
+        last = owner;
     }
+    lnt_bulk_flush(&added);
 }

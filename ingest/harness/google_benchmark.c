@@ -21,24 +21,37 @@ static const char *const BOOKKEEPING[] = {"name",
                                           "skip_message",
                                           NULL};
 
+static bool is_bookkeeping(const char *key)
+{
+    for (const char *const *known = BOOKKEEPING; *known; known++) {
+        if (**known == *key && strcmp(*known, key) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* The kinds of row, from the least useful to the most. */
 typedef enum { ROW_OTHER, ROW_DEVIATION, ROW_MEAN, ROW_MEDIAN, ROW_SAMPLE } RowKind;
+
+typedef struct Benchmark Benchmark;
 
 typedef struct {
     const LntTree *figures;
     RowKind kind;
-    char *name;       /* of the benchmark that it is about */
-    const char *test; /* the same, but apart from its namesakes */
-    guint turn;       /* how often the benchmark's name had been run before */
+    char *name;           /* of the benchmark that it is about */
+    const char *test;     /* the same, but apart from its namesakes */
+    Benchmark *benchmark; /* that of `name`, and then that of `test` */
+    guint turn;           /* how often the benchmark's name had been run before */
 } Row;
 
-/* What the rows of one name, or of one test, have together. */
-typedef struct {
+/* What the rows of one name have together. */
+struct Benchmark {
+    const Row *first;
     RowKind best, last;
-    bool has_aggregates;
+    bool has_aggregates, has_namesakes;
     guint n_turns;
     const LntTree *deviation;
-} Benchmark;
+};
 
 static RowKind aggregate_kind(const char *aggregate)
 {
@@ -89,7 +102,7 @@ static void add_row(LntSubmission *submission, const Row *row, const LntTree *de
     const char *time_unit = lnt_tree_get_text(row->figures, "time_unit");
     LNT_FOR_MEMBERS (member, row->figures) {
         const char *key = member->key;
-        if (g_strv_contains(BOOKKEEPING, key))
+        if (is_bookkeeping(key))
             continue;
         bool is_time = strcmp(key, "real_time") == 0 || strcmp(key, "cpu_time") == 0;
         LntInputMetric metric = {.name = key,
@@ -120,12 +133,12 @@ static Benchmark *benchmark_in(GHashTable *table, const char *name)
 
 /* Counts how often each name was run, and returns the least count. Repetitions, which are followed
  * by their aggregates, count once. */
-static guint count_turns(GArray *rows, GHashTable *names)
+static guint count_turns(GArray *rows)
 {
     LNT_FOR_EACH (const Row, row, rows)
-        benchmark_in(names, row->name)->has_aggregates |= row->kind == ROW_MEAN;
+        row->benchmark->has_aggregates |= row->kind == ROW_MEAN;
     LNT_FOR_EACH (Row, row, rows) {
-        Benchmark *benchmark = benchmark_in(names, row->name);
+        Benchmark *benchmark = row->benchmark;
         bool repeats = benchmark->has_aggregates || status_of(row->figures) != LNT_STATUS_PASS ||
                        lnt_tree_get_number(row->figures, "repetition_index") > 0;
         if (row->kind == ROW_SAMPLE)
@@ -139,28 +152,40 @@ static guint count_turns(GArray *rows, GHashTable *names)
     guint least = G_MAXUINT;
     LNT_FOR_EACH (const Row, row, rows) {
         if (row->kind >= ROW_MEAN)
-            least = MIN(least, benchmark_in(names, row->name)->n_turns);
+            least = MIN(least, row->benchmark->n_turns);
     }
     return least;
+}
+
+static bool differs_in(const Row *a, const Row *b, const char *key)
+{
+    return g_strcmp0(lnt_tree_get_text(a->figures, key), lnt_tree_get_text(b->figures, key)) != 0;
 }
 
 /* A program may register one name twice. Newer JSON numbers its benchmarks. In other files, a name
  * that was run more often than the rest is several benchmarks: where all were run several times,
  * the files of several runs have been joined. */
-static void name_tests(LntSubmission *submission, GArray *rows)
+static void name_tests(LntSubmission *submission, GArray *rows, GHashTable *benchmarks)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    guint n_runs = count_turns(rows, names);
     LNT_FOR_EACH (Row, row, rows) {
-        guint n_turns = benchmark_in(names, row->name)->n_turns;
-        const char *family = lnt_tree_get_text(row->figures, "family_index");
-        const char *instance = lnt_tree_get_text(row->figures, "per_family_instance_index");
+        Benchmark *benchmark = row->benchmark = benchmark_in(benchmarks, row->name);
+        const Row *first = benchmark->first = benchmark->first ? benchmark->first : row;
+        benchmark->has_namesakes |=
+            row != first && (differs_in(row, first, "family_index") ||
+                             differs_in(row, first, "per_family_instance_index"));
         row->test = row->name;
-        if (!family && (n_turns == n_runs || n_turns % n_runs != 0))
+    }
+    guint n_runs = count_turns(rows);
+    LNT_FOR_EACH (Row, row, rows) {
+        guint n_turns = row->benchmark->n_turns;
+        const char *family = lnt_tree_get_text(row->figures, "family_index");
+        if (family ? !row->benchmark->has_namesakes : n_turns == n_runs || n_turns % n_runs != 0)
             continue;
+        const char *instance = lnt_tree_get_text(row->figures, "per_family_instance_index");
         g_autofree char *key = family ? g_strjoin(" ", family, instance, NULL)
                                       : g_strdup_printf("%u", row->turn % (n_turns / n_runs));
         row->test = lnt_submission_distinct(submission, row->name, key);
+        row->benchmark = benchmark_in(benchmarks, row->test);
     }
 }
 
@@ -213,16 +238,16 @@ static void read_rows(LntInput *input, const LntTree *list, const LntTree *conte
     add_setup(submission, context);
     if (input->is_unfinished)
         lnt_submission_crash(submission, NULL);
-    name_tests(submission, rows);
-    g_autoptr(GHashTable) tests = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) benchmarks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    name_tests(submission, rows, benchmarks);
     LNT_FOR_EACH (const Row, row, rows) {
-        Benchmark *benchmark = benchmark_in(tests, row->test);
+        Benchmark *benchmark = row->benchmark;
         benchmark->best = MAX(benchmark->best, row->kind);
         if (row->kind == ROW_DEVIATION)
             benchmark->deviation = row->figures;
     }
     LNT_FOR_EACH (const Row, row, rows) {
-        const Benchmark *benchmark = benchmark_in(tests, row->test);
+        const Benchmark *benchmark = row->benchmark;
         if (row->kind >= ROW_MEAN && row->kind == benchmark->best)
             add_row(submission, row, row->kind == ROW_SAMPLE ? NULL : benchmark->deviation);
     }
