@@ -14,7 +14,8 @@ def around(level):
 
 
 def go(level, head="", night=0):
-    return head + "".join(f"BenchmarkA 9 {value} ns/op\n" for value in around(level + night % 3 / 9))
+    values = around(level + night % 3 / 9)
+    return head + "".join(f"BenchmarkA 9 {value} ns/op\n" for value in values)
 
 
 def go_nights(cpus, levels):
@@ -43,7 +44,8 @@ def google(program, night=1, **levels):
 def python(name, version, commit, level):
     return json.dumps(dict(
         machine_info=dict(python_implementation=name, python_version=version),
-        commit_info=dict(id=str(commit)), benchmarks=[dict(fullname="t", stats=dict(median=level))]))
+        commit_info=dict(id=str(commit)),
+        benchmarks=[dict(fullname="t", stats=dict(median=level))]))
 
 
 def verdicts(lnt, *args):
@@ -99,7 +101,8 @@ def test_an_edited_benchmark_is_not_pooled_with_its_former_self(lnt):
 @pytest.mark.parametrize("head, status", [("Unit nodes assume=exact\n", 1), ("", 3)])
 def test_an_exact_unit_needs_one_sample(lnt, head, status):
     for revision, value in (1, 100), (2, 103):
-        lnt("import", "--revision", revision, lnt.write("go", f"{head}BenchmarkA 1 {value} nodes\n"))
+        lnt("import", "--revision", revision,
+            lnt.write("go", f"{head}BenchmarkA 1 {value} nodes\n"))
     lnt("compare", 1, 2, "--check", status=status)
     assert (("BenchmarkA", "regressed") in verdicts(lnt, "report")) == (status == 1)
 
@@ -109,7 +112,8 @@ def test_an_exact_unit_needs_one_sample(lnt, head, status):
     (1.5, 0.4, "suspect")])
 def test_an_interval_is_evidence_in_files_and_in_a_store(lnt, level, margin, verdict):
     for revision, value in (1, 1), (2, level):
-        lnt("import", lnt.write(f"{revision}.txt", criterion(value, margin)), "--revision", revision)
+        lnt("import", lnt.write(f"{revision}.txt", criterion(value, margin)),
+            "--revision", revision)
     lnt("--db", "merged.db", "import", stores.NAME)
     assert verdicts(lnt, "--db", "none.db", "compare", "1.txt", "2.txt") == {("a", verdict)}
     assert verdicts(lnt, "--db", "merged.db", "compare", 1, 2) == {("a", verdict)}

@@ -57,7 +57,8 @@ TESTS = {
     "go: a message is no benchmark": (
         "Benchmarking 2 100 times\nBenchmarksize 1 5 total-bytes\n", {"Benchmarksize"}),
     "asv: parameters that print alike": (
-        json.dumps(dict(commit_hash="1", results={"time_a": dict(result=[1, 2], params=[["o"] * 2])})),
+        json.dumps(dict(commit_hash="1",
+                        results={"time_a": dict(result=[1, 2], params=[["o"] * 2])})),
         {"time_a(o)", "time_a(o)#2"}),
     "lit: two suites": (json.dumps(dict(tests=[
         dict(name=f"{suite} :: a.ll", code="PASS", elapsed=1) for suite in "xy"])),
@@ -116,8 +117,10 @@ def test_values(lnt, name):
 @pytest.mark.parametrize("text, note", [
     ("BenchmarkA 1 5 ns/op cache is warm\nBenchmarkB 1 5 ns/op\n", "line 1: value 'cache'"),
     ("BenchmarkA \t1\t5x ns/op\nBenchmarkB 1 5 ns/op\n", "'BenchmarkA' before it has no result"),
-    ("test a ... bench: ??\ntest b ... bench: 5 ns/iter (+/- 1)\n", "line 1: the result is garbled"),
-    (json.dumps(dict(tests=[dict(name="a", code="ODD"), dict(name="b", code="PASS", elapsed=5e-9)])),
+    ("test a ... bench: ??\ntest b ... bench: 5 ns/iter (+/- 1)\n",
+     "line 1: the result is garbled"),
+    (json.dumps(dict(tests=[dict(name="a", code="ODD"),
+                            dict(name="b", code="PASS", elapsed=5e-9)])),
      "unknown code 'ODD'"),
 ])
 def test_an_odd_line_costs_only_itself(lnt, text, note):
