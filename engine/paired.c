@@ -33,7 +33,9 @@ static LntEntry entry_of(LntSection *section, const LntPairedRow *row)
     finding.figures = row->figures;
     finding.flags = row->is_in_doubt ? LNT_FLAG_UNDECIDED : 0;
     LntEntry entry = lnt_entry_new(&finding, pair, section->report->settings);
-    if (row->conclusion == LNT_CONCLUSION_CHANGED)
+    if (entry.traits.is_neutral)
+        entry.finding.flags = 0;
+    else if (row->conclusion == LNT_CONCLUSION_CHANGED)
         entry.finding.verdict =
             lnt_entry_is_worse(&entry) ? LNT_VERDICT_REGRESSED : LNT_VERDICT_IMPROVED;
     else if (row->is_in_doubt)

@@ -127,3 +127,10 @@ def test_a_timed_program_that_does_four_times_the_work_regresses(lnt):
     project.edit({"spin.c": SPIN.replace("1000000", "4000000")})
     row, = lnt.rows("try", status=1)
     assert (row["verdict"], row["files"]) == ("regressed", "spin") and float(row["change"]) > 1
+
+
+def test_a_figure_that_only_follows_the_speed_is_not_judged(lnt, project):
+    project.commit({"b/a": "BenchmarkA 1 20 ns/op 5 allocs/s\n"})
+    project.edit({"b/a": "BenchmarkA 1 10 ns/op 10 allocs/s\n"})
+    assert {row["metric"]: row["verdict"] for row in lnt.rows("try")} == {
+        "execution_time": "improved", "allocs/s": "unchanged"}
