@@ -12,8 +12,9 @@ shift
 CC=clang cmake -S "$root" -B "$build" -G Ninja -DLNT_TESTS=ON -DLNT_FUZZ=ON \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
     -DLNT_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
-cmake --build "$build" --target fuzzers >/dev/null
 parsers=("$@")
+targets=("${parsers[@]/#/fuzz-}")
+cmake --build "$build" --target "${targets[@]:-fuzzers}" >/dev/null
 (($#)) || mapfile -t parsers < <(cd "$build/tests/fuzz" && printf '%s\n' fuzz-* | cut -d- -f2-)
 
 mkdir -p "$build/fuzz/lnt-db"
