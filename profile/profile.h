@@ -130,6 +130,10 @@ LntProfile *lnt_profile_read(const char *path, GError **error);
  * their sums, and each tally's noise is how much the recordings differ among themselves. */
 LntProfile *lnt_profile_read_all(const char *const *paths, const char *label, GError **error);
 
+/* Reads the perf.data of a process that ran other programs one after the other, as a shell does.
+ * Returns an LntProfile for each of those, with its own children. */
+GPtrArray *lnt_profile_read_children(const char *path, GError **error);
+
 /* Reads a profile that needs no other file: LNT's version 2, or what lnt_profile_pack wrote. */
 LntProfile *lnt_profile_from_bytes(GBytes *bytes, const char *label, GError **error);
 

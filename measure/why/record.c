@@ -4,29 +4,26 @@
 
 #include "measure/placement.h"
 #include "os/folder.h"
+#include "profile/merge.h"
 
-/* Three recordings are the fewest whose spread says anything. Each costs perf's start. */
-enum { FEWEST_RECORDINGS = 3, MOST_RECORDINGS = 12 };
+/* Three executions are the fewest whose spread says anything. */
+enum { FEWEST_EXECUTIONS = 3, MOST_EXECUTIONS = 12 };
 
 /* Each sample holds 8 kB of the stack, and a higher rate makes perf lose some. */
 static const double LOWEST_RATE = 99, HIGHEST_RATE = 5000;
-static const double FEWEST_SAMPLES = 1000, MOST_SAMPLES = 10000;
+static const double FEWEST_SAMPLES = 400, MOST_SAMPLES = 10000;
 
 enum { CALLGRIND_SLOWDOWN = 100 };
 
 typedef struct {
     const LntRunnable *sides;
     LntBudget *budget;
-    const char *folder; /* for the recordings */
-    GPtrArray *paths[LNT_SIDES];
+    const char *path; /* for a recording */
+    double slowdown, seconds;
+    LntProfile **profiles; /* the result, for each side */
 } Recorder;
 
-static const char *next_path(const Recorder *recorder, int side)
-{
-    GPtrArray *paths = recorder->paths[side];
-    g_ptr_array_add(paths, g_strdup_printf("%s/%d-%u", recorder->folder, side, paths->len));
-    return paths->pdata[paths->len - 1];
-}
+static const char *const LABELS[LNT_SIDES] = {"old", "new"};
 
 static bool is_installed(const char *program, const char *package, GError **error)
 {
@@ -35,99 +32,138 @@ static bool is_installed(const char *program, const char *package, GError **erro
                                     "it is not installed, and is in Debian's package %s", package);
 }
 
-static bool record_with_perf(const Recorder *recorder, double slowdown, double seconds,
-                             GError **error)
+/* Old, new, new, old: that cancels a steady drift. */
+static int side_of_turn(guint turn)
 {
-    /* A share of the samples is known to about the root of their number. */
-    double wanted = CLAMP(16 / (slowdown * slowdown), FEWEST_SAMPLES, MOST_SAMPLES);
-    double count =
-        CLAMP(ceil(wanted / (HIGHEST_RATE * seconds)), FEWEST_RECORDINGS, MOST_RECORDINGS);
-    g_autofree char *rate =
-        g_strdup_printf("%.0f", CLAMP(wanted / (count * seconds), LOWEST_RATE, HIGHEST_RATE));
-    if (!is_installed("perf", "linux-perf", error))
+    return (int)((turn + 1) / 2 % 2);
+}
+
+static void append_quoted(GString *script, const char *before, const char *text)
+{
+    g_autofree char *quoted = g_shell_quote(text);
+    g_string_append_printf(script, "%s%s", before, quoted);
+}
+
+/* Defines a shell function that runs the job in a process of its own. The shell has the environment
+ * `given`. */
+static void append_function(GString *script, const char *name, const LntJob *job, GStrv given)
+{
+    g_string_append_printf(script, "%s() (", name);
+    append_quoted(script, "cd ", job->folder ? job->folder : ".");
+    for (char **variable = job->environment; variable && *variable; variable++) {
+        if (!given || !g_strv_contains((const char *const *)given, *variable))
+            append_quoted(script, " && export ", *variable);
+    }
+    g_string_append(script, " && exec");
+    for (char **word = job->words; *word; word++)
+        append_quoted(script, " ", *word);
+    g_string_append(script, ")\n");
+}
+
+/* perf takes longer to start, and to load the symbols of a large program, than many a test takes to
+ * run. So one shell runs all the turns, under one perf. */
+static LntJob *job_of_turns(const Recorder *recorder, guint n_turns)
+{
+    const LntJob *new = lnt_runnable_job(&recorder->sides[LNT_NEW]);
+    g_autoptr(GString) script = g_string_new("set -e\n");
+    for (int side = 0; side < LNT_SIDES; side++)
+        append_function(script, LABELS[side], lnt_runnable_job(&recorder->sides[side]),
+                        new->environment);
+    for (guint turn = 0; turn < n_turns; turn++)
+        g_string_append_printf(script, "%s\n", LABELS[side_of_turn(turn)]);
+    LntJob *job = lnt_job_new(g_strdupv((char *[]){"sh", "-c", script->str, NULL}));
+    job->name = lnt_job_describe(new);
+    job->environment = g_strdupv(new->environment);
+    job->checkout = g_strdup(new->checkout);
+    job->timeout_seconds = n_turns * lnt_job_time_limit(new, recorder->budget);
+    return job;
+}
+
+static bool read_turns(const Recorder *recorder, guint n_turns, GError **error)
+{
+    g_autoptr(GPtrArray) turns = lnt_profile_read_children(recorder->path, error);
+    if (!turns)
         return false;
-    for (int turn = 0; turn < count * LNT_SIDES; turn++) {
-        int side = (turn + 1) / 2 % 2; /* old, new, new, old: that cancels a steady drift */
-        const LntJob *job = lnt_runnable_job(&recorder->sides[side]);
-        const char *const perf[] = {"perf",
-                                    "record",
-                                    "--quiet",
-                                    "--no-buildid-cache",
-                                    "--no-bpf-event",
-                                    "--event",
-                                    "cpu-clock",
-                                    "--freq",
-                                    rate,
-                                    "--call-graph",
-                                    "dwarf",
-                                    "--output",
-                                    next_path(recorder, side),
-                                    "--",
-                                    NULL};
-        lnt_placement_renew(recorder->sides[side].programs, job->checkout);
-        g_auto(LntExecution) execution = lnt_job_run(job, perf, recorder->budget);
-        if (!lnt_execution_check(&execution, error))
+    if (turns->len != n_turns)
+        return lnt_fail(error, "it recorded %u of %u executions", turns->len, n_turns);
+    for (int side = 0; side < LNT_SIDES; side++) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        for (guint turn = 0; turn < n_turns; turn++) {
+            if (side_of_turn(turn) == side)
+                g_ptr_array_add(own, turns->pdata[turn]);
+        }
+        if (!(recorder->profiles[side] = lnt_recordings_merge(own, LABELS[side], error)))
             return false;
     }
     return true;
+}
+
+static bool record_with_perf(const Recorder *recorder, GError **error)
+{
+    /* A share of the samples is known to about the root of their number. */
+    double wanted = CLAMP(16 / pow(recorder->slowdown, 2), FEWEST_SAMPLES, MOST_SAMPLES);
+    double count = CLAMP(ceil(wanted / (HIGHEST_RATE * recorder->seconds)), FEWEST_EXECUTIONS,
+                         MOST_EXECUTIONS);
+    g_autofree char *rate = g_strdup_printf(
+        "--freq=%.0f", CLAMP(wanted / (count * recorder->seconds), LOWEST_RATE, HIGHEST_RATE));
+    if (!is_installed("perf", "linux-perf", error))
+        return false;
+    for (const LntRunnable *side = recorder->sides; side < recorder->sides + LNT_SIDES; side++)
+        lnt_placement_renew(side->programs, side->job->checkout);
+    const char *const perf[] = {"perf",
+                                "record",
+                                "--quiet",
+                                "--no-buildid-cache",
+                                "--no-bpf-event",
+                                "--event=cpu-clock",
+                                rate,
+                                "--call-graph=dwarf",
+                                "--output",
+                                recorder->path,
+                                "--",
+                                NULL};
+    guint n_turns = (guint)count * LNT_SIDES;
+    g_autoptr(LntJob) job = job_of_turns(recorder, n_turns);
+    g_auto(LntExecution) execution = lnt_job_run(job, perf, recorder->budget);
+    return lnt_execution_check(&execution, error) && read_turns(recorder, n_turns, error);
 }
 
 static bool record_with_callgrind(const Recorder *recorder, GError **error)
 {
     if (!is_installed("valgrind", "valgrind", error))
         return false;
+    g_autofree char *output = g_strconcat("--callgrind-out-file=", recorder->path, NULL);
+    const char *const callgrind[] = {
+        "valgrind", "--quiet", "--tool=callgrind", "--vgdb=no", "--dump-instr=yes", output, NULL};
     for (int side = 0; side < LNT_SIDES; side++) {
-        g_autofree char *output =
-            g_strconcat("--callgrind-out-file=", next_path(recorder, side), NULL);
-        const char *const callgrind[] = {"valgrind",  "--quiet",          "--tool=callgrind",
-                                         "--vgdb=no", "--dump-instr=yes", output,
-                                         NULL};
         LntJob slowed = *lnt_runnable_job(&recorder->sides[side]);
         slowed.timeout_seconds = CALLGRIND_SLOWDOWN * lnt_job_time_limit(&slowed, recorder->budget);
         g_auto(LntExecution) execution = lnt_job_run(&slowed, callgrind, recorder->budget);
-        if (!lnt_execution_check(&execution, error))
+        if (!lnt_execution_check(&execution, error) ||
+            !(recorder->profiles[side] = lnt_profile_read_all(
+                  (const char *[]){recorder->path, NULL}, LABELS[side], error)))
             return false;
     }
     return true;
 }
 
-static bool read_recordings(const Recorder *recorder, LntProfile *profiles[LNT_SIDES],
-                            GError **error)
-{
-    static const char *const labels[] = {"old", "new"};
-    g_autoptr(GError) cause = NULL;
-    for (int side = 0; !cause && side < LNT_SIDES; side++) {
-        g_ptr_array_add(recorder->paths[side], NULL);
-        profiles[side] = lnt_profile_read_all((const char *const *)recorder->paths[side]->pdata,
-                                              labels[side], &cause);
-    }
-    if (!cause)
-        return true;
-    g_clear_pointer(&profiles[LNT_OLD], lnt_profile_free);
-    return lnt_measure_fail(error, LNT_MEASURE_FAILED, "%s", cause->message);
-}
-
 /* Tries each tool until one works. */
-static bool record(const Recorder *recorder, double slowdown, double seconds,
-                   LntProfile *profiles[LNT_SIDES], GPtrArray *notes, GError **error)
+static bool record(const Recorder *recorder, GPtrArray *notes, GError **error)
 {
     static const char *const failures[] = {
         "perf cannot record, so callgrind counts instructions in its place",
         "Nor can callgrind, so no function is named"};
     for (int tool = 0; tool < 2; tool++) {
         g_autoptr(GError) cause = NULL;
-        if ((tool == 0 ? record_with_perf(recorder, slowdown, seconds, &cause)
-                       : record_with_callgrind(recorder, &cause)) &&
-            read_recordings(recorder, profiles, &cause))
+        if ((tool == 0 ? record_with_perf : record_with_callgrind)(recorder, &cause))
             return true;
-        if (lnt_measure_must_stop(cause)) {
+        g_clear_pointer(&recorder->profiles[LNT_OLD], lnt_profile_free);
+        if (cause->domain == LNT_MEASURE_ERROR && lnt_measure_must_stop(cause)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
         g_autofree char *reason = lnt_measure_describe(cause->message);
         g_ptr_array_add(notes, g_strdup_printf("%s: %s.", failures[tool], reason));
-        for (int side = 0; side < LNT_SIDES; side++)
-            g_ptr_array_set_size(recorder->paths[side], 0);
     }
     return true;
 }
@@ -136,13 +172,10 @@ bool lnt_record_builds(const LntRunnable sides[LNT_SIDES], double slowdown, LntB
                        LntProfile *profiles[LNT_SIDES], double *seconds, GPtrArray *notes,
                        GError **error)
 {
-    *seconds = 0;
-    for (int side = 0; side < LNT_SIDES; side++) {
-        g_auto(LntExecution) plain = lnt_job_run(lnt_runnable_job(&sides[side]), NULL, budget);
-        *seconds += plain.result.cpu_seconds / LNT_SIDES;
-        if (plain.error && lnt_measure_must_stop(plain.error))
-            return lnt_execution_check(&plain, error);
-    }
+    g_auto(LntExecution) plain = lnt_job_run(lnt_runnable_job(&sides[LNT_NEW]), NULL, budget);
+    *seconds = plain.result.cpu_seconds;
+    if (plain.error && lnt_measure_must_stop(plain.error))
+        return lnt_execution_check(&plain, error);
     if (*seconds < LNT_SHORTEST_PROFILED_SECONDS) {
         g_ptr_array_add(notes,
                         g_strdup("The test spends too little time on the CPU to be profiled."));
@@ -151,10 +184,10 @@ bool lnt_record_builds(const LntRunnable sides[LNT_SIDES], double slowdown, LntB
     g_autofree char *folder = g_dir_make_tmp("lnt-analyze-recordings-XXXXXX", error);
     if (!folder)
         return false;
-    g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func(g_free);
-    bool done = record(&(Recorder){sides, budget, folder, {old, new}},
-                       isfinite(slowdown) ? slowdown : 1, *seconds, profiles, notes, error);
+    g_autofree char *path = g_build_filename(folder, "recording", NULL);
+    Recorder recorder = {sides,    budget,  path, isfinite(slowdown) ? slowdown : 1,
+                         *seconds, profiles};
+    bool done = record(&recorder, notes, error);
     lnt_folder_remove(folder, NULL);
     return done;
 }

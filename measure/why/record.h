@@ -11,7 +11,8 @@
  * fraction, says how many samples it will take to see. Where perf cannot record, callgrind counts
  * instructions instead, and `notes` gets a line to say so. If neither can, `profiles` stay NULL.
  *
- * `seconds` is set to the CPU time of one execution. It fails only if measuring must stop. */
+ * `seconds` is set to the CPU time of one execution of the new side. It fails only if measuring
+ * must stop. */
 bool lnt_record_builds(const LntRunnable sides[LNT_SIDES], double slowdown, LntBudget *budget,
                        LntProfile *profiles[LNT_SIDES], double *seconds, GPtrArray *notes,
                        GError **error);

@@ -9,10 +9,6 @@
 #include "measure/why/commits.h"
 #include "measure/why/record.h"
 
-/* valgrind takes twenty times as long as the test, or hundreds for one that copies memory. Where
- * hot code has changed, a count is worth no more time than this. */
-static const double QUICK_SECONDS = 5;
-
 /* With fewer, a function that changed could have been missed. */
 enum { ENOUGH_SAMPLES = 200 };
 
@@ -74,24 +70,15 @@ static void find_functions(const Inquiry *inquiry, const char *const folders[LNT
         note(why, "No function grew by more than its error.");
 }
 
-/* `is_needed` says that nothing else tells the cause. */
-static bool count_instructions(LntWhy *why, const LntRunnable sides[LNT_SIDES], bool is_needed,
-                               LntBudget *budget, GError **error)
+static bool count_instructions(LntWhy *why, const LntRunnable sides[LNT_SIDES], LntBudget *budget,
+                               GError **error)
 {
     double counts[LNT_SIDES];
+    GError *cause = NULL;
     for (int side = 0; side < LNT_SIDES; side++) {
-        GError *cause = NULL;
-        LntBudget own = *budget;
-        if (!is_needed)
-            own.deadline =
-                fmin(own.deadline, (double)g_get_monotonic_time() / G_USEC_PER_SEC + QUICK_SECONDS);
-        if (lnt_count_instructions(sides[side].job, sides[side].programs, &own, &counts[side],
-                                   &cause))
-            continue;
-        if (!g_error_matches(cause, LNT_MEASURE_ERROR, LNT_MEASURE_OUT_OF_TIME))
+        if (!lnt_count_instructions(sides[side].job, sides[side].programs, budget, &counts[side],
+                                    &cause))
             return note_or_stop(why, "The instructions are not counted", cause, error);
-        g_error_free(cause);
-        return lnt_budget_check(budget, error);
     }
     memcpy(why->instructions, counts, sizeof counts);
     return true;
@@ -139,10 +126,11 @@ static bool examine(Inquiry *inquiry, LntWorkspace *workspace, const LntRunnable
     /* A harness that names its tests repeats each for as long as it sees fit, and the count of a
      * command that hardly runs is that of its start. */
     bool has_fixed_work = sides[LNT_NEW].takes_nameless && seconds >= LNT_SHORTEST_PROFILED_SECONDS;
+    /* valgrind takes twenty times as long as the test. Where hot code has changed, the commit is to
+     * blame whatever the count would be. */
     bool is_recompiled = why->blame && why->blame->recompiled->len > 0;
-    return !has_fixed_work || why->cause == LNT_CAUSE_INPUT ||
-           (is_recompiled && seconds > QUICK_SECONDS) ||
-           count_instructions(why, sides, !is_recompiled, workspace->budget, error);
+    return !has_fixed_work || why->cause == LNT_CAUSE_INPUT || is_recompiled ||
+           count_instructions(why, sides, workspace->budget, error);
 }
 
 static bool examine_builds(Inquiry *inquiry, LntWorkspace *workspace, GError **error)
