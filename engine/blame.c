@@ -53,7 +53,8 @@ LntProfile *lnt_engine_profile(const LntEngine *engine, const LntHistory *histor
     return lnt_profile_from_bytes(bytes, label, error);
 }
 
-/* The event that the metric counts, or else one that stands for time. May be NULL. */
+/* The event that the metric counts, or else one that stands for time, as callgrind's count of
+ * instructions, "Ir", does. May be NULL. */
 static const LntDiffEvent *event_for(const LntDiff *diff, const char *metric)
 {
     g_autofree char *wanted = lnt_event_stem(metric);
@@ -62,7 +63,7 @@ static const LntDiffEvent *event_for(const LntDiff *diff, const char *metric)
         g_autofree char *stem = lnt_event_stem(event->name);
         if (g_str_equal(stem, wanted))
             return event;
-        if (!clock && (event->unit || strstr(stem, "cycles")))
+        if (!clock && (event->unit || strstr(stem, "cycles") || g_str_equal(event->name, "Ir")))
             clock = event;
     }
     return clock;

@@ -79,10 +79,18 @@ static LntDebug *open_file(const char *path)
     return debug;
 }
 
+/* valgrind brings the C library's debug files to most machines. Unpacking them takes longer than
+ * all other work, and time that is spent there is their callers' doing. */
+static bool is_c_library(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return g_regex_match_simple("^(libc\\.so|libm\\.so|ld-linux)", name, 0, 0);
+}
+
 LntDebug *lnt_debug_open(const char *path)
 {
     LntDebug *debug = open_file(path);
-    g_autofree char *separate = debug ? NULL : lnt_debug_file_find(path);
+    g_autofree char *separate = debug || is_c_library(path) ? NULL : lnt_debug_file_find(path);
     return separate ? open_file(separate) : debug;
 }
 

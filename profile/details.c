@@ -3,6 +3,7 @@
 #include "profile/diff.h"
 #include "profile/gaps.h"
 #include "profile/moves.h"
+#include "profile/noise.h"
 
 /* How many rows are listed: by their own samples, for their callees alone, and as moved. */
 enum { LISTED_ROWS = 15, LISTED_CALLERS = 4, LISTED_MOVES = 6 };
@@ -144,8 +145,9 @@ static bool is_worth_detail(const LntDiffEvent *event, const LntSourceRow *row, 
              (has_changed(&row->self, LNT_ABSOLUTE) || has_changed(&row->self, LNT_RELATIVE))));
 }
 
-bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **error)
+static bool add_code(LntDiff *diff, LntDiffRequest request, GError **error)
 {
+    LntScale scale = request.scale;
     diff->source = lnt_source_pairs_new(diff->profiles, diff->pairs,
                                         (const char *const *)diff->inlined_choices);
     lnt_gaps_note(diff->profiles, diff->source, diff->notes);
@@ -155,14 +157,28 @@ bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **erro
     LNT_FOR_EACH_POINTER (LntDiffEvent, event, diff->events) {
         rank(diff, event);
         check_callers(diff, event, scale);
+        LNT_FOR_EACH_POINTER (const LntSourceRow, row, event->source_rows) {
+            if (row && row->function->name == request.culprit &&
+                !add_detail(diff, event, row, false, error))
+                return false;
+        }
         LNT_FOR_EACH_POINTER (const LntSourceRow, row, event->ranked[scale]) {
-            bool leads = event->details->len < count && is_worth_detail(event, row, scale);
+            bool leads =
+                event->details->len < request.n_details && is_worth_detail(event, row, scale);
             if ((any_chosen ? row->function->chosen : leads) &&
                 !add_with_callers(diff, event, row, scale, error))
                 return false;
         }
     }
     return true;
+}
+
+LntDiff *lnt_diff_new_with_code(LntProfile *old, LntProfile *new, LntDiffRequest request,
+                                GError **error)
+{
+    lnt_profiles_allow_for_noise(old, new);
+    g_autoptr(LntDiff) diff = lnt_diff_new(old, new, request.choices, request.event, error);
+    return diff && add_code(diff, request, error) ? g_steal_pointer(&diff) : NULL;
 }
 
 /* Takes one from `room`, if there is any left. */

@@ -27,7 +27,7 @@ typedef struct {
     /* LntDiffRow of the functions that have samples or were chosen, largest change first. */
     GArray *rows[LNT_SCALES];
 
-    /* lnt_diff_add_code fills in the rest. */
+    /* lnt_diff_new_with_code fills in the rest. */
     LntSamples samples;
     GPtrArray *source_rows; /* as lnt_source_rows_new gives them */
     /* Those that have samples or were chosen, largest change first. Time that moved is no change.
@@ -44,7 +44,7 @@ typedef struct {
     GHashTable *listings; /* LntFunctionPair -> LntListing */
     GPtrArray *notes;     /* text that the user should see */
     GStrv inlined_choices;
-    LntSourcePairs *source; /* NULL before lnt_diff_add_code */
+    LntSourcePairs *source; /* NULL in a diff without code */
 } LntDiff;
 
 /* Borrows the profiles, and may add functions to them. `choices` are as for lnt_pairs_find, or
@@ -58,10 +58,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDiff, lnt_diff_free)
 /* The symbol's samples, as a part of the profile's. */
 LntParts lnt_diff_parts(const LntDiffEvent *event, const LntFunctionPair *pair);
 
-/* Adds all that needs the binaries, which every format draws: the source functions, their callers,
- * and notes on what is missing for those. The details are of the chosen functions or, where there
- * are none, of up to `count` that lead on this scale. Call it once. */
-bool lnt_diff_add_code(LntDiff *diff, LntScale scale, guint count, GError **error);
+typedef struct {
+    const char *const *choices; /* these two are as for lnt_diff_new */
+    const char *event;
+    /* Without choices, the details are of `culprit`, an interned name that may be NULL, and then of
+     * the functions that lead on this scale, up to `n_details` in all. */
+    const char *culprit;
+    LntScale scale;
+    guint n_details;
+} LntDiffRequest;
+
+/* The diff that every format draws. It allows for the noise between executions, and has all that
+ * needs the binaries: the source functions, their callers, and notes on what is missing for those.
+ */
+LntDiff *lnt_diff_new_with_code(LntProfile *old, LntProfile *new, LntDiffRequest request,
+                                GError **error);
 
 static inline const LntSourceRow *lnt_diff_row(const LntDiffEvent *event,
                                                const LntSourcePair *function)

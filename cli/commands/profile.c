@@ -2,7 +2,6 @@
 #include "cli/cli.h"
 #include "engine/blame.h"
 #include "ingest/ingest.h"
-#include "profile/noise.h"
 #include "report/phrase.h"
 #include "report/profile/write.h"
 #include "store/store.h"
@@ -135,15 +134,12 @@ static bool compare(LntCli *cli, LntProfile *old, LntProfile *new, GError **erro
 {
     LntDiffOptions shown = {relative ? LNT_RELATIVE : LNT_ABSOLUTE, instructions, .all = cli->all};
     LntFormat format = cli->out.format;
-    lnt_profiles_allow_for_noise(old, new);
-    g_autoptr(LntDiff) diff = lnt_diff_new(old, new, (const char *const *)functions, event, error);
+    LntDiffRequest request = {(const char *const *)functions, event, .scale = shown.scale,
+                              .n_details = format == LNT_FORMAT_HTML ? LNT_FUNCTIONS_ON_A_PAGE : 1};
+    g_autoptr(LntDiff) diff = lnt_diff_new_with_code(old, new, request, error);
     if (!diff)
         return false;
-    guint with_code = format == LNT_FORMAT_HTML ? LNT_FUNCTIONS_ON_A_PAGE : 1;
-    bool added = lnt_diff_add_code(diff, shown.scale, with_code, error);
     print_notes(diff->notes);
-    if (!added)
-        return false;
     if (format == LNT_FORMAT_HTML)
         lnt_diff_write_html(diff, &shown, &cli->out);
     else if (format == LNT_FORMAT_JSON)

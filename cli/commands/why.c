@@ -1,7 +1,6 @@
 #include "measure/why/why.h"
 #include "cli/session.h"
 #include "engine/analysis.h"
-#include "profile/noise.h"
 #include "report/measure/write.h"
 #include "report/profile/write.h"
 #include "store/store.h"
@@ -72,10 +71,14 @@ static bool write_page(LntCli *cli, const LntWhy *why, GError **error)
     g_autofree char *title = lnt_why_phrase_title(why);
     g_autoptr(GPtrArray) lines = lnt_why_phrase_summary(why);
     g_ptr_array_add(lines, NULL);
-    lnt_profiles_allow_for_noise(why->profiles[LNT_OLD], why->profiles[LNT_NEW]);
+    const GArray *guilty = why->blame->functions;
+    LntDiffRequest request = {.culprit =
+                                  guilty->len ? g_array_index(guilty, LntGuilt, 0).name : NULL,
+                              .scale = LNT_ABSOLUTE,
+                              .n_details = LNT_FUNCTIONS_ON_A_PAGE};
     g_autoptr(LntDiff) diff =
-        lnt_diff_new(why->profiles[LNT_OLD], why->profiles[LNT_NEW], NULL, NULL, error);
-    if (!diff || !lnt_diff_add_code(diff, LNT_ABSOLUTE, LNT_FUNCTIONS_ON_A_PAGE, error))
+        lnt_diff_new_with_code(why->profiles[LNT_OLD], why->profiles[LNT_NEW], request, error);
+    if (!diff)
         return false;
     LntDiffOptions options = {
         .all = cli->all, .title = title, .summary = (const char *const *)lines->pdata};

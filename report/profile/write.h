@@ -17,7 +17,7 @@ typedef struct {
 /* How many functions a page shows the code of. */
 enum { LNT_FUNCTIONS_ON_A_PAGE = 6 };
 
-/* Each draws a diff that has been through lnt_diff_add_code. */
+/* Each draws a diff that comes from lnt_diff_new_with_code. */
 void lnt_diff_write_text(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out);
 void lnt_diff_write_json(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out);
 void lnt_diff_write_html(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out);

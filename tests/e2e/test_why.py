@@ -1,4 +1,5 @@
 """`why` and the column `cause`, on stored results and on real builds with real perf."""
+import html
 import shutil
 
 import pytest
@@ -68,6 +69,8 @@ def test_the_guilty_line_and_commit_come_first(lnt, slowdown, compiler):
     assert project.edits[0][2].split()[0] in why["functions"][0]["text"]
     assert (why["cause"], why["commits"][0]["revision"]) == ("more work", guilty)
     assert len(why["commits"]) == 10
+    panels = lnt("why", "part", "--format", "html").partition("<h2")[2]
+    assert html.escape(why["functions"][0]["text"], quote=False) in panels
 
 
 @pytest.mark.full

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "profile/formats.h"
-#include "profile/noise.h"
 #include "profile/profile.h"
 #include "report/profile/write.h"
 
@@ -77,8 +76,8 @@ static LntProfile *read_profile(const uint8_t *data, size_t size, GError **error
 
 static void compare(LntProfile *profile, LntProfile *copy)
 {
-    g_autoptr(LntDiff) diff = lnt_diff_new(profile, copy, NULL, NULL, NULL);
-    if (!diff || !lnt_diff_add_code(diff, LNT_ABSOLUTE, 3, NULL))
+    g_autoptr(LntDiff) diff = lnt_diff_new_with_code(profile, copy, (LntDiffRequest){.scale = LNT_ABSOLUTE, .n_details = 3}, NULL);
+    if (!diff)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     LntOutput out = {.text = text};
@@ -99,7 +98,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(LntProfile) copy = read_profile(data, size, NULL);
     if (copy->functions->len > 1) /* so that the sides differ */
         ((LntFunction *)copy->functions->pdata[0])->symbol[0] = '\0';
-    lnt_profiles_allow_for_noise(profile, copy);
     compare(profile, copy);
     return 0;
 }
