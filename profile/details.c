@@ -158,7 +158,7 @@ static bool add_code(LntDiff *diff, LntDiffRequest request, GError **error)
         rank(diff, event);
         check_callers(diff, event, scale);
         LNT_FOR_EACH_POINTER (const LntSourceRow, row, event->source_rows) {
-            if (row && row->function->name == request.culprit &&
+            if (row && g_strcmp0(row->function->name, request.culprit) == 0 &&
                 !add_detail(diff, event, row, false, error))
                 return false;
         }

@@ -61,7 +61,7 @@ LntParts lnt_diff_parts(const LntDiffEvent *event, const LntFunctionPair *pair);
 typedef struct {
     const char *const *choices; /* these two are as for lnt_diff_new */
     const char *event;
-    /* Without choices, the details are of `culprit`, an interned name that may be NULL, and then of
+    /* Without choices, the details are of `culprit`, a name that may be NULL, and then of
      * the functions that lead on this scale, up to `n_details` in all. */
     const char *culprit;
     LntScale scale;

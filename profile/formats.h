@@ -6,6 +6,9 @@
 /* perf.data, through perf. */
 bool lnt_perf_read(const char *path, LntProfile *profile, GError **error);
 
+/* Changes a perf.data so that perf finds the callers in programs that a shell has started. */
+bool lnt_perf_forget_inherited_mappings(const char *path, GError **error);
+
 /* Version 2 of LNT's format. */
 bool lnt_lntprof_read(GBytes *bytes, LntProfile *profile, GError **error);
 

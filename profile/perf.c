@@ -126,6 +126,8 @@ static bool feed_children(gpointer data, const char *text, size_t length, GError
 
 GPtrArray *lnt_profile_read_children(const char *path, GError **error)
 {
+    if (!lnt_perf_forget_inherited_mappings(path, error))
+        return NULL;
     g_autoptr(GPtrArray) profiles =
         g_ptr_array_new_with_free_func((GDestroyNotify)lnt_profile_free);
     g_autoptr(GPtrArray) scripts =

@@ -131,7 +131,7 @@ LntProfile *lnt_profile_read(const char *path, GError **error);
 LntProfile *lnt_profile_read_all(const char *const *paths, const char *label, GError **error);
 
 /* Reads the perf.data of a process that ran other programs one after the other, as a shell does.
- * Returns an LntProfile for each of those, with its own children. */
+ * Returns an LntProfile for each of those, with its own children. It changes the file. */
 GPtrArray *lnt_profile_read_children(const char *path, GError **error);
 
 /* Reads a profile that needs no other file: LNT's version 2, or what lnt_profile_pack wrote. */
