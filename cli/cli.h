@@ -48,7 +48,8 @@ typedef struct {
     /* A command appends its result here. It is written out when the command has succeeded. */
     LntOutput out;
     LntSink *sink;
-    int status; /* of a command that succeeds; LNT_EXIT_DONE unless it sets another */
+    GError *write_error; /* the first failure to write to it, after which nothing is written */
+    int status;          /* of a command that succeeds; LNT_EXIT_DONE unless it sets another */
 } LntCli;
 
 /* --help, the man page and the completions all come from this. Its text is ASCII. */

@@ -214,5 +214,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         cli.status = LNT_EXIT_ERROR;
     }
     lnt_sink_free(cli.sink);
+    g_clear_error(&cli.write_error);
     return cli.status;
 }

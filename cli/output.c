@@ -76,22 +76,30 @@ void lnt_cli_complain(const GError *error)
         lnt_cli_note("%s: %s", part == parts ? "lnt-analyze" : "hint", *part);
 }
 
+static void drain(gpointer data)
+{
+    LntCli *cli = data;
+    clear_progress();
+    if (!cli->write_error)
+        lnt_sink_write(cli->sink, cli->out.text->str, cli->out.text->len, &cli->write_error);
+    g_string_truncate(cli->out.text, 0);
+}
+
 bool lnt_cli_redirect(LntCli *cli, const char *path, GError **error)
 {
     g_clear_pointer(&cli->sink, lnt_sink_free);
     if (path && lnt_store_is_ours(path))
         return lnt_fail(error, "--output would overwrite the store '%s'", path);
     cli->sink = lnt_sink_open(path, error);
+    cli->out.drain = drain;
+    cli->out.drain_data = cli;
     return cli->sink;
 }
 
 bool lnt_cli_flush(LntCli *cli, GError **error)
 {
-    clear_progress();
-    if (!lnt_sink_write(cli->sink, cli->out.text->str, cli->out.text->len, error))
-        return false;
-    g_string_truncate(cli->out.text, 0);
-    return true;
+    drain(cli);
+    return !cli->write_error || lnt_fail(error, "%s", cli->write_error->message);
 }
 
 /* For a reader of the log, where the report itself is meant for a program or a page. */

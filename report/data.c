@@ -239,8 +239,7 @@ void lnt_write_data(const LntReport *report, LntOutput *out)
     }
     g_autoptr(LntTable) triaged = lnt_findings_table(report, true);
     g_autoptr(json_object) document = json_object_new_object(), evidence = json_object_new_array();
-    json_object *runs = lnt_json_add_array(document, "runs");
-    lnt_json_set(document, "findings", lnt_table_to_json(findings));
+    json_object *runs = json_object_new_array();
     json_object *totals = lnt_json_add_array(document, "totals");
     lnt_json_set(document, "triaged", lnt_table_to_json(triaged));
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
@@ -259,5 +258,10 @@ void lnt_write_data(const LntReport *report, LntOutput *out)
         lnt_json_set(document, "evidence", g_steal_pointer(&evidence));
     if (report->scored)
         set_score(lnt_json_add_object(document, "score"), &report->score);
-    lnt_json_write(out->text, document);
+    LntJsonStream stream = {.out = out};
+    lnt_json_open_object(&stream, NULL);
+    lnt_json_take(&stream, "runs", runs);
+    lnt_table_write_json(findings, &stream, "findings");
+    lnt_json_put_members(&stream, document);
+    lnt_json_close(&stream);
 }

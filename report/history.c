@@ -123,50 +123,66 @@ static void add_run(LntTable *table, const LntSeriesView *view, LntPosition posi
     lnt_table_text(table, entry ? lnt_verdict_name(entry->finding.verdict) : NULL);
 }
 
-/* `samples` gets the JSON array of each row; it is NULL for the CSV. */
-static void add_series(LntTable *table, const LntSeriesView *view, GPtrArray *samples)
+static bool has_row(const LntRunPoint *point)
 {
+    return point->outcome && (point->count || point->outcome->status != LNT_STATUS_PASS);
+}
+
+static void write_csv_rows(const LntSeriesView *view, LntOutput *out)
+{
+    g_autoptr(LntTable) table = lnt_table_new(RUN_COLUMNS ",value");
     for (LntPosition position = 0; position < view->n_points; position++) {
         const LntRunPoint *point = &view->points[position];
-        if (!point->outcome || (!point->count && point->outcome->status == LNT_STATUS_PASS))
-            continue;
-        for (guint i = 0; !samples && i < MAX(point->count, 1); i++) {
+        for (guint i = 0; has_row(point) && i < MAX(point->count, 1); i++) {
             add_run(table, view, position);
             lnt_table_number(table, point->count ? point->samples[i] : NAN);
         }
-        if (!samples)
+    }
+    lnt_table_write_csv_rows(table, out->text);
+    lnt_output_drain(out);
+}
+
+static void write_json_runs(const LntSeriesView *view, LntJsonStream *stream)
+{
+    g_autoptr(LntTable) table = lnt_table_new(RUN_COLUMNS);
+    for (LntPosition position = 0; position < view->n_points; position++) {
+        const LntRunPoint *point = &view->points[position];
+        if (!has_row(point))
             continue;
         add_run(table, view, position);
-        json_object *values = json_object_new_array_ext((int)MAX(point->count, 1));
+        json_object *run = lnt_table_row_to_json(table, lnt_table_rows(table) - 1);
+        json_object *samples = lnt_json_add_array(run, "samples");
         for (guint i = 0; i < point->count; i++)
-            json_object_array_add(values, lnt_json_number(point->samples[i]));
-        g_ptr_array_add(samples, values);
+            json_object_array_add(samples, lnt_json_number(point->samples[i]));
+        lnt_json_take(stream, NULL, run);
     }
 }
 
+/* One series at a time, since years of a whole suite are gigabytes of text. */
 void lnt_write_history_data(const LntReport *report, LntOutput *out)
 {
     bool json = out->format == LNT_FORMAT_JSON;
-    g_autoptr(LntTable) table = lnt_table_new(json ? RUN_COLUMNS : RUN_COLUMNS ",value");
-    g_autoptr(GPtrArray) samples = json ? g_ptr_array_new() : NULL;
+    LntJsonStream stream = {.out = out};
+    if (json) {
+        lnt_json_open_object(&stream, NULL);
+        lnt_json_open_array(&stream, "runs");
+    } else {
+        g_string_append(out->text, RUN_COLUMNS ",value\n");
+    }
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         g_autoptr(GPtrArray) all = lnt_section_series(section);
         LNT_FOR_EACH_POINTER (const LntSeries, series, all) {
             g_autoptr(LntSeriesView) view = lnt_series_view_new(section, series->id, G_MAXUINT);
-            add_series(table, view, samples);
+            if (json)
+                write_json_runs(view, &stream);
+            else
+                write_csv_rows(view, out);
         }
     }
-    if (!json) {
-        lnt_table_write_csv(table, out->text);
+    if (!json)
         return;
-    }
-    json_object *runs = lnt_table_to_json(table);
-    for (guint i = 0; i < samples->len; i++)
-        lnt_json_set(json_object_array_get_idx(runs, i), "samples", samples->pdata[i]);
-
+    lnt_json_close(&stream);
     g_autoptr(LntTable) findings = lnt_findings_table(report, false);
-    g_autoptr(json_object) document = json_object_new_object();
-    lnt_json_set(document, "runs", runs);
-    lnt_json_set(document, "findings", lnt_table_to_json(findings));
-    lnt_json_write(out->text, document);
+    lnt_table_write_json(findings, &stream, "findings");
+    lnt_json_close(&stream);
 }

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <json.h>
 
+#include "report/output.h"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
 /* Exact. NULL, which json-c writes as null, for a value that is not finite. */
@@ -22,8 +24,30 @@ json_object *lnt_json_add_array(json_object *object, const char *key);
 json_object *lnt_json_add_object(json_object *object, const char *key);
 json_object *lnt_json_append_object(json_object *array);
 
-/* The whole text, which belongs to `document`. `flags` are json-c's. */
-const char *lnt_json_string(json_object *document, int flags);
+/* Writes a document piece by piece. json-c takes ten times a text's size to hold it as a tree, and
+ * cannot write more than 2 GB at once, so whatever grows with the data is never one tree. */
+typedef struct {
+    LntOutput *out;
+    /* The text has no white space, and no '<', so nothing in it can end the HTML element around it
+     * or open a comment. */
+    bool is_for_page;
+    /* The rest is private, and starts as zeros. */
+    guint depth;
+    char closers[16]; /* the closing bracket of each open container */
+    bool has_items;   /* of the innermost one */
+} LntJsonStream;
 
-/* Appends the indented document and a newline. */
+/* In these four, `key` names a member of an object. It is NULL in an array or for the document. */
+void lnt_json_open_object(LntJsonStream *stream, const char *key);
+void lnt_json_open_array(LntJsonStream *stream, const char *key);
+void lnt_json_put(LntJsonStream *stream, const char *key, json_object *value);
+void lnt_json_take(LntJsonStream *stream, const char *key, json_object *value); /* frees `value` */
+
+/* Puts each member of `object` into the open object. */
+void lnt_json_put_members(LntJsonStream *stream, json_object *object);
+
+/* Closes the innermost container. An indented document ends with a newline. */
+void lnt_json_close(LntJsonStream *stream);
+
+/* Appends an indented document that is small enough to be one tree. */
 void lnt_json_write(GString *out, json_object *document);

@@ -91,6 +91,13 @@ guint lnt_terminal_width(const char *text)
     return width;
 }
 
+void lnt_output_drain(LntOutput *out)
+{
+    enum { MOST_HELD_BYTES = 1 << 20 };
+    if (out->drain && out->text->len > MOST_HELD_BYTES)
+        out->drain(out->drain_data);
+}
+
 void lnt_output_put(LntOutput *out, LntStyle style, const char *text)
 {
     static const char *const codes[] = {NULL, "1", "2", "31", "32", "33"};

@@ -27,6 +27,9 @@ typedef struct {
     bool colour;
     guint columns; /* of the terminal; 0 if it is none */
     LntOrigin origin;
+    /* Writes `text` out and empties it; or NULL, where all of it is wanted at the end. */
+    void (*drain)(gpointer data);
+    gpointer drain_data;
 } LntOutput;
 
 typedef enum {
@@ -37,6 +40,10 @@ typedef enum {
     LNT_STYLE_GOOD,
     LNT_STYLE_DOUBT,
 } LntStyle;
+
+/* Lets the text so far be written out, if there is much. A writer of long output calls it between
+ * its pieces. */
+void lnt_output_drain(LntOutput *out);
 
 /* Appends text for a terminal, with its control characters made visible. */
 void lnt_output_put(LntOutput *out, LntStyle style, const char *text);

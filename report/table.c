@@ -121,16 +121,29 @@ static json_object *cell_to_json(Cell cell)
     return lnt_json_text(cell.text);
 }
 
+json_object *lnt_table_row_to_json(const LntTable *table, guint row)
+{
+    json_object *object = json_object_new_object();
+    for (guint column = 0; column < table->n_columns; column++)
+        lnt_json_set(object, cell_at(table, 0, column).text,
+                     cell_to_json(cell_at(table, row + 1, column)));
+    return object;
+}
+
 json_object *lnt_table_to_json(const LntTable *table)
 {
     json_object *rows = json_object_new_array();
-    for (guint row = 1; row <= lnt_table_rows(table); row++) {
-        json_object *object = lnt_json_append_object(rows);
-        for (guint column = 0; column < table->n_columns; column++)
-            lnt_json_set(object, cell_at(table, 0, column).text,
-                         cell_to_json(cell_at(table, row, column)));
-    }
+    for (guint row = 0; row < lnt_table_rows(table); row++)
+        json_object_array_add(rows, lnt_table_row_to_json(table, row));
     return rows;
+}
+
+void lnt_table_write_json(const LntTable *table, LntJsonStream *stream, const char *key)
+{
+    lnt_json_open_array(stream, key);
+    for (guint row = 0; row < lnt_table_rows(table); row++)
+        lnt_json_take(stream, NULL, lnt_table_row_to_json(table, row));
+    lnt_json_close(stream);
 }
 
 static guint cell_width(Cell cell)
@@ -184,14 +197,24 @@ static void write_cell(GString *out, Cell cell, void (*escape)(GString *, const 
         g_string_append(out, cell.text);
 }
 
+static void write_csv_row(const LntTable *table, guint row, GString *out)
+{
+    for (guint column = 0; column < table->n_columns; column++) {
+        write_cell(out, cell_at(table, row, column), lnt_escape_csv);
+        g_string_append_c(out, column + 1 < table->n_columns ? ',' : '\n');
+    }
+}
+
+void lnt_table_write_csv_rows(const LntTable *table, GString *out)
+{
+    for (guint row = 1; row <= lnt_table_rows(table); row++)
+        write_csv_row(table, row, out);
+}
+
 void lnt_table_write_csv(const LntTable *table, GString *out)
 {
-    for (guint row = 0; row <= lnt_table_rows(table); row++) {
-        for (guint column = 0; column < table->n_columns; column++) {
-            write_cell(out, cell_at(table, row, column), lnt_escape_csv);
-            g_string_append_c(out, column + 1 < table->n_columns ? ',' : '\n');
-        }
-    }
+    write_csv_row(table, 0, out);
+    lnt_table_write_csv_rows(table, out);
 }
 
 void lnt_table_write_markdown(const LntTable *table, GString *out)
@@ -213,9 +236,10 @@ void lnt_table_write(const LntTable *table, const char *name, LntOutput *out)
 {
     g_assert(out->format != LNT_FORMAT_HTML);
     if (out->format == LNT_FORMAT_JSON) {
-        g_autoptr(json_object) document = json_object_new_object();
-        lnt_json_set(document, name, lnt_table_to_json(table));
-        lnt_json_write(out->text, document);
+        LntJsonStream stream = {.out = out};
+        lnt_json_open_object(&stream, NULL);
+        lnt_table_write_json(table, &stream, name);
+        lnt_json_close(&stream);
     } else if (out->format == LNT_FORMAT_CSV) {
         lnt_table_write_csv(table, out->text);
     } else if (out->format == LNT_FORMAT_MARKDOWN) {

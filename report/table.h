@@ -29,13 +29,18 @@ void lnt_table_numbers(LntTable *table, const double *values, size_t count);
 
 guint lnt_table_rows(const LntTable *table);
 
-/* An array with an object for each row. */
+/* The object of one row, counted from 0. */
+json_object *lnt_table_row_to_json(const LntTable *table, guint row);
+
+/* An array with an object for each row: as a tree, for a short table, or written row by row. */
 json_object *lnt_table_to_json(const LntTable *table);
+void lnt_table_write_json(const LntTable *table, LntJsonStream *stream, const char *key);
 
 /* Aligned text, each line starting with `indent`. Columns that are wholly empty are left out. */
 void lnt_table_write_text(const LntTable *table, LntOutput *out, const char *indent, bool header);
 
 void lnt_table_write_csv(const LntTable *table, GString *out);
+void lnt_table_write_csv_rows(const LntTable *table, GString *out); /* without the header */
 void lnt_table_write_markdown(const LntTable *table, GString *out);
 
 /* In out->format, which is not HTML. `name`, a literal, is the key of its array in JSON. */

@@ -200,6 +200,9 @@ void lnt_write_trend_data(const LntReport *report, LntOutput *out)
         return;
     }
     lnt_json_set(document, "findings", findings_to_json(report));
-    lnt_json_set(document, "trend", lnt_table_to_json(table));
-    lnt_json_write(out->text, document);
+    LntJsonStream stream = {.out = out};
+    lnt_json_open_object(&stream, NULL);
+    lnt_json_put_members(&stream, document);
+    lnt_table_write_json(table, &stream, "trend");
+    lnt_json_close(&stream);
 }

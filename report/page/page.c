@@ -1,7 +1,6 @@
 #include "report/page/page.h"
 
 #include <math.h>
-#include <string.h>
 
 extern const char lnt_asset_page_html[], lnt_asset_page_css[];
 
@@ -94,12 +93,7 @@ json_object *lnt_page_tone(LntStyle style)
 void lnt_page_data(GString *out, const char *id, json_object *data)
 {
     g_string_append_printf(out, "<script type=\"application/json\" id=\"%s\">", id);
-    const char *text = lnt_json_string(data, JSON_C_TO_STRING_PLAIN);
-    /* Without a '<', nothing can end the element or open a comment in it. */
-    for (const char *next; (next = strchr(text, '<')); text = next + 1) {
-        g_string_append_len(out, text, next - text);
-        g_string_append(out, "\\u003c");
-    }
-    g_string_append(out, text);
+    lnt_json_put(&(LntJsonStream){.out = &(LntOutput){.text = out}, .is_for_page = true}, NULL,
+                 data);
     g_string_append(out, "</script>\n");
 }

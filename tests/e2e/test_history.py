@@ -108,3 +108,14 @@ def test_a_test_that_failed_or_left_has_no_level_and_no_latest_value(lnt, status
     [line] = [line for line in text.splitlines() if "●─" in line]
     assert line.endswith("●───") and line.count("●") == 6
     assert [row["level"] for row in lnt.rows("history", "b", path)[6:]] == [""] * 6 * bool(status)
+
+
+def test_output_of_megabytes_is_written_in_pieces_that_fit_together(lnt):
+    name = "a long name/" * 40
+    rows = history(tests=[f"{name}{i}" for i in range(100)])
+    lnt("import", lnt.write_rows("h.csv", rows))
+    samples = sorted((row["test"], float(row["value"])) for row in rows)
+    assert sorted((run["test"], value) for run in lnt.json("history", "*")["runs"]
+                  for value in run["samples"]) == samples
+    assert sorted((row["test"], float(row["value"])) for row in lnt.rows("history", "*")) == samples
+    assert "No space left" in lnt.error("history", "*", "--format", "json", "--output", "/dev/full")
