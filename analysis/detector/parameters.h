@@ -29,6 +29,8 @@ static const float LNT_GIVEN_SHARE = 0.05F;
 static const float LNT_NOISE_RATIO_GROWTH = 0.6F;
 static const float LNT_NOISE_RATIO_PRIOR = 14.0F;
 static const float LNT_LEAST_NOISE_RATIO = 0.8F;
+/* In a suite of a few series, it is at most this many times the largest one before it. */
+static const float LNT_NOISE_RATIO_LEAP = 5.0F;
 /* A run is noisy above this ratio. Noisy runs that repeat each other are a lasting change once they
  * are this unlikely to come in a row by chance. */
 static const float LNT_NOISY_RUN = 2.2F;

@@ -62,6 +62,17 @@ static void accept_repeating_runs(LntSuite *suite, LntTrack **tracks, int count)
     }
 }
 
+/* A few series cannot tell a noisy run from one in which two of them changed. So their run is not
+ * taken to be far noisier than any that the suite remembers. */
+static float noise_ratio_limit(const LntSuite *suite)
+{
+    LntPosition now = suite->state.now;
+    float largest = 1;
+    for (LntPosition age = 1; age < MIN(now + 1, LNT_WINDOW); age++)
+        largest = lnt_max(largest, lnt_suite_effect(suite, now - age)->fit.noise_ratio);
+    return LNT_NOISE_RATIO_LEAP * largest;
+}
+
 void lnt_suite_take_machine_out(LntSuite *suite, LntTrack **noisy, int n_noisy)
 {
     LntRunEffect *effect = lnt_suite_effect(suite, suite->state.now);
@@ -89,6 +100,8 @@ void lnt_suite_take_machine_out(LntSuite *suite, LntTrack **noisy, int n_noisy)
         return;
     effect->fit = lnt_machine_fit(
         &suite->state.machine, lnt_suite_effect(suite, suite->state.now - 1)->fit, inputs, count);
+    if (count < LNT_LEAST_TESTS)
+        effect->fit.noise_ratio = lnt_min(effect->fit.noise_ratio, noise_ratio_limit(suite));
     effect->move =
         lnt_machine_suite_move(inputs, count, effect->fit.noise_ratio, suite->state.noise.typical);
     effect->n_measured = (guint32)count;

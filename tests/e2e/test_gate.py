@@ -331,3 +331,11 @@ def test_a_spike_of_the_bases_old_binary_excuses_no_new_one(lnt):
     lnt("import", lnt.write_rows("runs.csv", rows))
     patch = lnt.write_rows("patch.csv", single_samples(31, 50, {0: 2}, {0: "new"}))
     assert raised(lnt, patch, status=UNDECIDED) == dict(t0="suspect")
+
+
+@pytest.mark.parametrize("tests, slowed", [(3, 2), (3, 3), (5, 2), (5, 3)])
+def test_slowdowns_of_most_of_a_tiny_suite_show_on_their_night(lnt, tests, slowed):
+    names = [f"t{i}" for i in range(slowed)]
+    store(lnt, nights(10, {(name, 10): 1.3 for name in names}, tests), 10)
+    verdicts = {row["test"]: row["verdict"] for row in lnt.rows("report")}
+    assert all(verdicts.get(name) in ("suspect", "regressed") for name in names), verdicts
