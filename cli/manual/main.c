@@ -83,39 +83,69 @@ static void put_markdown(const char *text, GString *out)
         g_string_append_printf(out, strchr("\\*<|", *text) ? "\\%c" : "%c", *text);
 }
 
-static void put_markdown_command(const LntCommand *command, GString *out)
+/* A row of the table of options: one option with one meaning, and the commands that take it. */
+typedef struct {
+    char *start; /* its first two cells */
+    GString *commands;
+} OptionRow;
+
+static void clear_option_row(gpointer data)
 {
-    const LntCommand *described = command ? command : &lnt_program;
-    g_autofree char *usage = lnt_help_usage(described);
-    g_autofree char *description = g_strchomp(g_strdup(described->description));
-    g_string_append_printf(out, "\n    %s\n\n", usage);
-    put_markdown(description, out);
-    g_autoptr(GArray) options = lnt_help_options(command);
-    g_string_append(out, options->len ? "\n\n| option | meaning |\n|---|---|\n" : "\n");
-    LNT_FOR_EACH (const LntOption, option, options) {
-        g_autofree char *name = lnt_help_option_usage(option);
-        g_string_append_printf(out, "| `%s` | ", name);
-        put_markdown(option->description, out);
-        g_string_append(out, " |\n");
+    OptionRow *row = data;
+    g_free(row->start);
+    g_string_free(row->commands, TRUE);
+}
+
+static int compare_option_rows(gconstpointer a, gconstpointer b)
+{
+    return strcmp(((const OptionRow *)a)->start, ((const OptionRow *)b)->start);
+}
+
+static void add_option_row(GArray *rows, const LntOption *option, const char *command)
+{
+    g_autofree char *usage = lnt_help_option_usage(option);
+    g_autoptr(GString) start = g_string_new(NULL);
+    g_string_printf(start, "| `%s` | ", usage);
+    put_markdown(option->description, start);
+    LNT_FOR_EACH (OptionRow, row, rows) {
+        if (g_str_equal(row->start, start->str)) {
+            g_string_append_printf(row->commands, ", %s", command);
+            return;
+        }
     }
-    g_autofree char *examples = g_strchomp(g_strdup(described->examples));
-    g_string_append_printf(out, "\n```sh\n%s\n```\n", examples);
+    OptionRow row = {g_strdup(start->str), g_string_new(command)};
+    g_array_append_val(rows, row);
+}
+
+static void put_markdown_options(GString *out)
+{
+    g_autoptr(GArray) rows = lnt_array_new_full(OptionRow, clear_option_row);
+    const LntCommand *const *command = lnt_commands;
+    do { /* the NULL at the end stands for the program */
+        g_autoptr(GArray) options = lnt_help_options(*command);
+        LNT_FOR_EACH (const LntOption, option, options)
+            add_option_row(rows, option, *command ? (*command)->name : "all");
+    } while (*command++);
+    g_array_sort(rows, compare_option_rows);
+    g_string_append(out, "\n## Options\n\n| option | meaning | commands |\n|---|---|---|\n");
+    LNT_FOR_EACH (const OptionRow, row, rows)
+        g_string_append_printf(out, "%s | %s |\n", row->start, row->commands->str);
 }
 
 static void write_markdown(GString *out)
 {
-    g_string_append(out, "<!-- Written from cli by ./dev docs. -->\n# Commands\n");
-    put_markdown_command(NULL, out);
-    g_string_append(out, "\n| command | job |\n|---|---|\n");
-    for (const LntCommand *const *command = lnt_commands; *command; command++) {
-        g_autofree char *anchor = g_strdelimit(g_strdup((*command)->name), " ", '-');
-        g_string_append_printf(out, "| [`%s`](#%s) | %s |\n", (*command)->name, anchor,
-                               (*command)->summary);
+    g_string_append(out, "<!-- Written from cli by ./dev docs. -->\n# Commands\n\n"
+                         "`lnt-analyze COMMAND --help` and the man pages describe each command, "
+                         "with examples.\nWith no command, `report` runs.\n\n"
+                         "| command | job |\n|---|---|\n");
+    for (const LntCommand *const *each = lnt_commands; *each; each++) {
+        const LntCommand *command = *each;
+        g_string_append_printf(out, "| `%s%s", command->name, command->arguments ? " " : "");
+        g_autoptr(GString) arguments = g_string_new(command->arguments);
+        g_string_replace(arguments, "|", "\\|", 0);
+        g_string_append_printf(out, "%s` | %s |\n", arguments->str, command->summary);
     }
-    for (const LntCommand *const *command = lnt_commands; *command; command++) {
-        g_string_append_printf(out, "\n## %s\n", (*command)->name);
-        put_markdown_command(*command, out);
-    }
+    put_markdown_options(out);
 }
 
 static void put_option_names(const LntCommand *command, GString *out)
