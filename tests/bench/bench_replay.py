@@ -44,7 +44,7 @@ def main(folder):
         cost = measure([BINARY, "--db", store, "replay", "--format", "csv"], repeats=3)
         work = f"replay {TESTS} x {NIGHTS}, {name}"
         if peer := peer_cost(history):
-            show(work, cost, "KernelCPD", peer, target=0.5)
+            show(work, cost, "KernelCPD", peer, target=1 / 5, clock="wall")
         else:
             baseline = measure(["gzip", "-1", "-c", history], repeats=1)
             show(work, cost, "gzip -1 of the CSV; no $RUPTURES_PYTHON", baseline)

@@ -56,14 +56,14 @@ def main(folder):
                        before=lambda: plain.unlink(missing_ok=True))
     show(f"import, {TESTS:,} tests x {NIGHTS} nights x {SAMPLES} samples",
          measure(lnt(store, "import", rows), before=lambda: store.unlink(missing_ok=True)),
-         "sqlite3 .import", baseline, 1 / 3)
+         "sqlite3 .import", baseline, 1 / 4)
     run_once([lnt(store, "report")])
     show_limit("size of that store, with its cache",
                store.stat().st_size / (TESTS * NIGHTS * SAMPLES), "bytes a value", 12)
     time_whole_store(folder, store, baseline)
 
     young, old = time_nights(folder, [100, LONG])
-    show("a night (import, report) after 100 nights", young, "sqlite3 .import", baseline, 1 / 30)
+    show("a night (import, report) after 100 nights", young, "sqlite3 .import", baseline, 1 / 70)
     show(f"a night after {LONG:,} nights", old, "after 100", young, 1.3)
 
     show("start-up (--version)", measure([BINARY, "--version"], repeats=101), "sqlite3 --version",

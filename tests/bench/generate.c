@@ -8,7 +8,7 @@
 #include "model/text.h"
 
 static int n_tests = 2000, n_nights = 200, n_samples = 3, n_metrics = 1, n_machines = 1;
-static int seed = 1, first_night = 1;
+static int seed = 1, first_night = 1, n_present;
 static gboolean no_hashes;
 static char *reports;
 
@@ -20,6 +20,8 @@ static const GOptionEntry OPTIONS[] = {
     {"machines", 0, 0, G_OPTION_ARG_INT, &n_machines, "default 1; m, m2, m3 and so on", "N"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "default 1", "N"},
     {"first-night", 0, 0, G_OPTION_ARG_INT, &first_night, "write no earlier night", "N"},
+    {"present", 0, 0, G_OPTION_ARG_INT, &n_present,
+     "give each night about this many of the tests, drawn at random; default all", "N"},
     {"no-hashes", 0, 0, G_OPTION_ARG_NONE, &no_hashes, "leave the hashes out", NULL},
     {"reports", 0, 0, G_OPTION_ARG_FILENAME, &reports,
      "write LNT reports to FOLDER/MACHINE-NIGHT.json, not CSV to standard output", "FOLDER"},
@@ -130,7 +132,8 @@ static bool write_machine(int index)
         for (int i = 0; i < n_tests; i++) {
             if (number == 1 || g_rand_double(random) < 0.25)
                 rebuild(&tests[i], random);
-            if (number >= first_night)
+            if (number >= first_night &&
+                (!n_present || g_rand_int_range(noise, 0, n_tests) < n_present))
                 (reports ? put_entry : put_rows)(&night, &tests[i]);
         }
         if (number >= first_night && !write_night(&night))

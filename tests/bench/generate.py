@@ -1,5 +1,6 @@
 """Made-up histories of any size. The options are those of generate.c, such as tests=2000,
-nights=200, samples=3, metrics=1, machines=1, seed=1, first_night=1 and no_hashes=True."""
+nights=200, samples=3, metrics=1, machines=1, seed=1, first_night=1, present=50 and
+no_hashes=True."""
 import subprocess
 
 from program import BINARY
@@ -30,4 +31,10 @@ def store(path, **options):
     with subprocess.Popen(command(**options), stdout=subprocess.PIPE) as rows:
         subprocess.run([BINARY, "--db", path, "import", "-"], stdin=rows.stdout, check=True,
                        capture_output=True)
+    return path
+
+
+def experiments(path, count):
+    """Adds `count` comparisons to each night of a store but the first, as `run` would."""
+    subprocess.run([BINARY.parent / "tests/bench/experiments", path, str(count)], check=True)
     return path

@@ -38,9 +38,10 @@ def measure(*commands, repeats=5, before=None, cwd=None):
     return Cost(*map(statistics.median, zip(*costs)))
 
 
-def show(work, cost, baseline_name, baseline, target=None):
-    """`target` is the largest ratio of CPU time that is wanted."""
-    ratio = cost.cpu / baseline.cpu
+def show(work, cost, baseline_name, baseline, target=None, clock="cpu"):
+    """`target` is the largest ratio that is wanted, of the time that `clock` names."""
+    against = getattr(baseline, clock)
+    ratio = getattr(cost, clock) / against
     verdict = f", target {target:.3g}: {'met' if ratio <= target else 'MISSED'}" if target else ""
     print(f"{work:48} {cost.cpu * 1000:9.1f} ms CPU {cost.wall * 1000:9.1f} ms wall  "
-          f"{ratio:.3g} x {baseline_name} ({baseline.cpu * 1000:.1f} ms){verdict}", flush=True)
+          f"{ratio:.3g} x {baseline_name} ({against * 1000:.1f} ms {clock}){verdict}", flush=True)
