@@ -36,6 +36,7 @@ typedef struct {
     gpointer data;
     gsize line;      /* being parsed; table.line is the one on which the row began */
     gsize row_bytes; /* parsed since the last row ended */
+    bool is_in_row;  /* libcsv has been given a part of a row that has not ended */
     bool at_end;
 } Stream;
 
@@ -260,6 +261,7 @@ static void take_row(Splitter *row)
     Stream *stream = (Stream *)row;
     LntCsvTable *table = &stream->table;
     stream->row_bytes = 0;
+    stream->is_in_row = false;
     if (table->input->error)
         return;
     if (!table->header) {
@@ -273,7 +275,40 @@ static void take_row(Splitter *row)
         stream->handlers->row(table, stream->data);
 }
 
-/* Feeds libcsv one line at a time, since it does not count lines itself. */
+/* Splits a row that has no quotes as libcsv would, which drops the blanks around each cell. */
+static void split_plain_row(Splitter *splitter, const char *text, const char *end, char separator)
+{
+    for (const char *next; text <= end; text = next + 1) {
+        next = memchr(text, separator, (size_t)(end - text));
+        next = next ? next : end;
+        const char *stop = next;
+        while (text < stop && (*text == ' ' || *text == '\t'))
+            text++;
+        while (text < stop && (stop[-1] == ' ' || stop[-1] == '\t'))
+            stop--;
+        end_cell((char *)text, (size_t)(stop - text), splitter);
+    }
+    end_row('\n', splitter);
+}
+
+/* libcsv looks at one byte at a time, which would be two fifths of an import. So it gets only the
+ * lines that have quotes or stray line ends, and those that are a part of a row. */
+static bool parse_line(Stream *stream, const char *text, size_t length)
+{
+    size_t plain = strcspn(text, "\"\r\n");
+    if (!stream->is_in_row && plain < length && text[plain] != '"' &&
+        plain + (text[plain] == '\r' && text[plain + 1] == '\n' ? 2 : 1) == length) {
+        split_plain_row(&stream->splitter, text, text + plain, stream->table.numbers.separator);
+        return true;
+    }
+    /* The last byte goes alone, to see whether it ends a row. */
+    struct csv_parser *parser = &stream->splitter.parser;
+    size_t parsed = csv_parse(parser, text, length - 1, end_cell, end_row, stream);
+    stream->is_in_row = true;
+    return parsed == length - 1 && csv_parse(parser, text + parsed, 1, end_cell, end_row, stream);
+}
+
+/* Parses one line at a time, since libcsv does not count lines itself. */
 static void parse_piece(Stream *stream, const char *text, const char *end, char line_end)
 {
     LntInput *input = stream->table.input;
@@ -292,8 +327,7 @@ static void parse_piece(Stream *stream, const char *text, const char *end, char 
                            "the row is longer than the limit of %d MiB" LNT_HINT
                            "look for a quote that is never closed",
                            LNT_MAX_ROW_MIB);
-        else if (csv_parse(&stream->splitter.parser, text, length, end_cell, end_row, stream) <
-                 length)
+        else if (!parse_line(stream, text, length))
             lnt_input_fail(input, "%s", csv_strerror(csv_error(&stream->splitter.parser)));
         stream->line += stop != NULL;
         text += length;
