@@ -14,19 +14,40 @@
 typedef struct {
     double value, previous_value;
     LntPosition run, previous_run; /* or LNT_NO_POSITION */
-    bool seen;                     /* it is in `order`; all else is meaningless until then */
 } Recent;
+
+/* The series of one metric. Finding its moves takes time only for those that the run has. */
+typedef struct {
+    const char *name;
+    /* LntId by first run, then by name. Adding in this order makes the last digit of a sum
+     * independent of how the series are numbered. */
+    GArray *series;
+    LntPosition run, previous_run; /* the last two in which any had a value, or LNT_NO_POSITION */
+    GArray *is_in_run;             /* bool for each of `series`: whether it had a value in `run` */
+} Metric;
+
+typedef struct {
+    Recent recent;
+    Metric *metric; /* NULL for a series that is in no total; all else is then meaningless */
+    guint place;    /* in the metric's series */
+} Member;
 
 struct LntTotals {
     const LntCatalog *catalog;
     const LntSettings *settings;
     LntPosition n_runs;
-    GArray *recent;  /* Recent, by series */
-    GArray *failing; /* bool, by test: whether it failed when it last ran */
-    /* The LntId of the series by metric, then by first run, then by name. Adding in this order
-     * makes the last digit of a sum independent of how the series are numbered. */
-    GArray *order;
+    GArray *members;    /* Member, by series */
+    GArray *failing;    /* bool, by test: whether it failed when it last ran */
+    GPtrArray *metrics; /* Metric, by name */
 };
+
+static void free_metric(gpointer data)
+{
+    Metric *metric = data;
+    g_array_unref(metric->series);
+    g_array_unref(metric->is_in_run);
+    g_free(metric);
+}
 
 LntTotals *lnt_totals_new(const LntCatalog *catalog, const LntSettings *settings)
 {
@@ -34,9 +55,9 @@ LntTotals *lnt_totals_new(const LntCatalog *catalog, const LntSettings *settings
     *totals = (LntTotals){catalog,
                           settings,
                           0,
-                          g_array_new(FALSE, TRUE, sizeof(Recent)),
+                          g_array_new(FALSE, TRUE, sizeof(Member)),
                           g_array_new(FALSE, TRUE, sizeof(bool)),
-                          lnt_array_new(LntId)};
+                          g_ptr_array_new_with_free_func(free_metric)};
     return totals;
 }
 
@@ -44,25 +65,20 @@ void lnt_totals_free(LntTotals *totals)
 {
     if (!totals)
         return;
-    g_array_unref(totals->recent);
+    g_array_unref(totals->members);
     g_array_unref(totals->failing);
-    g_array_unref(totals->order);
+    g_ptr_array_unref(totals->metrics);
     g_free(totals);
+}
+
+static Member *member_of(const LntTotals *totals, LntId series)
+{
+    return &g_array_index(totals->members, Member, series);
 }
 
 static Recent *recent_of(const LntTotals *totals, LntId series)
 {
-    return &g_array_index(totals->recent, Recent, series);
-}
-
-static const char *metric_of(const LntCatalog *catalog, LntId series)
-{
-    return lnt_catalog_series(catalog, series)->metric;
-}
-
-static int compare_metrics(gconstpointer a, gconstpointer b, gpointer catalog)
-{
-    return strcmp(metric_of(catalog, *(const LntId *)a), metric_of(catalog, *(const LntId *)b));
+    return &member_of(totals, series)->recent;
 }
 
 static bool *failing_of(const LntTotals *totals, LntId series)
@@ -72,8 +88,61 @@ static bool *failing_of(const LntTotals *totals, LntId series)
 
 static void fit_catalog(LntTotals *totals)
 {
-    g_array_set_size(totals->recent, lnt_catalog_n_series(totals->catalog));
+    g_array_set_size(totals->members, lnt_catalog_n_series(totals->catalog));
     g_array_set_size(totals->failing, lnt_catalog_n_tests(totals->catalog));
+}
+
+/* The metric of a series, which is added if it is new. */
+static Metric *metric_for(LntTotals *totals, LntId series)
+{
+    const char *name = lnt_catalog_series(totals->catalog, series)->metric;
+    guint low = 0;
+    for (guint high = totals->metrics->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        Metric *metric = totals->metrics->pdata[middle];
+        if (metric->name == name)
+            return metric;
+        if (strcmp(metric->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Metric *metric = g_new(Metric, 1);
+    *metric = (Metric){name, lnt_array_new(LntId), LNT_NO_POSITION, LNT_NO_POSITION,
+                       g_array_new(FALSE, TRUE, sizeof(bool))};
+    g_ptr_array_insert(totals->metrics, (gint)low, metric);
+    return metric;
+}
+
+static void add_member(LntTotals *totals, LntId series, Recent recent)
+{
+    Metric *metric = metric_for(totals, series);
+    *member_of(totals, series) = (Member){recent, metric, metric->series->len};
+    g_array_append_val(metric->series, series);
+    g_array_set_size(metric->is_in_run, metric->series->len);
+}
+
+/* The later of two runs, either of which may be LNT_NO_POSITION. That plus 1 is 0. */
+static LntPosition later_of(LntPosition one, LntPosition other)
+{
+    return one + 1 > other + 1 ? one : other;
+}
+
+/* Works out all else from the metric's series, after some have been loaded or forgotten. */
+static void index_metric(const LntTotals *totals, Metric *metric)
+{
+    metric->run = metric->previous_run = LNT_NO_POSITION;
+    LNT_FOR_EACH (const LntId, series, metric->series)
+        metric->run = later_of(metric->run, recent_of(totals, *series)->run);
+    g_array_set_size(metric->is_in_run, metric->series->len);
+    for (guint place = 0; place < metric->series->len; place++) {
+        Member *member = member_of(totals, g_array_index(metric->series, LntId, place));
+        bool is_in_run = member->recent.run == metric->run;
+        member->place = place;
+        g_array_index(metric->is_in_run, bool, place) = is_in_run;
+        metric->previous_run = later_of(
+            metric->previous_run, is_in_run ? member->recent.previous_run : member->recent.run);
+    }
 }
 
 static void add_new_series(LntTotals *totals, const LntResults *results)
@@ -81,41 +150,27 @@ static void add_new_series(LntTotals *totals, const LntResults *results)
     fit_catalog(totals);
     g_autoptr(GArray) added = lnt_array_new(LntId);
     for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
-        Recent *recent = recent_of(totals, cell->series);
-        if (recent->seen)
-            continue;
-        *recent = (Recent){NAN, NAN, LNT_NO_POSITION, LNT_NO_POSITION, .seen = true};
-        if (!lnt_test_is_total(totals->catalog, results->outcomes[cell->outcome].test))
+        if (!member_of(totals, cell->series)->metric &&
+            !lnt_test_is_total(totals->catalog, results->outcomes[cell->outcome].test))
             g_array_append_val(added, cell->series);
     }
-    if (added->len == 0)
-        return;
     lnt_series_sort(totals->catalog, added);
-    g_array_append_vals(totals->order, added->data, added->len);
-    g_array_sort_with_data(totals->order, compare_metrics, (gpointer)totals->catalog); /* stable */
+    LNT_FOR_EACH (const LntId, series, added)
+        add_member(totals, *series, (Recent){NAN, NAN, LNT_NO_POSITION, LNT_NO_POSITION});
 }
 
-static void advance(Recent *recent, double value, LntPosition run)
+static void advance(Member *member, double value, LntPosition run)
 {
-    *recent = (Recent){value, recent->value, run, recent->run, .seen = true};
-}
-
-/* The series of one metric: a part of `order`. */
-typedef struct {
-    const LntId *series;
-    guint count;
-} Metric;
-
-/* Moves on to the next metric, from one that starts as zero. False after the last. */
-static bool next_metric(const LntTotals *totals, Metric *metric)
-{
-    const LntId *first = (const LntId *)totals->order->data;
-    guint start = metric->series ? (guint)(metric->series - first) + metric->count : 0, end = start;
-    while (end < totals->order->len &&
-           metric_of(totals->catalog, first[end]) == metric_of(totals->catalog, first[start]))
-        end++;
-    *metric = (Metric){end > start ? first + start : NULL, end - start};
-    return metric->count > 0;
+    Metric *metric = member->metric;
+    if (!metric)
+        return;
+    if (metric->run != run) {
+        metric->previous_run = metric->run;
+        metric->run = run;
+        memset(metric->is_in_run->data, false, metric->is_in_run->len);
+    }
+    g_array_index(metric->is_in_run, bool, member->place) = true;
+    member->recent = (Recent){value, member->recent.value, run, member->recent.run};
 }
 
 static bool has_status(const LntTotals *totals, const LntResults *results, LntId series,
@@ -128,42 +183,37 @@ static bool has_status(const LntTotals *totals, const LntResults *results, LntId
 
 /* A skipped test keeps its value, unless it failed when it last ran. Where the tests that passed
  * all went without the metric, the run did not measure it, and nothing is carried into the run. */
-static void carry_forward(LntTotals *totals, const LntResults *results, Metric metric)
+static void carry_forward(LntTotals *totals, const LntResults *results, const Metric *metric)
 {
-    bool measured = false, any_passed = false;
-    for (guint i = 0; i < metric.count && !measured; i++) {
-        measured = recent_of(totals, metric.series[i])->run == totals->n_runs;
-        any_passed |= has_status(totals, results, metric.series[i], LNT_STATUS_PASS);
+    for (guint i = 0; metric->run != totals->n_runs && i < metric->series->len; i++) {
+        if (has_status(totals, results, g_array_index(metric->series, LntId, i), LNT_STATUS_PASS))
+            return;
     }
-    for (guint i = 0; i < metric.count && (measured || !any_passed); i++) {
-        Recent *recent = recent_of(totals, metric.series[i]);
-        if (has_status(totals, results, metric.series[i], LNT_STATUS_SKIPPED) &&
-            !*failing_of(totals, metric.series[i]) && !isnan(recent->value))
-            advance(recent, recent->value, totals->n_runs);
+    LNT_FOR_EACH (const LntId, series, metric->series) {
+        Member *member = member_of(totals, *series);
+        if (has_status(totals, results, *series, LNT_STATUS_SKIPPED) &&
+            !*failing_of(totals, *series) && !isnan(member->recent.value))
+            advance(member, member->recent.value, totals->n_runs);
     }
 }
 
-/* Forgets the series that had a value in one run only, long ago, if their metric is still measured.
- * Names that change every night would otherwise pile up. */
-static void forget_passing_series(LntTotals *totals)
+/* Forgets the series that had a value in one run only, long ago. Names that change every night
+ * would otherwise pile up. */
+static void forget_passing_series(LntTotals *totals, Metric *metric)
 {
     guint kept = 0;
-    for (Metric metric = {0}; next_metric(totals, &metric);) {
-        bool measured = false;
-        for (guint i = 0; i < metric.count && !measured; i++)
-            measured = recent_of(totals, metric.series[i])->run == totals->n_runs;
-        for (guint i = 0; measured && i < metric.count; i++) {
-            Recent *recent = recent_of(totals, metric.series[i]);
-            recent->seen = recent->previous_run != LNT_NO_POSITION ||
-                           recent->run == LNT_NO_POSITION ||
-                           totals->n_runs - recent->run <= LNT_GRACE_RUNS;
-        }
+    LNT_FOR_EACH (const LntId, series, metric->series) {
+        const Recent *recent = recent_of(totals, *series);
+        if (recent->previous_run != LNT_NO_POSITION || recent->run == LNT_NO_POSITION ||
+            totals->n_runs - recent->run <= LNT_GRACE_RUNS)
+            g_array_index(metric->series, LntId, kept++) = *series;
+        else
+            member_of(totals, *series)->metric = NULL;
     }
-    LNT_FOR_EACH (const LntId, series, totals->order) {
-        if (recent_of(totals, *series)->seen)
-            g_array_index(totals->order, LntId, kept++) = *series;
-    }
-    g_array_set_size(totals->order, kept);
+    if (kept == metric->series->len)
+        return;
+    g_array_set_size(metric->series, kept);
+    index_metric(totals, metric);
 }
 
 void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray *restarts,
@@ -174,7 +224,7 @@ void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray 
         recent_of(totals, g_array_index(restarts, LntId, i))->value = NAN;
     for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
         if (results->outcomes[cell->outcome].status == LNT_STATUS_PASS)
-            advance(recent_of(totals, cell->series),
+            advance(member_of(totals, cell->series),
                     detector ? lnt_detector_median(detector, cell->series)
                              : lnt_median(results->samples + cell->first, cell->count),
                     totals->n_runs);
@@ -188,37 +238,44 @@ void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray 
             g_array_index(totals->failing, bool, outcome->test) =
                 outcome->status == LNT_STATUS_FAIL;
     }
-    for (Metric metric = {0}; any_skipped && next_metric(totals, &metric);)
-        carry_forward(totals, results, metric);
-    if (totals->n_runs % LNT_GRACE_RUNS == 0)
-        forget_passing_series(totals);
+    LNT_FOR_EACH_POINTER (Metric, metric, totals->metrics) {
+        if (any_skipped)
+            carry_forward(totals, results, metric);
+        if (totals->n_runs % LNT_GRACE_RUNS == 0 && metric->run == totals->n_runs)
+            forget_passing_series(totals, metric);
+    }
     totals->n_runs++;
+}
+
+/* Moves `place` on to the next series that is in the metric's last run. False if there is none. */
+static bool find_in_run(const Metric *metric, guint *place)
+{
+    const char *marks = metric->is_in_run->data;
+    const char *found = memchr(marks + *place, true, metric->is_in_run->len - *place);
+    *place = found ? (guint)(found - marks) : 0;
+    return found;
 }
 
 /* Sets `moves` to the LntMover of each test that the last run shares with the metric's run before
  * it, and returns that run. If it shares none, they are all its tests, with NAN before. */
-static LntPosition find_moves(const LntTotals *totals, Metric metric, GArray *moves)
+static LntPosition find_moves(const LntTotals *totals, const Metric *metric, GArray *moves)
 {
-    LntPosition run = totals->n_runs - 1, after_previous = 0;
-    for (guint i = 0; i < metric.count; i++) {
-        const Recent *recent = recent_of(totals, metric.series[i]);
-        LntPosition previous = recent->run == run ? recent->previous_run : recent->run;
-        after_previous = MAX(after_previous, previous + 1); /* LNT_NO_POSITION + 1 is 0 */
-    }
     g_array_set_size(moves, 0);
-    for (guint i = 0; i < metric.count; i++) {
-        const Recent *recent = recent_of(totals, metric.series[i]);
-        LntMover move = {metric.series[i], recent->previous_value, recent->value};
-        if (recent->run == run && recent->previous_run + 1 == after_previous && !isnan(move.before))
+    if (metric->run != totals->n_runs - 1)
+        return LNT_NO_POSITION;
+    for (guint place = 0; find_in_run(metric, &place); place++) {
+        LntId series = g_array_index(metric->series, LntId, place);
+        const Recent *recent = recent_of(totals, series);
+        LntMover move = {series, recent->previous_value, recent->value};
+        if (recent->previous_run == metric->previous_run && !isnan(move.before))
             g_array_append_val(moves, move);
     }
     if (moves->len > 0)
-        return after_previous - 1;
-    for (guint i = 0; i < metric.count; i++) {
-        const Recent *recent = recent_of(totals, metric.series[i]);
-        LntMover move = {metric.series[i], NAN, recent->value};
-        if (recent->run == run)
-            g_array_append_val(moves, move);
+        return metric->previous_run;
+    for (guint place = 0; find_in_run(metric, &place); place++) {
+        LntId series = g_array_index(metric->series, LntId, place);
+        LntMover move = {series, NAN, recent_of(totals, series)->value};
+        g_array_append_val(moves, move);
     }
     return LNT_NO_POSITION;
 }
@@ -309,8 +366,8 @@ static void add_total(const LntTotals *totals, const GArray *values, LntPosition
 void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out)
 {
     g_autoptr(GArray) moves = lnt_array_new(LntMover);
-    for (Metric metric = {0}; next_metric(totals, &metric);) {
-        if (only && only != metric_of(totals->catalog, *metric.series))
+    LNT_FOR_EACH_POINTER (const Metric, metric, totals->metrics) {
+        if (only && only != metric->name)
             continue;
         LntPosition against = find_moves(totals, metric, moves);
         add_total(totals, moves, against, out);
@@ -325,13 +382,18 @@ typedef struct {
 
 GBytes *lnt_totals_save(const LntTotals *totals)
 {
-    Saved *saved = g_new0(Saved, totals->order->len);
-    for (guint i = 0; i < totals->order->len; i++) {
-        saved[i].series = g_array_index(totals->order, LntId, i);
-        saved[i].failing = *failing_of(totals, saved[i].series);
-        saved[i].recent = *recent_of(totals, saved[i].series);
+    gsize count = 0;
+    LNT_FOR_EACH_POINTER (const Metric, metric, totals->metrics)
+        count += metric->series->len;
+    Saved *saved = g_new0(Saved, count), *next = saved;
+    LNT_FOR_EACH_POINTER (const Metric, metric, totals->metrics) {
+        LNT_FOR_EACH (const LntId, series, metric->series) {
+            next->series = *series;
+            next->failing = *failing_of(totals, *series);
+            next++->recent = *recent_of(totals, *series);
+        }
     }
-    return g_bytes_new_take(saved, totals->order->len * sizeof *saved);
+    return g_bytes_new_take(saved, count * sizeof *saved);
 }
 
 bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs)
@@ -342,12 +404,13 @@ bool lnt_totals_load(LntTotals *totals, GBytes *saved, LntPosition n_runs)
     for (gsize at = 0; at + sizeof(Saved) <= size; at += sizeof(Saved)) {
         Saved one;
         memcpy(&one, bytes + at, sizeof one);
-        if (one.series >= totals->recent->len)
+        if (one.series >= totals->members->len)
             return false;
-        g_array_append_val(totals->order, one.series);
+        add_member(totals, one.series, one.recent);
         *failing_of(totals, one.series) = one.failing;
-        *recent_of(totals, one.series) = one.recent;
     }
+    LNT_FOR_EACH_POINTER (Metric, metric, totals->metrics)
+        index_metric(totals, metric);
     totals->n_runs = n_runs;
     return size % sizeof(Saved) == 0;
 }
@@ -393,19 +456,19 @@ static bool has_moved(const LntLevelChange *change, bool is_noisy)
                                 : !lnt_level_change_is_within(change, ERRORS_OF_A_MOVER);
 }
 
-static void finish_metric(LntTotalsSpan *span, const LntTotals *totals, Metric metric)
+static void finish_metric(LntTotalsSpan *span, const LntTotals *totals, const Metric *metric)
 {
     g_autoptr(GArray) moves = lnt_array_new(LntMover);
     bool is_noisy = false;
-    for (guint i = 0; i < metric.count && !is_noisy; i++) {
-        const LntLevels *levels = span->levels[metric.series[i]];
+    for (guint i = 0; i < metric->series->len && !is_noisy; i++) {
+        const LntLevels *levels = span->levels[g_array_index(metric->series, LntId, i)];
         is_noisy = levels && lnt_levels_compare(levels).error > 0;
     }
-    for (guint i = 0; i < metric.count; i++) {
-        if (!span->levels[metric.series[i]])
+    LNT_FOR_EACH (const LntId, series, metric->series) {
+        if (!span->levels[*series])
             continue;
-        LntLevelChange change = lnt_levels_compare(span->levels[metric.series[i]]);
-        LntMover move = {metric.series[i], change.before, change.after};
+        LntLevelChange change = lnt_levels_compare(span->levels[*series]);
+        LntMover move = {*series, change.before, change.after};
         if (!isnan(change.before) && has_moved(&change, is_noisy))
             g_array_append_val(moves, move);
     }
@@ -418,7 +481,7 @@ void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals, GHashTab
     if (run + LNT_LEVEL_MOVES <= span->from || run > span->to)
         return;
     g_autoptr(GArray) moves = lnt_array_new(LntMover);
-    for (Metric metric = {0}; next_metric(totals, &metric);) {
+    LNT_FOR_EACH_POINTER (const Metric, metric, totals->metrics) {
         bool shared = find_moves(totals, metric, moves) != LNT_NO_POSITION;
         for (guint i = 0; shared && i < moves->len; i++)
             extend(span, &g_array_index(moves, LntMover, i), run, changed);
