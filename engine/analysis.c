@@ -217,39 +217,38 @@ static GHashTable *index_reruns(const LntHistory *history)
     return reruns;
 }
 
-/* An LntStep for each run, without its results. They borrow from `reruns`. */
-static LntStep *list_steps(const LntHistory *history, GHashTable *reruns)
+/* The step borrows from all of the arguments. */
+static LntStep step_at(const LntHistory *history, LntPosition position, const LntResults *results,
+                       GHashTable *reruns)
 {
-    LntStep *steps = g_new(LntStep, history->runs->len);
-    for (LntPosition position = 0; position < history->runs->len; position++) {
-        const GArray *restarts = lnt_triage_restarts(history, position);
-        const GArray *results = g_hash_table_lookup(reruns, GUINT_TO_POINTER(position));
-        steps[position] = (LntStep){
-            .restarts = restarts ? (const LntId *)restarts->data : NULL,
-            .n_restarts = restarts ? restarts->len : 0,
-            .rerun_results = results ? (const LntRerunResult *)results->data : NULL,
-            .n_rerun_results = results ? results->len : 0,
-            .trial = position >= history->first_trial,
-        };
-    }
-    return steps;
+    const GArray *restarts = lnt_triage_restarts(history, position);
+    const GArray *settled = g_hash_table_lookup(reruns, GUINT_TO_POINTER(position));
+    return (LntStep){
+        .results = results,
+        .restarts = restarts ? (const LntId *)restarts->data : NULL,
+        .n_restarts = restarts ? restarts->len : 0,
+        .rerun_results = settled ? (const LntRerunResult *)settled->data : NULL,
+        .n_rerun_results = settled ? settled->len : 0,
+        .trial = position >= history->first_trial,
+    };
 }
 
 /* Steps through the runs up to range.last, from a checkpoint where there is one. Those whose totals
  * are wanted will be drawn too, so their results are kept in `runs`. */
-static bool step_through(const LntEngine *engine, const LntHistory *history, LntRunRange range,
+static bool step_through(const LntEngine *engine, LntHistory *history, LntRunRange range,
                          LntProgress *progress, GHashTable *runs, GError **error)
 {
-    g_autoptr(GHashTable) reruns = index_reruns(history);
-    g_autofree LntStep *steps = list_steps(history, reruns);
     g_autoptr(LntCheckpoints) checkpoints =
-        range.afresh ? NULL : lnt_checkpoints_new(engine, history, steps);
+        range.afresh ? NULL : lnt_checkpoints_new(engine, history);
     if (checkpoints)
         lnt_checkpoints_resume(checkpoints, range.first, range.last, progress);
     if (!progress->detector) {
         progress->detector = lnt_detector_new(history->catalog, engine->settings);
         progress->totals = lnt_totals_new(history->catalog, engine->settings);
     }
+    if (!lnt_history_read_experiments(history, progress->next, error))
+        return false;
+    g_autoptr(GHashTable) reruns = index_reruns(history);
     for (; progress->next <= range.last; progress->next++) {
         LntPosition position = progress->next;
         lnt_checkpoints_offer(checkpoints, progress);
@@ -257,8 +256,8 @@ static bool step_through(const LntEngine *engine, const LntHistory *history, Lnt
         g_autoptr(LntResults) results = lnt_history_load(history, position, error);
         if (!results)
             return false;
-        steps[position].results = results;
-        lnt_detector_step(progress->detector, &steps[position], progress->findings);
+        LntStep step = step_at(history, position, results, reruns);
+        lnt_detector_step(progress->detector, &step, progress->findings);
         lnt_totals_step(progress->totals, results, lnt_triage_restarts(history, position),
                         progress->detector);
         if (position >= range.first_total || lnt_checkpoints_are_written(checkpoints))

@@ -86,21 +86,30 @@ static guint64 mix_conversions(guint64 key, const LntHistory *history)
     return key;
 }
 
-static guint64 next_key(guint64 key, const LntRun *run, LntStep step)
+/* For each run, a digest of the experiments that were made while it was the newest. */
+static gint64 *digest_experiments(const LntHistory *history)
 {
-    const size_t counts[] = {run->batches->len, step.n_restarts, step.n_rerun_results};
-    MIX(key, counts);
+    gint64 *digests = g_new0(gint64, history->runs->len);
+    LNT_FOR_EACH (const LntExperimentTally, tally, history->tallies) {
+        LntPosition position = lnt_history_find(history, tally->revision);
+        if (position != LNT_NO_POSITION)
+            digests[position] += tally->digest;
+    }
+    return digests;
+}
+
+static guint64 next_key(guint64 key, const LntHistory *history, LntPosition position,
+                        gint64 experiments)
+{
+    const LntRun *run = lnt_history_run(history, position);
+    const GArray *restarts = lnt_triage_restarts(history, position);
+    const gint64 facts[] = {run->batches->len, restarts ? restarts->len : 0, experiments,
+                            run->replaced};
+    MIX(key, facts);
     LNT_FOR_EACH (const LntBatch, batch, run->batches)
         MIX(key, batch->stored_id);
-    for (size_t i = 0; i < step.n_restarts; i++)
-        MIX(key, step.restarts[i]);
-    for (size_t i = 0; i < step.n_rerun_results; i++) {
-        const LntRerunResult *settled = &step.rerun_results[i];
-        const guint32 ids[] = {settled->series,  settled->since,  settled->last_good,
-                               settled->changed, settled->is_fix, settled->is_bound};
-        MIX(key, ids);
-        MIX(key, settled->figures);
-    }
+    for (guint i = 0; restarts && i < restarts->len; i++)
+        MIX(key, g_array_index(restarts, LntId, i));
     return key;
 }
 
@@ -143,17 +152,17 @@ static GArray *list_stored(LntStore *store, const char *machine, const char *own
     return stored;
 }
 
-LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *history,
-                                    const LntStep *steps)
+LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *history)
 {
     if (!engine->store || !history->load)
         return NULL;
     LntCheckpoints *checkpoints = g_new(LntCheckpoints, 1);
     guint64 *keys = g_new(guint64, history->runs->len + 1);
     keys[0] = mix_conversions(first_key(history), history);
+    g_autofree gint64 *experiments = digest_experiments(history);
     LntPosition count = 0;
     for (; count < MIN(history->runs->len, history->first_trial); count++)
-        keys[count + 1] = next_key(keys[count], lnt_history_run(history, count), steps[count]);
+        keys[count + 1] = next_key(keys[count], history, count, experiments[count]);
     char *owner = owner_of(history);
     *checkpoints = (LntCheckpoints){.engine = engine,
                                     .history = history,

@@ -1,8 +1,8 @@
 /* The state of an analysis and its past results, kept in the store so that no report replays years.
  *
  * Nothing ever has to invalidate a checkpoint. Its key is a hash of all that it depends on: the
- * code, the series' traits, the renames, and each earlier run's batches, restarts and reruns. One
- * whose key is not that of the present history is passed over, and later replaced. */
+ * code, the series' traits, the renames, and each earlier run's batches, restarts and experiments.
+ * One whose key is not that of the present history is passed over, and later replaced. */
 #pragma once
 
 #include "analysis/detector.h"
@@ -21,10 +21,8 @@ typedef struct {
 
 typedef struct LntCheckpoints LntCheckpoints;
 
-/* NULL unless the history is stored, which it must then be in the engine's store. `steps` has an
- * LntStep for each run, whose results are not looked at. */
-LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *history,
-                                    const LntStep *steps);
+/* NULL unless the history is stored, which it must then be in the engine's store. */
+LntCheckpoints *lnt_checkpoints_new(const LntEngine *engine, const LntHistory *history);
 void lnt_checkpoints_free(LntCheckpoints *checkpoints);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntCheckpoints, lnt_checkpoints_free)
 

@@ -56,7 +56,7 @@ static LntHistory *with_triage(const LntEngine *engine, LntHistory *history, GEr
 static LntHistory *stored_runs(const LntEngine *engine, const char *machine, LntTrialPlace *trial,
                                GError **error)
 {
-    g_autoptr(LntHistory) whole = lnt_store_history(engine->store, machine, error);
+    g_autoptr(LntHistory) whole = lnt_store_runs(engine->store, machine, error);
     return whole && lnt_engine_arrange(engine, whole, engine->triage, trial, error)
                ? g_steal_pointer(&whole)
                : NULL;
@@ -93,7 +93,7 @@ static LntHistory *line_to_continue(const LntEngine *engine, const char *machine
     g_autofree char *commit = commit_named(engine, next);
     LntTrialPlace place = {.commit = commit};
     g_autoptr(LntHistory) whole = stored_runs(engine, machine, &place, error);
-    if (!whole)
+    if (!whole || !lnt_history_read_experiments(whole, 0, error))
         return NULL;
     /* A checkout of the main line often lags behind what is built and measured. */
     bool may_lag = place.on_main_line && g_strcmp0(next, "HEAD") == 0;
@@ -253,9 +253,9 @@ static LntHistory *stored_quietly(gconstpointer engine, const char *machine)
 {
     LntEngine quiet = *(const LntEngine *)engine;
     quiet.note = say_nothing;
-    g_autoptr(LntHistory) whole = lnt_store_history(quiet.store, machine, NULL);
+    g_autoptr(LntHistory) whole = lnt_store_runs(quiet.store, machine, NULL);
     if (whole && !lnt_engine_arrange(&quiet, whole, NULL, NULL, NULL))
-        return lnt_store_history(quiet.store, machine, NULL);
+        return lnt_store_runs(quiet.store, machine, NULL);
     return g_steal_pointer(&whole);
 }
 
@@ -515,7 +515,9 @@ LntHistory *lnt_engine_one_history(const LntEngine *engine, const LntSource *sou
     stored.revision = source->may_be_empty ? NULL : source->revision;
     g_autoptr(GPtrArray) histories = lnt_engine_histories(engine, &stored, error);
     if (!histories || histories->len == 1)
-        return histories ? lnt_history_ref(histories->pdata[0]) : NULL;
+        return histories && lnt_history_read_experiments(histories->pdata[0], 0, error)
+                   ? lnt_history_ref(histories->pdata[0])
+                   : NULL;
     g_autofree char *names = machine_names(histories);
     return lnt_fail_null(
         error, "the store has several machines" LNT_HINT "give --machine, one of %s", names);

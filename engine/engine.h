@@ -64,10 +64,12 @@ typedef struct {
 } LntSource;
 
 /* The LntHistory of each line that the source selects, by machine: sorted, in base units, and with
- * the triage applied. Each has a run, and selecting none is an error. */
+ * the triage applied. Each has a run, and selecting none is an error. Their experiments stay in the
+ * store until lnt_history_read_experiments, which an analysis calls for those that it needs. */
 GPtrArray *lnt_engine_histories(const LntEngine *engine, const LntSource *source, GError **error);
 
-/* The same for a command that works on one stored machine. Selecting several is an error. */
+/* The same for a command that works on one stored machine, with all its experiments. Selecting
+ * several is an error. */
 LntHistory *lnt_engine_one_history(const LntEngine *engine, const LntSource *source,
                                    GError **error);
 
@@ -75,7 +77,8 @@ LntHistory *lnt_engine_one_history(const LntEngine *engine, const LntSource *sou
 LntPosition lnt_source_position(const LntSource *source, const LntHistory *history);
 
 /* The stored runs of one machine that a run of the revision `next` would follow, ready to analyse.
- * It is empty if there are none. For NULL it is the main line. */
+ * It has all its experiments, and is empty if there are no such runs. For NULL it is the main line.
+ */
 LntHistory *lnt_engine_history(const LntEngine *engine, const char *machine, const char *next,
                                GError **error);
 

@@ -132,7 +132,7 @@ bool lnt_history_remove_exports(LntHistory *given, LntStore *store, size_t *coun
     LNT_FOR_EACH_POINTER (LntRun, run, given->runs) {
         if (!run->spellings || !may_hold_an_export(run))
             continue;
-        if (!stored && (!(stored = lnt_store_history(store, given->machine, error)) ||
+        if (!stored && (!(stored = lnt_store_runs(store, given->machine, error)) ||
                         !lnt_history_use_base_units(stored, error)))
             return false;
         if (!remove_from_run(run, given, stored, count, error))

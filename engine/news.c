@@ -53,8 +53,13 @@ static bool is_withdrawn(const LntSection *section, const LntFinding *finding)
 
 /* A regression or a failure counts even if a later run has undone it, as it would have if the runs
  * had come one by one. A suspect of an earlier run has been settled or raised again since. */
-static void settle_entries(LntSection *section)
+static bool settle_entries(LntSection *section, GError **error)
 {
+    LntPosition since = section->last;
+    LNT_FOR_EACH (const LntEntry, entry, section->entries)
+        since = entry->closed ? MIN(since, entry->finding.since) : since;
+    if (!lnt_history_read_experiments(section->history, since, error))
+        return false;
     GArray *kept = lnt_array_new(LntEntry);
     LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         bool settled =
@@ -67,6 +72,7 @@ static void settle_entries(LntSection *section)
     g_array_unref(section->entries);
     section->entries = kept;
     lnt_entries_rank(kept, 0);
+    return true;
 }
 
 LntSection *lnt_section_of_nights(const LntEngine *engine, LntReport *report, LntHistory *line,
@@ -74,9 +80,7 @@ LntSection *lnt_section_of_nights(const LntEngine *engine, LntReport *report, Ln
 {
     request.as_they_stand = request.first < request.last;
     LntSection *section = lnt_section_of_runs(engine, report, line, request, error);
-    if (section && request.as_they_stand)
-        settle_entries(section);
-    return section;
+    return section && request.as_they_stand && !settle_entries(section, error) ? NULL : section;
 }
 
 /* Adds a section for the runs of the import that lie before `end`, if there are any. */

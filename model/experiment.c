@@ -80,3 +80,13 @@ LntArm *lnt_experiment_arm(LntExperiment *experiment, const char *test, const ch
     g_ptr_array_add(experiment->arms, arm);
     return arm;
 }
+
+static void clear_tally(gpointer tally)
+{
+    g_free(((LntExperimentTally *)tally)->revision);
+}
+
+GArray *lnt_tallies_new(void)
+{
+    return lnt_array_new_full(LntExperimentTally, clear_tally);
+}

@@ -54,6 +54,18 @@ typedef struct {
     GPtrArray *arms; /* LntArm */
 } LntExperiment;
 
+/* Stands for the stored experiments that were made while one run was the newest, so that a report
+ * need not read those of years ago. */
+typedef struct {
+    char *revision;
+    gint64 count;
+    gint64 earliest; /* none of them began before this time */
+    gint64 digest;   /* changes whenever one of them does */
+} LntExperimentTally;
+
+/* An empty GArray that owns its LntExperimentTally. */
+GArray *lnt_tallies_new(void);
+
 /* An open experiment with no arms and no names. The caller sets the names, which it then owns. */
 LntExperiment *lnt_experiment_new(LntExperimentKind kind);
 void lnt_experiment_free(LntExperiment *experiment);

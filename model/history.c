@@ -53,6 +53,8 @@ LntHistory *lnt_history_new(const char *machine)
         .machine = g_strdup(machine),
         .catalog = lnt_catalog_new(),
         .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_experiment_free),
+        .tallies = lnt_tallies_new(),
+        .unread_until = LNT_NO_TIME,
         .explanations = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_explanation_free),
         .first_trial = LNT_NO_POSITION,
         .owners = lnt_array_new(LntOwner),
@@ -91,6 +93,7 @@ static void clear_history(gpointer data)
         history->free_source(history->source);
     g_array_unref(history->owners);
     g_ptr_array_unref(history->experiments);
+    g_array_unref(history->tallies);
     g_ptr_array_unref(history->explanations);
     g_free(history->machine);
 }
@@ -303,6 +306,41 @@ void lnt_history_remove_spoiled_reruns(LntHistory *history)
              is_replaced_after(history, rerun->last_good, rerun->time)))
             g_ptr_array_remove_index(history->experiments, i);
     }
+}
+
+/* The time at which the first experiment of the runs from `first` on began. */
+static gint64 find_earliest_experiment(const LntHistory *history, LntPosition first)
+{
+    gint64 earliest = G_MAXINT64;
+    LNT_FOR_EACH (const LntExperimentTally, tally, history->tallies) {
+        LntPosition position = lnt_history_find(history, tally->revision);
+        if (first == 0 || (position != LNT_NO_POSITION && position >= first))
+            earliest = MIN(earliest, tally->earliest);
+    }
+    return earliest;
+}
+
+bool lnt_history_read_experiments(LntHistory *history, LntPosition first, GError **error)
+{
+    LntHistory *whole = history->whole ? history->whole : history;
+    gint64 from = find_earliest_experiment(history, first), until = whole->unread_until, least = 0;
+    if (from >= until)
+        return true;
+    LNT_FOR_EACH (const LntExperimentTally, tally, whole->tallies)
+        least += tally->earliest >= from ? tally->count : 0;
+    GPtrArray *earlier = whole->load_experiments(whole->source, from, until,
+                                                 least - whole->n_experiments_read, error);
+    if (!earlier)
+        return false;
+    whole->unread_until = from;
+    whole->n_experiments_read += earlier->len;
+    gsize n_later = 0;
+    g_autofree gpointer *later = g_ptr_array_steal(whole->experiments, &n_later);
+    g_ptr_array_extend_and_steal(whole->experiments, earlier);
+    for (gsize i = 0; i < n_later; i++)
+        g_ptr_array_add(whole->experiments, later[i]);
+    lnt_history_remove_spoiled_reruns(whole);
+    return true;
 }
 
 void lnt_history_set_revision(LntHistory *history, LntPosition position, const char *revision)

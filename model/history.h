@@ -90,6 +90,11 @@ typedef struct LntTriageIndex LntTriageIndex; /* described in triage.h */
 /* Reads a stored batch. */
 typedef LntResults *(*LntLoader)(gpointer source, gint64 stored_id, GError **error);
 
+/* The stored LntExperiment that began at the time `from` or later but before `until`, oldest
+ * first. There must be `least` or more of them. */
+typedef GPtrArray *(*LntExperimentLoader)(gpointer source, gint64 from, gint64 until, gint64 least,
+                                          GError **error);
+
 /* The full hash of the commit that a name means to git, or NULL. */
 typedef char *(*LntCommitFinder)(const char *repository, const char *name);
 
@@ -98,7 +103,8 @@ typedef struct LntHistory {
     LntCatalog *catalog;
     GPtrArray *runs; /* LntRun, oldest first once sorted */
     LntOrder order;
-    GPtrArray *experiments;  /* LntExperiment, oldest first */
+    GPtrArray *experiments;  /* LntExperiment, oldest first; see lnt_history_read_experiments */
+    GArray *tallies;         /* LntExperimentTally of all its stored experiments */
     GPtrArray *explanations; /* LntExplanation */
 
     const char *format; /* the name of the format of its files, or of its trial runs; or NULL */
@@ -110,6 +116,9 @@ typedef struct LntHistory {
     guint n_unplaced; /* runs whose place the repository could not tell */
 
     LntLoader load; /* NULL unless some batches are only in a store */
+    LntExperimentLoader load_experiments;
+    gint64 unread_until; /* of a whole history: experiments before this time are only in a store */
+    gint64 n_experiments_read;
     gpointer source;
     GDestroyNotify free_source;
     /* Once tests are renamed or units converted: the batches' catalog, and the map to `catalog`. */
@@ -165,6 +174,11 @@ void lnt_history_remove_replaced(LntHistory *history);
 
 /* Removes the reruns that rest on results which were replaced since. */
 void lnt_history_remove_spoiled_reruns(LntHistory *history);
+
+/* Where a history has left its experiments in the store, this reads those that were made at the run
+ * `first` or later, and all that began after any of them. For 0 it reads every one. Spoiled reruns
+ * are left out. */
+bool lnt_history_read_experiments(LntHistory *history, LntPosition first, GError **error);
 
 /* Removes the runs whose batches have all been taken out. */
 void lnt_history_remove_empty_runs(LntHistory *history);

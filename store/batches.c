@@ -126,7 +126,19 @@ const LntBatches *lnt_history_batches(const LntHistory *history)
     return history->load == load ? history->source : NULL;
 }
 
-LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **error)
+static GPtrArray *load_experiments(gpointer source, gint64 from, gint64 until, gint64 least,
+                                   GError **error)
+{
+    const LntBatches *batches = source;
+    g_autoptr(GPtrArray) experiments =
+        g_ptr_array_new_with_free_func((GDestroyNotify)lnt_experiment_free);
+    lnt_store_begin_read(batches->store);
+    lnt_experiments_read(batches->store, &batches->machine, from, until, least, experiments);
+    return lnt_store_end(batches->store, error) ? g_steal_pointer(&experiments) : NULL;
+}
+
+static LntHistory *read_history(LntStore *store, const char *machine, bool with_experiments,
+                                GError **error)
 {
     g_autoptr(LntHistory) history = lnt_history_new(machine);
     lnt_store_begin_read(store);
@@ -135,14 +147,30 @@ LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **err
     lnt_machine_read_runs(store, &stored, history);
     lnt_facts_read(store, &stored, history);
     lnt_owners_read(store, &stored, history->owners);
-    lnt_experiments_read(store, &stored, history->experiments);
+    lnt_tallies_read(store, &stored, history->tallies);
+    if (with_experiments)
+        lnt_experiments_read(store, &stored, LNT_NO_TIME, G_MAXINT64, stored.n_experiments,
+                             history->experiments);
+    else
+        history->unread_until = G_MAXINT64;
     lnt_explanations_read(store, &stored, history->explanations);
     if (!lnt_store_end(store, error))
         return NULL;
     history->load = load;
+    history->load_experiments = load_experiments;
     history->source = lnt_batches_new(store, &stored);
     history->free_source = (GDestroyNotify)lnt_batches_free;
     return g_steal_pointer(&history);
+}
+
+LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **error)
+{
+    return read_history(store, machine, true, error);
+}
+
+LntHistory *lnt_store_runs(LntStore *store, const char *machine, GError **error)
+{
+    return read_history(store, machine, false, error);
 }
 
 /* A hash of the name of each test and series, by id. Both arrays are in one allocation. */

@@ -46,11 +46,21 @@ static LntExperiment *experiment_from(const LntSqlRow *row)
     return experiment;
 }
 
-void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray *experiments)
+void lnt_experiments_are_missing(LntStore *store, const LntMachine *machine)
 {
+    lnt_store_damaged(store, "some experiments of machine '%s' are missing", machine->name);
+}
+
+void lnt_experiments_read(LntStore *store, const LntMachine *machine, gint64 from, gint64 until,
+                          gint64 least, GPtrArray *experiments)
+{
+    /* LNT_NO_TIME is before all times, but is stored as NULL. */
+    const char *clauses =
+        from == LNT_NO_TIME ? "WHERE machine = ?1 AND (time IS NULL OR time < ?3) ORDER BY time, id"
+                            : "WHERE machine = ?1 AND time >= ?2 AND time < ?3 ORDER BY time, id";
     g_auto(LntQuery) rows =
-        lnt_sql_rows(store, "experiments", "WHERE machine = ? ORDER BY time, id",
-                     LNT_VALUES(lnt_sql_int(machine->id)));
+        lnt_sql_rows(store, "experiments", clauses,
+                     LNT_VALUES(lnt_sql_int(machine->id), lnt_sql_int(from), lnt_sql_int(until)));
     while (lnt_query_next(&rows)) {
         LntExperiment *experiment = experiment_from(&rows.row);
         g_ptr_array_add(experiments, experiment);
@@ -59,8 +69,8 @@ void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray 
             lnt_store_damaged(store, "samples of an experiment on '%s' are missing",
                               experiment->test);
     }
-    if (experiments->len != machine->n_experiments)
-        lnt_store_damaged(store, "some experiments of machine '%s' are missing", machine->name);
+    if (experiments->len < least)
+        lnt_experiments_are_missing(store, machine);
 }
 
 static void write_arm(LntStore *store, gint64 experiment, guint index, const LntArm *arm)
@@ -79,7 +89,10 @@ static gint64 write_experiment(LntStore *store, LntMachine *machine, gint64 id,
                                const LntExperiment *experiment)
 {
     if (experiment->kind > LNT_EXPERIMENT_BISECT)
-        lnt_store_need_table(store, "explanations");
+        lnt_store_need_table(store, "tallies");
+    bool is_tallied = lnt_tallies_prepare(store, machine);
+    if (id && is_tallied)
+        lnt_tallies_count(store, machine, id, -1);
     if (!id) {
         id = lnt_sql_number(store, "SELECT max(id) FROM experiments", LNT_NO_VALUES) + 1;
         machine->n_experiments++;
@@ -98,6 +111,8 @@ static gint64 write_experiment(LntStore *store, LntMachine *machine, gint64 id,
                    lnt_sql_real(figures->after), lnt_sql_real(figures->change),
                    lnt_sql_real(figures->change_low), lnt_sql_real(figures->change_high),
                    lnt_sql_real(figures->p_value), lnt_sql_real(figures->confidence)));
+    if (is_tallied)
+        lnt_tallies_count(store, machine, id, 1);
     lnt_sql_run(store, "DELETE FROM arms WHERE experiment = ?", LNT_VALUES(lnt_sql_int(id)));
     for (guint i = 0; i < experiment->arms->len; i++)
         write_arm(store, id, i, experiment->arms->pdata[i]);

@@ -96,10 +96,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntFingerprinter, g_free)
  * same in every release, and after an export and an import. */
 gint64 lnt_fingerprint(const LntFingerprinter *fingerprinter, const LntResults *results);
 
-/* Fills an empty array with the machine's LntExperiment, oldest first. */
-void lnt_experiments_read(LntStore *store, const LntMachine *machine, GPtrArray *experiments);
+/* Fills an empty array with the machine's LntExperiment, as an LntExperimentLoader selects them. */
+void lnt_experiments_read(LntStore *store, const LntMachine *machine, gint64 from, gint64 until,
+                          gint64 least, GPtrArray *experiments);
 
-/* The same for its LntExplanation. */
+/* Records that damage. */
+void lnt_experiments_are_missing(LntStore *store, const LntMachine *machine);
+
+/* Fills an empty array with the machine's LntExperimentTally. */
+void lnt_tallies_read(LntStore *store, const LntMachine *machine, GArray *tallies);
+
+/* Writes the machine's tallies if it has none yet. False if the store's format has none. */
+bool lnt_tallies_prepare(LntStore *store, const LntMachine *machine);
+
+/* Adds the stored experiment with this id to its tally or, if `sign` is -1, takes it out. */
+void lnt_tallies_count(LntStore *store, const LntMachine *machine, gint64 experiment, int sign);
+
+/* Fills an empty array with the machine's LntExplanation. */
 void lnt_explanations_read(LntStore *store, const LntMachine *machine, GPtrArray *explanations);
 
 /* Replaces the profile that the test has in the run with this id. */

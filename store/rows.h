@@ -59,6 +59,9 @@ typedef union {
             arms, median_before, median_after, change, change_low, change_high, p_value, confidence;
     } experiment;
     struct {
+        LntValue machine, revision, experiments, earliest, digest;
+    } tally;
+    struct {
         LntValue experiment, id, test, revision, hash, samples;
     } arm;
     struct {

@@ -39,6 +39,9 @@ GStrv lnt_store_all_machines(LntStore *store, GError **error);
  * never change. */
 LntHistory *lnt_store_history(LntStore *store, const char *machine, GError **error);
 
+/* The same, but its experiments stay in the store until lnt_history_read_experiments. */
+LntHistory *lnt_store_runs(LntStore *store, const char *machine, GError **error);
+
 /* The revisions of the machine's runs, in the order of arrival. It need not have any. */
 GPtrArray *lnt_store_revisions(LntStore *store, const char *machine, GError **error);
 

@@ -14,8 +14,13 @@ static GPtrArray *newest_lines(LntCli *cli, LntAccess access, GError **error)
 {
     LntSource source = lnt_cli_source(cli, NULL);
     source.lines = LNT_LAST_IMPORTED_LINE;
-    return lnt_cli_open(cli, access, error) ? lnt_engine_histories(cli->engine, &source, error)
-                                            : NULL;
+    g_autoptr(GPtrArray) lines =
+        lnt_cli_open(cli, access, error) ? lnt_engine_histories(cli->engine, &source, error) : NULL;
+    for (guint i = 0; lines && i < lines->len; i++) {
+        if (!lnt_history_read_experiments(lines->pdata[i], 0, error))
+            return NULL;
+    }
+    return g_steal_pointer(&lines);
 }
 
 /* With a TEST, those of each test that it names. */

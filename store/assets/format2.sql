@@ -42,3 +42,12 @@ CREATE TABLE IF NOT EXISTS owners (
     machine INTEGER, test INTEGER, program TEXT, family TEXT,
     checksum INTEGER, PRIMARY KEY (machine, test, program)
 ) WITHOUT ROWID;
+
+-- It also sums up the experiments that were made at each revision; '' stands for none. `digest` is
+-- the sum of the low 32 bits of their checksums. A machine has these rows for all of its
+-- experiments, or has none.
+
+CREATE TABLE IF NOT EXISTS tallies (
+    machine INTEGER, revision TEXT, experiments INTEGER, earliest INTEGER, digest INTEGER,
+    checksum INTEGER, PRIMARY KEY (machine, revision)
+) WITHOUT ROWID;

@@ -131,3 +131,29 @@ def test_a_report_replays_no_old_run(lnt):
     stores.query(lnt, "DELETE FROM samples WHERE batch = 1")
     assert lnt("report", "--format", "html") == page
     assert "damaged" in lnt.error("replay")
+
+
+@pytest.mark.parametrize("store_format", [1, 2])
+def test_old_experiments_count_but_are_not_read_again(lnt, store_format):
+    rows = history(tests=4, nights=40, steps={("t1", 20): 1.3})
+    early = lnt.write_rows("early.csv", [row for row in rows if row["revision"] <= 20])
+    lnt("import", lnt.write_rows("runs.csv", rows))
+    if store_format == 2:
+        lnt("import", "--replace", lnt.write_rows("again.csv", [
+            dict(row, value=float(row["value"]) * 1.001) for row in rows if row["revision"] == 40]))
+    arguments = ("history", "t1", "--format", "json")
+    lnt("report")
+    before = lnt(*arguments)
+
+    # A rerun of long ago arrives with another store, and finds that nothing had changed.
+    lnt("--db", "other.db", "import", early)
+    lnt("--db", "other.db", "rerun", "t1", "--exec", "printf 1.0%.0s%.0s {revision} {test}")
+    lnt("import", "other.db")
+    report = lnt("report")
+    assert before != lnt(*arguments) == without_cache(lnt, *arguments)[0]
+    assert stores.query(lnt, "PRAGMA user_version") == [(store_format,)]
+    lnt("store", "check")
+
+    stores.query(lnt, "DELETE FROM arms")
+    assert lnt("report") == report
+    assert "damaged" in lnt.error("replay")

@@ -138,6 +138,24 @@ def test_a_row_may_span_the_pieces_that_a_file_is_read_in(lnt):
     assert Read(lnt, lnt.write_rows("a.csv", rows)).values(name) == list(range(2500))
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_rows_without_quotes_are_split_as_those_with_them(lnt, separator):
+    def table(quote):
+        rng = random.Random(1)
+        blanks = ["", "", " ", "  "] + ["\t "] * (separator != "\t")
+        lines = [separator.join(["revision", "test", "value", "hash"]) + "\n"]
+        for number in range(300):
+            test = rng.choice(["a", "b c", "d'e", '"f\n1,2;3\t4\ng"', 'h"i'])
+            cells = [f"{quote}{number // 9}{quote}", test, str(number), rng.choice(["", "ab"])]
+            padded = (rng.choice(blanks) + cell + rng.choice(blanks) for cell in cells)
+            lines.append(separator.join(padded) + rng.choice(["\n", "\r\n", "\r", "\n \n"]))
+        return "".join(lines)
+
+    plain = read(lnt, table("")).rows
+    assert len(plain) == 300
+    assert plain == read(lnt, table('"')).rows
+
+
 def test_only_a_unit_is_cut_off_a_heading(lnt):
     got = read(lnt, "revision,a (big) [us],b （ms）,c (big),f(s)\n1,1,1,1,1\n")
     assert {row["test"]: float(row["value"]) for row in got.rows} == {
