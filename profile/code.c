@@ -1,5 +1,7 @@
 /* Finds the binaries that a recording ran, and disassembles their functions with objdump. Code is
- * only ever taken from the build that was recorded: docs/profiles.md says how that is told. */
+ * only ever taken from the build that was recorded, which its build id tells. The text of `perf
+ * script` has no id. Its binary must then be older than the text, be the only build of that path in
+ * ~/.debug, and have an instruction wherever a sample fell. */
 #include "profile/code.h"
 
 #include <elf.h>

@@ -1,4 +1,4 @@
-/* Every tuned number of the detector. docs/detection.md gives the equations that they enter.
+/* Every tuned number of the detector. docs/internals/detector.md has their equations.
  *
  * Sizes are differences of natural logarithms, so 0.01 is about 1%. A "deviation" is the standard
  * deviation of a series' noise. */
