@@ -19,8 +19,9 @@ static bool git_in_copy(const char *folder, const char *command, const char *opt
 static bool clone_for(const char *repository, const char *commit, const char *folder,
                       GError **error)
 {
-    const char *arguments[] = {"clone", "--quiet",  "--shared", "--no-checkout",
-                               "--",    repository, folder,     NULL};
+    const char *arguments[] = {
+        "clone",    "--quiet", "--shared", "--no-checkout", "--origin=origin", "--",
+        repository, folder,    NULL};
     if (!lnt_git_run(NULL, arguments, "", (LntProcessOptions){0}, error))
         return false;
     g_autofree char *found = lnt_git_find_commit(folder, commit, NULL);

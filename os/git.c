@@ -26,6 +26,7 @@ bool lnt_git_run(const char *repository, const char **arguments, const char *inp
     /* A partial clone would ask its remote about every hash that it lacks. */
     g_auto(GStrv) environment =
         g_environ_setenv(lnt_git_plain_environment(), "GIT_NO_LAZY_FETCH", "1", TRUE);
+    environment = g_environ_unsetenv(environment, "GIT_DIFF_OPTS"); /* it overrules --unified */
 
     g_autoptr(GBytes) bytes = g_bytes_new_static(input, strlen(input));
     g_autoptr(GString) messages = g_string_new(NULL);

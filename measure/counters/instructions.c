@@ -5,11 +5,9 @@
 
 #include "measure/counters/check.h"
 #include "measure/counters/debug_info.h"
+#include "measure/valgrind.h"
 #include "model/array.h"
 #include "os/folder.h"
-
-/* How much longer than the job's own limit valgrind may take. */
-enum { VALGRIND_SLOWDOWN = 50 };
 
 static bool is_pmu_right(const LntCounterEvent *event)
 {
@@ -48,19 +46,12 @@ static bool count_by_valgrind(const LntJob *job, const GPtrArray *programs, LntB
     g_autofree char *folder = g_dir_make_tmp("lnt-analyze-counts-XXXXXX", error);
     if (!folder)
         return false;
-    g_autofree char *files = g_strconcat("--cachegrind-out-file=", folder, "/%p", NULL);
-    const char *const wrapper[] = {valgrind,
-                                   "--quiet",
-                                   "--tool=cachegrind",
-                                   "--cache-sim=no",
-                                   "--trace-children=yes",
-                                   "--vgdb=no",
-                                   files,
-                                   NULL};
-    LntJob slowed = *job;
-    slowed.timeout_seconds = VALGRIND_SLOWDOWN * lnt_job_time_limit(job, budget);
+    g_autofree char *option = lnt_valgrind_path_option("--cachegrind-out-file", folder);
+    g_autofree char *files = g_strconcat(option, "/%p", NULL);
+    const char *const options[] = {"--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
+                                   files, NULL};
     lnt_debug_info_hide(programs, job->checkout, true);
-    g_auto(LntExecution) execution = lnt_job_run(&slowed, wrapper, budget);
+    g_auto(LntExecution) execution = lnt_valgrind_run(job, options, budget);
     lnt_debug_info_hide(programs, job->checkout, false);
     *count = add_summaries(folder);
     lnt_folder_remove(folder, NULL);

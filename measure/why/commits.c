@@ -46,7 +46,7 @@ GArray *lnt_commits_rank(const char *repository, const char *good, const char *b
     g_autofree char *range = g_strconcat(good, "..", bad, NULL);
     const char *arguments[] = {"log",
                                "--first-parent",
-                               "-m",
+                               "--diff-merges=first-parent",
                                "--patch",
                                PATCH_OPTIONS,
                                "--no-show-signature",

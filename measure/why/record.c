@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "measure/placement.h"
+#include "measure/valgrind.h"
 #include "os/folder.h"
 #include "profile/merge.h"
 
@@ -12,8 +13,6 @@ enum { FEWEST_EXECUTIONS = 3, MOST_EXECUTIONS = 12 };
 /* Each sample holds 8 kB of the stack, and a higher rate makes perf lose some. */
 static const double LOWEST_RATE = 99, HIGHEST_RATE = 5000;
 static const double FEWEST_SAMPLES = 400, MOST_SAMPLES = 10000;
-
-enum { CALLGRIND_SLOWDOWN = 100 };
 
 typedef struct {
     const LntRunnable *sides;
@@ -132,13 +131,11 @@ static bool record_with_callgrind(const Recorder *recorder, GError **error)
 {
     if (!is_installed("valgrind", "valgrind", error))
         return false;
-    g_autofree char *output = g_strconcat("--callgrind-out-file=", recorder->path, NULL);
-    const char *const callgrind[] = {
-        "valgrind", "--quiet", "--tool=callgrind", "--vgdb=no", "--dump-instr=yes", output, NULL};
+    g_autofree char *output = lnt_valgrind_path_option("--callgrind-out-file", recorder->path);
+    const char *const options[] = {"--tool=callgrind", "--dump-instr=yes", output, NULL};
     for (int side = 0; side < LNT_SIDES; side++) {
-        LntJob slowed = *lnt_runnable_job(&recorder->sides[side]);
-        slowed.timeout_seconds = CALLGRIND_SLOWDOWN * lnt_job_time_limit(&slowed, recorder->budget);
-        g_auto(LntExecution) execution = lnt_job_run(&slowed, callgrind, recorder->budget);
+        g_auto(LntExecution) execution =
+            lnt_valgrind_run(lnt_runnable_job(&recorder->sides[side]), options, recorder->budget);
         if (!lnt_execution_check(&execution, error) ||
             !(recorder->profiles[side] = lnt_profile_read_all(
                   (const char *[]){recorder->path, NULL}, LABELS[side], error)))

@@ -56,6 +56,19 @@ def test_debug_information_that_valgrind_cannot_read_is_no_obstacle(lnt):
     assert b".debug_info\0" in program.read_bytes()
 
 
+@pytest.mark.full
+def test_valgrind_follows_no_settings_of_the_user_and_asks_no_server(lnt):
+    finder = lnt.write("tools/debuginfod-find", f"#!/bin/sh\ntouch {lnt.folder}/asked\nexit 1\n")
+    finder.chmod(0o755)
+    (temporary := lnt.folder / "100%").mkdir()
+    project = Project(lnt, BUILD + "[benchmark t]\ntime = {build}/spin 1\ninstructions = yes",
+                      {"spin.c": SPIN, ".valgrindrc": "--leak-check=full\n"})
+    lnt("run", env={"PATH": f"{finder.parent}:{lnt.env['PATH']}", "TMPDIR": str(temporary),
+                    "DEBUGINFOD_URLS": f"file://{lnt.folder}"})
+    assert counts(lnt, project.first)["t"] > 4e6
+    assert not (lnt.folder / "asked").exists()
+
+
 def test_a_machine_that_cannot_count_says_so_and_keeps_the_time(lnt, tmp_path_factory):
     tools = tmp_path_factory.mktemp("tools")
     for name in "git", "echo":

@@ -63,7 +63,7 @@ def test_the_guilty_line_and_commit_come_first(lnt, slowdown, compiler):
     project = Planted(lnt, compiler, slowdown)
     guilty = project.plant_among_harmless(2)
     project.store_regression(0.7)
-    why = lnt.json("why", "part")
+    why = lnt.json("why", "part", env={"GIT_DIFF_OPTS": "-u9"})
     assert why["functions"][0]["name"] in project.guilty
     assert line_of(lnt, why["functions"][0]).strip() == why["functions"][0]["text"]
     assert project.edits[0][2].split()[0] in why["functions"][0]["text"]
