@@ -7,16 +7,21 @@
 /* "main", "master" and "trunk" are one branch under this name, since projects rename it. */
 #define DEFAULT_BRANCH "main"
 
-/* The interned name without git's prefixes, or NULL if it names no branch. */
-static const char *plain_name(const char *name)
+/* The interned name, folded and without git's prefixes; or NULL if it names no branch. */
+static const char *plain_name(const char *written)
 {
     static const char *const prefixes[] = {"refs/heads/", "refs/remotes/", "origin/"};
-    for (size_t i = 0; name && i < G_N_ELEMENTS(prefixes); i++)
-        name += g_str_has_prefix(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
-    static const char *const none[] = {"", "HEAD", "(detached head)", "(unknown)", "unknown", NULL};
-    if (!name || g_strv_contains(none, name))
+    static const char *const none[] = {"", "head", "(detached head)", "(unknown)", "unknown", NULL};
+    if (!written)
         return NULL;
-    return g_intern_string(g_str_equal(name, "master") || g_str_equal(name, "trunk") ? DEFAULT_BRANCH : name);
+    g_autofree char *folded = lnt_name_fold(written);
+    const char *name = folded;
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        name += g_str_has_prefix(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    if (g_strv_contains(none, name))
+        return NULL;
+    bool is_default = g_str_equal(name, "master") || g_str_equal(name, "trunk");
+    return g_intern_string(is_default ? DEFAULT_BRANCH : name);
 }
 
 bool lnt_branch_is_default(const char *name)
@@ -38,7 +43,8 @@ static const char *branch_of(const LntRun *run, const char *preferred)
 /* Returns NULL if no run names a branch. */
 static const char *find_main_branch(const LntHistory *history, const char *wanted)
 {
-    const char *preferred = wanted ? wanted : g_intern_static_string(DEFAULT_BRANCH), *busiest = NULL;
+    const char *preferred = wanted ? wanted : g_intern_static_string(DEFAULT_BRANCH),
+               *busiest = NULL;
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL); /* since the last preferred run */
     guint n_preferred = 0, most = 0;
     LNT_FOR_EACH_POINTER (const LntRun, run, history->runs) {

@@ -141,3 +141,12 @@ int lnt_text_compare(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
+
+char *lnt_name_fold(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+    if (g_str_has_suffix(g_strstrip(plain), "."))
+        *strrchr(plain, '.') = '\0';
+    return g_utf8_casefold(plain, -1);
+}

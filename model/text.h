@@ -53,3 +53,7 @@ const char *lnt_formula_unguard(const char *text);
 /* Appends a regular expression that matches just these bytes, both in POSIX's extended syntax and
  * in Python's. */
 void lnt_text_append_regex(GString *regex, const char *text, size_t length);
+
+/* A name without what a slip in typing changes: letter case, full-width and composed letters, and a
+ * final stop. */
+char *lnt_name_fold(const char *name);

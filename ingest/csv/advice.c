@@ -256,6 +256,8 @@ char *lnt_explain_table(LntInput *input)
     rows = rows ? rows : lnt_csv_head(head, looks_like_header, NULL, &header);
     if (!rows)
         return NULL;
+    if (strlen(head) < input->bytes->len)
+        return g_strdup("there is a NUL byte, so the file is damaged or is not UTF-8 text");
     g_auto(LntColumnChoice) choice = lnt_choice_parse(input);
     g_autofree char *missing = lnt_choice_missing(&choice, header);
     if (missing) {

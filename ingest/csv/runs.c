@@ -34,6 +34,7 @@ struct LntCsvRuns {
     GPtrArray *batches;             /* in the order of their first rows */
     GHashTable *by_key;
     GHashTable *machines; /* a name in lower case and without a final stop -> the name */
+    GHashTable *branches; /* the same */
     GStringChunk *text;
     GString *joined;
     Batch *last;
@@ -145,6 +146,7 @@ LntCsvRuns *lnt_csv_runs_new(const LntCsvTable *table, const GPtrArray *rows, Ln
         .batches = g_ptr_array_new_with_free_func(free_batch),
         .by_key = g_hash_table_new(hash_key, same_key),
         .machines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .branches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .text = g_string_chunk_new(1024),
         .joined = g_string_new(NULL),
     };
@@ -196,10 +198,7 @@ static bool check_machine(LntCsvRuns *runs, const char *machine)
     if (runs->columns.batch >= 0 || runs->input->call->options->machine ||
         !g_utf8_validate(machine, -1, NULL))
         return true;
-    g_autofree char *plain = g_utf8_normalize(machine, -1, G_NORMALIZE_NFKC);
-    if (g_str_has_suffix(g_strstrip(plain), "."))
-        *strrchr(plain, '.') = '\0';
-    char *folded = g_utf8_casefold(plain, -1);
+    char *folded = lnt_name_fold(machine);
     const char *other = g_hash_table_lookup(runs->machines, folded);
     g_hash_table_insert(runs->machines, folded, (gpointer)machine);
     return !other || strcmp(other, machine) == 0 ||
@@ -241,12 +240,26 @@ static Batch *add_batch(LntCsvRuns *runs, const char *const *key, const LntCsvTa
     return batch;
 }
 
+/* The spelling that the table first had for a branch. */
+static const char *spell_branch(LntCsvRuns *runs, const char *branch)
+{
+    if (!*branch)
+        return branch;
+    g_autofree char *folded = lnt_name_fold(branch);
+    char *first = g_hash_table_lookup(runs->branches, folded);
+    if (!first) {
+        first = g_string_chunk_insert(runs->text, branch);
+        g_hash_table_insert(runs->branches, g_steal_pointer(&folded), first);
+    }
+    return first;
+}
+
 static Batch *find_batch(LntCsvRuns *runs, const char *const *key, const LntCsvTable *table)
 {
     bool is_plain = g_str_is_ascii(key[MACHINE]) || !g_utf8_validate(key[MACHINE], -1, NULL);
     g_autofree char *machine = is_plain ? NULL : lnt_name_compose(key[MACHINE]);
     const char *wanted[] = {machine ? machine : key[MACHINE], key[REVISION], key[TIME], key[BATCH],
-                            key[BRANCH]};
+                            spell_branch(runs, key[BRANCH])};
     Batch *batch = g_hash_table_lookup(runs->by_key, wanted);
     return batch ? batch : add_batch(runs, wanted, table);
 }
@@ -380,6 +393,7 @@ void lnt_csv_runs_finish(LntCsvRuns *runs)
     g_hash_table_unref(runs->by_key);
     g_ptr_array_unref(runs->batches);
     g_hash_table_unref(runs->machines);
+    g_hash_table_unref(runs->branches);
     g_string_chunk_free(runs->text);
     g_string_free(runs->joined, TRUE);
     g_free(runs);

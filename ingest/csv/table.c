@@ -26,6 +26,7 @@ typedef struct Splitter {
     gsize length, room;
     guint32 *starts;
     guint n_cells, cells_room;
+    bool has_ended_row;
     void (*take_row)(struct Splitter *splitter);
 } Splitter;
 
@@ -63,6 +64,7 @@ static void end_cell(void *text, size_t length, void *data)
 static void end_row(G_GNUC_UNUSED int terminator, void *data)
 {
     Splitter *splitter = data;
+    splitter->has_ended_row = true;
     if (splitter->take_row) {
         splitter->take_row(splitter);
         splitter->length = splitter->n_cells = 0;
@@ -118,6 +120,24 @@ static const char *skip_blank_lines(const char *line)
     return line;
 }
 
+/* The cells of the row that begins at `*line`, which is moved past it. A cell in quotes may span a
+ * few lines; the limit keeps a quote that is never closed from costing much. */
+static char **split_row(const char **line, char separator)
+{
+    const int most_lines = 30;
+    Splitter splitter = {0};
+    splitter_init(&splitter, separator);
+    for (int i = 0; **line && i < most_lines && !splitter.has_ended_row; i++) {
+        csv_parse(&splitter.parser, *line, strcspn(*line, "\r\n"), end_cell, end_row, &splitter);
+        csv_parse(&splitter.parser, "\n", 1, end_cell, end_row, &splitter);
+        *line = next_line(*line);
+    }
+    csv_fini(&splitter.parser, end_cell, end_row, &splitter);
+    char **cells = copy_cells(&splitter);
+    splitter_clear(&splitter);
+    return cells;
+}
+
 static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer data,
                         Layout *layout)
 {
@@ -132,7 +152,8 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
             if (!is_split && *separator != SEPARATORS[0])
                 continue;
             g_auto(GStrv) cells = split_line(line, *separator);
-            g_auto(GStrv) below = is_split ? split_line(rest, *separator) : g_new0(char *, 1);
+            g_auto(GStrv) below =
+                is_split ? split_row(&(const char *){rest}, *separator) : g_new0(char *, 1);
             if (is_header(&(LntHeaderCandidate){cells, below, data})) {
                 *layout = (Layout){(gsize)(line - head), number, rest, *separator};
                 return true;
@@ -150,8 +171,8 @@ bool lnt_csv_has_header(const char *head, LntHeaderTest is_header)
 static GPtrArray *preview(const char *line, char separator, guint most)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (; *line && rows->len < most; line = skip_blank_lines(next_line(line))) {
-        g_autofree char **cells = split_line(line, separator);
+    for (; *line && rows->len < most; line = skip_blank_lines(line)) {
+        g_autofree char **cells = split_row(&line, separator);
         GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
         for (char **cell = cells; *cell; cell++)
             g_ptr_array_add(row, *cell);

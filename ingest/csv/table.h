@@ -68,7 +68,7 @@ static inline const char *lnt_csv_cell(const LntCsvTable *table, int column)
 }
 
 /* Up to `most` rows from the head of the file, and fewer of a very wide table. Only the `header`
- * handler may call it. A row with a quoted line break counts as several. */
+ * handler may call it. */
 GPtrArray *lnt_csv_preview(const LntCsvTable *table, guint most);
 
 /* A cell of the preview, or "" past the end of a short row. */

@@ -437,10 +437,9 @@ static void read_file(LntInput *input)
         is_header, "a column 'revision' or 'date' and one for each test", read_header, read_row};
     g_autoptr(GArray) columns = lnt_array_new_full(Column, clear_column);
     Wide wide = {lnt_choice_parse(input), .columns = columns};
-    if (lnt_chosen_read(input, &wide.choice, handlers, &wide) && wide.labels)
+    if (lnt_chosen_read(input, &wide.choice, handlers, &wide) && check_columns(input, columns) &&
+        wide.labels)
         check_labels(input, &wide);
-    if (!input->error)
-        check_columns(input, columns);
     lnt_csv_runs_finish(wide.runs);
     lnt_labels_free(wide.labels);
     g_strfreev(wide.written);

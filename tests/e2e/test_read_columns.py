@@ -35,6 +35,7 @@ def follow_hint(lnt, content):
 
 @pytest.mark.parametrize("content, expected", [
     ("benchmark,time_ns\na,2.5\n", timed(a=[2.5e-9])),
+    ('name,note,median\na,"two\nlines",5 ms\n', timed(a=[0.005])),
     ("test,seconds\na,2\n", timed(a=[2])),
     ("name;Mean (ms);StdDev (ms);Min (ms)\na;2,5;0,1;2,0\n", timed(a=[0.0025])),
     ("bench,mean_us,median_us,lower_us,iterations\na,3,2,1,500\n", timed(a=[2e-6])),
@@ -96,6 +97,13 @@ def test_failures_are_kept_and_nothing_is_left_out_unsaid(lnt):
 
 TABLE = ("Nightly\nBuild no,Host,Suite,Case,Took,Peak: RSS,When,Result\n"
          "7,box,io,read,2.5,30,2026-01-05,ok\n7,box,io,write,3.5,40,2026-01-05,failed\n")
+
+
+def test_a_broken_table_is_refused_for_its_cause(lnt):
+    for content, message in [("name,time_ns\na,µs\n", "line 2: value 'µs' of test 'a'"),
+                             ("rev,name,a_ns\n,,ns\n1,a,1\n1,b,2\n", "line 2: value 'ns'"),
+                             ("name,note,time_ns\na,\0,1\n", "a NUL byte")]:
+        assert message in lnt.error("import", lnt.write("in.csv", content))
 
 
 def test_columns_names_every_part(lnt):
@@ -236,7 +244,8 @@ def test_a_patch_from_a_branch_is_judged_against_the_main_line(lnt):
 
 
 def test_two_branches_on_one_day_are_two_runs(lnt):
-    got = read(lnt, "date,branch,a\n2026-01-05,topic,2\n2026-01-05,main,1\n")
+    got = read(lnt, "date,branch,a\n2026-01-05,topic,2\n2026-01-05,main,1\n"
+                    "2026-01-05,Topic.,2\n")
     assert {row["revision"]: row["value"] for row in got.rows} == {
         "2026-01-05": "1", "2026-01-05+topic": "2"}
     assert "cannot be one run" in lnt.error("import", "in.csv", "--revision", "1")
