@@ -37,14 +37,15 @@ static const struct {
 /* After a slash, these only say that the value is for one operation. */
 #define OPERATIONS "op operation iter iteration"
 
-/* Whether `word` is one of the words in `list`, which spaces separate, in any letter case. */
+/* Whether `word` is one of the words in `list`, which spaces separate and which is in lower case.
+ * The word may be in any case. */
 static bool is_one_of(const char *word, size_t length, const char *list)
 {
-    while (*list) {
-        size_t span = strcspn(list, " ");
-        if (span == length && g_ascii_strncasecmp(word, list, length) == 0)
+    char first = g_ascii_tolower(*word);
+    for (const char *at = list; length > 0 && (at = strchr(at, first)); at++) {
+        if ((at == list || at[-1] == ' ') && g_ascii_strncasecmp(word, at, length) == 0 &&
+            (at[length] == ' ' || !at[length]) && !memchr(at, ' ', length))
             return true;
-        list += span + (list[span] == ' ');
     }
     return false;
 }

@@ -70,7 +70,9 @@ static bool counts_repeats(char **words)
 /* Under a unit of time, a first cell of text is a failure or a mistake. */
 static bool holds_numbers(const char *heading, const char *cell)
 {
-    return lnt_cell_is_value(cell) || (lnt_unit_is_time(lnt_unit_of(lnt_column_unit(heading, "")).base) && !lnt_date_is_time(cell));
+    return lnt_cell_is_value(cell) ||
+           (lnt_unit_is_time(lnt_unit_of(lnt_column_unit(heading, "")).base) &&
+            !lnt_date_is_time(cell));
 }
 
 LntColumnKind lnt_column_kind(const char *heading, const char *cell)
@@ -93,6 +95,13 @@ LntColumnKind lnt_column_kind(const char *heading, const char *cell)
     return has_word(words, SETTINGS)     ? LNT_COLUMN_SETTING
            : has_word(words, PARAMETERS) ? LNT_COLUMN_PARAMETER
                                          : LNT_COLUMN_UNKNOWN;
+}
+
+bool lnt_column_is_parameter(const char *heading, const char *cell)
+{
+    g_auto(GStrv) words = lnt_name_words(heading);
+    return has_word(words, LIMITS " " PARAMETERS) &&
+           lnt_column_kind(heading, cell) == LNT_COLUMN_PARAMETER;
 }
 
 static bool is_unit_of_time(const char *word)

@@ -16,6 +16,9 @@ typedef enum {
 /* `cell` is the column's first that is not empty, or "". */
 LntColumnKind lnt_column_kind(const char *heading, const char *cell);
 
+/* Whether that gives LNT_COLUMN_PARAMETER. It is quicker where most columns are none. */
+bool lnt_column_is_parameter(const char *heading, const char *cell);
+
 /* The interned unit in a heading, in brackets or as its last word; else that of `cell`; or NULL. */
 const char *lnt_column_unit(const char *heading, const char *cell);
 

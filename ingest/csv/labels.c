@@ -43,8 +43,18 @@ typedef struct {
     double value;
 } Row;
 
+/* A run in which a series has had no other cells than its first. */
 typedef struct {
+    gconstpointer run;
+    double value;
+} Stay;
+
+typedef struct Series {
+    const char *name;
+    struct Series *next; /* that of the row after its last one, which is likely to follow again */
     Row first, last;
+    /* Stay, as long as all its rows have the same cells. Most series never need a Visit. */
+    GArray *stays;
 } Series;
 
 /* A series in one run. */
@@ -62,7 +72,9 @@ struct LntLabels {
     GStringChunk *text;
     GPtrArray *rows; /* owns the `cells` of each Row */
     GString *name;
-    gsize n_steps; /* from one run of a series to another */
+    Series *current;  /* of the latest row */
+    const char *unit; /* of the latest row; interned */
+    gsize n_steps;    /* from one run of a series to another */
 };
 
 static guint hash_visit(gconstpointer key)
@@ -75,6 +87,13 @@ static gboolean same_visit(gconstpointer a, gconstpointer b)
 {
     const Visit *left = a, *right = b;
     return left->series == right->series && left->run == right->run;
+}
+
+static void free_series(gpointer data)
+{
+    Series *series = data;
+    g_clear_pointer(&series->stays, g_array_unref);
+    g_free(series);
 }
 
 static void clear_label(gpointer data)
@@ -115,13 +134,14 @@ LntLabels *lnt_labels_new(const LntCsvTable *table, const GPtrArray *rows, const
         return NULL;
     g_array_sort(watched, compare_likelihoods);
     LntLabels *labels = g_new(LntLabels, 1);
-    *labels = (LntLabels){.labels = g_steal_pointer(&watched),
-                          .has_revisions = has_revisions,
-                          .series = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                          .visits = g_hash_table_new_full(hash_visit, same_visit, g_free, NULL),
-                          .text = g_string_chunk_new(4096),
-                          .rows = g_ptr_array_new_with_free_func(g_free),
-                          .name = g_string_new(NULL)};
+    *labels =
+        (LntLabels){.labels = g_steal_pointer(&watched),
+                    .has_revisions = has_revisions,
+                    .series = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_series),
+                    .visits = g_hash_table_new_full(hash_visit, same_visit, g_free, NULL),
+                    .text = g_string_chunk_new(4096),
+                    .rows = g_ptr_array_new_with_free_func(g_free),
+                    .name = g_string_new(NULL)};
     return labels;
 }
 
@@ -200,17 +220,63 @@ static const char **keep_cells(LntLabels *labels, const LntCsvTable *table, cons
     return cells;
 }
 
+static bool is_called(const Series *series, const char *const *parts)
+{
+    if (!series)
+        return false;
+    for (const char *name = series->name; *parts; parts++) {
+        size_t length = strlen(*parts);
+        if (strncmp(name, *parts, length) != 0 || name[length] != '\n')
+            return false;
+        name += length + 1;
+    }
+    return true;
+}
+
 static Series *find_series(LntLabels *labels, const char *const *parts)
 {
+    Series *before = labels->current;
+    if (is_called(before, parts))
+        return before;
+    if (before && is_called(before->next, parts))
+        return before->next;
     GString *name = g_string_truncate(labels->name, 0);
     for (; *parts; parts++)
         g_string_append_c(g_string_append(name, *parts), '\n');
     Series *series = g_hash_table_lookup(labels->series, name->str);
     if (!series) {
-        series = g_new0(Series, 1);
-        g_hash_table_insert(labels->series, g_string_chunk_insert(labels->text, name->str), series);
+        series = g_new(Series, 1);
+        *series =
+            (Series){g_string_chunk_insert(labels->text, name->str), .stays = lnt_array_new(Stay)};
+        g_hash_table_insert(labels->series, (char *)series->name, series);
     }
+    if (before)
+        before->next = series;
     return series;
+}
+
+static void add_visit(LntLabels *labels, const Series *series, gconstpointer run, Row row)
+{
+    g_hash_table_add(labels->visits, g_memdup2(&(Visit){series, run, row, row}, sizeof(Visit)));
+}
+
+/* Returns false, and turns the stays into visits, if the row is the first with other cells. */
+static bool stay(LntLabels *labels, Series *series, gconstpointer run, Row row)
+{
+    GArray *stays = series->stays;
+    if (stays->len == 0)
+        series->first = row;
+    if (row.cells != series->first.cells) {
+        LNT_FOR_EACH (const Stay, each, stays)
+            add_visit(labels, series, each->run, (Row){series->first.cells, each->value});
+        g_clear_pointer(&series->stays, g_array_unref);
+        return false;
+    }
+    if (stays->len == 0 || g_array_index(stays, Stay, stays->len - 1).run != run) {
+        labels->n_steps += stays->len > 0;
+        g_array_append_vals(stays, &(Stay){run, row.value}, 1);
+    }
+    return true;
 }
 
 static void step_to_run(LntLabels *labels, const Series *series, Row row, gsize line)
@@ -223,27 +289,32 @@ static void step_to_run(LntLabels *labels, const Series *series, Row row, gsize 
     }
 }
 
+static void visit(LntLabels *labels, const Series *series, gconstpointer run, Row row, gsize line)
+{
+    Visit *earlier = g_hash_table_lookup(labels->visits, &(Visit){.series = series, .run = run});
+    if (!earlier) {
+        add_visit(labels, series, run, row);
+        step_to_run(labels, series, row, line);
+        return;
+    }
+    /* In nested loops over parameters, the last row shows the inner and the first the outer. */
+    compare_rows(labels, earlier->last, row, true, line);
+    if (earlier->first.cells != earlier->last.cells)
+        compare_rows(labels, earlier->first, row, true, line);
+    earlier->last = row;
+}
+
 void lnt_labels_add(LntLabels *labels, const LntCsvTable *table, const char *const *series_name,
                     gconstpointer run, double value, const char *unit)
 {
-    Series *series = find_series(labels, series_name);
-    LntUnit scale = lnt_unit_of(unit && *unit ? g_intern_string(unit) : NULL);
+    Series *series = labels->current = find_series(labels, series_name);
+    if (g_strcmp0(unit, labels->unit) != 0)
+        labels->unit = g_intern_string(unit);
+    LntUnit scale = lnt_unit_of(labels->unit);
     Row row = {keep_cells(labels, table, series->last.cells),
                value * scale.multiplier / scale.divisor};
-    Visit key = {series, run, row, row}, *visit = g_hash_table_lookup(labels->visits, &key);
-    if (visit) {
-        /* In nested loops over parameters, the last row shows the inner and the first the outer. */
-        compare_rows(labels, visit->last, row, true, table->line);
-        if (visit->first.cells != visit->last.cells)
-            compare_rows(labels, visit->first, row, true, table->line);
-        visit->last = row;
-    } else {
-        g_hash_table_add(labels->visits, g_memdup2(&key, sizeof key));
-        if (series->first.cells)
-            step_to_run(labels, series, row, table->line);
-        else
-            series->first = row;
-    }
+    if (!series->stays || !stay(labels, series, run, row))
+        visit(labels, series, run, row, table->line);
     series->last = row;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     int machine, metric, unit, status, error, better, hash, own_hash, multiplexed, experiment,
         schema_unit;
     bool names_are_metrics; /* as "binary_bytes" is, so that a name gives its unit */
+    GHashTable *named;      /* such a name -> LntInputMetric */
     GString *test_name, *metric_name;
 } Columns;
 
@@ -230,14 +231,25 @@ static const char *test_of(const LntCsvTable *table, const Columns *columns)
     return name->str;
 }
 
-/* For a table whose tests are quantities such as "binary_bytes" or "lines", and not all times. */
-static void describe_by_name(LntInputMetric *metric, const char *test)
+/* For a table whose tests are quantities such as "binary_bytes" or "lines", and not all times. What
+ * a name says is remembered, since finding it out costs more than the rest of a row. */
+static void describe_by_name(const Columns *columns, const char *test, LntInputMetric *metric)
 {
-    metric->unit = metric->unit ? metric->unit : lnt_name_unit(test);
-    const char *base = lnt_unit_parse(metric->unit).base;
-    metric->name = lnt_unit_is_time(base) ? LNT_DEFAULT_METRIC : "value";
-    if (metric->better == LNT_BETTER_UNKNOWN)
-        metric->better = lnt_metric_better(test, base);
+    LntInputMetric *named = g_hash_table_lookup(columns->named, test);
+    if (!named) {
+        const char *unit = lnt_name_unit(test);
+        named = g_new(LntInputMetric, 1);
+        *named = (LntInputMetric){.unit = unit,
+                                  .better = lnt_metric_better(test, lnt_unit_of(unit).base)};
+        g_hash_table_insert(columns->named, g_strdup(test), named);
+    }
+    const char *unit = metric->unit ? g_intern_string(metric->unit) : named->unit;
+    bool is_time = lnt_unit_is_time(lnt_unit_of(unit).base);
+    metric->name = is_time ? LNT_DEFAULT_METRIC : "value";
+    /* A unit that the row states says more about the direction than a name does. */
+    if (metric->better == LNT_BETTER_UNKNOWN && !metric->unit)
+        metric->better = named->better;
+    metric->unit = unit;
 }
 
 static const char *metric_of(const LntCsvTable *table, const Columns *columns,
@@ -303,7 +315,7 @@ static void add_value(LntCsvTable *table, const Columns *columns, Row *row,
     if (is_first && !(row->submission = lnt_csv_runs_find(columns->runs, table)))
         return;
     if (columns->names_are_metrics && !column->metric)
-        describe_by_name(&metric, row->test);
+        describe_by_name(columns, row->test, &metric);
     if (is_first && columns->labels && !isnan(value))
         lnt_labels_add(
             columns->labels, table,
@@ -357,7 +369,9 @@ static void read_file(LntInput *input)
     static const LntCsvHandlers handlers = {is_header, "the columns 'test' and 'value'",
                                             read_header, read_row};
     g_autoptr(GString) test_name = g_string_new(NULL), metric_name = g_string_new(NULL);
-    Columns columns = {lnt_choice_parse(input), .test_name = test_name, .metric_name = metric_name};
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Columns columns = {lnt_choice_parse(input), .named = named, .test_name = test_name,
+                       .metric_name = metric_name};
     if (lnt_chosen_read(input, &columns.choice, handlers, &columns) && columns.labels)
         check_labels(input, &columns);
     lnt_csv_runs_finish(columns.runs);

@@ -244,12 +244,14 @@ static Column describe_test(const char *heading, const char *unit)
 {
     Column column = {0};
     column.test = lnt_heading_split(heading, &column.unit);
-    g_auto(GStrv) words = lnt_name_words(heading);
-    const char *last = *words ? words[g_strv_length(words) - 1] : "";
+    const char *last = heading + strlen(heading),
+               *named = column.unit ? NULL : lnt_name_unit(heading);
+    while (last > heading && g_ascii_isalnum(last[-1]))
+        last--;
     if (unit && column.unit) {
         lnt_text_replace(&column.unit, g_strdup(unit));
-    } else if (unit || (!column.unit && lnt_name_unit(heading))) {
-        take_unit_from_name(&column, unit ? unit : lnt_name_unit(heading));
+    } else if (unit || named) {
+        take_unit_from_name(&column, unit ? unit : named);
     } else if (!column.unit && lnt_word_find(last, "throughput bandwidth score speedup")) {
         take_unit_from_name(&column, g_intern_static_string(LNT_UNIT_UNSTATED));
         column.better = LNT_BETTER_HIGHER;
@@ -271,7 +273,7 @@ static const LntChosenValue *find_chosen(const Wide *wide, int column)
 static bool holds_parameter(const char *heading, const char *cell)
 {
     return !cell[strspn(cell, G_CSET_DIGITS)] && !lnt_word_find(heading, AMBIGUOUS_NAMES) &&
-           lnt_column_kind(heading, cell) == LNT_COLUMN_PARAMETER;
+           lnt_column_is_parameter(heading, cell);
 }
 
 /* A column of text that differs between the rows of one run is no remark. It names what each row
@@ -318,7 +320,8 @@ static void mark_counts(GArray *columns, const GPtrArray *rows)
     bool states_units = false;
     LNT_FOR_EACH (const Column, column, columns) {
         const char *cell = column->has_cell_units ? lnt_preview_first(rows, (int)column_index) : "";
-        states_units |= column->unit_ends_name || lnt_unit_is_scaled(lnt_column_unit("", cell));
+        states_units |= column->unit_ends_name ||
+                        (*cell && !states_units && lnt_unit_is_scaled(lnt_column_unit("", cell)));
     }
     LNT_FOR_EACH (Column, column, columns) {
         if (states_units && column->has_number && !column->unit && !column->has_cell_units &&
