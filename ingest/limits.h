@@ -19,8 +19,7 @@ enum {
     LNT_MAX_PACKING_RATIO = 300,
     LNT_PACKING_CHECKED_FROM_MIB = 32,
 
-    /* In one JSON or plist file. In memory a value takes about 50 bytes. In JSON that is
-     * broken or not standard, it takes about 130, and an object about 800. */
+    /* In one JSON or plist file. In memory a value takes about 50 bytes. */
     LNT_MAX_OBJECTS = 2000000,
     LNT_MAX_VALUES = 20000000,
 

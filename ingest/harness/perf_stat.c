@@ -202,11 +202,14 @@ static void add_match(Perf *perf, char **match, bool may_group)
 
 static void read_object(Perf *perf, const char *line)
 {
-    /* In a locale with a decimal comma, perf writes that into its JSON. */
+    /* In a locale with a decimal comma, perf writes that into its JSON. Some versions also leave a
+     * comma before the closing brace of an event that has no metric. */
     g_autofree char *text = g_strdup(line);
     for (char *comma = text; (comma = strchr(comma + 1, ','));) {
         if (g_ascii_isdigit(comma[-1]) && g_ascii_isdigit(comma[1]))
             *comma = '.';
+        else if (comma[1 + strspn(comma + 1, " ")] == '}')
+            *comma = ' ';
     }
     const char *rest = NULL;
     g_autoptr(LntTreePool) pool = lnt_tree_pool_new();

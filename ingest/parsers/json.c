@@ -1,7 +1,4 @@
-/* JSON is parsed by yajl, whose events build a tree several times as fast as json-c builds its own.
- * yajl knows only the standard, so json-c reads the looser dialects that people write by hand, and
- * says what is wrong with a text that neither accepts. */
-#include <json.h>
+/* JSON is parsed by yajl, whose events build the tree. */
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
@@ -12,12 +9,13 @@
 typedef struct {
     LntTreeBuilder builder;
     const char *non_finite; /* if not NULL, the next null stands for this number */
+    GError *error;
 } Json;
 
 static int take_scalar(Json *json, LntTreeType type, const char *text, size_t length)
 {
-    return lnt_tree_builder_add(&json->builder,
-                                lnt_tree_new_scalar(json->builder.pool, type, text, length), NULL);
+    return lnt_tree_builder_add(
+        &json->builder, lnt_tree_new_scalar(json->builder.pool, type, text, length), &json->error);
 }
 
 static int take_number(void *json, const char *text, size_t length)
@@ -30,7 +28,7 @@ static int take_null(void *data)
     Json *json = data;
     const char *number = g_steal_pointer(&json->non_finite);
     return number ? take_number(json, number, strlen(number))
-                  : lnt_tree_builder_add(&json->builder, NULL, NULL);
+                  : lnt_tree_builder_add(&json->builder, NULL, &json->error);
 }
 
 static int take_boolean(void *json, int value)
@@ -50,14 +48,16 @@ static int take_key(void *json, const unsigned char *key, size_t length)
     return true;
 }
 
-static int open_object(void *json)
+static int open_object(void *data)
 {
-    return lnt_tree_builder_open(&((Json *)json)->builder, LNT_TREE_OBJECT, NULL);
+    Json *json = data;
+    return lnt_tree_builder_open(&json->builder, LNT_TREE_OBJECT, &json->error);
 }
 
-static int open_list(void *json)
+static int open_list(void *data)
 {
-    return lnt_tree_builder_open(&((Json *)json)->builder, LNT_TREE_LIST, NULL);
+    Json *json = data;
+    return lnt_tree_builder_open(&json->builder, LNT_TREE_LIST, &json->error);
 }
 
 static int close_container(void *json)
@@ -66,22 +66,37 @@ static int close_container(void *json)
     return true;
 }
 
-/* Python and Google Benchmark write numbers that are not finite as bare words. Returns the first
- * outside a string and sets `word` to it, or returns the end of the text. */
+/* Python, Google Benchmark and printf write numbers that are not finite as bare words. */
+static const char *const NON_FINITE[] = {"NaN", "nan", "Infinity", "inf"};
+
+/* Returns the first such number outside a string and sets `word` to it, or returns the end of the
+ * text. `word` is the number without its sign, which does not matter, since it is no sample. */
 static const char *find_non_finite(const char *text, const char **word)
 {
-    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
-    for (bool in_string = false; *(text += strcspn(text, "\"\\NI-")); text++) {
+    const char *start = text;
+    for (bool in_string = false; *(text += strcspn(text, in_string ? "\"\\" : "\"NnIi")); text++) {
         in_string ^= *text == '"';
         text += *text == '\\' && text[1];
-        for (size_t i = 0; !in_string && i < G_N_ELEMENTS(words); i++) {
-            if (strncmp(text, words[i], strlen(words[i])) == 0) {
-                *word = words[i];
-                return text;
+        for (size_t i = 0; !in_string && i < G_N_ELEMENTS(NON_FINITE); i++) {
+            if (g_str_has_prefix(text, NON_FINITE[i])) {
+                *word = NON_FINITE[i];
+                return text - (text > start && text[-1] == '-');
             }
         }
     }
     return text;
+}
+
+/* Searching for the words is much quicker than following the strings. */
+static bool may_have_non_finite(const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(NON_FINITE); i++) {
+        for (const char *at = text; (at = strstr(at, NON_FINITE[i])); at++) {
+            if (strchr(",]}" LNT_SPACES, at[strlen(NON_FINITE[i])]))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool feed(yajl_handle parser, const char *text, size_t length)
@@ -89,10 +104,48 @@ static bool feed(yajl_handle parser, const char *text, size_t length)
     return yajl_parse(parser, (const unsigned char *)text, length) == yajl_status_ok;
 }
 
-/* Returns NULL unless the text begins with a list or an object in standard JSON, within the limits.
- * yajl is given null in place of each number that is not finite. */
-static const LntTree *parse_standard(LntTreePool *pool, const char *text, size_t length,
-                                     const char **rest)
+/* Feeds the text up to the end of its first value, with null in place of each number that is not
+ * finite. Returns false if it is not valid. `stop` is set to where the parser has got. */
+static bool feed_text(yajl_handle parser, Json *json, const char *text, size_t length,
+                      const char **stop)
+{
+    bool is_all_finite = !may_have_non_finite(text);
+    for (const char *word = NULL;; word = NULL) {
+        const char *end = is_all_finite ? text + length : find_non_finite(text, &word);
+        bool is_valid = feed(parser, text, (size_t)(end - text));
+        *stop = text + yajl_get_bytes_consumed(parser);
+        if (!is_valid || json->builder.root || !word)
+            return is_valid;
+        json->non_finite = word;
+        if (!feed(parser, "null", strlen("null")))
+            return false;
+        text = end + (*end == '-') + strlen(word);
+    }
+}
+
+/* yajl's message is "KIND error: CAUSE.", of which only the cause helps. */
+static GError *syntax_error(yajl_handle parser)
+{
+    char *message = (char *)yajl_get_error(parser, false, NULL, 0);
+    const char *colon = strstr(message, ": "), *cause = colon ? colon + strlen(": ") : message;
+    int length = (int)strlen(cause);
+    while (length > 0 && strchr(".\n", cause[length - 1]))
+        length--;
+    GError *error = g_error_new(LNT_ERROR, 0, "not valid JSON: %.*s", length, cause);
+    yajl_free_error(parser, (unsigned char *)message);
+    return error;
+}
+
+static size_t line_at(const char *text, const char *place)
+{
+    size_t line = 1;
+    for (; (text = memchr(text, '\n', (size_t)(place - text))); text++)
+        line++;
+    return line;
+}
+
+const LntTree *lnt_json_parse(LntTreePool *pool, const char *text, size_t length, const char **rest,
+                              GError **error)
 {
     static const yajl_callbacks callbacks = {.yajl_null = take_null,
                                              .yajl_boolean = take_boolean,
@@ -107,89 +160,17 @@ static const LntTree *parse_standard(LntTreePool *pool, const char *text, size_t
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &json);
     yajl_config(parser, yajl_dont_validate_strings, 1); /* names are checked when they are used */
     yajl_config(parser, yajl_allow_trailing_garbage, 1);
-    bool is_all_finite = !strstr(text, "NaN") && !strstr(text, "Infinity");
-    for (const char *word = NULL;; word = NULL) {
-        const char *end = is_all_finite ? text + length : find_non_finite(text, &word);
-        if (!feed(parser, text, (size_t)(end - text)) || json.builder.root || !word)
-            break;
-        json.non_finite = word;
-        if (!feed(parser, "null", strlen("null")) || json.builder.depth == 0)
-            break;
-        text = end + strlen(word);
-    }
-    bool is_whole = lnt_tree_type(json.builder.root) >= LNT_TREE_LIST;
-    if (is_whole) {
-        text += yajl_get_bytes_consumed(parser);
-        *rest = text + strspn(text, LNT_SPACES);
-    }
+    const char *stop = text;
+    if (!feed_text(parser, &json, text, length, &stop) && !json.error)
+        json.error = syntax_error(parser);
+    else if (!json.builder.root && !json.error)
+        json.error = g_error_new(LNT_ERROR, 0,
+                                 "the JSON is cut off" LNT_HINT "copy or write the file again");
     yajl_free(parser);
     lnt_tree_builder_clear(&json.builder);
-    return is_whole ? json.builder.root : NULL;
-}
-
-static const LntTree *convert(LntTreePool *pool, json_object *value)
-{
-    json_type type = json_object_get_type(value);
-    if (type == json_type_array) {
-        LntTree *list = lnt_tree_new_list(pool);
-        for (size_t i = 0; i < json_object_array_length(value); i++)
-            lnt_tree_add(pool, list, NULL, convert(pool, json_object_array_get_idx(value, i)));
-        return list;
-    }
-    if (type == json_type_object) {
-        LntTree *object = lnt_tree_new_object(pool);
-        for (const struct lh_entry *member = lh_table_head(json_object_get_object(value)); member;
-             member = lh_entry_next(member))
-            lnt_tree_add(pool, object, lh_entry_k(member), convert(pool, lh_entry_v(member)));
-        return object;
-    }
-    LntTreeType scalar = type == json_type_boolean  ? LNT_TREE_BOOLEAN
-                         : type == json_type_string ? LNT_TREE_STRING
-                                                    : LNT_TREE_NUMBER;
-    const char *text = json_object_get_string(value);
-    return text ? lnt_tree_new_scalar(pool, scalar, text, strlen(text)) : NULL;
-}
-
-static size_t count_byte(const char *text, size_t length, char byte)
-{
-    size_t count = 0;
-    for (const char *end = text + length; (text = memchr(text, byte, (size_t)(end - text))); text++)
-        count++;
-    return count;
-}
-
-static const LntTree *parse_dialect(LntTreePool *pool, const char *text, size_t length,
-                                    const char **rest, GError **error)
-{
-    if (!lnt_tree_check_size(0, count_byte(text, length, '{') + count_byte(text, length, '['),
-                             count_byte(text, length, ','), error))
-        return NULL;
-    json_tokener *tokener = json_tokener_new_ex(LNT_MAX_NESTING + 1);
-    json_object *parsed = json_tokener_parse_ex(tokener, text, (int)length);
-    enum json_tokener_error code = json_tokener_get_error(tokener);
-    size_t end = json_tokener_get_parse_end(tokener);
-    json_tokener_free(tokener);
-    *rest = text + end;
-    const LntTree *tree = convert(pool, parsed);
-    json_object_put(parsed);
-    if (tree)
-        return tree;
-    size_t line = count_byte(text, end, '\n') + 1;
-    if (code == json_tokener_continue)
-        return lnt_fail_null(
-            error, "line %zu: the JSON is cut off" LNT_HINT "copy or write the file again", line);
-    if (code == json_tokener_error_depth)
-        return lnt_fail_null(error,
-                             "line %zu: the JSON is nested deeper than the limit of %d levels",
-                             line, LNT_MAX_NESTING);
-    return lnt_fail_null(error, "line %zu: not valid JSON: %s", line,
-                         json_tokener_error_desc(code));
-}
-
-const LntTree *lnt_json_parse(LntTreePool *pool, const char *text, size_t length, const char **rest,
-                              GError **error)
-{
-    const LntTree *tree = parse_standard(pool, text, length, rest);
-    /* json-c takes a comment after the value for a part of it. */
-    return tree && **rest != '/' ? tree : parse_dialect(pool, text, length, rest, error);
+    *rest = stop + strspn(stop, LNT_SPACES);
+    if (!json.error)
+        return json.builder.root;
+    g_propagate_prefixed_error(error, json.error, "line %zu: ", line_at(text, stop));
+    return NULL;
 }

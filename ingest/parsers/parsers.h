@@ -7,7 +7,7 @@
 #define LNT_BINARY_PLIST "bplist00" /* the first bytes of one */
 
 /* Parses the JSON value at the start of `text`. `rest` is set to what follows it and its spaces.
- * NaN, Infinity, comments, single quotes and a comma before a closing bracket are accepted. */
+ * Beyond the standard, NaN, nan, Infinity and inf are numbers. */
 const LntTree *lnt_json_parse(LntTreePool *pool, const char *text, size_t length, const char **rest,
                               GError **error);
 

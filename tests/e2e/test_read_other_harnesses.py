@@ -1,4 +1,4 @@
-"""The harnesses beyond those of test_read_harnesses.py, LNT's version 5, and dialects of JSON."""
+"""The harnesses beyond those of test_read_harnesses.py, LNT's version 5, and the syntax of JSON."""
 import json
 import shutil
 
@@ -229,14 +229,16 @@ def results(*values):
                             for i, value in enumerate(values)) + "]"
 
 
-@pytest.mark.parametrize("text", [
-    results(1, "NaN", "-Infinity", "Infinity", "null", "1e999"),
-    results(1, "nan").replace('"', "'"),
-    results("1, /* a comment */") + " // and another\n",
-])
-def test_json_need_not_be_standard(lnt, text):
+def test_numbers_that_are_not_finite_are_no_samples(lnt):
+    text = results(1, "NaN", "-Infinity", "Infinity", "nan", "-nan", "inf", "-inf", "null", "1e999")
     assert [row["value"] for row in Read(lnt, lnt.write("a.json", text)).rows if row["value"]] == [
         "1"]
+
+
+@pytest.mark.parametrize("value", ["1, /* a comment */", "'1'", "1,", "nano", "1nan", "- inf"])
+def test_json_that_is_not_standard_is_refused_at_its_line(lnt, value):
+    assert "line 2: not valid JSON: " in lnt.error(
+        "import", lnt.write("a.json", results("NaN", value, 3)))
 
 
 def test_nan_in_a_string_stays_text(lnt):
