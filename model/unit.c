@@ -29,8 +29,10 @@ static const struct {
 
 /* Things that are counted. Before a unit of time they make a rate, as in "ops_sec". */
 #define COUNTED                                                                                    \
-    "op ops kops mops req reqs requests iter iters iterations it items tok toks tokens msg msgs "  \
-    "messages rows records events frames evals nodes samples queries tx txn calls elements"
+    "op ops kops mops req reqs requests iter iters iterations it itr items tok toks tokens msg "   \
+    "msgs "                                                                                        \
+    "messages rows records events frames evals nodes samples queries tx txn txns calls elements "  \
+    "elems pkts packets"
 #define RATES "fps qps rps tps nps pps iops mips flops mflops gflops tflops kbps mbps gbps hz"
 #define TIME_WORDS "time runtime latency duration elapsed"
 #define STATISTICS "median mean avg average min max stddev stdev std p50 p90 p95 p99"

@@ -174,6 +174,7 @@ static GArray *choose_values(Draft *draft, bool has_units, int *lacks_unit)
 {
     int named = lnt_header_find(draft->unused, "value");
     g_autoptr(GArray) columns = lnt_measured_columns(draft->unused, draft->cells, false);
+    lnt_drop_doubtful_times(draft->unused, columns);
     GArray *values = lnt_array_new(LntChosenValue);
     LNT_FOR_EACH (const int, column, columns) {
         const char *heading = draft->header[*column];

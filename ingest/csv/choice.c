@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ingest/csv/runs.h"
 #include "ingest/parse.h"
 
 #define ROLES "test value revision time machine branch metric unit status hash ignore"
@@ -29,7 +30,8 @@ LntColumnChoice lnt_choice_parse(LntInput *input)
                               lnt_array_new(int), lnt_array_new(LntChosenValue)};
     const char *text = input->call->options->columns;
     /* A heading may have a comma in it, so only one before a role ends a term. */
-    g_auto(GStrv) terms = text ? g_regex_split_simple(",(?= *\\w+ *=)", text, G_REGEX_RAW, 0) : NULL;
+    g_auto(GStrv) terms =
+        text ? g_regex_split_simple(",(?= *\\w+ *=)", text, G_REGEX_RAW, 0) : NULL;
     for (char **each = terms; each && *each; each++) {
         g_auto(GStrv) term = g_strsplit(*each, "=", 2);
         if (!term[0] || !term[1] || !is_role(term, ROLES) || !*g_strstrip(term[1]))
@@ -147,17 +149,37 @@ static void append_column(GString *text, const char *before, char **header, int 
     g_string_append(g_string_append(text, before), name);
 }
 
+/* Of the columns that tell rows apart, the one that names machines, as "host_tag" does; or -1. In
+ * the tests' names, it would make each machine's tests missing from the runs of the others. */
+static int find_machines(const LntColumnChoice *choice, char **header, const GArray *tests)
+{
+    if (tests->len < 2 || (choice && lnt_choice_has(choice, "machine")) ||
+        lnt_header_find(header, LNT_MACHINE_NAMES) >= 0)
+        return -1;
+    LNT_FOR_EACH (const int, column, tests) {
+        g_auto(GStrv) words = lnt_name_words(header[*column]);
+        if (lnt_header_find(words, LNT_MACHINE_NAMES " runner") >= 0)
+            return *column;
+    }
+    return -1;
+}
+
 char *lnt_choice_format(const LntColumnChoice *choice, char **header, const GArray *tests,
                         const GArray *values, int revision)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    LNT_FOR_EACH (const int, column, tests)
-        append_column(text, text->len ? "+" : ",test=", header, *column);
+    int machine = find_machines(choice, header, tests);
+    LNT_FOR_EACH (const int, column, tests) {
+        if (*column != machine)
+            append_column(text, text->len ? "+" : ",test=", header, *column);
+    }
     LNT_FOR_EACH (const LntChosenValue, value, values) {
         append_column(text, ",value=", header, value->column);
         if (value->unit)
             g_string_append_printf(text, ":%s", value->unit);
     }
+    if (machine >= 0)
+        append_column(text, ",machine=", header, machine);
     if (revision >= 0 && !(choice && lnt_choice_has(choice, "revision")))
         append_column(text, ",revision=", header, revision);
     for (guint i = 0; choice && i < choice->terms->len; i++) {

@@ -210,3 +210,28 @@ GArray *lnt_measured_columns(char **header, const char *const *cells, bool need_
     }
     return best_of(candidates);
 }
+
+/* The base unit that a heading has through a last word "s" or "sec" with no "per"; or NULL. */
+static const char *unit_by_seconds(const char *heading, char **words)
+{
+    guint count = g_strv_length(words);
+    return count > 1 && lnt_word_find(words[count - 1], "s sec") && !has_word(words, "per") &&
+                   !strchr(heading, '(')
+               ? lnt_unit_of(lnt_name_unit(heading)).base
+               : NULL;
+}
+
+void lnt_drop_doubtful_times(char **header, GArray *columns)
+{
+    g_autoptr(GArray) clear = lnt_array_new(int);
+    bool has_rate = false;
+    LNT_FOR_EACH (const int, column, columns) {
+        g_auto(GStrv) words = lnt_name_words(header[*column]);
+        const char *unit = unit_by_seconds(header[*column], words);
+        has_rate |= unit && !lnt_unit_is_time(unit);
+        if (!lnt_unit_is_time(unit) || has_word(words, TIMES " " STATISTICS " cpu user sys"))
+            g_array_append_val(clear, *column);
+    }
+    if (has_rate)
+        g_array_append_vals(g_array_set_size(columns, 0), clear->data, clear->len);
+}

@@ -34,3 +34,7 @@ bool lnt_number_is_round(const char *text);
  * each column. With `need_units` only columns that have a unit count, and the result is empty if a
  * time lacks one. */
 GArray *lnt_measured_columns(char **header, const char *const *cells, bool need_units);
+
+/* Where one of these columns (int) is a rate such as "ops_sec", another such as "gc_sec" may be a
+ * rate or a time. This takes it out, unless its heading says that it is a time. */
+void lnt_drop_doubtful_times(char **header, GArray *columns);

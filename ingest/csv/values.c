@@ -27,6 +27,7 @@ static GArray *find_columns(LntCsvTable *table, const LntColumnChoice *choice,
         return g_array_append_vals(chosen, &(LntChosenValue){value, NULL}, 1);
     g_autofree const char **cells = lnt_preview_firsts(rows, table->n_columns);
     g_autoptr(GArray) measured = lnt_measured_columns(table->header, cells, true);
+    lnt_drop_doubtful_times(table->header, measured);
     LNT_FOR_EACH (const int, column, measured)
         g_array_append_vals(chosen, &(LntChosenValue){*column, NULL}, 1);
     return chosen;

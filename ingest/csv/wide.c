@@ -428,10 +428,16 @@ static bool check_columns(LntInput *input, const GArray *columns)
             return lnt_input_fail(
                 input, "%s" LNT_HINT "leave the cell empty where there is no measurement",
                 column->text_error);
+    }
+    return has_number || lnt_input_fail(input, "no column holds numbers");
+}
+
+static void note_text_columns(LntInput *input, const GArray *columns)
+{
+    LNT_FOR_EACH (const Column, column, columns) {
         if (column->text_error)
             lnt_input_note(input, "column '%s' holds no numbers, and is left out", column->test);
     }
-    return has_number || lnt_input_fail(input, "no column holds numbers");
 }
 
 static void read_file(LntInput *input)
@@ -443,6 +449,8 @@ static void read_file(LntInput *input)
     if (lnt_chosen_read(input, &wide.choice, handlers, &wide) && check_columns(input, columns) &&
         wide.labels)
         check_labels(input, &wide);
+    if (!input->error)
+        note_text_columns(input, columns);
     lnt_csv_runs_finish(wide.runs);
     lnt_labels_free(wide.labels);
     g_strfreev(wide.written);

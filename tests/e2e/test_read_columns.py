@@ -95,6 +95,21 @@ def test_failures_are_kept_and_nothing_is_left_out_unsaid(lnt):
     assert read(lnt, "experiment,test,value\nbaseline,a,1\n").values("a") == [1]
 
 
+def test_beside_a_rate_the_ending_sec_does_not_make_a_time(lnt):
+    table = "median_sec,itr_sec,gc_sec\n1,a,2,0.5,0.3\n1,b,4,0.25,0.2\n"
+    got = read(lnt, "rev,name," + table)
+    assert "the numbers under 'gc_sec' are left out" in got.messages
+    assert series(got) == series(follow_hint(lnt, "rev,expression," + table)[1]) == {
+        **timed(a=[2], b=[4]), ("a", "itr_sec", "itr/s"): [0.5], ("b", "itr_sec", "itr/s"): [0.25]}
+    assert read(lnt, "name,median_sec,gc_sec\na,2,0.3\n").values("a", "gc_sec", unit="s") == [0.3]
+
+
+def test_the_hint_keeps_machines_out_of_the_tests_names(lnt):
+    error, got = follow_hint(lnt, "rev,host_tag,case,ms\n1,x,a,1\n1,x,b,2\n1,y,a,3\n1,y,b,4\n")
+    assert "left out" not in error
+    assert got.values("b", machine="y") == [0.004]
+
+
 TABLE = ("Nightly\nBuild no,Host,Suite,Case,Took,Peak: RSS,When,Result\n"
          "7,box,io,read,2.5,30,2026-01-05,ok\n7,box,io,write,3.5,40,2026-01-05,failed\n")
 
