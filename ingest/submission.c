@@ -330,15 +330,21 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
         lnt_input_fail(input, "%g %s is too large a value", value, metric->unit);
 }
 
-void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,
-                             double low, double high)
+void lnt_submission_margin(LntSubmission *submission, double margin)
 {
     /* Harnesses round what they print, so even an interval without width stands for some noise. */
     const double least = 1e-4, most = 1e4;
-    lnt_submission_sample(submission, metric, value);
-    double margin = fmax(fabs(high - value), fabs(value - low)) / fabs(value);
-    if (!submission->input->error && isfinite(margin) && low <= high)
+    if (!submission->input->error && isfinite(margin))
         lnt_builder_margin(submission->builder, (float)CLAMP(margin, least, most));
+}
+
+void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,
+                             double low, double high)
+{
+    lnt_submission_sample(submission, metric, value);
+    if (low <= high)
+        lnt_submission_margin(submission,
+                              fmax(fabs(high - value), fabs(value - low)) / fabs(value));
 }
 
 void lnt_submission_median(LntSubmission *submission, const LntInputMetric *metric, double value,

@@ -57,6 +57,9 @@ void lnt_submission_test(LntSubmission *submission, const char *test, LntStatus 
 /* Adds a sample in the metric's unit. One that is not finite is no sample. */
 void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metric, double value);
 
+/* Gives the sample that was just added, which must be finite, the `margin` of LntCell. */
+void lnt_submission_margin(LntSubmission *submission, double margin);
+
 /* Adds a harness's one estimate as a sample, with the harness's own interval around it, which is
  * then evidence of the noise. Give an interval of 95% or a wider one. NAN is no bound. */
 void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,

@@ -12,6 +12,9 @@
 /* It places a run (model/branches.h), and is never a difference between two. */
 #define LNT_SETUP_BRANCH "branch"
 
+/* In a table, a column with this before its name holds that property of the setup. */
+#define LNT_SETUP_COLUMN_PREFIX "setup."
+
 /* Both tables map text to text, and are NULL if they would be empty. Once a batch has a table it
  * never changes, and batches that state the same share it. */
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct {
     GArray *values; /* LntValueColumn */
     /* Each of these is -1 where there is no such column. */
     int machine, metric, unit, status, error, better, hash, own_hash, multiplexed, experiment,
-        schema_unit;
+        schema_unit, margin, exact, test_version;
     bool names_are_metrics; /* as "binary_bytes" is, so that a name gives its unit */
     GHashTable *named;      /* such a name -> LntInputMetric */
     GString *test_name, *metric_name;
@@ -130,8 +130,13 @@ static void find_properties(LntCsvTable *table, const GPtrArray *rows, Columns *
     columns->multiplexed = take(table, "multiplexed");
     columns->schema_unit = take(table, "schema_unit");
     columns->experiment = lnt_csv_column(table, "experiment");
-    if (columns->own_hash >= 0)
+    /* In a table that `export` did not write, these headings may mean anything. */
+    bool is_export = columns->own_hash >= 0;
+    if (is_export)
         take(table, "experiment");
+    columns->margin = is_export ? take(table, "margin") : -1;
+    columns->exact = is_export ? take(table, "exact") : -1;
+    columns->test_version = is_export ? take(table, "test_version") : -1;
     int error = lnt_header_find(table->header, "err error error_message");
     columns->error = -1;
     if (error >= 0 &&
@@ -206,6 +211,9 @@ static bool read_keywords(const LntCsvTable *table, const Columns *columns, LntS
     text = lnt_csv_cell(table, columns->multiplexed);
     if (*text && !lnt_parse_flag(text, &metric->multiplexed))
         return lnt_input_fail(table->input, "multiplexed is '%s', not yes or no", text);
+    text = lnt_csv_cell(table, columns->exact);
+    if (*text && !lnt_parse_flag(text, &metric->is_exact))
+        return lnt_input_fail(table->input, "exact is '%s', not yes or no", text);
     return true;
 }
 
@@ -293,6 +301,16 @@ static bool read_value(LntCsvTable *table, Row *row, int column, double *value, 
                           text, row->test);
 }
 
+static void add_margin(LntCsvTable *table, const Columns *columns, LntSubmission *submission)
+{
+    const char *text = lnt_csv_cell(table, columns->margin);
+    double margin = NAN;
+    if (lnt_number_style_read(&table->numbers, text, table->line, &margin))
+        lnt_submission_margin(submission, margin);
+    else
+        lnt_input_fail(table->input, "margin '%s' is not a number", text);
+}
+
 static void add_value(LntCsvTable *table, const Columns *columns, Row *row,
                       const LntValueColumn *column)
 {
@@ -325,6 +343,10 @@ static void add_value(LntCsvTable *table, const Columns *columns, Row *row,
     lnt_submission_test(row->submission, row->test, row->status, is_own ? NULL : row->hash,
                         row->own_hash);
     lnt_submission_sample(row->submission, &metric, value);
+    if (columns->margin >= 0 && !isnan(value))
+        add_margin(table, columns, row->submission);
+    if (columns->test_version >= 0)
+        lnt_submission_version(row->submission, text_cell(table, columns->test_version));
 }
 
 static void read_row(LntCsvTable *table, gpointer data)

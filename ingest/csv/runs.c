@@ -20,6 +20,11 @@ static const char *const SETUP[][2] = {{LNT_SETUP_CPU, "cpu cpu_model processor"
                                        {LNT_SETUP_COMPILER, "compiler toolchain interpreter"}};
 
 typedef struct {
+    int column;
+    const char *name;
+} Property;
+
+typedef struct {
     const char *key[KEY_CELLS];
     guint64 number; /* of the batch */
     LntDate revision_date, earliest;
@@ -30,8 +35,8 @@ typedef struct {
 struct LntCsvRuns {
     LntInput *input;
     LntRunColumns columns;
-    int setup[G_N_ELEMENTS(SETUP)]; /* the columns, or -1 */
-    GPtrArray *batches;             /* in the order of their first rows */
+    GArray *setup;      /* Property */
+    GPtrArray *batches; /* in the order of their first rows */
     GHashTable *by_key;
     GHashTable *machines; /* a name in lower case and without a final stop -> the name */
     GHashTable *branches; /* the same */
@@ -136,13 +141,33 @@ static bool is_stored_by_time(const LntCsvTable *table, const GPtrArray *rows,
     return false;
 }
 
-LntCsvRuns *lnt_csv_runs_new(const LntCsvTable *table, const GPtrArray *rows, LntRunColumns columns)
+/* A column whose heading says that it is a property is taken out of the unused ones. One such as
+ * "compiler" stays among them, since it may also tell tests apart. */
+static void find_setup(LntCsvRuns *runs, LntCsvTable *table, const GPtrArray *rows)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(SETUP); i++) {
+        int column = lnt_header_find(table->header, SETUP[i][1]);
+        if (!lnt_cell_is_value(lnt_preview_first(rows, column)))
+            g_array_append_vals(runs->setup, &(Property){column, SETUP[i][0]}, 1);
+    }
+    for (int column = 0; runs->columns.batch >= 0 && table->header[column]; column++) {
+        if (!g_str_has_prefix(table->header[column], LNT_SETUP_COLUMN_PREFIX))
+            continue;
+        const char *name = table->header[column] + strlen(LNT_SETUP_COLUMN_PREFIX);
+        Property property = {column, g_string_chunk_insert(runs->text, name)};
+        g_array_append_val(runs->setup, property);
+        *table->header[column] = '\0';
+    }
+}
+
+LntCsvRuns *lnt_csv_runs_new(LntCsvTable *table, const GPtrArray *rows, LntRunColumns columns)
 {
     columns.revision = is_stored_by_time(table, rows, columns) ? -1 : columns.revision;
     LntCsvRuns *runs = g_new(LntCsvRuns, 1);
     *runs = (LntCsvRuns){
         .input = table->input,
         .columns = columns,
+        .setup = lnt_array_new(Property),
         .batches = g_ptr_array_new_with_free_func(free_batch),
         .by_key = g_hash_table_new(hash_key, same_key),
         .machines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -150,10 +175,7 @@ LntCsvRuns *lnt_csv_runs_new(const LntCsvTable *table, const GPtrArray *rows, Ln
         .text = g_string_chunk_new(1024),
         .joined = g_string_new(NULL),
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(SETUP); i++) {
-        int column = lnt_header_find(table->header, SETUP[i][1]);
-        runs->setup[i] = lnt_cell_is_value(lnt_preview_first(rows, column)) ? -1 : column;
-    }
+    find_setup(runs, table, rows);
     return runs;
 }
 
@@ -235,8 +257,9 @@ static Batch *add_batch(LntCsvRuns *runs, const char *const *key, const LntCsvTa
     if (!batch->submission)
         return NULL;
     lnt_submission_setup(batch->submission, LNT_SETUP_BRANCH, lnt_formula_unguard(key[BRANCH]));
-    for (size_t i = 0; i < G_N_ELEMENTS(SETUP); i++)
-        lnt_submission_setup(batch->submission, SETUP[i][0], lnt_csv_cell(table, runs->setup[i]));
+    LNT_FOR_EACH (const Property, property, runs->setup)
+        lnt_submission_setup(batch->submission, property->name,
+                             lnt_formula_unguard(lnt_csv_cell(table, property->column)));
     return batch;
 }
 
@@ -390,6 +413,7 @@ void lnt_csv_runs_finish(LntCsvRuns *runs)
         lnt_submission_finish(batch->submission, revision, batch->earliest.time[order]);
         g_clear_pointer(&batch->submission, lnt_submission_free);
     }
+    g_array_unref(runs->setup);
     g_hash_table_unref(runs->by_key);
     g_ptr_array_unref(runs->batches);
     g_hash_table_unref(runs->machines);

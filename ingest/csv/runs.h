@@ -33,9 +33,9 @@ bool lnt_run_columns_have(LntRunColumns columns, int column);
 
 typedef struct LntCsvRuns LntCsvRuns;
 
-/* `rows` is a preview. Columns of text such as "cpu" and "compiler" become each run's setup. */
-LntCsvRuns *lnt_csv_runs_new(const LntCsvTable *table, const GPtrArray *rows,
-                             LntRunColumns columns);
+/* `rows` is a preview. Columns of text such as "cpu" and "compiler" become each run's setup, as do
+ * those that `export` writes for it. */
+LntCsvRuns *lnt_csv_runs_new(LntCsvTable *table, const GPtrArray *rows, LntRunColumns columns);
 
 /* Finishes every submission unless the input has an error, and frees `runs`, which may be NULL.
  * Runs are named only here, since it takes all rows to know whether 01/02/2024 is in January. */

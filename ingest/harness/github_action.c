@@ -166,13 +166,16 @@ static void read_entry(LntInput *input, const char *suite, bool has_others, cons
     const LntTree *commit = lnt_tree_get(entry, "commit");
     if (!lnt_tree_has_list(entry, "benches"))
         lnt_input_fail(input, "an entry of suite '%s' has no list 'benches'", suite);
-    /* Pull requests are other branches, and must not become steps in the main line. */
-    bool is_pull_request = strstr(text_or_empty(commit, "url"), "/commits/") &&
-                           strstr(text_or_empty(commit, "url"), "/pull/");
+    /* Pull requests must not become steps in the main line. They are a machine of their own or,
+     * where the user names the machine, branches. */
+    static LntPattern pull_request = {"/(pull/\\d+)/commits/", NULL};
+    g_auto(GStrv) request = lnt_pattern_match(&pull_request, text_or_empty(commit, "url"));
     g_autoptr(LntSubmission) submission =
-        lnt_submission_new(input, suite, is_pull_request ? "pull-requests" : NULL);
+        lnt_submission_new(input, suite, request ? "pull-requests" : NULL);
     if (!submission)
         return;
+    if (input->call->options->machine)
+        lnt_submission_setup(submission, LNT_SETUP_BRANCH, request ? request[1] : "main");
     bool shares_machine = has_others && input->call->options->machine;
     add_results((Run){.input = input,
                       .submission = submission,

@@ -72,6 +72,7 @@ static void read_file(LntInput *input)
                                commit ? NULL : find(&first, "python_version"));
     lnt_submission_setup(submission, LNT_SETUP_CPU, find(&first, "cpu_model_name"));
     lnt_submission_setup(submission, LNT_SETUP_KERNEL, find(&first, "platform"));
+    lnt_submission_setup(submission, LNT_SETUP_BRANCH, find(&first, "commit_branch"));
     if (commit)
         lnt_submission_setup(submission, LNT_SETUP_COMPILER, find(&first, "python_compiler"));
     for (size_t i = 0; i < lnt_tree_length(benchmarks) && !input->error; i++)

@@ -19,7 +19,8 @@ static void read_file(LntInput *input)
     const LntTree *tests = lnt_tree_get(tree, "tests");
 
     g_auto(LntSuiteRun) run = lnt_suite_run_new(input);
-    run.machine = lnt_tree_get_text(lnt_tree_get(tree, "machine"), "name");
+    run.machine_fields = lnt_tree_get(tree, "machine");
+    run.machine = lnt_tree_get_text(run.machine_fields, "name");
     run.schema = lnt_schema_choose(input->call, NULL, tests);
     run.suite = run.schema ? run.schema->name : NULL;
     lnt_suite_run_add_order(&run, is_nested ? commit : tree, is_nested ? "value" : "commit");

@@ -12,11 +12,13 @@ typedef struct {
     const char *test_name, *metric;
     const char *names;                       /* the cells of test and metric, each with its comma */
     const char *unit, *better, *schema_unit; /* cells */
+    bool is_exact;
 } Subject;
 
 /* The columns that an export has only if some row fills them. */
 typedef struct {
-    bool schema_unit, branch;
+    bool schema_unit, branch, margin, exact, test_version;
+    GList *setup; /* the sorted names of the setups' properties, apart from the branch */
 } Extras;
 
 /* The cells that the rows of one batch, or of one arm of an experiment, share. */
@@ -25,7 +27,7 @@ typedef struct {
     const char *time, *batch, *experiment;
     GString *start, *end; /* scratch: a row before its value, and after it */
     Extras extras;
-    const char *branch; /* not escaped; may be NULL */
+    LntFacts facts;
 } Rows;
 
 static void put_cell(GString *out, const char *text, const char *after)
@@ -51,6 +53,7 @@ static Subject subject_of(GStringChunk *text, const char *test, const char *metr
                      .names = g_string_chunk_insert(text, names->str),
                      .unit = g_string_chunk_insert_const(text, unit->str),
                      .better = better ? better : "",
+                     .is_exact = declared.is_exact,
                      .schema_unit = g_string_chunk_insert_const(text, schema_unit->str)};
 }
 
@@ -88,7 +91,7 @@ static Rows rows_at(const char *machine, const char *revision, const char *time,
                     const char *experiment, Extras extras)
 {
     Rows rows = {g_string_new(NULL), time ? time : "",   batch,  experiment,
-                 g_string_new(NULL), g_string_new(NULL), extras, NULL};
+                 g_string_new(NULL), g_string_new(NULL), extras, {0}};
     put_cell(rows.place, machine, ",");
     put_cell(rows.place, revision, ",");
     return rows;
@@ -117,6 +120,31 @@ static void put_cells(GString *out, const char *const *cells)
     }
 }
 
+static void put_fact(GString *out, GHashTable *facts, const char *key)
+{
+    put_cell(g_string_append_c(out, ','), lnt_facts_get(facts, key), "");
+}
+
+static void put_extras(const Rows *rows, const Subject *subject, float margin, GString *out)
+{
+    Extras extras = rows->extras;
+    if (extras.schema_unit)
+        put_cells(out, (const char *[]){subject->schema_unit, NULL});
+    if (extras.branch)
+        put_fact(out, rows->facts.setup, LNT_SETUP_BRANCH);
+    if (extras.margin) {
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(number, sizeof number, "%.9g", margin); /* enough digits for any float */
+        put_cells(out, (const char *[]){margin > 0 ? number : "", NULL});
+    }
+    if (extras.exact)
+        put_cells(out, (const char *[]){subject->is_exact ? "yes" : "", NULL});
+    if (extras.test_version)
+        put_fact(out, rows->facts.versions, subject->test_name);
+    for (const GList *name = extras.setup; name; name = name->next)
+        put_fact(out, rows->facts.setup, name->data);
+}
+
 /* A row for each sample or, if there is none, one row with no value. */
 static void put_rows(const Rows *rows, const Subject *subject, const LntOutcome *outcome,
                      const LntCell *cell, const double *samples, GString *out)
@@ -132,10 +160,7 @@ static void put_rows(const Rows *rows, const Subject *subject, const LntOutcome 
         lnt_escape_csv(end, own);
     put_cells(
         end, (const char *[]){rows->batch, cell->multiplexed ? "yes" : "", rows->experiment, NULL});
-    if (rows->extras.schema_unit)
-        put_cells(end, (const char *[]){subject->schema_unit, NULL});
-    if (rows->extras.branch)
-        put_cell(g_string_append_c(end, ','), rows->branch, "");
+    put_extras(rows, subject, cell->margin, end);
     g_string_append_c(end, '\n');
 
     for (size_t i = 0; i < MAX(cell->count, 1); i++) {
@@ -180,7 +205,7 @@ static bool put_run(const LntHistory *history, LntPosition position, const GArra
         g_autofree char *time = lnt_time_format(batch->time);
         g_autofree char *number = g_strdup_printf("%u", i + 1);
         g_auto(Rows) rows = rows_at(history->machine, run->revision, time, number, "", extras);
-        rows.branch = lnt_facts_get(batch->facts.setup, LNT_SETUP_BRANCH);
+        rows.facts = batch->facts;
         put_batch(subjects, &rows, results, out);
     }
     return true;
@@ -216,28 +241,71 @@ static void put_experiment(const LntHistory *history, const LntExperiment *exper
     }
 }
 
+static void extras_clear(Extras *extras)
+{
+    g_list_free(extras->setup);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extras, extras_clear)
+
+static bool has_margins(const LntHistory *history, const LntBatch *batch)
+{
+    /* A batch that cannot be loaded is reported when its rows are due. */
+    g_autoptr(LntResults) results = lnt_history_load_batch(history, batch, NULL);
+    for (size_t i = 0; results && i < results->n_cells; i++) {
+        if (results->cells[i].margin > 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_keys(GHashTable *set, GHashTable *table)
+{
+    g_autoptr(GList) keys = table ? g_hash_table_get_keys(table) : NULL;
+    for (const GList *key = keys; key; key = key->next)
+        g_hash_table_add(set, key->data);
+}
+
 static Extras find_extras(const GPtrArray *histories)
 {
     Extras extras = {0};
+    g_autoptr(GHashTable) properties = g_hash_table_new(g_str_hash, g_str_equal);
     LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         extras.schema_unit |= lnt_catalog_has_scales(history->catalog);
+        for (LntId id = 0; id < lnt_catalog_n_series(history->catalog); id++)
+            extras.exact |= lnt_catalog_series(history->catalog, id)->declared.is_exact;
         LNT_FOR_EACH_POINTER (const LntRun, run, history->runs) {
-            LNT_FOR_EACH (const LntBatch, batch, run->batches)
-                extras.branch |= lnt_facts_get(batch->facts.setup, LNT_SETUP_BRANCH) != NULL;
+            LNT_FOR_EACH (const LntBatch, batch, run->batches) {
+                add_keys(properties, batch->facts.setup);
+                extras.test_version |= batch->facts.versions != NULL;
+                extras.margin = extras.margin || has_margins(history, batch);
+            }
         }
     }
+    extras.branch = g_hash_table_remove(properties, LNT_SETUP_BRANCH);
+    extras.setup = g_list_sort(g_hash_table_get_keys(properties), (GCompareFunc)strcmp);
     return extras;
+}
+
+static void put_header(Extras extras, GString *out)
+{
+    g_string_append_printf(out,
+                           "machine,revision,test,metric,value,hash,unit,status,time,better,"
+                           "own_hash,batch,multiplexed,experiment%s%s%s%s%s",
+                           extras.schema_unit ? ",schema_unit" : "", extras.branch ? ",branch" : "",
+                           extras.margin ? ",margin" : "", extras.exact ? ",exact" : "",
+                           extras.test_version ? ",test_version" : "");
+    for (const GList *name = extras.setup; name; name = name->next) {
+        g_autofree char *heading = g_strconcat(LNT_SETUP_COLUMN_PREFIX, name->data, NULL);
+        put_cell(g_string_append_c(out, ','), heading, "");
+    }
+    g_string_append_c(out, '\n');
 }
 
 bool lnt_export_csv(const GPtrArray *histories, GString *out, bool (*flush)(gpointer, GError **),
                     gpointer data, GError **error)
 {
-    Extras extras = find_extras(histories);
-    g_string_append_printf(out,
-                           "machine,revision,test,metric,value,hash,unit,status,time,better,"
-                           "own_hash,batch,multiplexed,experiment%s%s\n",
-                           extras.schema_unit ? ",schema_unit" : "",
-                           extras.branch ? ",branch" : "");
+    g_auto(Extras) extras = find_extras(histories);
+    put_header(extras, out);
     LNT_FOR_EACH_POINTER (const LntHistory, history, histories) {
         g_autoptr(GStringChunk) text = g_string_chunk_new(4096);
         g_autoptr(GArray) subjects = list_subjects(history, text);

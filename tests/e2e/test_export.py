@@ -7,6 +7,7 @@ import pytest
 
 import stores
 from histories import history, run_at
+from reading import RESULTS, Read
 
 HEADER = ("machine,revision,test,metric,value,hash,unit,status,time,better,"
           "own_hash,batch,multiplexed,experiment\n")
@@ -32,6 +33,27 @@ def test_an_export_comes_back_as_it_was(lnt):
     before = stores.content(lnt)
     lnt("import", "all.csv")
     assert stores.content(lnt) == before
+
+
+@pytest.mark.parametrize("name, cells", [
+    ("pyperf/suite.json", {"test_version": "1.11.0", "setup.cpu": "Model 1", "branch": "main"}),
+    ("lnt-v5/string-commit.json", {"setup.kernel": "linux"}), ("catch2/report.xml", {}),
+    ("valgrind/cachegrind.out", {"exact": "yes"}),
+    ("google-benchmark/aggregates.json", {})])
+def test_what_a_file_states_comes_back_from_an_export(lnt, name, cells):
+    first = Read(lnt, RESULTS / name)
+    assert first.select(**cells) if cells else any(first.column("margin"))
+    assert Read(lnt, lnt.write("all.csv", first.text)).text == first.text
+    assert "new run" not in lnt("--db", first.db, "import", "all.csv")
+    assert lnt("--db", first.db, "export") == first.text
+
+
+def test_exports_are_judged_as_their_files_are(lnt):
+    for name, level, cpu in ("old", 100, "A"), ("new", 120, "A"), ("other", 120, "B"):
+        text = f"cpu: {cpu}\nUnit nodes assume=exact\nBenchmarkA 1 {level} nodes\n"
+        lnt.write(f"{name}.csv", Read(lnt, lnt.write(name, text)).text)
+    lnt("compare", "old.csv", "new.csv", "--check", status=1)
+    lnt("compare", "old.csv", "other.csv", "--check", status=3)
 
 
 def test_values_are_exact_to_the_bit(lnt):

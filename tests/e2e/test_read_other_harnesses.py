@@ -29,6 +29,13 @@ def test_the_actions_history_has_a_machine_for_each_suite_and_for_pull_requests(
     assert Read(lnt, as_json).text == got.text
 
 
+def test_the_actions_pull_requests_stay_off_the_line_of_a_named_machine(lnt):
+    lnt("import", RESULTS / "github-action/data.js", "--machine", "ci")
+    assert "ffff" in {row["revision"] for row in lnt.rows("export")}
+    assert [row["revision"] for row in lnt.rows("history", "Rust/parse") if row["value"]] == [
+        "bbbb", "aaaa"]
+
+
 def test_each_way_that_the_action_has_written_go_is_read(lnt):
     got = Read(lnt, RESULTS / "github-action/data.js")
     assert {test: (got.values(test), got.values(test, "allocated_bytes"))

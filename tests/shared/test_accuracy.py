@@ -37,7 +37,8 @@ def test_the_gate_stops_the_right_patches(shared):
 
 
 def test_the_known_faults_are_mended(shared):
-    assert_passes(shared / "faults/check", "reports", "verdicts", "detector", "identity")
+    assert_passes(shared / "faults/check", "reports", "verdicts", "detector", "identity",
+                  "reading")
 
 
 def read_times(folder):

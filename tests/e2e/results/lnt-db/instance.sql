@@ -14,8 +14,8 @@ CREATE TABLE TestSuiteJSONSchemas (TestSuiteName, JSONSchema BLOB);
 INSERT INTO TestSuiteJSONSchemas VALUES
     ('web', CAST('{"name": "web", "metrics": [{"name": "delay", "unit": "milliseconds", "unit_abbrev": "ms"}]}' AS BLOB));
 
-CREATE TABLE NT_Machine (ID INTEGER PRIMARY KEY, Name);
-INSERT INTO NT_Machine VALUES (1, 'box');
+CREATE TABLE NT_Machine (ID INTEGER PRIMARY KEY, Name, os);
+INSERT INTO NT_Machine VALUES (1, 'box', 'Linux');
 CREATE TABLE NT_Order (ID INTEGER PRIMARY KEY, llvm_project_revision);
 INSERT INTO NT_Order VALUES (1, '    101');
 CREATE TABLE NT_Run (ID INTEGER PRIMARY KEY, MachineID, OrderID, StartTime, EndTime);
