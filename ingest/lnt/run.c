@@ -256,12 +256,14 @@ void lnt_suite_run_submit(const LntSuiteRun *run)
     if (!submission)
         return;
     /* The compiler is what LNT measures, so it is no part of the setup. */
-    lnt_submission_setup(submission, "hardware",
-                         lnt_tree_get_text(run->machine_fields, "hardware"));
-    lnt_submission_setup(submission, LNT_SETUP_KERNEL,
-                         lnt_tree_get_text(run->machine_fields, "os_version"));
-    lnt_submission_setup(submission, LNT_SETUP_KERNEL,
-                         lnt_tree_get_text(run->machine_fields, "os"));
+    static const char *const fields[][2] = {{"hw.model", "hardware"},
+                                            {"hardware", "hardware"},
+                                            {"kern.version", LNT_SETUP_KERNEL},
+                                            {"os_version", LNT_SETUP_KERNEL},
+                                            {"os", LNT_SETUP_KERNEL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        lnt_submission_setup(submission, fields[i][1],
+                             lnt_tree_get_text(run->machine_fields, fields[i][0]));
     Submitter submitter = {.run = run, .submission = submission};
     /* In an unknown suite even execution_time may be in ms. So no unit or direction is assumed, and
      * what the history already knows of each metric holds. */
