@@ -75,8 +75,8 @@ static int compare_sizes(const void *a, const void *b)
 static bool find_usual_size(const Suite *suite, LntAnalysis *analysis, guint *usual, GError **error)
 {
     guint sizes[USUAL_RUNS], count = MIN(USUAL_RUNS, analysis->last);
-    for (guint i = 0; i < count; i++) {
-        const LntResults *results = lnt_analysis_run(analysis, analysis->last - 1 - i, error);
+    for (guint i = 0; i < count; i++) { /* oldest first, as a store reads them fastest */
+        const LntResults *results = lnt_analysis_run(analysis, analysis->last - count + i, error);
         if (!results)
             return false;
         sizes[i] = size_of(suite, results);

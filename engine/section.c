@@ -9,6 +9,7 @@
 #include "engine/patch.h"
 #include "engine/setup.h"
 #include "engine/view/parts.h"
+#include "store/store.h"
 
 static void add_raised(LntSection *section, const GArray *raised)
 {
@@ -93,6 +94,8 @@ static void add_evidence(LntSection *section, LntAnalysis *analysis, const char 
 
 static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entries, GError **error)
 {
+    if (!engine->store || !lnt_store_has_profiles(engine->store))
+        return true;
     LNT_FOR_EACH (LntEntry, entry, entries) {
         if (!lnt_blame(engine, section, entry, error))
             return false;
@@ -146,6 +149,7 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
                          .afresh = report->kind == LNT_REPORT_REPLAY};
     g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, history, range, error);
     if (!analysis || !add_findings(section, analysis, request, error) ||
+        !load_window(section, analysis, error) ||
         !lnt_attendance_of_run(analysis, &section->attendance, error))
         return NULL;
     g_array_append_vals(section->past_totals, analysis->totals->data, analysis->totals->len);
@@ -155,7 +159,7 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
     if (request.explain)
         add_evidence(section, analysis, request.explain);
     if (!add_blame(engine, section, section->entries, error) ||
-        !add_blame(engine, section, section->open, error) || !load_window(section, analysis, error))
+        !add_blame(engine, section, section->open, error))
         return NULL;
     lnt_section_finish(section);
     return section;

@@ -236,7 +236,7 @@ static LntResults *build_layer(const LntBuilder *builder, const Assignment *assi
             results->outcomes[outcomes++] =
                 (LntOutcome){.test = assigned[i].test, .status = LNT_STATUS_SKIPPED};
         fold_entry(&results->outcomes[outcomes - 1], &builder->entries[assigned[i].entry],
-                   results->text);
+                   results->texts->chunk);
         outcome_of_entry[assigned[i].entry] = outcomes - 1;
     }
     for (size_t i = 0; i < n_pieces; i++) {

@@ -9,6 +9,28 @@ guint64 lnt_hash_key(const char *hash)
     return hash && *hash ? XXH3_64bits(hash, strlen(hash)) | 1 : 0;
 }
 
+LntHashTexts *lnt_hash_texts_new(size_t count)
+{
+    LntHashTexts *texts = g_atomic_rc_box_new(LntHashTexts);
+    texts->chunk = g_string_chunk_new(CLAMP(count * 16, 64, 16384));
+    return texts;
+}
+
+LntHashTexts *lnt_hash_texts_ref(LntHashTexts *texts)
+{
+    return g_atomic_rc_box_acquire(texts);
+}
+
+static void clear_texts(gpointer texts)
+{
+    g_string_chunk_free(((LntHashTexts *)texts)->chunk);
+}
+
+void lnt_hash_texts_unref(LntHashTexts *texts)
+{
+    g_atomic_rc_box_release_full(texts, clear_texts);
+}
+
 LntResults *lnt_results_new(size_t n_outcomes, size_t n_cells, size_t n_samples)
 {
     LntResults *results = g_atomic_rc_box_new(LntResults);
@@ -19,7 +41,7 @@ LntResults *lnt_results_new(size_t n_outcomes, size_t n_cells, size_t n_samples)
         .n_outcomes = n_outcomes,
         .n_cells = n_cells,
         .n_samples = n_samples,
-        .text = g_string_chunk_new(CLAMP(n_outcomes * 16, 64, 16384)),
+        .texts = lnt_hash_texts_new(n_outcomes),
     };
     return results;
 }
@@ -35,7 +57,7 @@ static void clear(gpointer data)
     g_free(results->outcomes);
     g_free(results->cells);
     g_free(results->samples);
-    g_string_chunk_free(results->text);
+    lnt_hash_texts_unref(results->texts);
 }
 
 void lnt_results_unref(LntResults *results)
@@ -89,7 +111,7 @@ static void copy_outcomes(LntResults *copy, const GPtrArray *outcomes)
         LntOutcome outcome = *(const LntOutcome *)outcomes->pdata[i];
         for (int kind = 0; kind < LNT_HASH_KINDS; kind++) {
             if (outcome.hash[kind])
-                outcome.hash[kind] = g_string_chunk_insert(copy->text, outcome.hash[kind]);
+                outcome.hash[kind] = g_string_chunk_insert(copy->texts->chunk, outcome.hash[kind]);
         }
         copy->outcomes[copy->n_outcomes++] = outcome;
     }

@@ -55,12 +55,22 @@ typedef struct {
     float margin;
 } LntCell;
 
+/* The text of hashes. Few change from one batch to the next, so stored batches share it. */
+typedef struct {
+    GStringChunk *chunk;
+} LntHashTexts;
+
+/* With room for about that many at a time. */
+LntHashTexts *lnt_hash_texts_new(size_t count);
+LntHashTexts *lnt_hash_texts_ref(LntHashTexts *texts);
+void lnt_hash_texts_unref(LntHashTexts *texts);
+
 typedef struct {
     LntOutcome *outcomes; /* by rising test id; a test that is not here is missing */
     LntCell *cells;       /* by rising series id */
     double *samples;
     size_t n_outcomes, n_cells, n_samples;
-    GStringChunk *text; /* owns the hashes */
+    LntHashTexts *texts; /* owns the hashes */
 } LntResults;
 
 /* Room for that many of each, uninitialised. Most code uses an LntBuilder instead. */

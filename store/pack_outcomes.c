@@ -15,13 +15,12 @@ typedef enum {
 typedef struct {
     guint64 key; /* 0 if the test has had no hash */
     const char *text;
-    size_t length;
 } Hash;
 
 struct LntKnownHashes {
     LntId n_tests;
     Hash (*tests)[LNT_HASH_KINDS];
-    GStringChunk *text;
+    LntHashTexts *texts;
     GString *scratch;
 };
 
@@ -29,7 +28,7 @@ LntKnownHashes *lnt_known_hashes_new(LntId n_tests)
 {
     LntKnownHashes *known = g_new(LntKnownHashes, 1);
     *known = (LntKnownHashes){n_tests, g_malloc0_n(n_tests + 1, sizeof *known->tests),
-                              g_string_chunk_new(16384), g_string_new(NULL)};
+                              lnt_hash_texts_new(n_tests), g_string_new(NULL)};
     return known;
 }
 
@@ -38,7 +37,7 @@ void lnt_known_hashes_free(LntKnownHashes *known)
     if (!known)
         return;
     g_string_free(known->scratch, TRUE);
-    g_string_chunk_free(known->text);
+    lnt_hash_texts_unref(known->texts);
     g_free(known->tests);
     g_free(known);
 }
@@ -46,7 +45,8 @@ void lnt_known_hashes_free(LntKnownHashes *known)
 void lnt_known_hashes_forget(LntKnownHashes *known)
 {
     memset(known->tests, 0, known->n_tests * sizeof *known->tests);
-    g_string_chunk_clear(known->text);
+    lnt_hash_texts_unref(known->texts);
+    known->texts = lnt_hash_texts_new(known->n_tests);
 }
 
 static int form_shift(int kind)
@@ -56,8 +56,7 @@ static int form_shift(int kind)
 
 static void remember(LntKnownHashes *known, Hash *last, const char *text, size_t length)
 {
-    last->text = g_string_chunk_insert_len(known->text, text, (gssize)length);
-    last->length = length;
+    last->text = g_string_chunk_insert_len(known->texts->chunk, text, (gssize)length);
     last->key = lnt_hash_key(last->text);
 }
 
@@ -153,6 +152,10 @@ static bool unpack_hash(LntUnpacker *from, Form form, LntKnownHashes *known, Has
 
 bool lnt_unpack_outcomes(LntUnpacker from, LntKnownHashes *known, LntResults *results)
 {
+    if (results) {
+        lnt_hash_texts_unref(results->texts);
+        results->texts = lnt_hash_texts_ref(known->texts);
+    }
     size_t count = 0;
     for (LntId test = 0; lnt_unpacker_left(&from) > 0; test++, count++) {
         guint flags = lnt_take_byte(&from);
@@ -170,8 +173,7 @@ bool lnt_unpack_outcomes(LntUnpacker from, LntKnownHashes *known, LntResults *re
                 return false;
             if (form != FORM_NONE && results) {
                 outcome->identity.key[kind] = last->key;
-                outcome->hash[kind] =
-                    g_string_chunk_insert_len(results->text, last->text, (gssize)last->length);
+                outcome->hash[kind] = last->text;
             }
         }
     }

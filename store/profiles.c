@@ -44,6 +44,13 @@ bool lnt_store_profile(LntStore *store, const char *machine, const char *revisio
     return done;
 }
 
+bool lnt_store_has_profiles(LntStore *store)
+{
+    lnt_store_begin_read(store);
+    bool any = lnt_sql_number(store, "SELECT 1 FROM profiles", LNT_NO_VALUES);
+    return !lnt_store_end(store, NULL) || any;
+}
+
 void lnt_profiles_merge(LntStore *store, const LntBatches *from, const char *revision,
                         const LntMachine *machine, gint64 run)
 {

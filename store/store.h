@@ -93,6 +93,9 @@ bool lnt_store_remove_triage(LntStore *store, const GPtrArray *triage, GError **
 bool lnt_store_add_profile(LntStore *store, const char *machine, const char *revision,
                            const char *test, GBytes *bytes, GError **error);
 
+/* False only if it is certain that there are none, which spares asking for each. */
+bool lnt_store_has_profiles(LntStore *store);
+
 /* Sets `bytes` to NULL if there is none. */
 bool lnt_store_profile(LntStore *store, const char *machine, const char *revision, const char *test,
                        GBytes **bytes, GError **error);
