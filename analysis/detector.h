@@ -38,6 +38,10 @@ typedef struct {
     const LntRerunResult *rerun_results;
     size_t n_rerun_results;
     bool trial; /* it is a patch, so no later run will settle a doubt */
+    /* Other work, or NULL, for a helper (model/parallel.h) that would wait while the run is judged.
+     * Of the detector it may use only lnt_detector_median, which has the run already. */
+    void (*meanwhile)(gpointer data);
+    gpointer data;
 } LntStep;
 
 /* Both arguments are borrowed. The catalog may grow between steps, and between save and load. */

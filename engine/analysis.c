@@ -6,7 +6,12 @@
 #include "analysis/stats/statistics.h"
 #include "engine/checkpoint.h"
 #include "engine/setup.h"
+#include "model/parallel.h"
 #include "store/store.h"
+
+/* Helpers pay for themselves only on a long way through many series. More than a few would mostly
+ * wait, since a quarter of each step is done in order. */
+enum { RUNS_FOR_HELPERS = 16, SERIES_FOR_HELPERS = 128, MOST_THREADS = 4 };
 
 /* perf spells one event in several ways: "branches", "branches:u", "cpu_core/branches/u". */
 static bool is_event(const char *metric, const char *event)
@@ -233,6 +238,33 @@ static LntStep step_at(const LntHistory *history, LntPosition position, const Ln
     };
 }
 
+/* What is done while the detector judges a run: it is added to the totals, and the next is loaded.
+ */
+typedef struct {
+    const LntHistory *history;
+    const LntProgress *progress;
+    LntPosition last;
+    LntResults *results, *next_results;
+    GError **error;
+} Chores;
+
+static void do_chores(gpointer data)
+{
+    Chores *chores = data;
+    const LntProgress *progress = chores->progress;
+    lnt_totals_step(progress->totals, chores->results,
+                    lnt_triage_restarts(chores->history, progress->next), progress->detector);
+    if (progress->next < chores->last)
+        chores->next_results = lnt_history_load(chores->history, progress->next + 1, chores->error);
+}
+
+static LntHelpers *start_helpers(const LntHistory *history, LntPosition n_runs)
+{
+    bool is_long =
+        n_runs >= RUNS_FOR_HELPERS && lnt_catalog_n_series(history->catalog) >= SERIES_FOR_HELPERS;
+    return lnt_helpers_start(is_long ? MIN(lnt_count_cores(), MOST_THREADS) : 1);
+}
+
 /* Steps through the runs up to range.last, from a checkpoint where there is one. Those whose totals
  * are wanted will be drawn too, so their results are kept in `runs`. */
 static bool step_through(const LntEngine *engine, LntHistory *history, LntRunRange range,
@@ -249,17 +281,20 @@ static bool step_through(const LntEngine *engine, LntHistory *history, LntRunRan
     if (!lnt_history_read_experiments(history, progress->next, error))
         return false;
     g_autoptr(GHashTable) reruns = index_reruns(history);
+    g_autoptr(LntHelpers) helpers = start_helpers(history, range.last + 1 - progress->next);
+    Chores chores = {history, progress, range.last, .error = error,
+                     .next_results = lnt_history_load(history, progress->next, error)};
     for (; progress->next <= range.last; progress->next++) {
         LntPosition position = progress->next;
-        lnt_checkpoints_offer(checkpoints, progress);
-        engine->progress("%s: run %u of %u", history->machine, position + 1, history->runs->len);
-        g_autoptr(LntResults) results = lnt_history_load(history, position, error);
+        g_autoptr(LntResults) results = chores.results = g_steal_pointer(&chores.next_results);
         if (!results)
             return false;
+        lnt_checkpoints_offer(checkpoints, progress);
+        engine->progress("%s: run %u of %u", history->machine, position + 1, history->runs->len);
         LntStep step = step_at(history, position, results, reruns);
+        step.meanwhile = do_chores;
+        step.data = &chores;
         lnt_detector_step(progress->detector, &step, progress->findings);
-        lnt_totals_step(progress->totals, results, lnt_triage_restarts(history, position),
-                        progress->detector);
         if (position >= range.first_total || lnt_checkpoints_are_written(checkpoints))
             lnt_totals_get(progress->totals, NULL, progress->past_totals);
         if (position >= range.first_total)

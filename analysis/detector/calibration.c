@@ -5,6 +5,7 @@
 
 #include "analysis/detector/factors.h"
 #include "analysis/detector/robust.h"
+#include "model/parallel.h"
 
 enum {
     /* It is due when the history has grown by one part in GROWTH, or by LONGEST_WAIT runs. */
@@ -21,11 +22,11 @@ typedef struct {
     bool alone[LNT_WINDOW];     /* a run that is alone at its level says nothing of the machine */
 } Row;
 
-static void fill_row(const LntSuite *suite, LntTrack *track, Row *row, LntFactorRow *factor_row)
+static void fill_row(const LntSuite *suite, Row *row, LntFactorRow *factor_row)
 {
+    const LntTrack *track = row->track;
     LntWindow window;
     lnt_suite_window(suite, track, &window);
-    row->track = track;
     memset(row->point, -1, sizeof row->point);
     factor_row->deviation = track->deviation;
     factor_row->offset = track->offset;
@@ -51,6 +52,19 @@ static void fill_row(const LntSuite *suite, LntTrack *track, Row *row, LntFactor
                                   lnt_clip(row->residual[t], limit);
         }
     }
+}
+
+typedef struct {
+    const LntSuite *suite;
+    Row *rows;
+    LntFactorRow *factor_rows;
+} Filling;
+
+static void fill_rows(gpointer data, size_t first, size_t end)
+{
+    const Filling *filling = data;
+    for (size_t i = first; i < end; i++)
+        fill_row(filling->suite, &filling->rows[i], &filling->factor_rows[i]);
 }
 
 /* Returns whether there are or were any factors. */
@@ -148,11 +162,11 @@ static void learn_machine(LntSuite *suite, LntTrack **tracks, int n_tracks)
     g_autofree LntFactorRow *factor_rows = g_new(LntFactorRow, (gsize)n_tracks);
     int count = 0;
     for (int i = 0; i < n_tracks; i++) {
-        if (lnt_track_feels_machine(tracks[i])) {
-            fill_row(suite, tracks[i], &rows[count], &factor_rows[count]);
-            count++;
-        }
+        if (lnt_track_feels_machine(tracks[i]))
+            rows[count++].track = tracks[i];
     }
+    lnt_parallel_for((size_t)count, LNT_WINDOW_PART, fill_rows,
+                     &(Filling){suite, rows, factor_rows});
     /* Where the levels have settled and there are no factors, a fit would only come out the same.
      */
     if (learn_factors(suite, rows, factor_rows, count) || suite->state.n_runs <= 2 * LNT_HORIZON)
@@ -160,12 +174,38 @@ static void learn_machine(LntSuite *suite, LntTrack **tracks, int n_tracks)
     learn_habits(suite);
 }
 
+/* The arrays have an entry for each track. */
+typedef struct {
+    const LntSuite *suite;
+    LntTrack **tracks;
+    LntWindow *windows;
+    float *deviations;
+} NoiseLesson;
+
+static void fill_windows(gpointer data, size_t first, size_t end)
+{
+    const NoiseLesson *lesson = data;
+    for (size_t i = first; i < end; i++)
+        lnt_suite_window(lesson->suite, lesson->tracks[i], &lesson->windows[i]);
+}
+
+static void apply_deviations(gpointer data, size_t first, size_t end)
+{
+    const NoiseLesson *lesson = data;
+    for (size_t i = first; i < end; i++) {
+        LntTrack *track = lesson->tracks[i];
+        track->deviation = lnt_max(lesson->deviations[i], track->exactness.tick / 2);
+        lnt_track_relevel(track, &lesson->windows[i]);
+        lnt_anchor_refresh(&track->anchor, &lesson->windows[i]);
+    }
+}
+
 static void learn_noise(LntSuite *suite, LntTrack **tracks, int count)
 {
     g_autofree LntWindow *windows = g_new(LntWindow, (gsize)count);
     g_autofree float *deviations = g_new(float, (gsize)count);
-    for (int i = 0; i < count; i++)
-        lnt_suite_window(suite, tracks[i], &windows[i]);
+    NoiseLesson lesson = {suite, tracks, windows, deviations};
+    lnt_parallel_for((size_t)count, LNT_WINDOW_PART, fill_windows, &lesson);
     /* While the window holds the whole history, the outliers are counted afresh by better
      * estimates. */
     LntSuiteState *state = &suite->state;
@@ -173,11 +213,7 @@ static void learn_noise(LntSuite *suite, LntTrack **tracks, int count)
                     ? LNT_WINDOW
                     : (int)MIN(state->n_runs - state->calibrated, LNT_WINDOW);
     state->noise = lnt_noise_prior_learn(&state->noise, fresh, windows, count, deviations);
-    for (int i = 0; i < count; i++) {
-        tracks[i]->deviation = lnt_max(deviations[i], tracks[i]->exactness.tick / 2);
-        lnt_track_relevel(tracks[i], &windows[i]);
-        lnt_anchor_refresh(&tracks[i]->anchor, &windows[i]);
-    }
+    lnt_parallel_for((size_t)count, LNT_WINDOW_PART, apply_deviations, &lesson);
 }
 
 /* Adding a constant to every level and taking it from every common move fits just as well, so over

@@ -7,6 +7,7 @@
 #include "analysis/detector/patch_check.h"
 #include "analysis/detector/rerun.h"
 #include "analysis/detector/total.h"
+#include "model/parallel.h"
 
 static void clear_metric(gpointer data)
 {
@@ -79,10 +80,10 @@ static void add_new_series(LntDetector *detector, const LntResults *results)
     }
 }
 
-/* Sizes and instruction counts go first, since they say which tests' other metrics may change. */
-static void observe(LntDetector *detector, const LntResults *results, bool shows_work)
+static void observe(LntDetector *detector, const LntResults *results, size_t first, size_t end,
+                    bool shows_work)
 {
-    for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
+    for (const LntCell *cell = results->cells + first; cell < results->cells + end; cell++) {
         LntPlace place = lnt_detector_place(detector, cell->series);
         g_assert(place.track);
         const LntOutcome *outcome = &results->outcomes[cell->outcome];
@@ -96,6 +97,29 @@ static void observe(LntDetector *detector, const LntResults *results, bool shows
         if (shows_work)
             status->work = MAX(status->work, lnt_track_work(place.track));
     }
+}
+
+typedef struct {
+    LntDetector *detector;
+    const LntResults *results;
+} Observing;
+
+static void observe_others(gpointer data, size_t first, size_t end)
+{
+    const Observing *observing = data;
+    observe(observing->detector, observing->results, first, end, false);
+}
+
+/* Sizes and instruction counts go first, since they say which tests' other metrics may change. */
+static void observe_all(LntDetector *detector, const LntResults *results)
+{
+    bool any_shows_work = false;
+    LNT_FOR_EACH (const LntMetric, metric, detector->metrics)
+        any_shows_work |= ((const LntTrack *)metric->suite->tracks->pdata[0])->shows_work;
+    if (any_shows_work)
+        observe(detector, results, 0, results->n_cells, true);
+    lnt_parallel_for(results->n_cells, LNT_LIGHT_PART, observe_others,
+                     &(Observing){detector, results});
 }
 
 /* Notes which series are in this run, and forgets those that left long ago. The first is always
@@ -237,20 +261,8 @@ static void judge_metric(LntDetector *detector, const LntMetric *metric, const L
     }
 }
 
-void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findings)
+static void judge_all(LntDetector *detector, const LntStep *step, GArray *findings)
 {
-    add_new_series(detector, step->results);
-    lnt_test_status_step(detector->statuses, detector->catalog, detector->n_runs, step->results,
-                         findings);
-    for (size_t i = 0; i < step->n_restarts; i++) {
-        LntTrack *track = lnt_detector_place(detector, step->restarts[i]).track;
-        if (track)
-            lnt_track_restart(track);
-    }
-    LNT_FOR_EACH (const LntMetric, metric, detector->metrics)
-        lnt_suite_begin(metric->suite, detector->n_runs);
-    observe(detector, step->results, true);
-    observe(detector, step->results, false);
     /* Compile time has no unchanged binaries to serve as controls. It is judged after execution
      * time, whose total says whether the machine moved. */
     const LntSuite *witness = NULL;
@@ -264,5 +276,38 @@ void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findi
             witness = follows_hash && any->is_time && !witness ? metric->total : witness;
         }
     }
+}
+
+typedef struct {
+    LntDetector *detector;
+    const LntStep *step;
+    GArray *findings;
+} Judging;
+
+/* The first round judges the run, and the second is the caller's other work. */
+static void judge_or_serve(gpointer data, size_t first, size_t end)
+{
+    const Judging *judging = data;
+    if (first == 0)
+        judge_all(judging->detector, judging->step, judging->findings);
+    if (end == 2)
+        judging->step->meanwhile(judging->step->data);
+}
+
+void lnt_detector_step(LntDetector *detector, const LntStep *step, GArray *findings)
+{
+    add_new_series(detector, step->results);
+    lnt_test_status_step(detector->statuses, detector->catalog, detector->n_runs, step->results,
+                         findings);
+    for (size_t i = 0; i < step->n_restarts; i++) {
+        LntTrack *track = lnt_detector_place(detector, step->restarts[i]).track;
+        if (track)
+            lnt_track_restart(track);
+    }
+    LNT_FOR_EACH (const LntMetric, metric, detector->metrics)
+        lnt_suite_begin(metric->suite, detector->n_runs);
+    observe_all(detector, step->results);
+    lnt_parallel_for(step->meanwhile ? 2 : 1, 1, judge_or_serve,
+                     &(Judging){detector, step, findings});
     detector->n_runs++;
 }

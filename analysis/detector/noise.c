@@ -5,6 +5,7 @@
 
 #include "analysis/detector/parameters.h"
 #include "analysis/detector/robust.h"
+#include "model/parallel.h"
 
 enum {
     FIRST_OCTAVE = -12,
@@ -161,13 +162,46 @@ static void learn_typical(LntNoisePrior *prior, const Estimate *estimates, int c
     prior->variance = ((n - 1) * lnt_max(variance, LNT_LEAST_PRIOR_VARIANCE) + prior->variance) / n;
 }
 
+/* What one series adds to the prior. */
+typedef struct {
+    int n_excursions;
+    Excursion excursions[LNT_WINDOW];
+} Outliers;
+
+/* The arrays have an entry for each series. */
+typedef struct {
+    const LntNoisePrior *prior;
+    const LntWindow *windows;
+    Estimate *estimates;
+    float *deviations;
+    Outliers *outliers;
+} Survey;
+
+static void estimate_own(gpointer data, size_t first, size_t end)
+{
+    const Survey *survey = data;
+    for (size_t i = first; i < end; i++)
+        survey->estimates[i] = estimate_deviation(&survey->windows[i], 0, survey->windows[i].count);
+}
+
+static void find_outliers(gpointer data, size_t first, size_t end)
+{
+    const Survey *survey = data;
+    for (size_t i = first; i < end; i++) {
+        const LntWindow *window = &survey->windows[i];
+        survey->deviations[i] = expf(shrink(survey->estimates[i], survey->prior).logarithm);
+        survey->outliers[i].n_excursions = find_excursions(
+            window, window->count, survey->deviations[i], survey->outliers[i].excursions);
+    }
+}
+
 /* Counts the excursions among the `fresh` newest runs that can have one. */
 static void count_outliers(LntNoisePrior *prior, const LntWindow *window, float deviation,
-                           int fresh)
+                           const Outliers *outliers, int fresh)
 {
-    Excursion found[LNT_WINDOW];
+    const Excursion *found = outliers->excursions;
     int first = MAX(1, window->count - 1 - fresh);
-    for (int k = find_excursions(window, window->count, deviation, found); k-- > 0;)
+    for (int k = outliers->n_excursions; k-- > 0;)
         prior->outliers[found[k].size > 0][octave_of(found[k].size)] +=
             found[k].index >= first ? 1.0F : 0.0F;
     for (int octave = octave_of(LNT_OUTLIER * deviation); octave < LNT_OCTAVES; octave++)
@@ -185,13 +219,13 @@ LntNoisePrior lnt_noise_prior_learn(const LntNoisePrior *before, int fresh,
         prior.chances[octave] = kept * before->chances[octave];
     }
     g_autofree Estimate *estimates = g_new(Estimate, (gsize)count);
-    for (int i = 0; i < count; i++)
-        estimates[i] = estimate_deviation(&windows[i], 0, windows[i].count);
+    g_autofree Outliers *outliers = g_new(Outliers, (gsize)count);
+    Survey survey = {&prior, windows, estimates, deviations, outliers};
+    lnt_parallel_for((size_t)count, LNT_WINDOW_PART, estimate_own, &survey);
     learn_typical(&prior, estimates, count);
-    for (int i = 0; i < count; i++) {
-        deviations[i] = expf(shrink(estimates[i], &prior).logarithm);
-        count_outliers(&prior, &windows[i], deviations[i], fresh);
-    }
+    lnt_parallel_for((size_t)count, LNT_WINDOW_PART, find_outliers, &survey);
+    for (int i = 0; i < count; i++)
+        count_outliers(&prior, &windows[i], deviations[i], &outliers[i], fresh);
     return prior;
 }
 

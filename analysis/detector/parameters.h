@@ -147,3 +147,7 @@ static const float LNT_EXACT_SHARE = 0.45F;
 static const float LNT_EXACT_TIME_SHARE = 0.65F;
 /* A time that flicks back by more than this share of itself comes from a coarse timer. */
 static const float LNT_COARSE_TICK = 0.05F;
+
+/* How many tracks a thread takes at a time: where it looks at the newest point of each, at its
+ * whole window, or computes its posterior. Each part then takes some ten microseconds. */
+enum { LNT_LIGHT_PART = 128, LNT_WINDOW_PART = 16, LNT_POSTERIOR_PART = 2 };

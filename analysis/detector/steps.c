@@ -7,6 +7,7 @@
 #include "analysis/detector/open_findings.h"
 #include "analysis/detector/robust.h"
 #include "analysis/stats/statistics.h"
+#include "model/parallel.h"
 
 enum {
     SCREENED_DEVIATIONS = 2, /* the size of step that the screen is most sensitive to */
@@ -19,7 +20,20 @@ typedef struct {
     LntTrack *track;
     LntSeriesModel model;
     LntPosterior posterior;
+    LntDecisions decisions;
+    bool has_model;
 } Watched;
+
+typedef struct {
+    const LntSuite *suite;
+    Watched *series;
+} Watching;
+
+typedef struct {
+    const LntSuite *suite;
+    LntTrack **tracks;
+    float hazards[LNT_HINTS];
+} Screening;
 
 /* The screen spares nearly all series the stages that follow. It is the Shiryaev-Roberts recursion
  * for the odds of a step of one size. It also keeps the level up to date. */
@@ -44,6 +58,15 @@ static void screen(const LntSuite *suite, LntTrack *track, float hazard)
     track->level = lnt_level_update(track->level, offset, track->deviation, noise_ratio);
 }
 
+static void screen_some(gpointer data, size_t first, size_t end)
+{
+    const Screening *screening = data;
+    for (size_t i = first; i < end; i++) {
+        LntTrack *track = screening->tracks[i];
+        screen(screening->suite, track, screening->hazards[lnt_track_newest(track)->hint]);
+    }
+}
+
 static void screen_all(LntSuite *suite, LntTrack **noisy, int count)
 {
     LntRunPrior *prior = lnt_suite_prior(suite, suite->state.now);
@@ -54,13 +77,49 @@ static void screen_all(LntSuite *suite, LntTrack **noisy, int count)
     }
     lnt_run_prior_begin(prior, &suite->state.rates);
     lnt_run_prior_finish(prior);
-    float hazards[LNT_HINTS];
+    Screening screening = {.suite = suite, .tracks = noisy};
     for (LntHint hint = 0; hint < LNT_HINTS; hint++) {
         LntHazard hazard = lnt_run_prior_hazard(prior, hint, (LntOdds){1, 1});
-        hazards[hint] = hazard.of[LNT_BURST_CODE] + hazard.of[LNT_BURST_MACHINE];
+        screening.hazards[hint] = hazard.of[LNT_BURST_CODE] + hazard.of[LNT_BURST_MACHINE];
     }
-    for (int i = 0; i < count; i++)
-        screen(suite, noisy[i], hazards[lnt_track_newest(noisy[i])->hint]);
+    lnt_parallel_for((size_t)count, LNT_LIGHT_PART, screen_some, &screening);
+}
+
+static void compute_posteriors(gpointer data, size_t first, size_t end)
+{
+    const Watching *watching = data;
+    const LntSuite *suite = watching->suite;
+    for (Watched *series = watching->series + first; series < watching->series + end; series++) {
+        /* Nothing more is learned of a series that has long not been measured. */
+        series->has_model = lnt_suite_prior(suite, lnt_track_newest(series->track)->run) &&
+                            lnt_suite_model(suite, series->track, &series->model);
+        if (!series->has_model)
+            continue;
+        lnt_suite_hazards(suite, series->track, NULL, &series->model);
+        series->posterior = lnt_posterior_compute(&series->model);
+    }
+}
+
+/* The Watched of a suite, with their posteriors. */
+static GArray *list_watched(const LntSuite *suite)
+{
+    GArray *watched = lnt_array_new(Watched);
+    LNT_FOR_EACH_POINTER (LntTrack, track, suite->tracks) {
+        if (!track->watched)
+            continue;
+        g_array_set_size(watched, watched->len + 1);
+        g_array_index(watched, Watched, watched->len - 1).track = track;
+    }
+    Watched *all = (Watched *)watched->data;
+    lnt_parallel_for(watched->len, LNT_POSTERIOR_PART, compute_posteriors, &(Watching){suite, all});
+    guint kept = 0;
+    for (guint i = 0; i < watched->len; i++) {
+        if (!all[i].has_model)
+            lnt_open_findings_withdraw(all[i].track, LNT_VERDICT_SUSPECT, 0);
+        else if (kept++ != i)
+            all[kept - 1] = all[i];
+    }
+    return g_array_set_size(watched, kept);
 }
 
 static void update_priors(LntSuite *suite, const GArray *watched)
@@ -81,7 +140,7 @@ static void update_priors(LntSuite *suite, const GArray *watched)
 }
 
 /* Computes the posterior again if the other series have changed a hazard that matters. */
-static void update_posterior(LntSuite *suite, Watched *series)
+static void update_posterior(const LntSuite *suite, Watched *series)
 {
     LntSeriesModel *model = &series->model;
     LntHazard old[LNT_HORIZON];
@@ -98,6 +157,22 @@ static void update_posterior(LntSuite *suite, Watched *series)
     }
     if (matters)
         series->posterior = lnt_posterior_compute(model);
+}
+
+static void decide(gpointer data, size_t first, size_t end)
+{
+    const Watching *watching = data;
+    for (Watched *series = watching->series + first; series < watching->series + end; series++) {
+        update_posterior(watching->suite, series);
+        series->decisions = lnt_decide(&series->model, &series->posterior,
+                                       lnt_suite_stakes(watching->suite, series->track));
+    }
+}
+
+/* Adds a series' probability of a step to the run that is old enough to be learned from. */
+static void count_step(LntSuite *suite, const Watched *series)
+{
+    const LntSeriesModel *model = &series->model;
     for (int j = 0; model->first + j < model->window.count; j++) {
         const LntTrackPoint *point = &series->track->points[model->first + j];
         LntRunPrior *prior = lnt_suite_prior(suite, point->run);
@@ -164,12 +239,11 @@ static void act(LntSuite *suite, Watched *series, LntAction action, GArray *chan
         lnt_suite_add_change(suite, change, changes);
 }
 
-static void decide(LntSuite *suite, Watched *series, GArray *changes)
+static void carry_out(LntSuite *suite, Watched *series, GArray *changes)
 {
     LntTrack *track = series->track;
     LntWindow *window = &series->model.window;
-    LntDecisions decisions =
-        lnt_decide(&series->model, &series->posterior, lnt_suite_stakes(suite, track));
+    LntDecisions decisions = series->decisions;
     memcpy(window->mark, decisions.mark, sizeof window->mark);
     track->deviation = series->model.noise.deviation;
     guint n_changes = changes->len;
@@ -201,27 +275,13 @@ static void decide(LntSuite *suite, Watched *series, GArray *changes)
 void lnt_suite_find_steps(LntSuite *suite, LntTrack **noisy, int n_noisy, GArray *changes)
 {
     screen_all(suite, noisy, n_noisy);
-    g_autoptr(GArray) watched = lnt_array_new(Watched);
-    LNT_FOR_EACH_POINTER (LntTrack, track, suite->tracks) {
-        if (!track->watched)
-            continue;
-        g_array_set_size(watched, watched->len + 1);
-        Watched *series = &g_array_index(watched, Watched, watched->len - 1);
-        series->track = track;
-        /* Nothing more is learned of a series that has long not been measured. */
-        if (!lnt_suite_prior(suite, lnt_track_newest(track)->run) ||
-            !lnt_suite_model(suite, track, &series->model)) {
-            lnt_open_findings_withdraw(track, LNT_VERDICT_SUSPECT, 0);
-            g_array_set_size(watched, watched->len - 1);
-            continue;
-        }
-        lnt_suite_hazards(suite, track, NULL, &series->model);
-        series->posterior = lnt_posterior_compute(&series->model);
-    }
+    g_autoptr(GArray) watched = list_watched(suite);
     update_priors(suite, watched);
+    lnt_parallel_for(watched->len, LNT_POSTERIOR_PART, decide,
+                     &(Watching){suite, (Watched *)watched->data});
     LNT_FOR_EACH (Watched, series, watched) {
-        update_posterior(suite, series);
-        decide(suite, series, changes);
+        count_step(suite, series);
+        carry_out(suite, series, changes);
     }
     LntSuiteState *state = &suite->state;
     if (state->now >= STEP_AGE)

@@ -4,6 +4,7 @@
 
 #include "measure/hash/loader.h"
 #include "measure/hash/script.h"
+#include "model/parallel.h"
 
 /* Starting a thread costs about as much as hashing a few small programs. */
 enum { FILES_PER_THREAD = 4 };
@@ -11,13 +12,12 @@ enum { FILES_PER_THREAD = 4 };
 /* An interpreter may be a script itself. Linux follows fewer of them than this. */
 enum { DEEPEST_SCRIPT = 8 };
 
-/* The files to hash. Each thread takes the next that no other has taken. */
+/* The files to hash. */
 typedef struct {
     const char *const *paths;
     GArray *results;
     LntFiles *files;
     char **environment;
-    gint next;
 } Queue;
 
 /* Appends to `parts` the hashes of what runs with a file: its libraries, or its interpreters and
@@ -64,15 +64,14 @@ static char *hash_program(LntFiles *files, const char *path, char **environment,
                : g_compute_checksum_for_string(G_CHECKSUM_SHA256, parts->str, -1);
 }
 
-static gpointer take_files(gpointer data)
+static void hash_some(gpointer data, size_t first, size_t end)
 {
     Queue *queue = data;
-    for (guint i; (i = (guint)g_atomic_int_add(&queue->next, 1)) < queue->results->len;) {
+    for (size_t i = first; i < end; i++) {
         LntFileHash *result = &g_array_index(queue->results, LntFileHash, i);
         result->hash =
             hash_program(queue->files, queue->paths[i], queue->environment, &result->error);
     }
-    return NULL;
 }
 
 static void clear_result(gpointer data)
@@ -88,17 +87,9 @@ GArray *lnt_hash_files(const char *const *paths, guint count)
     g_array_set_clear_func(results, clear_result);
     g_autoptr(LntFiles) files = lnt_files_new();
     g_auto(GStrv) environment = g_get_environ();
-    Queue queue = {paths, results, files, environment, 0};
-
-    g_autoptr(GPtrArray) threads = g_ptr_array_new();
-    for (guint i = 1; i < MIN(g_get_num_processors(), count / FILES_PER_THREAD); i++) {
-        GThread *thread = g_thread_try_new("hash", take_files, &queue, NULL);
-        if (thread)
-            g_ptr_array_add(threads, thread);
-    }
-    take_files(&queue);
-    LNT_FOR_EACH_POINTER (GThread, thread, threads)
-        g_thread_join(thread);
+    g_autoptr(LntHelpers) helpers =
+        lnt_helpers_start(MIN(lnt_count_cores(), count / FILES_PER_THREAD));
+    lnt_parallel_for(count, 1, hash_some, &(Queue){paths, results, files, environment});
     return results;
 }
 

@@ -1,6 +1,7 @@
 """replay sees only the past, and report always agrees with it."""
 import csv
 import gzip
+import os
 import random
 
 import pytest
@@ -67,3 +68,13 @@ def test_a_truth_that_does_not_fit_is_refused(lnt, row, message):
     lnt.write_rows("runs.csv", history(nights=10))
     lnt.write("truth.csv", f"test,revision,change\n{row}\n")
     assert message in lnt.error("replay", "runs.csv", "--truth", "truth.csv")
+
+
+def test_one_core_gives_the_same_as_all(lnt):
+    steps = {(f"t{i}", 5 + i % 17): 1.2 for i in range(0, 300, 7)}
+    lnt("import", lnt.write_rows("runs.csv", history(300, 24, samples=2, steps=steps)))
+    core = min(os.sched_getaffinity(0))
+    for command in "replay", "trend":
+        alone = lnt.json(command, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+        assert lnt.json(command) == alone
+    assert len(lnt.rows("replay")) >= len(steps)
