@@ -59,7 +59,8 @@ struct LntIncident {
     LntMember lead;                /* the worst of those that are listed most prominently */
     GArray *effects;               /* LntEffect, in the order of the members */
     /* An LntIncidentRow for each series that failed, regressed or is suspect of it, the worst
-     * first. It is empty in a report on one machine, a history and a trend. */
+     * first. It is empty in a report on one machine, a history and a trend, and for an incident
+     * that is only counted. */
     GArray *rows;
 };
 
@@ -69,5 +70,5 @@ bool lnt_report_find_incidents(LntReport *report, GError **error);
 
 void lnt_incident_free(LntIncident *incident);
 
-/* Whether a report on only some of the machines could give the incident this id. */
-bool lnt_incident_is_also_called(const LntIncident *incident, const char *id);
+/* The id that its incident has in a report on its machine alone, as new text. */
+char *lnt_entry_range_id(const LntEntry *entry);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "engine/analysis.h"
+#include "engine/incident.h"
+#include "engine/section.h"
 
 typedef struct {
     const LntEngine *engine;
@@ -188,6 +190,89 @@ static bool request_accept(const Context *context, GError **error)
                     context->request->test);
 }
 
+/* The start of the newest regression of the same series that began before this one; or NULL. */
+static const char *previous_regression(const LntEntry *regression, const GArray *raised)
+{
+    const LntFinding *finding = &regression->finding;
+    const LntEntry *previous = NULL;
+    LNT_FOR_EACH (const LntEntry, entry, raised) {
+        const LntFinding *other = &entry->finding;
+        if (other->verdict == finding->verdict && other->test == finding->test &&
+            entry->metric == regression->metric && other->since < finding->since &&
+            (!previous || other->since > previous->finding.since))
+            previous = entry;
+    }
+    return previous ? previous->since : NULL;
+}
+
+static void accept_member(const Context *context, const LntMember *member)
+{
+    const LntTriage *request = context->request;
+    const LntEntry *entry = member->entry;
+    const char *machine = entry->history->machine;
+    if (entry->finding.verdict != LNT_VERDICT_REGRESSED || member->listing == LNT_LISTED_NOWHERE ||
+        (request->machine && !g_str_equal(request->machine, machine)) ||
+        (request->metric && !g_str_equal(request->metric, entry->metric)))
+        return;
+    LntTriage *accept = add(context, machine, entry->test, entry->metric, entry->revision);
+    accept->level = worst_level(entry, member->section->all_raised);
+    accept->after = g_strdup(previous_regression(entry, member->section->all_raised));
+}
+
+static char *incident_id(const LntEntry *entry)
+{
+    return g_strdup(entry->incident ? entry->incident->id : NULL);
+}
+
+/* Accepts the findings to which `id_of` gives the request's id, and returns whether there are any.
+ */
+static bool accept_called(const Context *context, const LntReport *report,
+                          char *(*id_of)(const LntEntry *))
+{
+    bool found = false;
+    LNT_FOR_EACH_POINTER (const LntIncident, incident, report->incidents) {
+        LNT_FOR_EACH (const LntMember, member, incident->members) {
+            g_autofree char *id = id_of(member->entry);
+            if (g_strcmp0(id, context->request->test) == 0) {
+                accept_member(context, member);
+                found = true;
+            }
+        }
+    }
+    return found;
+}
+
+/* An incident is found among all machines, since together they give it its id. */
+static bool accept_id(const Context *context, GError **error)
+{
+    const LntEngine *engine = context->engine;
+    const char *id = context->request->test;
+    if (context->request->revision)
+        return lnt_fail(error, "an id takes no --revision");
+    g_autoptr(GPtrArray) lines =
+        lnt_engine_histories(engine, &(LntSource){.lines = LNT_MAIN_AND_NEW_LINES}, error);
+    g_autoptr(LntReport) report = lnt_report_new(LNT_REPORT_RUN, engine->settings, true);
+    for (guint i = 0; lines && i < lines->len; i++) {
+        LntHistory *line = lines->pdata[i];
+        LntRequest request = {
+            .first = line->runs->len - 1, .last = line->runs->len - 1, .window = 1};
+        if (!lnt_section_of_runs(engine, report, line, request, error))
+            return false;
+    }
+    if (!lines || !lnt_report_find_incidents(report, error))
+        return false;
+    bool found = accept_called(context, report, lnt_entry_id) ||
+                 accept_called(context, report, incident_id) ||
+                 accept_called(context, report, lnt_entry_range_id);
+    return context->decisions->len > 0 ||
+           lnt_fail(error,
+                    found ? "'%s' has no open regression to accept" LNT_HINT
+                            "'triage mute' silences a test's other findings"
+                          : "nothing that is still open has the id '%s'" LNT_HINT
+                            "'report --all' lists what is",
+                    id);
+}
+
 static bool request_mute(const Context *context, G_GNUC_UNUSED GError **error)
 {
     const LntTriage *request = context->request;
@@ -296,6 +381,10 @@ GPtrArray *lnt_triage_from_request(const LntEngine *engine, const LntTriage *req
     g_autoptr(GPtrArray) decisions =
         g_ptr_array_new_with_free_func((GDestroyNotify)lnt_triage_free);
     Context context = {engine, request, histories, tests, decisions};
+    /* A test may have a name that looks like an id. */
+    if (histories && request->kind == LNT_TRIAGE_ACCEPT && lnt_is_short_id(request->test) &&
+        !find_tests(&context, NULL) && g_hash_table_size(tests) == 0)
+        return accept_id(&context, error) ? g_steal_pointer(&decisions) : NULL;
     bool valid = histories &&
                  (!request->test || (find_tests(&context, error) && check_metric(&context, error)));
     return valid && handlers[request->kind](&context, error) ? g_steal_pointer(&decisions) : NULL;

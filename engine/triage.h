@@ -9,7 +9,7 @@
  * LntTriage, with exact names, and stores nothing.
  *
  * An accept gives one for each open regression, at the run that raised it, so that it holds when a
- * late import moves the regression's start. */
+ * late import moves the regression's start. Its test may be the id of a finding or an incident. */
 GPtrArray *lnt_triage_from_request(const LntEngine *engine, const LntTriage *request,
                                    GError **error);
 

@@ -24,6 +24,7 @@ void lnt_triage_free(LntTriage *triage)
     g_free(triage->new_name);
     g_free(triage->note);
     g_free(triage->url);
+    g_free(triage->after);
     g_free(triage);
 }
 
@@ -225,13 +226,14 @@ const LntTriage *lnt_triage_mute(const LntHistory *history, const char *test, co
     return NULL;
 }
 
-static bool is_accepted(const LntDecision *accept, const LntFinding *finding,
-                        const LntTraits *traits)
+static bool is_accepted(const LntHistory *history, const LntDecision *accept,
+                        const LntFinding *finding, const LntTraits *traits)
 {
     /* A late import can put off the run that raises a regression by about this much. */
     enum { DELAY_RUNS = 3 };
     double level = accept->stored->level;
-    if (finding->since > accept->position)
+    LntPosition after = lnt_history_find_kept(history, accept->stored->after);
+    if (finding->since > accept->position || (after != LNT_NO_POSITION && finding->since <= after))
         return false;
     if (isnan(level))
         return finding->raised <= accept->position + DELAY_RUNS;
@@ -252,7 +254,7 @@ const LntTriage *lnt_triage_covering(const LntHistory *history, const LntFinding
                                 : NULL;
     for (guint i = accepts ? accepts->len : 0; i-- > 0;) {
         LntDecision accept = g_array_index(accepts, LntDecision, i);
-        if (is_accepted(&accept, finding, traits) &&
+        if (is_accepted(history, &accept, finding, traits) &&
             (!accept.stored->metric || g_strcmp0(accept.stored->metric, metric) == 0))
             return accept.stored;
     }

@@ -23,6 +23,8 @@ typedef struct {
     LntTriageKind kind;
     gint64 time, until; /* `until` may be LNT_NO_TIME */
     char *machine, *test, *metric, *revision, *new_name, *note, *url;
+    /* An accept of one finding leaves out the regressions that began at this revision or before. */
+    char *after;
     double level; /* the value that an accepted regression had reached; NAN if it is not known */
 } LntTriage;
 

@@ -3,13 +3,16 @@
 
 #include "store/machine.h"
 
-/* The column `new_name` holds what the test has become: a rename's name, or an accept's level. */
+/* The column `new_name` holds what the test has become: a rename's name, or an accept's level. A
+ * space and the revision `after` follow the level of an accept that has one. */
 static const char *new_name_of(const LntTriage *triage)
 {
     char number[G_ASCII_DTOSTR_BUF_SIZE];
     if (triage->kind != LNT_TRIAGE_ACCEPT || isnan(triage->level))
         return triage->new_name;
-    return g_intern_string(g_ascii_dtostr(number, sizeof number, triage->level));
+    g_autofree char *text =
+        g_strjoin(" ", g_ascii_dtostr(number, sizeof number, triage->level), triage->after, NULL);
+    return g_intern_string(text);
 }
 
 static LntSqlRow row_from(const LntTriage *triage, gint64 id)
@@ -39,7 +42,9 @@ static LntTriage *triage_from(const LntSqlRow *row)
                         .url = g_strdup(row->triage.url.text),
                         .level = NAN};
     if (triage.kind == LNT_TRIAGE_ACCEPT && triage.new_name) {
-        triage.level = g_ascii_strtod(triage.new_name, NULL);
+        char *rest = NULL;
+        triage.level = g_ascii_strtod(triage.new_name, &rest);
+        triage.after = *rest == ' ' ? g_strdup(rest + 1) : NULL;
         g_clear_pointer(&triage.new_name, g_free);
     }
     return g_memdup2(&triage, sizeof triage);

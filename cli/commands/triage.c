@@ -153,14 +153,17 @@ const LntCommand lnt_command_triage_list = {
 
 const LntCommand lnt_command_triage_accept = {
     .name = "triage accept",
-    .arguments = "TEST",
-    .summary = "close a test's open regressions",
+    .arguments = "TEST|ID",
+    .summary = "close open regressions",
     .description =
         "An accepted regression is not mailed and does not fail --check. A later one of\n"
         "the same test is reported as usual. TEST is a name, a part of one name, or a\n"
-        "pattern with * and ?.\n",
+        "pattern with * and ?. ID is that of a finding or an incident, as reports show\n"
+        "it, and closes only the regressions that it stands for.\n",
     .examples = "# this one is the price of a fix\n"
-                "lnt-analyze triage accept Olden/bh --note 'new bounds checks'\n",
+                "lnt-analyze triage accept Olden/bh --note 'new bounds checks'\n"
+                "# all that one commit did, on every machine\n"
+                "lnt-analyze triage accept i4k9x2bd\n",
     .shared = LNT_TAKES_MACHINE,
     .options =
         (const LntOption[]){

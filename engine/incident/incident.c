@@ -70,20 +70,10 @@ static const LntEntry *founder_of(const LntCluster *cluster)
     return founder;
 }
 
-static char *id_from_range(const LntEntry *entry)
+char *lnt_entry_range_id(const LntEntry *entry)
 {
     g_autofree char *range = lnt_cluster_range_key(entry);
     return lnt_short_id(LNT_INCIDENT_ID, range);
-}
-
-bool lnt_incident_is_also_called(const LntIncident *incident, const char *id)
-{
-    LNT_FOR_EACH (const LntMember, member, incident->members) {
-        g_autofree char *other = id_from_range(member->entry);
-        if (g_str_equal(other, id))
-            return true;
-    }
-    return false;
 }
 
 /* Where a range holds several incidents, the one that was raised first has its id, and each of the

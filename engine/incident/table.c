@@ -140,12 +140,20 @@ static bool fill_column(const LntCluster *cluster, GHashTable *index, const LntS
     return true;
 }
 
+static bool is_shown(const LntIncident *incident)
+{
+    const LntMember *lead = &incident->lead;
+    return lead->section->news_only ? lead->listing == LNT_LISTED_NEW
+                                    : lead->listing != LNT_LISTED_OLDER;
+}
+
 bool lnt_clusters_add_rows(const GPtrArray *clusters, const LntReport *report,
                            const LntTimeline *timeline, GError **error)
 {
     const GPtrArray *machines = report->machines;
     LNT_FOR_EACH_POINTER (const LntCluster, cluster, clusters) {
-        if (!cluster->incident)
+        /* A table may load runs, and years of old incidents would slow every report. */
+        if (!cluster->incident || !is_shown(cluster->incident))
             continue;
         g_autoptr(GHashTable) index = begin_rows(cluster->incident, machines->len);
         for (guint i = 0; cluster->incident->rows->len > 0 && i < machines->len; i++) {

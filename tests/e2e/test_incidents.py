@@ -147,3 +147,47 @@ def test_a_culprit_outside_a_machines_range_does_not_explain_it(lnt):
     assert len(bad_incidents(lnt.json("report"))) == 1
     bisect(lnt, "t0", 62)
     assert {one["culprit"] for one in bad_incidents(lnt.json("report"))} == {"62", None}
+
+
+def open_regressions(lnt):
+    return {(row["machine"], row["test"], row["since"]): row
+            for row in regressed(lnt.json("report", "--all"))}
+
+
+@pytest.mark.parametrize("since", ["12", "20"])
+def test_accepting_a_finding_leaves_the_other_regression_of_its_test(lnt, since):
+    store(lnt, history(steps={("t0", 12): 1.5, ("t0", 20): 1.5}))
+    before = open_regressions(lnt)
+    assert len(before) == 2
+    lnt("triage", "accept", before["m", "t0", since]["id"])
+    assert set(open_regressions(lnt)) == set(before) - {("m", "t0", since)}
+    lnt("import", "lnt-analyze.db", "--db", "merged.db")
+    assert len(regressed(lnt.json("report", "--db", "merged.db"))) == 1
+
+
+def test_accepting_an_incident_covers_it_on_all_machines_and_nothing_else(lnt):
+    steps = {("t0", 24): 1.5, ("t1", 24): 1.5, ("t0", 14): 1.5}
+    store(lnt, machine("a", range(1, 31), steps), machine("b", range(1, 31, 2), steps))
+    before = open_regressions(lnt)
+    incident = before["a", "t1", "24"]["incident"]
+    lnt("triage", "accept", incident, "--machine", "b")
+    assert set(before) - set(open_regressions(lnt)) >= {("b", "t0", "25"), ("b", "t1", "25")}
+    assert ("a", "t1", "24") in open_regressions(lnt)
+    lnt("triage", "accept", incident)
+    assert set(open_regressions(lnt)) == {("a", "t0", "14"), ("b", "t0", "15")}
+
+
+def test_the_id_from_a_report_on_one_machine_is_accepted_too(lnt):
+    store(lnt, *farm())
+    for name in "arm", "ppc", "x86":
+        [incident] = bad_incidents(lnt.json("report", "--machine", name))
+        lnt("triage", "accept", incident["id"], "--machine", name)
+    assert open_regressions(lnt) == {}
+
+
+def test_an_id_that_stands_for_no_open_regression_is_refused(lnt):
+    store(lnt, history(["t0", "t1", "t2", "f1000000"], steps={("t0", 30): .5, ("f1000000", 25): 2}))
+    [gain] = [row for row in lnt.rows("report") if row["test"] == "t0"]
+    assert "no open regression" in lnt.error("triage", "accept", gain["id"])
+    assert "has the id 'i0000000'" in lnt.error("triage", "accept", "i0000000")
+    assert "'f1000000' on m" in lnt("triage", "accept", "f1000000")
