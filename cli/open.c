@@ -10,7 +10,7 @@ const char *lnt_cli_store_path(const LntCli *cli)
     const char *from_environment = g_getenv("LNT_ANALYZE_DB");
     if (cli->db)
         return cli->db;
-    return from_environment && *from_environment ? from_environment : "lnt-analyze.db";
+    return from_environment && *from_environment ? from_environment : LNT_DEFAULT_STORE;
 }
 
 bool lnt_cli_has_store(const LntCli *cli)

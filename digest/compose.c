@@ -14,10 +14,10 @@ enum { SUBJECT_NAME = 48 };
 /* Of the parts once they are encoded. That leaves 6 kB for the headers. */
 enum { TEXT_BYTES = 28000, HTML_BYTES = 66000 };
 
-enum { MOST_LISTED = 60, MOST_DETAILED = 20, MOST_ROWS = 30, MOST_CLOSED = 10 };
+enum { MOST_LISTED = 60, MOST_DETAILED = 20, MOST_INCIDENTS = 40, MOST_ROWS = 30, MINOR_ROWS = 5 };
 
-/* Lists get no shorter than this while a machine's details can be given up instead. */
-enum { FEW_ROWS = 3, FEW_LISTED = 10 };
+/* A list gets no shorter than this while something else can be given up instead. */
+enum { FEW = 3 };
 
 /* Keeps the end of a long name, since tests of one suite share the start. */
 static char *shorten(const char *name)
@@ -39,30 +39,19 @@ static void append_machines(GString *text, guint count, const char *first)
     g_string_append(text, words);
 }
 
-static bool is_urgent(LntVerdict verdict)
+/* Counts the findings up to the verdict `last`, but not the suspects. */
+static void append_counts(GString *text, const LntReport *report, LntVerdict last)
 {
-    return verdict <= LNT_VERDICT_ENVIRONMENT;
-}
-
-/* Counts only the urgent findings, or all but the suspects. */
-static void append_counts(GString *text, const GPtrArray *sections, bool urgent)
-{
-    const LntSection *first = sections->pdata[0];
-    guint counts[LNT_VERDICTS] = {0}, machines = 0;
-    LNT_FOR_EACH_POINTER (const LntSection, section, sections) {
-        bool counted = false;
-        LNT_FOR_EACH (const LntEntry, entry, section->entries) {
-            LntVerdict verdict = entry->finding.verdict;
-            if (urgent ? is_urgent(verdict) : verdict != LNT_VERDICT_SUSPECT) {
-                counts[verdict]++;
-                counted = true;
-            }
-        }
-        machines += counted;
+    g_autoptr(GHashTable) machines = g_hash_table_new(g_str_hash, g_str_equal);
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
+        const LntEntry *lead = lnt_digest_lead_of(section);
+        if (lead && lead->finding.verdict <= last)
+            g_hash_table_add(machines, section->history->machine);
     }
-    g_autofree char *words = lnt_phrase_counts(counts);
+    g_autofree char *words = lnt_phrase_news(report, last);
     g_string_append_printf(text, "%s on ", words);
-    append_machines(text, machines, first->history->machine);
+    append_machines(text, g_hash_table_size(machines),
+                    ((const LntSection *)report->sections->pdata[0])->history->machine);
 }
 
 /* The worst entry that has this verdict on any machine, or NULL. */
@@ -96,23 +85,25 @@ static void append_worst(GString *text, const GPtrArray *sections, const LntEntr
         append_entry(text, ", ", regression);
         return;
     }
-    g_autofree char *since = lnt_phrase_revision(lead->since);
+    g_autofree char *since = lnt_phrase_revision(
+        lead->incident->culprit ? lead->incident->culprit->culprit : lead->incident->since);
     g_autofree char *shown = shorten(since);
     g_string_append_printf(text, "%s%s", *shown ? " at " : "", shown);
 }
 
-static char *summarise(const LntDigest *digest, bool with_worst)
+/* A subject names the worst finding, and has no room for good news beside bad. */
+static char *summarise(const LntDigest *digest, bool is_subject)
 {
     const GPtrArray *sections = digest->report->sections;
     const GArray *stale = digest->stale;
     const LntEntry *lead = lnt_digest_lead(digest);
-    bool urgent = lead && is_urgent(lead->finding.verdict);
+    bool only_bad = is_subject && lead && lead->finding.verdict <= LNT_VERDICT_ENVIRONMENT;
     GString *text = g_string_new(NULL);
     if (lead)
-        append_counts(text, sections, urgent);
-    if (lead && with_worst)
+        append_counts(text, digest->report, only_bad ? LNT_VERDICT_ENVIRONMENT : LNT_VERDICT_NEW);
+    if (lead && is_subject)
         append_worst(text, sections, lead);
-    if (digest->closed->len > 0 && !urgent)
+    if (digest->closed->len > 0 && !only_bad)
         lnt_phrase_append(text, "; ",
                           lnt_phrase_count(digest->closed->len, "earlier finding no longer stands",
                                            "earlier findings no longer stand"));
@@ -126,6 +117,8 @@ static char *summarise(const LntDigest *digest, bool with_worst)
                         sections->len ? ((LntSection *)sections->pdata[0])->history->machine : "");
         lnt_phrase_append(text, ", ", lnt_phrase_detectable(lnt_report_detectable(digest->report)));
     }
+    if (!only_bad)
+        lnt_phrase_append(text, "; ", lnt_phrase_still_open(digest->report));
     return g_string_free(text, FALSE);
 }
 
@@ -181,10 +174,17 @@ char *lnt_digest_phrase_closed(const LntClosedFinding *closed)
     const LntEntry *entry = &closed->entry;
     const char *machine = closed->section->history->machine;
     g_autofree char *series = lnt_phrase_series(entry), *range = lnt_phrase_range(entry);
-    if (entry->finding.verdict == LNT_VERDICT_FAILED)
-        return g_strdup_printf("%s on %s had failed at %s", series, machine, range);
-    g_autofree char *change = lnt_phrase_change(entry);
-    return g_strdup_printf("%s on %s had regressed by %s at %s", series, machine, change, range);
+    char *what = entry->finding.verdict == LNT_VERDICT_FAILED
+                     ? g_strdup("failed")
+                     : lnt_phrase_wrap("regressed by ", lnt_phrase_change(entry), "");
+    return LNT_PHRASE_JOIN(" ", g_strdup_printf("%s on %s had", series, machine), what,
+                           LNT_PHRASE_JOIN(", fixed at ", g_strconcat("at ", range, NULL),
+                                           lnt_phrase_revision(closed->fixed_at)));
+}
+
+char *lnt_digest_phrase_report_command(const LntDigest *digest)
+{
+    return lnt_phrase_command(&digest->origin, "report --all", NULL, NULL, NULL);
 }
 
 static void write_more(guint count, guint shown, const char *noun, LntOutput *out)
@@ -230,21 +230,22 @@ static void write_others(const LntDigest *digest, LntDigestLimits limits, LntOut
     write_more(count, limits.listed, "machine", out);
 }
 
-/* A detailed machine gets the report that a terminal would show. */
 static void write_text(const LntDigest *digest, LntDigestLimits limits, GString *text)
 {
-    LntOutput out = {.text = text};
+    LntOutput out = {.text = text, .origin = digest->origin};
     g_autofree char *headline = lnt_digest_headline(digest);
     lnt_output_line(&out, LNT_STYLE_PLAIN, "%s", headline);
     write_stale(digest->stale, limits.listed, &out);
-    for (guint i = 0; i < limits.detailed; i++) {
-        g_string_append(text, i > 0 ? "\n\n" : "\n");
-        lnt_text_section(digest->report->sections->pdata[i], &out);
-    }
+    lnt_text_news(digest->report, limits.outline, &out);
     write_closed(digest->closed, limits.closed, &out);
+    for (guint i = 0; i < limits.detailed; i++) {
+        g_string_append(text, "\n\n");
+        lnt_text_section(digest->report->sections->pdata[i], false, &out);
+    }
     write_others(digest, limits, &out);
-    g_string_append(text, "\nEach finding is mailed once. 'lnt-analyze report --all' lists all "
-                          "that stand.\n");
+    g_string_append(text, "\nEach finding is mailed once.\n");
+    lnt_output_phrase(&out, LNT_STYLE_PLAIN,
+                      "All that stand: ", lnt_digest_phrase_report_command(digest), "");
 }
 
 /* The machines with news come first, and are detailed. In a digest with no news all are, to show
@@ -271,40 +272,46 @@ static size_t encoded_size(const GString *text)
     return size + size / LINE * SOFT_BREAK;
 }
 
-static LntDigestLimits tighter(LntDigestLimits limits)
+/* Shortens one list. The row of each incident's largest regression goes only when little else is
+ * left. */
+static void tighten(LntDigestLimits *limits)
 {
-    if (limits.closed > 0)
-        limits.closed /= 2;
-    else if (limits.rows > FEW_ROWS)
-        limits.rows = limits.rows * 3 / 4;
-    else if (limits.detailed > (limits.listed > FEW_LISTED ? 1 : 0))
-        limits.detailed = limits.detailed * 3 / 4;
-    else
-        limits.listed = limits.listed * 3 / 4;
-    return limits;
+    LntOutlineLimits *outline = &limits->outline;
+    const struct {
+        guint *limit, least;
+    } steps[] = {
+        {&limits->detailed, FEW}, {&limits->closed, FEW},    {&outline->rows, FEW},
+        {&limits->detailed, 0},   {&outline->minor_rows, 1}, {&limits->listed, FEW},
+        {&outline->rows, 0},      {&outline->incidents, 1},  {&limits->closed, 0},
+        {&limits->listed, 0},     {&outline->incidents, 0},
+    };
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(steps) && *steps[i].limit <= steps[i].least)
+        i++;
+    *steps[i].limit = MAX(*steps[i].limit * 3 / 4, steps[i].least);
 }
 
-/* The loop ends, since a part that lists nothing has only a headline, whose names are shortened. */
-static char *fit(const LntDigest *digest, guint rows, size_t most_bytes,
+/* A part that lists nothing has only a headline, whose names are shortened, and so it fits. */
+static char *fit(const LntDigest *digest, size_t most_bytes,
                  void (*write)(const LntDigest *, LntDigestLimits, GString *))
 {
     LntDigestLimits limits = {.listed = MOST_LISTED,
                               .detailed = count_detailed(digest),
-                              .rows = rows,
-                              .closed = MIN(MOST_CLOSED, digest->closed->len)};
-    for (GString *part = g_string_new(NULL);; limits = tighter(limits)) {
+                              .outline = {MOST_INCIDENTS, MOST_ROWS, MINOR_ROWS},
+                              .closed = MIN(LNT_MOST_CLOSED, digest->closed->len)};
+    for (GString *part = g_string_new(NULL);; tighten(&limits)) {
         write(digest, limits, g_string_truncate(part, 0));
-        if (encoded_size(part) <= most_bytes)
+        if (encoded_size(part) <= most_bytes || limits.outline.incidents == 0)
             return g_string_free(part, FALSE);
     }
 }
 
 char *lnt_digest_text(const LntDigest *digest)
 {
-    return fit(digest, 0, TEXT_BYTES, write_text);
+    return fit(digest, TEXT_BYTES, write_text);
 }
 
 char *lnt_digest_html(const LntDigest *digest)
 {
-    return fit(digest, MOST_ROWS, HTML_BYTES, lnt_digest_write_html);
+    return fit(digest, HTML_BYTES, lnt_digest_write_html);
 }

@@ -42,28 +42,44 @@ static void begin_at_end(LntDeliveries *start, const LntSection *section)
     }
 }
 
+/* The first revision after a regression or a failure at which its test improved or passed. */
+static const char *find_fix(const LntSection *section, const LntEntry *closed)
+{
+    bool failed = closed->finding.verdict == LNT_VERDICT_FAILED;
+    LNT_FOR_EACH (const LntEntry, entry, section->all_raised) {
+        if (entry->finding.verdict == (failed ? LNT_VERDICT_FIXED : LNT_VERDICT_IMPROVED) &&
+            entry->finding.test == closed->finding.test &&
+            (failed || entry->metric == closed->metric) &&
+            entry->finding.since > closed->finding.since)
+            return entry->since;
+    }
+    return NULL;
+}
+
 /* Leaves only the news in the section's entries, and moves the closed ones to the digest. An open
  * finding of an earlier run is news too if its mute has ended, or if a late import or triage has
  * brought it out. */
 static void select_news(LntDigest *digest, LntSection *section, GHashTable *mailed)
 {
-    GArray *entries =
+    g_autoptr(GArray) all =
         g_array_append_vals(section->entries, section->open->data, section->open->len);
-    guint kept = 0;
-    for (guint i = 0; i < entries->len; i++) {
-        const LntEntry entry = g_array_index(entries, LntEntry, i);
-        bool suspect = entry.finding.verdict == LNT_VERDICT_SUSPECT;
-        if (suspect ? entry.finding.raised < section->last : lnt_mailed_index_has(mailed, &entry))
-            continue;
-        if (!suspect)
-            lnt_mailed_add(digest->delivered, section->history->machine, &entry);
-        if (entry.closed)
-            g_array_append_vals(digest->closed, &(LntClosedFinding){entry, section}, 1);
-        else
-            g_array_index(entries, LntEntry, kept++) = entry;
+    section->entries = lnt_array_new(LntEntry);
+    g_array_set_size(section->open, 0);
+    LNT_FOR_EACH (const LntEntry, entry, all) {
+        if (entry->finding.verdict == LNT_VERDICT_SUSPECT) {
+            if (entry->finding.raised == section->last)
+                g_array_append_vals(section->entries, entry, 1);
+        } else if (!lnt_mailed_index_has(mailed, entry)) {
+            lnt_mailed_add(digest->delivered, section->history->machine, entry);
+            if (entry->closed)
+                g_array_append_vals(digest->closed, &(LntClosedFinding){*entry, section, NULL}, 1);
+            else
+                g_array_append_vals(section->entries, entry, 1);
+        } else if (lnt_verdict_is_bad(entry->finding.verdict) && !entry->closed) {
+            g_array_append_vals(section->open, entry, 1);
+        }
     }
-    g_array_set_size(entries, kept);
-    lnt_entries_rank(entries, 0);
+    lnt_entries_rank(section->entries, 0);
 }
 
 /* Adds the findings of the runs of a branch that came after the batch `last_mailed`. */
@@ -81,7 +97,6 @@ static bool add_branch(LntDigest *digest, const LntEngine *engine, LntHistory *b
     g_autoptr(GHashTable) mailed = lnt_mailed_index_new(section, mailed_before);
     g_array_set_size(section->open, 0); /* what it shares with the main line is that line's news */
     select_news(digest, section, mailed);
-    section->news_only = true;
     return true;
 }
 
@@ -103,7 +118,6 @@ static bool add_machine(LntDigest *digest, const LntEngine *engine, LntHistory *
     g_autoptr(GHashTable) mailed =
         lnt_mailed_index_new(section, (mark ? before : digest->start)->mailed);
     select_news(digest, section, mailed);
-    section->news_only = true;
     /* Only sparklines need the window, and that of many quiet machines would fill the memory. */
     if (section->entries->len == 0)
         g_ptr_array_set_size(section->window, 0);
@@ -132,26 +146,34 @@ static int compare_closed(gconstpointer a, gconstpointer b)
     return lnt_entry_compare(&left->entry, &right->entry);
 }
 
-LntDigest *lnt_digest_new(const LntEngine *engine, const char *machine, GError **error)
+LntDigest *lnt_digest_new(const LntEngine *engine, const LntDigestOptions *options, GError **error)
 {
     g_autoptr(LntDeliveries) before = lnt_store_deliveries(engine->store, error);
-    g_autoptr(GPtrArray) histories = before ? lnt_engine_stored(engine, machine, error) : NULL;
+    g_autoptr(GPtrArray) histories =
+        before ? lnt_engine_stored(engine, options->machine, error) : NULL;
     if (!histories)
         return NULL;
     g_autoptr(LntDigest) digest = g_new(LntDigest, 1);
     *digest = (LntDigest){.report = lnt_report_new(LNT_REPORT_RUN, engine->settings, false),
+                          .origin = options->origin,
                           .closed = lnt_array_new(LntClosedFinding),
                           .stale = lnt_array_new(LntStaleMachine),
                           .start = lnt_deliveries_new(),
                           .delivered = lnt_deliveries_new()};
+    digest->report->is_mail = true;
     for (guint i = 0; i < histories->len; i++) {
         if (!add_machine(digest, engine, histories->pdata[i], before, error))
             return NULL;
     }
-    if (!lnt_digest_add_stale(digest, engine, histories, before, error))
+    if (!lnt_digest_add_stale(digest, engine, histories, before, error) ||
+        !lnt_report_find_incidents(digest->report, error))
         return NULL;
     g_ptr_array_sort(digest->report->sections, compare_sections);
     g_array_sort(digest->closed, compare_closed);
+    for (guint i = 0; i < MIN(digest->closed->len, LNT_MOST_CLOSED); i++) {
+        LntClosedFinding *closed = &g_array_index(digest->closed, LntClosedFinding, i);
+        closed->fixed_at = find_fix(closed->section, &closed->entry);
+    }
     return g_steal_pointer(&digest);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "digest/digest.h"
-#include "engine/view.h"
+#include "report/text/outline.h"
 #include "store/store.h"
 
 /* digest.c */
@@ -19,12 +19,18 @@ typedef struct {
 typedef struct {
     LntEntry entry;
     const LntSection *section;
+    const char *fixed_at; /* the revision at which its test recovered; NULL if it ended otherwise */
 } LntClosedFinding;
+
+/* How many of those a mail names at most. Only they get a `fixed_at`. */
+enum { LNT_MOST_CLOSED = 10 };
 
 typedef struct {
     /* A section for each machine, the worst first. Its entries are the findings that have not been
-     * mailed and are not closed, and the suspects of its newest run. */
+     * mailed and are not closed, and the suspects of its newest run. Its `open` are the
+     * regressions and failures that have been mailed. */
     LntReport *report;
+    LntOrigin origin;
     GArray *closed; /* LntClosedFinding that have not been mailed, the worst first */
     GArray *stale;  /* LntStaleMachine that have not been mailed */
 
@@ -36,8 +42,8 @@ typedef struct {
     LntDeliveries *delivered;
 } LntDigest;
 
-/* For the machine, or for all if it is NULL. The digest must not outlive the engine. */
-LntDigest *lnt_digest_new(const LntEngine *engine, const char *machine, GError **error);
+/* The digest must not outlive the engine or the options. */
+LntDigest *lnt_digest_new(const LntEngine *engine, const LntDigestOptions *options, GError **error);
 void lnt_digest_free(LntDigest *digest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LntDigest, lnt_digest_free)
 
@@ -47,6 +53,11 @@ const LntEntry *lnt_digest_lead_of(const LntSection *section);
 const LntEntry *lnt_digest_lead(const LntDigest *digest);
 
 bool lnt_digest_has_news(const LntDigest *digest);
+
+/* due.c */
+
+/* Whether some of its news is urgent, or has waited as long as the settings allow. */
+bool lnt_digest_is_due(const LntDigest *digest, gint64 now);
 
 /* mailed.c */
 
@@ -80,7 +91,7 @@ char *lnt_digest_subject(const LntDigest *digest);
 char *lnt_digest_text(const LntDigest *digest);
 char *lnt_digest_html(const LntDigest *digest);
 
-/* "1 failure, 3 regressions on 2 machines; arm has stopped reporting" */
+/* "1 incident (3 regressions) on 2 machines; 1 regression still open; arm has stopped reporting" */
 char *lnt_digest_headline(const LntDigest *digest);
 
 /* The headline of a machine that gets only one line. */
@@ -89,19 +100,22 @@ char *lnt_digest_phrase_machine(const LntDigest *digest, const LntSection *secti
 /* "Its last run was revision 1041, on 2024-03-01; it usually reports every day." */
 char *lnt_digest_phrase_stale(const LntStaleMachine *stale);
 
-#define LNT_CLOSED_HEADING "No longer standing"
+#define LNT_CLOSED_HEADING "Fixed or no longer standing"
 
-/* "Olden/bh on x86 had regressed by +12.3% at 1040..1041" */
+/* "Olden/bh on x86 had regressed by +12.3% at 1040..1041, fixed at 1043" */
 char *lnt_digest_phrase_closed(const LntClosedFinding *closed);
+
+/* The command that lists all that stands, or NULL. */
+char *lnt_digest_phrase_report_command(const LntDigest *digest);
 
 /* html.c */
 
 /* How much of a digest a part shows. */
 typedef struct {
     guint listed;   /* machines that get a line: stale ones, and those that are not detailed */
-    guint detailed; /* machines whose findings are listed */
-    guint rows;     /* in each of their lists in the HTML part; the text report cuts its own */
-    guint closed;   /* findings that no longer stand */
+    guint detailed; /* machines whose totals and notes are shown */
+    LntOutlineLimits outline;
+    guint closed; /* findings that no longer stand */
 } LntDigestLimits;
 
 void lnt_digest_write_html(const LntDigest *digest, LntDigestLimits limits, GString *out);

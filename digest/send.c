@@ -57,12 +57,13 @@ static char *run_mailer(const LntDigest *digest, LntMessage message, GError **er
 }
 
 char *lnt_digest_preview(const LntEngine *engine, const LntDigestOptions *options,
-                         LntDigestForm form, GError **error)
+                         LntDigestForm form, bool *waits, GError **error)
 {
-    g_autoptr(LntDigest) digest = lnt_digest_new(engine, options->machine, error);
+    g_autoptr(LntDigest) digest = lnt_digest_new(engine, options, error);
     if (!digest)
         return NULL;
-    if (!options->always && !lnt_digest_has_news(digest))
+    *waits = lnt_digest_has_news(digest);
+    if (!options->always && !lnt_digest_is_due(digest, engine->now))
         return g_strdup("");
     if (form == LNT_DIGEST_HTML)
         return lnt_digest_html(digest);
@@ -89,10 +90,16 @@ static bool deliver(const LntDigest *digest, const LntDigestOptions *options, GE
     const char *argv[] = {"/bin/sh", "-c",
                           options->sendmail ? options->sendmail : default_sendmail(), NULL};
     g_autoptr(GBytes) input = g_bytes_new_static(mime, strlen(mime));
-    LntProcessOptions process = {.input = input, .shares_streams = true, .closes_files = true};
+    LntProcessOptions process = {.name = "sendmail",
+                                 .input = input,
+                                 .shares_streams = true,
+                                 .closes_files = true,
+                                 .timeout_seconds = options->timeout_seconds};
     LntProcessResult result;
-    if (!lnt_process_run(argv, &process, &result, error))
-        return false;
+    g_autoptr(GError) cause = NULL;
+    if (!lnt_process_run(argv, &process, &result, &cause))
+        return lnt_fail(error, "cannot deliver: %s" LNT_HINT "the next 'digest --send' tries again",
+                        cause->message);
     int status = result.status;
     /* The command is not quoted back, since it may hold a secret. */
     return status == 0 ||
@@ -107,10 +114,12 @@ static bool deliver(const LntDigest *digest, const LntDigestOptions *options, GE
 static bool deliver_and_record(const LntEngine *engine, const LntDigestOptions *options,
                                GError **error)
 {
-    g_autoptr(LntDigest) digest = lnt_digest_new(engine, options->machine, error);
+    g_autoptr(LntDigest) digest = lnt_digest_new(engine, options, error);
     if (!digest || !lnt_store_record_delivery(engine->store, digest->start, error))
         return false;
-    bool wanted = options->always || lnt_digest_has_news(digest);
+    bool wanted = options->always || lnt_digest_is_due(digest, engine->now);
+    if (!wanted && lnt_digest_has_news(digest))
+        return true; /* it is not recorded, so the next digest has it again */
     if (wanted && !deliver(digest, options, error))
         return false;
     if (lnt_store_record_delivery(engine->store, digest->delivered, error))

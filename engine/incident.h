@@ -14,12 +14,15 @@ typedef enum {
     LNT_LISTED_OLDER,   /* in its `older`, which are only counted */
     LNT_LISTED_TRIAGED, /* in its `triaged` */
     LNT_LISTED_NOWHERE, /* an earlier gain, or a regression that has ended */
-} LntListing;
+} LntListed;
+
+typedef struct LntIncidentRow LntIncidentRow;
 
 typedef struct {
     const LntEntry *entry;
     const LntSection *section;
-    LntListing listing;
+    LntListed listing;
+    const LntIncidentRow *row; /* that shows it in its incident's table; or NULL */
 } LntMember;
 
 /* What an incident did to the geometric mean of one metric on one machine, gains included. It is
@@ -42,10 +45,10 @@ typedef struct {
 /* The verdict of its finding, "clean" or "not measured". */
 const char *lnt_test_state_name(LntTestState state);
 
-typedef struct {
+struct LntIncidentRow {
     const LntEntry *worst; /* names the test and the metric */
     LntTestState *states;  /* one for each of the report's `machines` */
-} LntIncidentRow;
+};
 
 /* It belongs to the report, and its strings to the histories. */
 struct LntIncident {

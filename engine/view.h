@@ -76,6 +76,7 @@ typedef struct {
     GPtrArray *incidents; /* LntIncident: the new ones, the open ones, the triaged; each by harm */
     GPtrArray *machines;  /* the first LntSection of each machine */
     bool all;             /* --all: cut no list short */
+    bool is_mail;         /* its entries are those not mailed before, and it names no other test */
     const char *query;    /* in a history, the test that was asked for */
     bool scored;
     LntScore score;
@@ -94,9 +95,6 @@ typedef struct {
     const LntReport *report;
     LntHistory *history;
     LntPosition first, last; /* the runs reported on; for a comparison, the old and the new one */
-    /* It is for a mail. Its entries are those not mailed before, and its text names no other test.
-     */
-    bool news_only;
     /* Its whole history came with the last import, so --check covers all that is open. */
     bool answers_for_open;
     bool is_cut_short; /* the budget ran out before all was measured */
@@ -149,6 +147,9 @@ GPtrArray *lnt_report_by_gravity(const LntReport *report);
 
 /* The `detectable` of its least sensitive section; NAN if none has one. */
 double lnt_report_detectable(const LntReport *report);
+
+/* The open regressions of all its sections that are too old to be listed. */
+guint lnt_report_count_older(const LntReport *report);
 
 /* Works out the totals and their views, once the window, `past` and `past_totals` are complete. */
 void lnt_section_finish(LntSection *section);

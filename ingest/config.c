@@ -175,13 +175,29 @@ static bool set_general(const Config *config, LntRule *rule, const char *key, co
                     !*value || g_path_is_absolute(value) ? value : joined);
 }
 
+static bool set_wait(LntSettings *settings, const char *value, GError **error)
+{
+    enum { MOST_DAYS = 365 };
+    guint64 days = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, MOST_DAYS, &days, NULL))
+        return lnt_fail(error,
+                        "wait_days '%s' is not a whole number from 0 to %d" LNT_HINT
+                        "0 mails every finding at once",
+                        value, MOST_DAYS);
+    settings->mail_wait_days = (guint)days;
+    return true;
+}
+
 static bool set_mail(LntSettings *settings, const char *key, const char *value, GError **error)
 {
     if (lnt_word_find(key, "to"))
         return set_text(&settings->mail_to, value);
     if (lnt_word_find(key, "sender"))
         return set_text(&settings->mail_sender, value);
-    return lnt_fail(error, "unknown key '%s'" LNT_HINT "this section takes to and sender", key);
+    if (lnt_word_find(key, "wait_days"))
+        return set_wait(settings, value, error);
+    return lnt_fail(error,
+                    "unknown key '%s'" LNT_HINT "this section takes to, sender and wait_days", key);
 }
 
 /* The rule of "test PATTERN", "metric PATTERN" or "test PATTERN metric PATTERN"; else NULL. */

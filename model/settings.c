@@ -14,6 +14,7 @@ LntSettings *lnt_settings_new(void)
     LntSettings *settings = g_new0(LntSettings, 1);
     settings->rules = lnt_array_new_full(LntRule, clear_rule);
     settings->recipe = lnt_recipe_new();
+    settings->mail_wait_days = LNT_DEFAULT_MAIL_WAIT_DAYS;
     return settings;
 }
 

@@ -8,6 +8,8 @@
 /* The least that a finding needs. The detector's own bar is higher: see docs/detection.md. */
 #define LNT_DEFAULT_CONFIDENCE 0.5
 
+enum { LNT_DEFAULT_MAIL_WAIT_DAYS = 7 };
+
 /* Settings for the series that match. Later rules win. */
 typedef struct {
     char *test, *metric;           /* patterns with * and ?; NULL matches all */
@@ -24,6 +26,7 @@ typedef struct {
     char *branch;     /* the main line, in place of the repository's default branch */
     char *commit_url; /* with {revision}, or {since} and {last_good}, in it */
     char *mail_to, *mail_sender;
+    guint mail_wait_days; /* the longest that news which is not urgent waits for a mail */
     LntRecipe recipe;
 } LntSettings;
 

@@ -16,6 +16,8 @@ typedef enum {
     LNT_FORMATS,
 } LntFormat;
 
+#define LNT_DEFAULT_STORE "lnt-analyze.db"
+
 /* The paths that a suggested command needs to see what this one saw. Each may be NULL. */
 typedef struct {
     const char *db, *config, *repo;

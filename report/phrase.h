@@ -2,7 +2,7 @@
  * new text that is not yet escaped. */
 #pragma once
 
-#include "engine/view.h"
+#include "engine/incident.h"
 #include "report/output.h"
 
 /* phrase/figures.c */
@@ -49,6 +49,15 @@ void lnt_phrase_append(GString *list, const char *separator, char *part);
 char *lnt_phrase_join(const char *separator, char *const *parts, size_t count);
 char *lnt_phrase_wrap(const char *before, char *part, const char *after);
 #define LNT_PHRASE_JOIN(separator, ...) lnt_phrase_join(separator, LNT_ITEMS(char *, __VA_ARGS__))
+
+/* Text with its colour, such as a part of a headline between its commas, or a cell. */
+typedef struct {
+    char *text;
+    LntStyle style;
+} LntStyled;
+
+/* An array of LntStyled that owns their text. */
+GArray *lnt_styled_array_new(void);
 
 /* phrase/findings.c */
 
@@ -103,8 +112,55 @@ char *lnt_phrase_remarks_after(const char *lead, const LntEntry *entry);
 /* The same for programs, with no list cut short. */
 char *lnt_phrase_full_remarks(const LntEntry *entry);
 
+/* The same without what lnt_phrase_incident_cause has said above it. */
+char *lnt_phrase_remarks_in(const LntIncident *incident, const char *lead, const LntEntry *entry);
+
+/* "commit a1b2c3d4e5f6, check_operands (lvm.c:212), by Ada: Check each operand; more work", or "".
+ */
+char *lnt_phrase_incident_cause(const LntIncident *incident);
+
 /* "3 series moved together at 1040..1041" */
 char *lnt_phrase_group(const LntEntry *first, guint size);
+
+/* phrase/incidents.c */
+
+/* "1040..1041" */
+char *lnt_phrase_incident_range(const LntIncident *incident);
+
+/* "12 regressions, 1 improvement on 3 machines": its findings in one listing. */
+char *lnt_phrase_incident_counts(const LntIncident *incident, LntListed listing);
+
+/* "3 earlier findings of it are still open", or NULL. */
+char *lnt_phrase_incident_past(const LntIncident *incident);
+
+/* "net effect on the suite: execution_time +1.2% on arm, +0.9% on x86; code_size ...", or "". */
+char *lnt_phrase_effects(const LntIncident *incident);
+
+/* "on arm", where a report has several machines; else "". */
+char *lnt_phrase_place(const LntMember *member);
+
+/* A table of tests by machine. Its first row is the header, and its first column the tests. */
+typedef struct {
+    guint n_columns;
+    GArray *cells; /* LntStyled, row by row; none if there are no rows */
+} LntGrid;
+
+/* From some LntIncidentRow. */
+LntGrid lnt_phrase_grid(const LntReport *report, const GPtrArray *rows);
+void lnt_grid_clear(LntGrid *grid);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntGrid, lnt_grid_clear)
+
+/* phrase/commands.c. Each gives NULL for a command that would be shown otherwise than it is typed,
+ * as when a name has a control character. */
+
+/* `command` is literal text. Each later part may be NULL, and `operand` is the value of `option`
+ * if there is one. */
+char *lnt_phrase_command(const LntOrigin *origin, const char *command, const char *machine,
+                         const char *option, const char *operand);
+
+/* The commands that tell more of a regression, and that accept an incident. */
+char *lnt_phrase_look_command(const LntOrigin *origin, const LntMember *member);
+char *lnt_phrase_accept_command(const LntOrigin *origin, const LntIncident *incident);
 
 /* phrase/sections.c */
 
@@ -114,14 +170,19 @@ const char *lnt_phrase_heading(LntVerdict verdict);
 /* "1 failure, 3 regressions, 2 suspects" from counts by verdict, or "no regressions". */
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS]);
 
-/* A part of a headline, between its commas. */
-typedef struct {
-    char *text;
-    LntStyle style;
-} LntHeadlinePart;
+/* The same, but with no word on what there is none of. */
+char *lnt_phrase_verdicts(const guint counts[LNT_VERDICTS]);
 
-/* The LntHeadlinePart of one section or several: what was found, what is still open, and how
- * small a slowdown would have shown. */
+/* "2 incidents (1 failure and 7 regressions), 3 improvements": the new findings of a report, but
+ * not its suspects, up to the verdict `last`. */
+char *lnt_phrase_news(const LntReport *report, LntVerdict last);
+
+/* "2 incidents (7 regressions) still open": what the report's sections do not list as new; or "".
+ */
+char *lnt_phrase_still_open(const LntReport *report);
+
+/* The LntStyled parts of the headline of one section or several: what was found, what is still
+ * open, and how small a slowdown would have shown. */
 GArray *lnt_phrase_headline_parts(const LntSection *const *sections, guint count);
 
 /* The same as text, for one section and, with a capital, for a whole report. */

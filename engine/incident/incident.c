@@ -7,7 +7,7 @@
 
 #include "engine/incident/parts.h"
 
-static const GArray *list_of(const LntSection *section, LntListing listing)
+static const GArray *list_of(const LntSection *section, LntListed listing)
 {
     const GArray *const lists[] = {section->entries, section->open, section->older,
                                    section->triaged, section->all_raised};
@@ -52,9 +52,9 @@ static GPtrArray *track_findings(const LntReport *report, GHashTable *index)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func(g_free);
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
-        for (LntListing listing = 0; listing <= LNT_LISTED_NOWHERE; listing++) {
+        for (LntListed listing = 0; listing <= LNT_LISTED_NOWHERE; listing++) {
             LNT_FOR_EACH (const LntEntry, entry, list_of(section, listing))
-                track(index, findings, (LntMember){entry, section, listing});
+                track(index, findings, (LntMember){entry, section, listing, NULL});
         }
     }
     return findings;
@@ -228,7 +228,7 @@ static void list_machines(LntReport *report)
 
 static void link_entries(const LntSection *section, GHashTable *index)
 {
-    for (LntListing listing = 0; listing < LNT_LISTED_NOWHERE; listing++) {
+    for (LntListed listing = 0; listing < LNT_LISTED_NOWHERE; listing++) {
         LNT_FOR_EACH (LntEntry, entry, list_of(section, listing)) {
             const LntTracked *finding = g_hash_table_lookup(index, entry);
             entry->incident = finding->cluster->incident;

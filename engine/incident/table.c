@@ -40,6 +40,17 @@ static GHashTable *begin_rows(LntIncident *incident, guint n_machines)
     return index;
 }
 
+static void link_members(LntIncident *incident, GHashTable *index)
+{
+    g_autoptr(GHashTable) by_states = g_hash_table_new(NULL, NULL);
+    LNT_FOR_EACH (LntIncidentRow, row, incident->rows)
+        g_hash_table_insert(by_states, row->states, row);
+    LNT_FOR_EACH (LntMember, member, incident->members) {
+        g_autofree char *key = deserves_row(member) ? series_key(member->entry) : NULL;
+        member->row = key ? g_hash_table_lookup(by_states, g_hash_table_lookup(index, key)) : NULL;
+    }
+}
+
 static void enter(GHashTable *index, guint column, const LntEntry *entry)
 {
     g_autofree char *key = series_key(entry);
@@ -143,8 +154,8 @@ static bool fill_column(const LntCluster *cluster, GHashTable *index, const LntS
 static bool is_shown(const LntIncident *incident)
 {
     const LntMember *lead = &incident->lead;
-    return lead->section->news_only ? lead->listing == LNT_LISTED_NEW
-                                    : lead->listing != LNT_LISTED_OLDER;
+    return lead->section->report->is_mail ? lead->listing == LNT_LISTED_NEW
+                                          : lead->listing != LNT_LISTED_OLDER;
 }
 
 bool lnt_clusters_add_rows(const GPtrArray *clusters, const LntReport *report,
@@ -156,6 +167,7 @@ bool lnt_clusters_add_rows(const GPtrArray *clusters, const LntReport *report,
         if (!cluster->incident || !is_shown(cluster->incident))
             continue;
         g_autoptr(GHashTable) index = begin_rows(cluster->incident, machines->len);
+        link_members(cluster->incident, index);
         for (guint i = 0; cluster->incident->rows->len > 0 && i < machines->len; i++) {
             if (!fill_column(cluster, index, machines->pdata[i], i, timeline, error))
                 return false;

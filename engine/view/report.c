@@ -123,6 +123,14 @@ double lnt_report_detectable(const LntReport *report)
     return largest;
 }
 
+guint lnt_report_count_older(const LntReport *report)
+{
+    guint count = 0;
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections)
+        count += section->older->len;
+    return count;
+}
+
 bool lnt_section_is_trial(const LntSection *section)
 {
     return section->last >= section->history->first_trial;

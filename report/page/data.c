@@ -40,7 +40,7 @@ static void add_headline(json_object *headline, gpointer *sections, guint count,
 {
     g_autoptr(GArray) parts = lnt_phrase_headline_parts((const LntSection *const *)sections, count);
     for (guint i = 0; i < parts->len; i++) {
-        LntHeadlinePart part = g_array_index(parts, LntHeadlinePart, i);
+        LntStyled part = g_array_index(parts, LntStyled, i);
         if (i == 0 && capital)
             part.text[0] = g_ascii_toupper(part.text[0]);
         json_object_array_add(headline,

@@ -163,3 +163,13 @@ char *lnt_phrase_wrap(const char *before, char *part, const char *after)
     g_autofree char *text = part;
     return text && *text ? g_strconcat(before, text, after, NULL) : g_strdup("");
 }
+
+static void clear_styled(gpointer styled)
+{
+    g_free(((LntStyled *)styled)->text);
+}
+
+GArray *lnt_styled_array_new(void)
+{
+    return lnt_array_new_full(LntStyled, clear_styled);
+}

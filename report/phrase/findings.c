@@ -190,12 +190,29 @@ static const char *describe_cause(const LntEntry *entry)
                : lnt_cause_name(cause);
 }
 
-static void append_explanation(GString *text, const LntEntry *entry)
+char *lnt_phrase_incident_cause(const LntIncident *incident)
+{
+    const LntMember *member = &g_array_index(incident->members, LntMember, 0);
+    while (incident->cause != LNT_CAUSE_UNKNOWN &&
+           lnt_entry_cause(member->entry) != incident->cause)
+        member++;
+    return LNT_PHRASE_JOIN("; ", incident->culprit ? describe_culprit(incident->culprit) : NULL,
+                           g_strdup(describe_cause(member->entry)));
+}
+
+/* Leaves out what has been said of the incident `told`, which may be NULL. */
+static void append_explanation(GString *text, const LntEntry *entry, const LntIncident *told)
 {
     const LntExplanation *explanation =
         entry->explanation ? entry->explanation : &(LntExplanation){0};
-    lnt_phrase_append(text, "; ", describe_culprit(explanation));
-    lnt_phrase_append(text, "; ", g_strdup(describe_cause(entry)));
+    LntExplanation untold = *explanation;
+    if (told && told->culprit) {
+        untold.culprit = NULL;
+        untold.function = explanation == told->culprit ? NULL : untold.function;
+    }
+    lnt_phrase_append(text, "; ", describe_culprit(&untold));
+    if (!told || told->cause != lnt_entry_cause(entry))
+        lnt_phrase_append(text, "; ", g_strdup(describe_cause(entry)));
     if (explanation->files)
         lnt_phrase_append(text, "; ",
                           g_strconcat(explanation->cause == LNT_CAUSE_INPUT ? "input " : "",
@@ -204,7 +221,8 @@ static void append_explanation(GString *text, const LntEntry *entry)
         lnt_phrase_append(text, "; ", g_strdup(explanation->failure));
 }
 
-static char *remarks_of(const char *lead, const LntEntry *entry, guint most_members)
+static char *remarks_of(const char *lead, const LntEntry *entry, guint most_members,
+                        const LntIncident *told)
 {
     static const struct {
         LntFlags flag;
@@ -220,7 +238,7 @@ static char *remarks_of(const char *lead, const LntEntry *entry, guint most_memb
         {LNT_FLAG_WRONG_COUNTER, "this counter is wrong on this machine"},
     };
     GString *text = g_string_new(lead);
-    append_explanation(text, entry);
+    append_explanation(text, entry, told);
     for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++) {
         if (entry->finding.flags & remarks[i].flag)
             lnt_phrase_append(text, "; ", g_strdup(remarks[i].text));
@@ -252,13 +270,18 @@ char *lnt_phrase_remarks(const LntEntry *entry)
 
 char *lnt_phrase_remarks_after(const char *lead, const LntEntry *entry)
 {
+    return lnt_phrase_remarks_in(NULL, lead, entry);
+}
+
+char *lnt_phrase_remarks_in(const LntIncident *incident, const char *lead, const LntEntry *entry)
+{
     const guint most_members = 5;
-    return remarks_of(lead, entry, most_members);
+    return remarks_of(lead, entry, most_members, incident);
 }
 
 char *lnt_phrase_full_remarks(const LntEntry *entry)
 {
-    return remarks_of("", entry, G_MAXUINT);
+    return remarks_of("", entry, G_MAXUINT, NULL);
 }
 
 char *lnt_phrase_group(const LntEntry *first, guint size)

@@ -75,20 +75,6 @@ static char *describe_triage(const LntDecision *decision)
     }
 }
 
-/* A mail names no finding twice, but must not read as if all were well. */
-static void note_old_news(GPtrArray *notes, const LntSection *section)
-{
-    guint named = lnt_entries_count(section->entries, LNT_VERDICT_REGRESSED) +
-                  lnt_entries_count(section->entries, LNT_VERDICT_FAILED);
-    guint open = section->n_open[LNT_VERDICT_REGRESSED] + section->n_open[LNT_VERDICT_FAILED];
-    if (!section->news_only || open <= named)
-        return;
-    g_autofree char *count = lnt_phrase_count(open, "finding", "findings");
-    g_ptr_array_add(
-        notes,
-        g_strdup_printf("Still open in all: %s, which 'lnt-analyze report --all' lists.", count));
-}
-
 /* The regressions that fail a first import may be too old to be listed. */
 static void note_first_import(GPtrArray *notes, const LntSection *section)
 {
@@ -134,7 +120,6 @@ GPtrArray *lnt_phrase_notes(const LntSection *section)
 {
     enum { NEWEST_DECISIONS = 5 };
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    note_old_news(notes, section);
     note_directions(notes, section);
     if (section->is_paired)
         note_pairing(notes, section);
@@ -156,7 +141,7 @@ GPtrArray *lnt_phrase_notes(const LntSection *section)
     /* A mail does not repeat the triage, which would name the same tests every night. */
     const GArray *decisions = lnt_triage_decisions(history);
     guint shown = 0;
-    for (guint i = section->news_only ? 0 : decisions->len;
+    for (guint i = section->report->is_mail ? 0 : decisions->len;
          i-- > 0 && (section->report->all || shown < NEWEST_DECISIONS);) {
         char *line = describe_triage(&g_array_index(decisions, LntDecision, i));
         if (line)

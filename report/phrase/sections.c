@@ -23,14 +23,9 @@ const char *lnt_phrase_heading(LntVerdict verdict)
     return VERDICTS[verdict].heading;
 }
 
-static void clear_part(gpointer part)
-{
-    g_free(((LntHeadlinePart *)part)->text);
-}
-
 static void add_part(GArray *parts, char *text, LntStyle style)
 {
-    g_array_append_vals(parts, &(LntHeadlinePart){text, style}, 1);
+    g_array_append_vals(parts, &(LntStyled){text, style}, 1);
 }
 
 static void add_count(GArray *parts, LntVerdict verdict, guint count, const char *one,
@@ -40,65 +35,118 @@ static void add_count(GArray *parts, LntVerdict verdict, guint count, const char
         add_part(parts, lnt_phrase_count(count, one, many), lnt_verdict_style(verdict));
 }
 
-static bool has_bad_news(const guint counts[LNT_VERDICTS])
-{
-    return counts[LNT_VERDICT_FAILED] + counts[LNT_VERDICT_REGRESSED] > 0;
-}
-
-/* `lead` comes first where nothing has failed or regressed. */
-static GArray *list_counts(const guint counts[LNT_VERDICTS], const char *lead, LntStyle style)
-{
-    GArray *parts = lnt_array_new_full(LntHeadlinePart, clear_part);
-    if (!has_bad_news(counts))
-        add_part(parts, g_strdup(lead), style);
-    for (LntVerdict verdict = 0; verdict < LNT_VERDICT_UNCHANGED; verdict++)
-        add_count(parts, verdict, counts[verdict], VERDICTS[verdict].one, VERDICTS[verdict].many);
-    return parts;
-}
-
 /* Frees `parts`. */
-static char *join_parts(GArray *parts)
+static char *join_parts(GArray *parts, const char *separator)
 {
     GString *text = g_string_new(NULL);
-    LNT_FOR_EACH (const LntHeadlinePart, part, parts)
-        lnt_phrase_append(text, ", ", g_strdup(part->text));
+    LNT_FOR_EACH (const LntStyled, part, parts)
+        lnt_phrase_append(text, separator, g_strdup(part->text));
     g_array_unref(parts);
     return g_string_free(text, FALSE);
 }
 
+static GArray *add_verdicts(GArray *parts, const guint counts[LNT_VERDICTS], LntVerdict first,
+                            LntVerdict last)
+{
+    for (LntVerdict verdict = first; verdict <= last; verdict++)
+        add_count(parts, verdict, counts[verdict], VERDICTS[verdict].one, VERDICTS[verdict].many);
+    return parts;
+}
+
+static guint count_bad(const guint counts[LNT_VERDICTS])
+{
+    return counts[LNT_VERDICT_FAILED] + counts[LNT_VERDICT_REGRESSED];
+}
+
+char *lnt_phrase_verdicts(const guint counts[LNT_VERDICTS])
+{
+    return join_parts(add_verdicts(lnt_styled_array_new(), counts, 0, LNT_VERDICT_NEW), ", ");
+}
+
 char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
 {
-    return join_parts(list_counts(counts, "no regressions", LNT_STYLE_PLAIN));
+    return LNT_PHRASE_JOIN(", ", count_bad(counts) ? NULL : g_strdup("no regressions"),
+                           lnt_phrase_verdicts(counts));
+}
+
+/* Some findings, by their verdicts, and the incidents of those that failed or regressed. */
+typedef struct {
+    guint counts[LNT_VERDICTS];
+    GHashTable *incidents;
+} Findings;
+
+static void add_finding(Findings *findings, const LntEntry *entry)
+{
+    findings->counts[entry->finding.verdict]++;
+    if (entry->incident && lnt_verdict_is_bad(entry->finding.verdict))
+        g_hash_table_add(findings->incidents, (gpointer)entry->incident);
+}
+
+/* "2 incidents (1 failure and 7 regressions)". NULL where each finding is an incident of its own,
+ * since counting those says the same. */
+static char *describe_incidents(const Findings *findings)
+{
+    guint count = g_hash_table_size(findings->incidents);
+    if (count == 0 || count == count_bad(findings->counts))
+        return NULL;
+    g_autofree char *incidents = lnt_phrase_count(count, "incident", "incidents");
+    g_autofree char *bad = join_parts(
+        add_verdicts(lnt_styled_array_new(), findings->counts, 0, LNT_VERDICT_REGRESSED), " and ");
+    return g_strdup_printf("%s (%s)", incidents, bad);
 }
 
 /* What a headline sums up over its sections. */
 typedef struct {
-    guint found[LNT_VERDICTS];
-    guint earlier[LNT_VERDICTS]; /* open, and not among those that were found */
-    guint triaged;               /* the regressions of the sections' runs that are left out */
-    bool undecided;
+    Findings found;
+    Findings earlier; /* open, and not among those that were found */
+    guint triaged;    /* the regressions of the sections' runs that are left out */
+    bool undecided, is_patch;
     double detectable; /* of the least sensitive section; or NAN */
 } Tally;
 
+static void tally_clear(Tally *tally)
+{
+    g_hash_table_unref(tally->found.incidents);
+    g_hash_table_unref(tally->earlier.incidents);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
+
 static void add_to_tally(Tally *tally, const LntSection *section)
 {
-    for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
-        tally->found[verdict] += lnt_entries_count(section->entries, verdict);
+    LNT_FOR_EACH (const LntEntry, entry, section->entries)
+        add_finding(&tally->found, entry);
+    LNT_FOR_EACH (const LntEntry, entry, section->open)
+        add_finding(&tally->earlier, entry);
+    LNT_FOR_EACH (const LntEntry, entry, section->older)
+        add_finding(&tally->earlier, entry);
+    /* A comparison has one change by its nature, and its rows are what people count. */
+    if (section->report->kind == LNT_REPORT_COMPARE)
+        g_hash_table_remove_all(tally->found.incidents);
     tally->undecided |= lnt_gate_section(section) == LNT_ANSWER_UNDECIDED;
     /* A night that skipped every test but its controls had no change to look for. */
     const LntCoverage *coverage = &section->coverage;
     if (coverage->skipped == 0 || coverage->measured > coverage->unchanged)
         tally->detectable = fmax(tally->detectable, coverage->detectable);
-    /* A mail counts what is open in a note of its own. */
-    if (section->news_only)
-        return;
-    tally->earlier[LNT_VERDICT_FAILED] += lnt_entries_count(section->open, LNT_VERDICT_FAILED);
-    tally->earlier[LNT_VERDICT_REGRESSED] +=
-        lnt_entries_count(section->open, LNT_VERDICT_REGRESSED) + section->n_older;
     LNT_FOR_EACH (const LntEntry, entry, section->triaged) {
-        tally->triaged +=
-            entry->finding.raised >= section->first && lnt_verdict_is_bad(entry->finding.verdict);
+        tally->triaged += !section->report->is_mail && entry->finding.raised >= section->first &&
+                          lnt_verdict_is_bad(entry->finding.verdict);
     }
+}
+
+static Tally tally_of(const LntSection *const *sections, guint count)
+{
+    Tally tally = {.found.incidents = g_hash_table_new(NULL, NULL),
+                   .earlier.incidents = g_hash_table_new(NULL, NULL),
+                   .is_patch = count > 0 && lnt_section_is_trial(sections[0]),
+                   .detectable = NAN};
+    for (guint i = 0; i < count; i++)
+        add_to_tally(&tally, sections[i]);
+    return tally;
+}
+
+static Tally tally_of_report(const LntReport *report)
+{
+    return tally_of((const LntSection *const *)report->sections->pdata, report->sections->len);
 }
 
 /* What a headline begins with where nothing has failed or regressed. */
@@ -111,10 +159,55 @@ static const char *lead_of(const Tally *tally, const LntSection *only)
         return "nothing was measured";
     if (tally->undecided)
         return "cannot tell";
-    bool known = tally->earlier[LNT_VERDICT_REGRESSED] + tally->triaged > 0;
-    if (only && only->entries->len == 0 && (known || only->news_only))
+    bool known = tally->earlier.counts[LNT_VERDICT_REGRESSED] + tally->triaged > 0;
+    if (only && only->entries->len == 0 && (known || only->report->is_mail))
         return "nothing new";
     return known ? "no new regressions" : "no regressions";
+}
+
+static GArray *list_found(const Tally *tally, const LntSection *only, LntVerdict last)
+{
+    GArray *parts = lnt_styled_array_new();
+    char *incidents = describe_incidents(&tally->found);
+    if (incidents)
+        add_part(parts, incidents, LNT_STYLE_BAD);
+    if (count_bad(tally->found.counts) == 0)
+        add_part(parts, g_strdup(lead_of(tally, only)),
+                 tally->undecided ? LNT_STYLE_DOUBT : LNT_STYLE_PLAIN);
+    return add_verdicts(parts, tally->found.counts, incidents ? LNT_VERDICT_REGRESSED + 1 : 0,
+                        last);
+}
+
+static GArray *add_earlier(GArray *parts, const Tally *tally)
+{
+    bool patch = tally->is_patch;
+    g_autofree char *incidents = describe_incidents(&tally->earlier);
+    if (incidents) {
+        add_part(parts,
+                 g_strconcat(incidents, patch ? " already in the base" : " still open", NULL),
+                 LNT_STYLE_BAD);
+        return parts;
+    }
+    add_count(parts, LNT_VERDICT_FAILED, tally->earlier.counts[LNT_VERDICT_FAILED],
+              patch ? "failure already in the base" : "test still fails",
+              patch ? "failures already in the base" : "tests still fail");
+    add_count(parts, LNT_VERDICT_REGRESSED, tally->earlier.counts[LNT_VERDICT_REGRESSED],
+              patch ? "regression already in the base" : "regression still open",
+              patch ? "regressions already in the base" : "regressions still open");
+    return parts;
+}
+
+char *lnt_phrase_news(const LntReport *report, LntVerdict last)
+{
+    g_auto(Tally) tally = tally_of_report(report);
+    tally.found.counts[LNT_VERDICT_SUSPECT] = 0;
+    return join_parts(list_found(&tally, NULL, last), ", ");
+}
+
+char *lnt_phrase_still_open(const LntReport *report)
+{
+    g_auto(Tally) tally = tally_of_report(report);
+    return join_parts(add_earlier(lnt_styled_array_new(), &tally), ", ");
 }
 
 char *lnt_phrase_detectable(double detectable)
@@ -125,18 +218,9 @@ char *lnt_phrase_detectable(double detectable)
 
 GArray *lnt_phrase_headline_parts(const LntSection *const *sections, guint count)
 {
-    Tally tally = {.detectable = NAN};
-    for (guint i = 0; i < count; i++)
-        add_to_tally(&tally, sections[i]);
-    GArray *parts = list_counts(tally.found, lead_of(&tally, count == 1 ? sections[0] : NULL),
-                                tally.undecided ? LNT_STYLE_DOUBT : LNT_STYLE_PLAIN);
-    bool patch = count > 0 && lnt_section_is_trial(sections[0]);
-    add_count(parts, LNT_VERDICT_FAILED, tally.earlier[LNT_VERDICT_FAILED],
-              patch ? "failure already in the base" : "test still fails",
-              patch ? "failures already in the base" : "tests still fail");
-    add_count(parts, LNT_VERDICT_REGRESSED, tally.earlier[LNT_VERDICT_REGRESSED],
-              patch ? "regression already in the base" : "regression still open",
-              patch ? "regressions already in the base" : "regressions still open");
+    g_auto(Tally) tally = tally_of(sections, count);
+    GArray *parts = list_found(&tally, count == 1 ? sections[0] : NULL, LNT_VERDICT_NEW);
+    add_earlier(parts, &tally);
     add_count(parts, LNT_VERDICT_UNCHANGED, tally.triaged, "accepted or muted",
               "accepted or muted");
     if (tally.detectable > 0)
@@ -151,13 +235,15 @@ const char *lnt_phrase_open_heading(const LntSection *section)
 
 char *lnt_phrase_headline(const LntSection *section)
 {
-    return join_parts(lnt_phrase_headline_parts(&section, 1));
+    return join_parts(lnt_phrase_headline_parts(&section, 1), ", ");
 }
 
 char *lnt_phrase_report_headline(const LntReport *report)
 {
-    char *headline = join_parts(lnt_phrase_headline_parts(
-        (const LntSection *const *)report->sections->pdata, report->sections->len));
+    char *headline =
+        join_parts(lnt_phrase_headline_parts((const LntSection *const *)report->sections->pdata,
+                                             report->sections->len),
+                   ", ");
     headline[0] = g_ascii_toupper(headline[0]);
     return headline;
 }

@@ -1,12 +1,14 @@
-/* One run's findings for the terminal. Each takes two lines, so that a long name never pushes its
- * figures off the screen. */
+/* A report's incidents for the terminal. A finding takes two lines, so that a long name never
+ * pushes its figures off the screen. */
 #include <string.h>
 
 #include "report/phrase.h"
 #include "report/text/text.h"
 
-/* How many are listed without --all: of the run's own, and of each verdict in a brief list. */
-enum { SHOWN = 10, SHOWN_BRIEFLY = 5 };
+/* How much is listed under a heading without --all: of the news, and of a brief list. */
+static const LntOutlineLimits USUAL = {.incidents = 10, .rows = 12, .minor_rows = 5};
+static const LntOutlineLimits BRIEF = {.incidents = 5, .rows = 5, .minor_rows = 5};
+static const LntOutlineLimits ALL = {G_MAXUINT, G_MAXUINT, G_MAXUINT};
 
 /* As wide as a change and the gap after it. */
 #define INDENT "           "
@@ -29,54 +31,92 @@ static void write_details(const LntSection *section, const LntEntry *entry, LntO
     g_autofree char *spark = lnt_spark_text(section, entry);
     g_autofree char *interval = lnt_phrase_interval(entry), *medians = lnt_phrase_medians(entry);
     g_autofree char *range = lnt_phrase_range(entry), *held = lnt_phrase_held(entry);
-    const char *const parts[] = {spark, interval, medians, range, lnt_phrase_binary(entry), held};
+    g_autofree char *id = lnt_entry_id(entry);
+    const char *const parts[] = {spark, interval, medians, range, lnt_phrase_binary(entry),
+                                 held,  id};
     g_string_append(out->text, INDENT);
     for (guint i = 0, column = 0; i < G_N_ELEMENTS(parts); i++)
         column = flow(out, column, i == 0 ? LNT_STYLE_PLAIN : LNT_STYLE_FAINT, parts[i]);
     g_string_append_c(out->text, '\n');
 }
 
-static void write_entry(const LntSection *section, const LntEntry *entry, bool brief,
-                        LntOutput *out)
+static void write_member(const LntExcerpt *excerpt, const LntMember *member, LntOutput *out)
 {
+    const LntEntry *entry = member->entry;
     LntVerdict verdict = entry->finding.verdict;
-    bool detailed = !brief && lnt_verdict_is_of_values(verdict);
+    bool is_new = member->listing == LNT_LISTED_NEW;
+    bool detailed = is_new && lnt_verdict_is_of_values(verdict);
     g_autofree char *outcome = lnt_phrase_outcome(entry);
     g_autofree char *lead = g_strdup_printf("%9s  ", outcome);
     g_autofree char *name = lnt_phrase_series(entry), *range = lnt_phrase_range(entry);
-    const char *note = brief && verdict == LNT_VERDICT_SUSPECT ? "suspect" : "";
-    g_autofree char *aside = lnt_phrase_wrap("(", lnt_phrase_remarks_after(note, entry), ")");
+    g_autofree char *place = lnt_phrase_place(member), *id = lnt_entry_id(entry);
+    g_autofree char *aside = lnt_phrase_wrap("(", lnt_excerpt_remarks(excerpt, member, ""), ")");
     lnt_output_put(out, lnt_verdict_style(verdict), lead);
     guint column = flow(out, 0, LNT_STYLE_PLAIN, name);
+    column = flow(out, column, LNT_STYLE_FAINT, place);
     column = flow(out, column, LNT_STYLE_FAINT, detailed ? "" : range);
-    flow(out, column, LNT_STYLE_FAINT, aside);
+    column = flow(out, column, LNT_STYLE_FAINT, aside);
+    flow(out, column, LNT_STYLE_FAINT, !is_new && verdict == LNT_VERDICT_REGRESSED ? id : "");
     g_string_append_c(out->text, '\n');
     if (detailed)
-        write_details(section, entry, out);
+        write_details(member->section, entry, out);
 }
 
-static void write_rest(guint count, const char *of, LntOutput *out)
+/* Frees `rest`, which may be NULL. */
+static void write_rest(char *rest, const char *of, const LntReport *report, LntOutput *out)
 {
-    g_autofree char *rest = lnt_phrase_rest(count, NULL);
-    if (rest)
-        lnt_output_line(out, LNT_STYLE_FAINT, INDENT "%s%s (--all lists them)", rest, of);
+    g_autofree char *words = rest;
+    if (words)
+        lnt_output_line(out, LNT_STYLE_FAINT, INDENT "%s%s%s", words, of,
+                        report->is_mail ? "" : " (--all lists them)");
 }
 
-static void write_group(const LntSection *section, const LntGroup *group, LntOutput *out)
+/* The tests stand last, so that long names leave the columns in place. */
+static void write_grid(const LntReport *report, const GPtrArray *rows, LntOutput *out)
 {
-    if (group->size == 1) {
-        write_entry(section, group->entries, false, out);
+    g_auto(LntGrid) grid = lnt_phrase_grid(report, rows);
+    g_autofree char *unnamed = g_strnfill(grid.n_columns - 1, ',');
+    g_autoptr(LntTable) table = lnt_table_new(unnamed);
+    for (guint i = 0; i < grid.cells->len; i++) {
+        guint column = i % grid.n_columns;
+        LntStyled cell =
+            g_array_index(grid.cells, LntStyled, i - column + (column + 1) % grid.n_columns);
+        lnt_table_styled(table, g_strdup(cell.text), cell.style);
+    }
+    lnt_table_write_text(table, out, "  ", false);
+}
+
+/* Frees `words`, which may be NULL or empty. */
+static void write_note(char *words, LntStyle style, LntOutput *out)
+{
+    g_autofree char *text = words;
+    if (text && *text)
+        lnt_output_line(out, style, "  %s", text);
+}
+
+static void write_body(const LntReport *report, const LntExcerpt *excerpt, LntOutput *out)
+{
+    write_note(lnt_phrase_incident_cause(excerpt->incident), LNT_STYLE_STRONG, out);
+    LNT_FOR_EACH_POINTER (const LntMember, member, excerpt->shown)
+        write_member(excerpt, member, out);
+    write_rest(lnt_phrase_rest(excerpt->rest, NULL), " of this incident", report, out);
+    write_grid(report, excerpt->rows, out);
+    write_note(lnt_phrase_effects(excerpt->incident), LNT_STYLE_PLAIN, out);
+    write_note(lnt_phrase_incident_past(excerpt->incident), LNT_STYLE_FAINT, out);
+}
+
+static void write_incident(const LntReport *report, const LntExcerpt *excerpt, LntOutput *out)
+{
+    if (!excerpt->has_frame) {
+        write_member(excerpt, excerpt->shown->pdata[0], out);
         return;
     }
-    g_autofree char *heading = lnt_phrase_group(group->entries, group->size);
     g_autoptr(GString) body = g_string_new(NULL);
     LntOutput inner = *out;
     inner.text = body;
-    for (guint i = 0; i < group->shown; i++)
-        write_entry(section, &group->entries[i], false, &inner);
-    write_rest(group->size - group->shown, " of this group", &inner);
+    write_body(report, excerpt, &inner);
 
-    lnt_output_line(out, LNT_STYLE_FAINT, "┌ %s", heading);
+    lnt_output_phrase(out, LNT_STYLE_PLAIN, "┌ ", lnt_excerpt_title(excerpt), "");
     g_auto(GStrv) lines = g_strsplit(body->str, "\n", -1);
     for (char **line = lines; line[1]; line++) {
         /* The bracket takes the place of the line's first space, which may follow a colour. */
@@ -87,64 +127,79 @@ static void write_group(const LntSection *section, const LntGroup *group, LntOut
     }
 }
 
-/* What to run next for a regression. */
-static void write_next_steps(const LntEntry *entry, LntOutput *out)
+/* What to run next for an incident, if it has a regression that a store knows of. */
+static bool write_next_steps(const LntExcerpt *excerpt, LntOutput *out)
 {
-    bool is_profiled = entry->explanation && entry->explanation->function;
+    const LntMember *worst = lnt_excerpt_regression(excerpt);
+    if (!worst || !lnt_section_is_current(worst->section))
+        return false;
+    const LntEntry *entry = worst->entry;
     lnt_output_phrase(out, LNT_STYLE_FAINT,
-                      is_profiled ? INDENT "next: lnt-analyze why "
-                                  : INDENT "next: lnt-analyze report --explain ",
-                      g_shell_quote(entry->test), "");
-    bool is_searched = entry->explanation && entry->explanation->is_searched;
-    lnt_output_line(out, LNT_STYLE_FAINT, INDENT "%s'triage accept' closes it",
-                    is_searched ? "if it is meant, " : "then 'bisect' finds its commit, or ");
+                      INDENT "next: ", lnt_phrase_look_command(&out->origin, worst), "");
+    if (entry->finding.test != LNT_NO_ID && !excerpt->incident->culprit &&
+        !(entry->explanation && entry->explanation->is_searched))
+        lnt_output_line(out, LNT_STYLE_FAINT, INDENT "then 'bisect' finds its commit");
+    lnt_output_phrase(out, LNT_STYLE_FAINT, INDENT "if it is meant: ",
+                      lnt_phrase_accept_command(&out->origin, excerpt->incident), "");
+    return true;
 }
 
-static void write_verdict(const LntSection *section, LntVerdict verdict, LntOutput *out)
+static void write_heading(const LntReport *report, LntVerdict heading, LntOutlineLimits limits,
+                          LntOutput *out)
 {
-    g_auto(LntOutline) outline =
-        lnt_outline(section->entries, verdict, section->report->all ? G_MAXUINT : SHOWN);
-    if (outline.count == 0)
+    g_auto(LntOutline) outline = lnt_outline(report, LNT_LISTED_NEW, heading, limits);
+    if (outline.excerpts->len + outline.rest == 0)
         return;
-    lnt_block_heading(out, "%s", lnt_phrase_heading(verdict));
-    LNT_FOR_EACH (const LntGroup, group, outline.groups)
-        write_group(section, group, out);
-    write_rest(outline.rest, "", out);
-    const LntEntry *worst = g_array_index(outline.groups, LntGroup, 0).entries;
-    if (verdict == LNT_VERDICT_REGRESSED && worst->finding.test != LNT_NO_ID &&
-        !section->news_only && lnt_section_is_current(section))
-        write_next_steps(worst, out);
-    if (verdict == LNT_VERDICT_SUSPECT && !lnt_section_is_trial(section))
+    lnt_block_heading(out, "%s", lnt_phrase_heading(heading));
+    bool has_steps = false;
+    LNT_FOR_EACH (const LntExcerpt, excerpt, outline.excerpts) {
+        write_incident(report, excerpt, out);
+        has_steps = has_steps || write_next_steps(excerpt, out);
+    }
+    write_rest(lnt_outline_phrase_rest(&outline), "", report, out);
+    const LntSection *section = report->sections->pdata[0];
+    if (heading == LNT_VERDICT_SUSPECT && !lnt_section_is_trial(section))
         lnt_output_line(out, LNT_STYLE_FAINT, INDENT "the next runs will tell%s",
                         lnt_section_is_current(section) ? ", or 'lnt-analyze rerun' now" : "");
 }
 
-static void write_brief_list(const LntSection *section, const char *heading, const GArray *entries,
-                             guint older, LntOutput *out)
+void lnt_text_news(const LntReport *report, LntOutlineLimits limits, LntOutput *out)
 {
-    guint shown[LNT_VERDICTS] = {0}, listed = 0;
-    LNT_FOR_EACH (const LntEntry, entry, entries) {
-        LntVerdict verdict = entry->finding.verdict;
-        /* A suspect is news once. */
-        if (!section->report->all &&
-            (verdict == LNT_VERDICT_SUSPECT || shown[verdict]++ >= SHOWN_BRIEFLY))
-            continue;
-        if (listed++ == 0)
-            lnt_block_heading(out, "%s", heading);
-        write_entry(section, entry, true, out);
-    }
-    if (listed > 0)
-        write_rest(entries->len + older - listed,
-                   listed == entries->len ? ", raised longer ago" : "", out);
+    for (LntVerdict heading = 0; heading < LNT_VERDICTS; heading++)
+        write_heading(report, heading, limits, out);
 }
 
-void lnt_text_findings(const LntSection *section, LntOutput *out)
+/* Each incident gets a line for its worst findings, and one that counts them all. */
+static void write_brief_list(const LntReport *report, const char *title, LntListed listing,
+                             guint older, LntOutput *out)
 {
-    for (LntVerdict verdict = 0; verdict < LNT_VERDICTS; verdict++)
-        write_verdict(section, verdict, out);
-    if (section->news_only)
-        return;
-    write_brief_list(section, lnt_phrase_open_heading(section), section->open, section->n_older,
-                     out);
-    write_brief_list(section, "Accepted or muted", section->triaged, 0, out);
+    guint listed = 0, rest = 0;
+    for (LntVerdict heading = 0; heading < LNT_VERDICTS; heading++) {
+        /* A suspect is news once. */
+        LntOutlineLimits limits = report->all                      ? ALL
+                                  : heading == LNT_VERDICT_SUSPECT ? (LntOutlineLimits){0}
+                                                                   : BRIEF;
+        g_auto(LntOutline) outline = lnt_outline(report, listing, heading, limits);
+        rest += outline.rest;
+        LNT_FOR_EACH (const LntExcerpt, excerpt, outline.excerpts) {
+            if (listed++ == 0)
+                lnt_block_heading(out, "%s", title);
+            LNT_FOR_EACH_POINTER (const LntMember, member, excerpt->shown)
+                write_member(excerpt, member, out);
+            if (excerpt->has_frame)
+                lnt_output_phrase(out, LNT_STYLE_FAINT, INDENT "└ ", lnt_excerpt_title(excerpt),
+                                  "");
+        }
+    }
+    if (listed > 0)
+        write_rest(lnt_phrase_rest(rest + older, NULL), rest ? "" : ", raised longer ago", report,
+                   out);
+}
+
+void lnt_text_findings(const LntReport *report, LntOutput *out)
+{
+    lnt_text_news(report, report->all ? ALL : USUAL, out);
+    write_brief_list(report, lnt_phrase_open_heading(report->sections->pdata[0]), LNT_LISTED_OPEN,
+                     lnt_report_count_older(report), out);
+    write_brief_list(report, "Accepted or muted", LNT_LISTED_TRIAGED, 0, out);
 }

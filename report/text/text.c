@@ -121,12 +121,12 @@ static void write_totals(const LntSection *section, LntOutput *out)
         lnt_table_take(table, describe_sum(&total->figures, total->traits.unit));
     }
     lnt_table_write_text(table, out, "  ", false);
-    for (guint i = 0; !section->news_only && i < section->totals->len; i++)
+    for (guint i = 0; !section->report->is_mail && i < section->totals->len; i++)
         write_movers(section->history->catalog, &g_array_index(section->totals, LntRunTotal, i),
                      out);
 }
 
-void lnt_text_section(const LntSection *section, LntOutput *out)
+void lnt_text_section(const LntSection *section, bool with_findings, LntOutput *out)
 {
     g_autofree char *title = lnt_phrase_title(section), *headline = lnt_phrase_headline(section);
     lnt_output_line(out, LNT_STYLE_STRONG, "%s: %s", title, headline);
@@ -140,7 +140,8 @@ void lnt_text_section(const LntSection *section, LntOutput *out)
 
     if (section->report->kind == LNT_REPORT_RUN) {
         lnt_output_phrase(out, LNT_STYLE_FAINT, "", lnt_phrase_coverage(&section->coverage), "");
-        lnt_text_findings(section, out);
+        if (with_findings)
+            lnt_text_findings(section->report, out);
     } else if (section->report->kind == LNT_REPORT_REPLAY) {
         write_replay(section, out);
     } else {
@@ -155,11 +156,28 @@ void lnt_text_section(const LntSection *section, LntOutput *out)
         lnt_output_line(out, LNT_STYLE_FAINT, "%s", note);
 }
 
+static bool has_evidence(const LntReport *report)
+{
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
+        if (section->evidence->len > 0)
+            return true;
+    }
+    return false;
+}
+
+/* An incident can span machines, so with several the findings come before them all. */
 void lnt_write_text(const LntReport *report, LntOutput *out)
 {
+    bool is_farm = report->kind == LNT_REPORT_RUN && report->sections->len > 1;
+    bool begins_with_findings = is_farm && !has_evidence(report);
+    if (begins_with_findings) {
+        g_autofree char *headline = lnt_phrase_report_headline(report);
+        lnt_output_line(out, LNT_STYLE_STRONG, "%s", headline);
+        lnt_text_findings(report, out);
+    }
     for (guint i = 0; i < report->sections->len; i++) {
-        g_string_append(out->text, i > 0 ? "\n\n" : "");
-        lnt_text_section(report->sections->pdata[i], out);
+        g_string_append(out->text, i > 0 || begins_with_findings ? "\n\n" : "");
+        lnt_text_section(report->sections->pdata[i], !is_farm, out);
     }
     if (report->scored) {
         g_autofree char *score = lnt_phrase_score(&report->score);

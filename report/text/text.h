@@ -1,39 +1,22 @@
 /* The parts of the text for a terminal, which Markdown and the mail share. */
 #pragma once
 
-#include "engine/view.h"
 #include "report/table.h"
+#include "report/text/outline.h"
 
 /* text.c, findings.c and evidence.c */
 
-/* One machine, whole. */
-void lnt_text_section(const LntSection *section, LntOutput *out);
+/* One machine: its headline, totals and notes. The findings of a run are those of the whole report.
+ */
+void lnt_text_section(const LntSection *section, bool with_findings, LntOutput *out);
 
-/* A run's findings under a heading for each verdict, then the earlier ones that are still open. */
-void lnt_text_findings(const LntSection *section, LntOutput *out);
+/* A report's new incidents, under a heading for each verdict. */
+void lnt_text_news(const LntReport *report, LntOutlineLimits limits, LntOutput *out);
+
+/* The same as a terminal shows them, and then those that are still open, accepted or muted. */
+void lnt_text_findings(const LntReport *report, LntOutput *out);
 
 void lnt_text_evidence(const LntSection *section, const LntEvidence *evidence, LntOutput *out);
-
-/* outline.c: which findings a list of limited length shows. */
-
-/* Entries that are shown together. Most groups are of one. */
-typedef struct {
-    const LntEntry *entries;
-    guint size, shown;
-} LntGroup;
-
-/* The entries of one verdict. */
-typedef struct {
-    guint count;
-    GArray *groups; /* LntGroup */
-    guint rest;     /* entries after the last of those */
-} LntOutline;
-
-/* Shows at most `most` of the ranked `entries` that have `verdict`, and fewer where that is not
- * urgent. G_MAXUINT shows all. */
-LntOutline lnt_outline(const GArray *entries, LntVerdict verdict, guint most);
-void lnt_outline_clear(LntOutline *outline);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntOutline, lnt_outline_clear)
 
 /* plot.c: a series drawn with characters. */
 

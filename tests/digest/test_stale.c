@@ -71,7 +71,7 @@ static void import(Fixture *fixture, const double *days, size_t count)
 static bool mails_stale(Fixture *fixture, double day)
 {
     fixture->engine->now = time_of(fixture, day);
-    g_autoptr(LntDigest) digest = lnt_digest_new(fixture->engine, NULL, NULL);
+    g_autoptr(LntDigest) digest = lnt_digest_new(fixture->engine, &(LntDigestOptions){0}, NULL);
     assert_non_null(digest);
     assert_true(lnt_store_record_delivery(fixture->engine->store, digest->delivered, NULL));
     return digest->stale->len > 0;

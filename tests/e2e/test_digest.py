@@ -1,4 +1,5 @@
-"""What a digest holds. Every test names its own sendmail command."""
+"""What a digest holds; test_digest_timing.py has when it is sent. Every test names its own
+sendmail command."""
 import datetime
 import gzip
 import html.parser
@@ -12,6 +13,11 @@ from program import DATASET, parse_csv
 
 AWKWARD = ["</script><b>", "=1+1", "a|b", "größe", "two\nBcc: eve@example.org", "esc\x1b[31m",
            "=?utf-8?q?x?=", "$1 {cards}"]
+
+
+@pytest.fixture(autouse=True)
+def nothing_waits(lnt):
+    lnt.write("lnt-analyze.ini", "[mail]\nwait_days = 0\n")
 
 
 def load(lnt, rows, revisions=None):
@@ -187,14 +193,14 @@ def closed(mail):
     """The findings that no longer stand, without figures. The two parts must agree on them."""
     pattern = r"(\S+ on \w+ had (?:failed|regressed))(?: by \+[\d.]+%)? at \d+\.\.(\d+)"
     in_text = re.findall(pattern, mail.text)
-    assert in_text == re.findall(pattern, "\n".join(Page(mail.html).texts))
+    assert in_text == re.findall(pattern, "".join(Page(mail.html).texts))
     return [f"{what} at {since}" for what, since in in_text]
 
 
 def assert_nothing_is_bad(mail):
-    assert not re.search(r"\d (regression|failure)|Regressions|Failures|Still open",
+    assert not re.search(r"\d (regression|failure)|Regressions|Failures|still open",
                          mail.subject + mail.text + mail.html)
-    assert "#c62828" not in mail.html  # the red of the banner
+    assert 'bgcolor="#c62828"' not in mail.html  # the red of the banner
 
 
 def failing(rows, test, revisions):
@@ -371,9 +377,9 @@ def test_the_worst_machine_comes_first(lnt):
          + history(machine="gamma", steps={("t2", 30): 1.5}))
     assert named(Mail(lnt("digest", "--machine", "beta"))) == {"t1"}
     mail = send(lnt)
-    assert mail.subject.startswith("[lnt-analyze] 2 regressions on 2 machines: t2 +")
+    assert mail.subject.startswith("[lnt-analyze] 1 incident (2 regressions) on 2 machines: t2 +")
     for part in mail.text, mail.html:
-        assert part.index("gamma") < part.index("beta") < part.index("alpha")
+        assert part.index("gamma at") < part.index("beta at") < part.index("alpha at")
 
 
 def dated(machine, days_ago):
@@ -413,7 +419,7 @@ def test_names_stay_text(lnt, name):
     assert f"on {shown}: {shown} +" in mail.subject.replace("\u200b", "")
     assert mail.message["Bcc"] is None and b"\x1b" not in mail.raw
     assert shown in mail.text and "\x1b" not in mail.text + mail.html
-    assert shown in Page(mail.html).texts
+    assert shown in "".join(Page(mail.html).texts)
 
 
 def test_the_html_needs_nothing_that_mail_programs_lack(lnt):
@@ -421,7 +427,9 @@ def test_the_html_needs_nothing_that_mail_programs_lack(lnt):
               "[general]\ncommit_url = https://example.org/log?a={last_good}&b={since}\n")
     load(lnt, history(steps={("t3", 30): 1.2}))
     page = Page(send(lnt).html)
-    assert page.tags <= set("html head meta title body table tr td div span font b a code".split())
+    optional = {"style", "wbr"}  # dark colours, and where a name may wrap
+    assert page.tags - optional <= set(
+        "html head meta title body table tr td div span font b a code".split())
     assert page.links == ["https://example.org/log?a=29&b=30"]
 
 
@@ -440,8 +448,8 @@ def test_5000_regressions_fit_with_true_counts(lnt):
     assert count >= 5000
     assert len(mail.raw.replace(b"\n", b"\r\n")) < 100000
     assert f"{count:,} regressions" in mail.subject
-    for part in mail.text, mail.html:
-        shown = re.findall(r"benchmark_\d+|\(total\)", part)
+    for part in mail.text, "".join(Page(mail.html).texts):
+        shown = re.findall(r"(?<!--explain 'suite/größe/)benchmark_\d+|\(total\)", part)
         rest = sum(int(more.replace(",", "")) for more in re.findall(r"and ([\d,]+) more", part))
         assert len(shown) >= 10 and "benchmark_00000" in shown[:2] and len(shown) + rest == count
     assert send(lnt) is None
@@ -453,7 +461,7 @@ def test_many_machines_and_huge_names_fit(lnt):
     load(lnt, [row for i in range(80) for row in sizes(f"{'ü' * 400}{i}", tests, 4)])
     mail = send(lnt)
     assert len(mail.raw.replace(b"\n", b"\r\n")) < 100000
-    assert "regressions on 80 machines" in mail.subject and len(mail.subject) < 160
+    assert "regressions) on 80 machines" in mail.subject and len(mail.subject) < 160
     assert "more machines" in mail.text and "more machines" in mail.html
 
 
@@ -465,8 +473,8 @@ def test_nightly_mails_add_up_to_the_replay(lnt):
     for revision in dict.fromkeys(row["revision"] for row in rows):
         load(lnt, rows, (revision,))
         mail = send(lnt)
-        assert not mail or "No longer standing" not in mail.text
-        count = mail and re.search(r"(\d+) regression", mail.subject)
+        assert not mail or "no longer standing" not in mail.text
+        count = mail and re.search(r"(\d+) regression", mail.subject.split(";")[0])
         mailed += int(count[1]) if count else 0
     assert mailed == sum(row["verdict"] == "regressed" for row in lnt.rows("replay")) > 100
 
@@ -476,7 +484,7 @@ def test_a_mail_counts_what_is_still_open(lnt):
     load(lnt, rows, range(1, 31))
     send(lnt)
     mail = send(lnt, "--always")
-    assert "Still open in all: 1 finding," in mail.text and "Still open in all" in mail.html
+    assert all("1 regression still open" in part for part in (mail.subject, mail.text, mail.html))
     load(lnt, rows, (31,))
     lnt("triage", "accept", "t1")
-    assert "Still open" not in send(lnt).text
+    assert "still open" not in send(lnt).text

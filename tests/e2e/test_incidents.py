@@ -1,7 +1,10 @@
 """Findings with one cause are one incident, across tests, metrics and machines."""
+import re
+
 import pytest
 
 from histories import history
+from program import DATASET
 from repositories import Repository
 
 SLOWED = ["t0", "t1", "t2", "t3"]
@@ -138,7 +141,10 @@ def test_two_commits_of_one_night_are_two_incidents_once_bisected(lnt):
         == {(name, test): culprit for name in ("arm", "x86")
             for test, culprit in (("t0", "62"), ("t1", "65"))}
     assert {row["group"] for row in regressed(document) if row["machine"] == "arm"} == {None}
-    assert "moved together" not in lnt("report", "--machine", "arm")
+    for form in "text", "markdown":
+        text = lnt("report", "--format", form)
+        assert "2 incidents (4 regressions)" in text.splitlines()[0]
+        assert [text.count(f"revision {culprit}") for culprit in (62, 65)] == [1, 1]
 
 
 def test_a_culprit_outside_a_machines_range_does_not_explain_it(lnt):
@@ -191,3 +197,32 @@ def test_an_id_that_stands_for_no_open_regression_is_refused(lnt):
     assert "no open regression" in lnt.error("triage", "accept", gain["id"])
     assert "has the id 'i0000000'" in lnt.error("triage", "accept", "i0000000")
     assert "'f1000000' on m" in lnt("triage", "accept", "f1000000")
+
+
+@pytest.mark.parametrize("command", [["report"], ["report", "--format", "markdown"],
+                                     ["digest", "--format", "text"], ["digest", "--format", "html"]])
+def test_an_incident_is_one_entry_with_its_range_table_and_effect(lnt, command):
+    arm, _, x86 = farm()
+    store(lnt, arm, machine("ppc", range(3, 67, 6), {(test, 62): 1.5 for test in SLOWED[1:]}),
+          [row for row in x86 if row["test"] != "t1"])
+    [incident] = bad_incidents(lnt.json("report"))
+    text = re.sub("<[^>]*>", "", lnt(*command))
+    assert re.search(r"1 incident \(1\d regressions\)", text)
+    assert text.count("61..63") == 1 and incident["id"] in text
+    assert [text.count(state) for state in ("regressed +", "clean", "not measured")] == [10, 1, 1]
+    assert re.search(r"net effect on the suite: execution\\?_time \+1\d\.\d% on ", text)
+
+
+def test_many_machines_are_listed_by_state(lnt):
+    store(lnt, *(machine(f"m{i}", range(1, 20 + (i < 6)), {("t0", 20): 1.5} if i < 5 else {})
+                 for i in range(7)))
+    assert re.search(r"worse on +clean on +not measured on +test\n. m0, m1, m2 and 2 more +m5 +m6 +t0",
+                     lnt("report"))
+
+
+def test_the_readmes_example_ranks_times_and_large_suspects_before_sizes(lnt):
+    rows = re.findall(r"^│ +[+-][\d.]+%  (.*)", lnt("report", DATASET, "--revision", 18), re.M)
+    kinds = ["size" if "code_size" in row else "suspect" if "suspect" in row else "time"
+             for row in rows[:12]]
+    assert list(dict.fromkeys(kinds)) == ["time", "suspect", "size"]
+    assert kinds == sorted(kinds, key=["time", "suspect", "size"].index)

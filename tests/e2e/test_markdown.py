@@ -35,11 +35,13 @@ def test_thousands_of_regressions_fit_with_true_counts_and_the_worst_first(lnt, 
     lnt("import", lnt.write_rows("h.csv", sizes(20, 250, name="a/long/name/" * 8)))
     text = lnt("report", "--format", "markdown", *options)
     assert len(text.encode()) < GITHUB_LIMIT
-    count = sum(row["verdict"] == "regressed" for row in lnt.rows("report", "--machine", "m0"))
-    assert count >= 250
-    assert text.count(f"**Regressions ({count})**") == text.count("name/249 ") == 20
-    shown = text.count("code\\_size\\] | **+") // 20
-    assert text.count(f"… and {count - shown} more.") == 20
+    count = sum(row["verdict"] == "regressed" for row in lnt.rows("report"))
+    assert count == 5000 and f"**Regressions ({count})**" in text
+    rows = [line for line in text.splitlines() if "| **+" in line]
+    assert len(rows) >= 30 and "name/249 " in rows[0]
+    # Each row stands for its test on all 20 machines, which the table below it names.
+    assert text.count("| m0, m1, m10") == len(rows)
+    assert f"… and {count - 20 * len(rows):,} more." in text
 
 
 def test_a_long_history_is_cut_and_says_so(lnt):

@@ -51,7 +51,7 @@ def test_a_trend_follows_the_sum_where_the_mean_has_lost_its_tests_to_zero(lnt):
 def test_a_night_is_not_called_quiet_while_tests_still_fail(lnt):
     rows = [dict(revision=night, test=test, value="", status="fail")
             for night in [1, 2] for test in "ab"]
-    assert "nothing was measured, 2 tests still fail" in lnt(
+    assert "nothing was measured, 1 incident (2 failures) still open" in lnt(
         "report", lnt.write_rows("h.csv", rows))
 
 
