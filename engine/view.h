@@ -206,7 +206,7 @@ bool lnt_total_view_is_within_noise(const LntTotalView *total);
 double lnt_total_view_move(const LntTotalView *total, guint point);
 
 /* The few points (guint), largest move first, at which a total moved far beyond its noise though no
- * finding begins there: as when a few tests move it, or for one run only. */
+ * finding begins there: as when a few tests move it. One odd run is left out. */
 GArray *lnt_total_view_other_moves(const LntTotalView *total);
 
 /* The name of a mover's test. */

@@ -183,15 +183,33 @@ static int compare_moves(gconstpointer a, gconstpointer b, gpointer total)
     return LNT_COMPARE(right, left);
 }
 
+/* Whether the next run takes back most of the move at a point of a noisy total. */
+static bool is_one_odd_run(const LntTotalView *total, guint point)
+{
+    guint next = point + 1;
+    while (next < total->main->n_points && !total->moves[next])
+        next++;
+    if (!(total->main->band > 0) || next == total->main->n_points)
+        return false;
+    double away = log1p(lnt_total_view_move(total, point));
+    double back = log1p(lnt_total_view_move(total, next));
+    return fabs(away + back) < fmin(fabs(away), fabs(back)) / 2;
+}
+
 GArray *lnt_total_view_other_moves(const LntTotalView *total)
 {
     const LntSeriesView *view = total->main;
     GArray *points = lnt_array_new(guint);
+    bool is_return = false;
     for (guint i = 1; i < view->n_points; i++) {
+        if (!total->moves[i])
+            continue;
         double move = lnt_total_view_move(total, i);
-        if (fabs(move) >= view->traits.min_change && lnt_move_stands_out(move, view) &&
-            !lnt_series_view_finding_at(view, view->first + i))
+        bool is_large = fabs(move) >= view->traits.min_change && lnt_move_stands_out(move, view);
+        bool is_odd = !is_return && is_one_odd_run(total, i);
+        if (is_large && !is_odd && !is_return && !lnt_series_view_finding_at(view, view->first + i))
             g_array_append_val(points, i);
+        is_return = is_odd && is_large;
     }
     g_array_sort_with_data(points, compare_moves, (gpointer)total);
     return g_array_set_size(points, MIN(points->len, MOST_OTHER_MOVES));

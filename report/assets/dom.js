@@ -58,3 +58,15 @@ function headlineNode(parts) {
   return span("headline", parts.map(([text, tone], i) =>
     [span(`part ${tone}`, text, i + 1 < parts.length && ","), " "]));
 }
+
+const TABLE_ROWS = 8;
+
+// A table with its first rows, and a button for the others. `head` is a row, or null.
+function foldedTable(head, rows) {
+  const body = html("tbody", {}, rows.slice(0, TABLE_ROWS));
+  const more = rows.length > TABLE_ROWS && button(`Show ${rows.length - TABLE_ROWS} more`, () => {
+    setChildren(body, rows);
+    more.remove();
+  }, { class: "more" });
+  return [html("table", {}, head && html("thead", {}, head), body), more];
+}

@@ -2,6 +2,7 @@
 
 const CHARACTER_WIDTH = 6.6; // of the chart's labels, in pixels
 const STRIP = 15; // the height of the row of hashes under a chart
+const NARROWEST_BAND = 10; // on average, in pixels. Narrower ones show only in that row
 const WILD_SHARE = 0.005; // of the samples, at either end, may be off the scale
 
 // Covers every median and level, and the samples that are not far outliers.
@@ -59,10 +60,11 @@ function binaryLayer(track, frame) {
   const bands = binaryBands(track, frame);
   if (!bands.length && frame.points.some((point) => point.binary))
     return svg("text", { x: frame.left, y: frame.bottom + 11 }, "zoom in to see the binaries");
+  const crowded = bands.length > (frame.right - frame.left) / NARROWEST_BAND;
   return bands.map((band) => {
     const hash = track.hashes[band.binary - 1];
     const fits = band.width > hash.length * CHARACTER_WIDTH + 10;
-    return [bandRect(band, frame.top, frame.bottom - frame.top, "band"),
+    return [bandRect(band, frame.top, frame.bottom - frame.top, crowded ? "band unlit" : "band"),
             bandRect(band, frame.bottom, STRIP, "strip"),
             fits && svg("text", { class: "hash", x: band.x + 5, y: frame.bottom + 11 }, hash)];
   });

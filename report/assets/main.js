@@ -37,7 +37,7 @@ class Page {
       this.update(true);
     };
     this.chips = machines.map((machine) => button(
-      [html("b", {}, machine.name), headlineNode(machine.headline)], () => choose(machine),
+      [html("b", {}, machine.name), headlineNode([...machine.headline, ...summaryOf(machine, kind)])], () => choose(machine),
       { class: "chip", title: "Show only this machine" }));
     return html("header", {},
       div("bar", span("brand", "lnt-analyze ", html("b", {}, kind)), this.searchBox),

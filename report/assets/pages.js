@@ -4,6 +4,7 @@ const FIRST_ROWS = 10;
 const FIRST_TESTS = 25;
 const OPEN_CHARTS = 6;
 const FEW_MACHINES = 6;
+const FEW_TOTALS = 3;
 
 function addList(page, ...settings) {
   page.lists.push(new List(...settings));
@@ -27,6 +28,13 @@ function findingLists(page) {
 function machineBlock(machine, page, ...content) {
   return (machine.node = div("", page.machines.length > 1 && div("machine overview",
     html("h2", {}, machine.name), span("small faint", dotted(...machine.facts))), content));
+}
+
+// [text, tone] parts for a machine's chip, on the pages that rank no findings.
+function summaryOf({ totals, facts }, kind) {
+  if (kind === "history") return facts.map((fact) => [fact, "faint"]);
+  return kind !== "trend" ? [] : totals.slice(0, FEW_TOTALS).map(({ metric, figure, label, tone }) =>
+    [label ? `${metric} ${label}` : `${metric} ${figure}`, tone]);
 }
 
 function notes(lines) {

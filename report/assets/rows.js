@@ -5,7 +5,7 @@ const MOVERS_NAMED = 3;
 // From [test, change] pairs.
 function moverList(movers) {
   return dotted(...movers.map(([test, change]) =>
-    html("span", { title: test }, nameNode(test).lastChild, ` ${change}`)));
+    html("span", { class: "part", title: test }, nameNode(test).lastChild, ` ${change}`)));
 }
 
 function seriesTitle({ test, machine, verdict, tone }, metric, page, withVerdict) {
@@ -115,7 +115,7 @@ function findingsTable(findings) {
   ];
   const rows = [...findings].sort((a, b) => b.start - a.start).map(
     (finding) => html("tr", {}, cells(finding).map((cell) => html("td", {}, cell))));
-  return rows.length > 0 && div("past", html("table", {}, html("tbody", {}, rows)));
+  return rows.length > 0 && div("past", foldedTable(null, rows));
 }
 
 function trackView(page) {

@@ -87,7 +87,7 @@ function otherMoves({ machine, moves, steps }) {
     html("td", { class: "number faint" }, `at ${machine.runs[run][0]}`),
     html("td", { class: "grow" },
          moverList(steps[run].map(([test, move]) => [machine.movers[test], move])))));
-  return rows.length > 0 && div("movers",
+  return rows.length > 0 && div("movers moves",
     html("h3", {}, "Large moves that were not raised as changes of the whole suite"),
     html("table", {}, html("tbody", {}, rows)));
 }

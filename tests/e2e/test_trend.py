@@ -1,6 +1,7 @@
 """trend: chained totals, their changes and the tests behind them."""
 import math
 import random
+import re
 
 import pytest
 from pytest import approx
@@ -182,3 +183,9 @@ def test_tests_are_ranked_by_their_pull_on_the_geometric_mean(lnt):
     document = lnt.json("trend", lnt.write_rows("h.csv", rows))
     assert [mover["test"] for mover in document["totals"][0]["movers"]] == ["short", "long", "zero"]
     assert document["trend"][1]["movers"].startswith("short +100.0%, long")
+
+
+def test_one_odd_run_is_not_among_the_large_moves(lnt):
+    steps = {("t4", 10): 2, ("t4", 11): 0.5, ("t2", 20): 2}
+    text = lnt("trend", lnt.write_rows("h.csv", history(steps=steps)))
+    assert re.findall(r"^ +(\d+) +[+-][\d.]+% +(t\d+)", text, re.M) == [("20", "t2")]
