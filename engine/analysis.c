@@ -297,7 +297,11 @@ static bool step_through(const LntEngine *engine, LntHistory *history, LntRunRan
         lnt_detector_step(progress->detector, &step, progress->findings);
         if (position >= range.first_total || lnt_checkpoints_are_written(checkpoints))
             lnt_totals_get(progress->totals, NULL, progress->past_totals);
-        if (position >= range.first_total)
+        /* The runs that will be drawn are kept, except the older ones of a large suite, for which
+         * memory matters more than loading them again. */
+        enum { MOST_KEPT_CELLS = 32000 };
+        if (position >= range.first_total &&
+            results->n_cells * (range.last - position) <= MOST_KEPT_CELLS)
             g_hash_table_insert(runs, GUINT_TO_POINTER(position), g_steal_pointer(&results));
     }
     return true;
@@ -414,6 +418,13 @@ LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError
     if (!results && (results = lnt_history_load(analysis->history, position, error)))
         g_hash_table_insert(analysis->runs, GUINT_TO_POINTER(position), results);
     return results;
+}
+
+GHashTable *lnt_analysis_free_to_runs(LntAnalysis *analysis)
+{
+    GHashTable *runs = g_hash_table_ref(analysis->runs);
+    lnt_analysis_free(analysis);
+    return runs;
 }
 
 const LntEntry *lnt_analysis_worsening(const LntAnalysis *analysis, const char *test,

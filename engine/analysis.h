@@ -44,6 +44,9 @@ const LntEvidence *lnt_analysis_evidence(LntAnalysis *analysis, LntId series);
 /* The results of a run, which are loaded once and belong to the analysis. */
 LntResults *lnt_analysis_run(LntAnalysis *analysis, LntPosition position, GError **error);
 
+/* Frees an analysis, and returns the runs that it has loaded: LntPosition -> LntResults. */
+GHashTable *lnt_analysis_free_to_runs(LntAnalysis *analysis);
+
 /* A test's largest open regression or, failing that, its suspect for the worse; or NULL. With no
  * `metric`, it is one of the test's main series. */
 const LntEntry *lnt_analysis_worsening(const LntAnalysis *analysis, const char *test,

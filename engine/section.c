@@ -103,17 +103,6 @@ static bool add_blame(const LntEngine *engine, LntSection *section, GArray *entr
     return true;
 }
 
-static bool load_window(LntSection *section, LntAnalysis *analysis, GError **error)
-{
-    for (LntPosition position = section->window_first; position <= section->last; position++) {
-        LntResults *results = lnt_analysis_run(analysis, position, error);
-        if (!results)
-            return false;
-        g_ptr_array_add(section->window, lnt_results_ref(results));
-    }
-    return true;
-}
-
 static bool add_findings(LntSection *section, LntAnalysis *analysis, LntRequest request,
                          GError **error)
 {
@@ -149,7 +138,6 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
                          .afresh = report->kind == LNT_REPORT_REPLAY};
     g_autoptr(LntAnalysis) analysis = lnt_analysis_new(engine, history, range, error);
     if (!analysis || !add_findings(section, analysis, request, error) ||
-        !load_window(section, analysis, error) ||
         !lnt_attendance_of_run(analysis, &section->attendance, error))
         return NULL;
     g_array_append_vals(section->past_totals, analysis->totals->data, analysis->totals->len);
@@ -158,8 +146,11 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
         section->coverage.detectable = NAN;
     if (request.explain)
         add_evidence(section, analysis, request.explain);
+    /* The detector goes first, so that the window can have its memory. */
+    g_autoptr(GHashTable) loaded = lnt_analysis_free_to_runs(g_steal_pointer(&analysis));
     if (!add_blame(engine, section, section->entries, error) ||
-        !add_blame(engine, section, section->open, error))
+        !add_blame(engine, section, section->open, error) ||
+        !lnt_section_load_window(section, loaded, error))
         return NULL;
     lnt_section_finish(section);
     return section;

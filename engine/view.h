@@ -5,6 +5,13 @@
 
 #include "engine/entry.h"
 
+/* A sparkline shows as many runs as fit beside a name on a phone. */
+enum { LNT_SPARK_RUNS = 16 };
+
+/* A window has every test in the runs of a sparkline, and in as many more as make this many cells:
+ * a hundred runs of 3,300 series. */
+enum { LNT_WHOLE_CELLS = 330000 };
+
 /* One run of a series. */
 typedef struct {
     const double *samples;     /* NULL where there are none, and for a computed total */
@@ -118,8 +125,9 @@ typedef struct {
 
     /* The window is the runs from window_first to `last`, which sparklines and charts draw. */
     LntPosition window_first;
-    GPtrArray *window;      /* their LntResults; in a history or a trend, only of its series */
-    GArray *past;           /* the LntEntry that they raised, oldest first */
+    GPtrArray *window; /* their LntResults; in a history or a trend, only of its series */
+    guint n_partial; /* the oldest of them that may have only the listed tests, in a large suite */
+    GArray *past;    /* the LntEntry that they raised, oldest first */
     GArray *past_totals;    /* their LntTotal, oldest first */
     GPtrArray *total_views; /* LntTotalView by metric, and then those that the harness supplied */
     LntPosition baseline;   /* the run that a trend is measured from, if one was chosen */
@@ -156,6 +164,13 @@ void lnt_section_finish(LntSection *section);
 
 /* The results of a run, or NULL if it is outside the window. */
 const LntResults *lnt_section_results(const LntSection *section, LntPosition position);
+
+/* The same, or NULL if the window has only some of its tests. */
+const LntResults *lnt_section_whole_results(const LntSection *section, LntPosition position);
+
+/* By LntId, whether a test is the harness's total or has a finding in one of the section's lists.
+ * Every run of the window has these tests. Free it with g_free. */
+bool *lnt_section_listed_tests(const LntSection *section);
 
 /* The LntSeries that have samples in the window, by test and metric. */
 GPtrArray *lnt_section_series(const LntSection *section);

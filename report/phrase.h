@@ -139,6 +139,9 @@ char *lnt_phrase_effects(const LntIncident *incident);
 /* "on arm", where a report has several machines; else "". */
 char *lnt_phrase_place(const LntMember *member);
 
+/* "regressed +12.0%", "clean" or "not measured". The caller frees its text. */
+LntStyled lnt_phrase_state(LntTestState state);
+
 /* A table of tests by machine. Its first row is the header, and its first column the tests. */
 typedef struct {
     guint n_columns;

@@ -37,8 +37,7 @@ guint lnt_format_window(LntFormat format, LntReportKind kind, const LntHistory *
 {
     /* The page of a replay goes as far back as it has room for, so that old findings have charts.
      */
-    enum { MOST_CELLS = 400000 };
-    guint fitting = MOST_CELLS / (lnt_catalog_n_series(history->catalog) + 1);
+    guint fitting = LNT_WHOLE_CELLS / (lnt_catalog_n_series(history->catalog) + 1);
     bool long_page = format == LNT_FORMAT_HTML && kind == LNT_REPORT_REPLAY;
     return MAX(FORMATS[format].window, long_page ? fitting : 0);
 }

@@ -84,7 +84,7 @@ static Sides sides_of(const LntCluster *cluster, const LntSection *section,
 
 static LntResults *load(const LntSection *section, LntPosition position, GError **error)
 {
-    LntResults *kept = (LntResults *)lnt_section_results(section, position);
+    LntResults *kept = (LntResults *)lnt_section_whole_results(section, position);
     return kept ? lnt_results_ref(kept) : lnt_history_load(section->history, position, error);
 }
 

@@ -26,3 +26,7 @@ void lnt_total_view_free(LntTotalView *total);
  * interned, or NULL for all. */
 bool lnt_trend_finish(LntSection *section, const GArray *raised, const char *metric,
                       GError **error);
+
+/* Fills the window, from window_first to `last`, once the section has its lists of entries.
+ * `loaded` has the runs that are in memory already, by position. */
+bool lnt_section_load_window(LntSection *section, GHashTable *loaded, GError **error);

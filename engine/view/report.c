@@ -87,6 +87,12 @@ const LntResults *lnt_section_results(const LntSection *section, LntPosition pos
     return inside ? section->window->pdata[position - section->window_first] : NULL;
 }
 
+const LntResults *lnt_section_whole_results(const LntSection *section, LntPosition position)
+{
+    bool is_whole = position >= section->window_first + section->n_partial;
+    return is_whole ? lnt_section_results(section, position) : NULL;
+}
+
 bool lnt_report_ranks_findings(const LntReport *report)
 {
     return report->kind != LNT_REPORT_HISTORY && report->kind != LNT_REPORT_TREND;
@@ -181,16 +187,27 @@ GPtrArray *lnt_section_series(const LntSection *section)
     return series;
 }
 
+static void index_entry(LntSection *section, LntId series, LntEntry *entry)
+{
+    gpointer key = GUINT_TO_POINTER(series);
+    if (!g_hash_table_contains(section->past_by_series, key))
+        g_hash_table_insert(section->past_by_series, key, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(section->past_by_series, key), entry);
+}
+
 void lnt_section_finish(LntSection *section)
 {
+    const LntCatalog *catalog = section->history->catalog;
     LNT_FOR_EACH (LntEntry, entry, section->past) {
         if (!entry->metric)
             continue;
-        LntId series = entry->finding.test == LNT_NO_ID ? LNT_NO_ID : entry->finding.series;
-        gpointer key = GUINT_TO_POINTER(series);
-        if (!g_hash_table_contains(section->past_by_series, key))
-            g_hash_table_insert(section->past_by_series, key, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(section->past_by_series, key), entry);
+        index_entry(section, entry->finding.test == LNT_NO_ID ? LNT_NO_ID : entry->finding.series,
+                    entry);
+        for (const char *const *test = entry->members; test && *test; test++)
+            index_entry(section,
+                        lnt_catalog_find_series(catalog, lnt_catalog_find_test(catalog, *test),
+                                                entry->metric),
+                        entry);
     }
     lnt_section_add_totals(section);
 }

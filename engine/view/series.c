@@ -70,7 +70,8 @@ static void find_steps(const LntSeriesView *view, const GArray *runs, bool *star
     }
 }
 
-/* The LntEntry of `past` on a series, or on the computed totals for LNT_NO_ID. */
+/* The LntEntry of `past` on a series, or on the computed totals for LNT_NO_ID. A change of the
+ * machine that names its tests is also on each of them. */
 static const GPtrArray *past_of(const LntSection *section, LntId series)
 {
     static const GPtrArray none = {0};
@@ -113,11 +114,19 @@ static void start_level(const LntSeriesView *view, bool *starts, LntPosition pos
         starts[position - view->first] = true;
 }
 
-static void start_levels_at_changes(const LntSeriesView *view, bool *starts,
-                                    const GPtrArray *entries)
+/* Whether a finding on the computed total is about every series of a view's metric. */
+static bool is_of_whole_suite(const LntEntry *entry, const LntSeriesView *view)
 {
-    LNT_FOR_EACH_POINTER (const LntEntry, entry, entries) {
-        if (!lnt_verdict_is_change(entry->finding.verdict) || entry->metric != view->metric)
+    return entry->metric == view->metric &&
+           (!entry->members || g_str_equal(view->test, LNT_TOTAL_TEST));
+}
+
+static void start_levels_at_changes(const LntSection *section, const LntSeriesView *view,
+                                    bool *starts, LntId series)
+{
+    LNT_FOR_EACH_POINTER (const LntEntry, entry, past_of(section, series)) {
+        if (!lnt_verdict_is_change(entry->finding.verdict) ||
+            (series == LNT_NO_ID && !is_of_whole_suite(entry, view)))
             continue;
         start_level(view, starts, entry->finding.since);
         if (entry->finding.flags & LNT_FLAG_DRIFT)
@@ -144,8 +153,8 @@ static void set_levels(const LntSection *section, LntSeriesView *view, LntId ser
     for (guint i = 0; i < view->n_points; i++)
         starts[i] = section->report->kind == LNT_REPORT_COMPARE ||
                     lnt_triage_is_restart(section->history, series, view->first + i);
-    start_levels_at_changes(view, starts, past_of(section, series));
-    start_levels_at_changes(view, starts, past_of(section, LNT_NO_ID));
+    start_levels_at_changes(section, view, starts, series);
+    start_levels_at_changes(section, view, starts, LNT_NO_ID);
     g_autoptr(GArray) runs = g_str_equal(view->test, LNT_TOTAL_TEST) ? measured_runs(view) : NULL;
     if (runs && runs->len > LNT_FEWEST_MOVES) {
         view->band = estimate_band(view, runs);
@@ -198,14 +207,15 @@ static int compare_raised(gconstpointer a, gconstpointer b)
                        (*(const LntEntry *const *)b)->finding.raised);
 }
 
-/* A change of the machine is raised once, on the total, but it explains a step of every test. */
+/* A change of the machine is raised once, on the total, but it explains a step of every test
+ * that it hit. */
 static void add_findings(const LntSection *section, LntSeriesView *view, LntId series)
 {
     const GPtrArray *on_totals = past_of(section, LNT_NO_ID);
     if (series != LNT_NO_ID)
         g_ptr_array_extend(view->findings, (GPtrArray *)past_of(section, series), NULL, NULL);
     LNT_FOR_EACH_POINTER (LntEntry, entry, on_totals) {
-        if (entry->metric == view->metric &&
+        if (is_of_whole_suite(entry, view) &&
             (series == LNT_NO_ID || entry->finding.verdict == LNT_VERDICT_ENVIRONMENT))
             g_ptr_array_add(view->findings, entry);
     }

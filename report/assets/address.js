@@ -3,7 +3,7 @@
 //
 // Whatever can be opened has an element with `data-row`, which is its part of the address.
 
-const ROW_FIELDS = ["id", "raised", "machine", "test", "metric", "total", "of"];
+const ROW_FIELDS = ["id", "machine", "test", "metric", "total", "of"];
 const VIEW_FIELDS = ["search", "only", "from", "to", "zero"];
 
 function rowAddress(fields) {
@@ -13,6 +13,11 @@ function rowAddress(fields) {
 
 function seriesAddress({ machine, test, metric }) {
   return rowAddress({ machine: machine.name, test, metric: metric ?? "" });
+}
+
+// What else leads to a row: a test or an incident that has no row is stood for by its first finding.
+function aliasesOf(item) {
+  return [seriesAddress(item), item.incident && rowAddress({ id: item.incident.id })];
 }
 
 // Returns { row, search, only, from, to, zero }. What the address lacks is "".
@@ -32,9 +37,8 @@ function rowAround(node) {
   return node.closest("[data-row]");
 }
 
-// The Chart of a row, but not that of a row inside it.
 function chartOf(row) {
-  return [...row.querySelectorAll(".chart")].find((node) => rowAround(node) === row)?.chart;
+  return row.querySelector(".chart")?.chart;
 }
 
 // Tells the page that the reader has changed the row around `node`: "opened", "closed" or "zoomed".

@@ -25,32 +25,51 @@ function copyButton(code) {
 // From [purpose, line, help]. Those that are false, or whose line is, are left out.
 function commandList(commands) {
   const rows = commands.filter((command) => command?.[1]).map(([purpose, line, help]) => {
-    const code = html("code", {}, line.split(" ").map((word, i) => [i > 0 && " ", span("part", word)]));
+    const code = html("code", {}, line.split(" ").map((word, i) => [i > 0 && " ", span("part", breakable(word))]));
     return [span("faint", purpose), div("", code, help && div("faint", help)), copyButton(code)];
   });
   return rows.length > 0 && div("commands", rows);
 }
 
-// Only bisect can do without the store that has this run as its newest.
+// `good` and `bad` are the ends of a range in which the finding began.
+function bisectCommand({ machine, test, metric }, good, bad, page) {
+  const options = { good, bad, machine: machine.name, metric };
+  const own = page.measures ? "" : ' --build "${BUILD:?}" --exec "${MEASURE:?}"';
+  return good && ["Find the commit", commandLine(page, `bisect${own}`, options, test),
+    own && "Set BUILD to a command that builds {revision} and prints the binary's path, and " +
+           "MEASURE to one that prints a value of {binary}."];
+}
+
+// Whether commands apply to a finding. All but bisect also need its machine to be `current`: in a
+// store that has this run as its newest.
+function isActionable({ machine, list }, page) {
+  return page.kind === "report" && !machine.trial && list !== "triaged";
+}
+
+function isRegressedTest({ test, verdict }) {
+  return verdict === "regressed" && test !== "(total)";
+}
+
 function findingCommands(finding, page) {
-  const { machine, test, metric, verdict, list, lastGood, since, culprit } = finding;
-  if (page.kind !== "report" || machine.trial || list === "triaged") return null;
+  const { id, machine, test, metric, verdict, lastGood, since, culprit } = finding;
   const series = { machine: machine.name, metric };
-  const line = (...words) => commandLine(page, ...words);
-  const regressed = verdict === "regressed";
-  const measurable = test !== "(total)" && (regressed || verdict === "suspect");
-  const range = { good: lastGood, bad: since, ...series };
-  const bisect = page.measures ? ["Find the commit", line("bisect", range, test)]
-    : ["Find the commit", line('bisect --build "${BUILD:?}" --exec "${MEASURE:?}"', range, test),
-       "Set BUILD to a command that builds {revision} and prints the binary's path, and MEASURE " +
-       "to one that prints a value of {binary}."];
+  const line = (...words) => machine.current && commandLine(page, ...words);
   const rerun = page.measures ? ["Measure it again", line("rerun", series, test)]
     : ["What would settle it", line("rerun", { machine: machine.name })];
+  return isActionable(finding, page) && commandList([
+    isRegressedTest(finding) && !culprit && bisectCommand(finding, lastGood, since, page),
+    isRegressedTest(finding) && page.measures && ["Find the cause", line("why", series, test)],
+    verdict === "suspect" && test !== "(total)" && rerun,
+    verdict === "regressed" && ["Accept it", line("triage accept", {}, id)],
+  ]);
+}
+
+function incidentCommands({ id, members, lastGood, since, hasCulprit }, page) {
+  const regressions = members.filter((f) => isActionable(f, page) && f.verdict === "regressed");
+  const worst = regressions.find(isRegressedTest);
   return commandList([
-    measurable && regressed && lastGood && !culprit && bisect,
-    measurable && regressed && page.measures && machine.current &&
-      ["Find the cause", line("why", series, test)],
-    measurable && !regressed && machine.current && rerun,
-    regressed && machine.current && ["Accept it", line("triage accept", series, test)],
+    worst && !hasCulprit && bisectCommand(worst, lastGood, since, page),
+    regressions.some(({ machine }) => machine.current) &&
+      ["Accept all of it", commandLine(page, "triage accept", {}, id)],
   ]);
 }

@@ -92,21 +92,25 @@ function readMachine(machine, findings) {
   }
 }
 
-// Links a finding to its machine and to the track that its row draws.
+// Links a finding to its machine, to its incident and to the track that its row draws.
 function readFinding(finding, page) {
   const machine = page.machines[finding.machine];
   const total = finding.test === "(total)" && machine.totals.find(
     ({ metric, supplied }) => metric === finding.metric && supplied === finding.series >= 0);
   const track = total?.main ?? machine.bySeries.get(finding.series) ?? null;
-  const group = finding.group &&
-    [finding.machine, finding.raised, finding.verdict, finding.group].join();
-  Object.assign(finding, { machine, track, group });
+  const incident = page.incidents[finding.incident] ?? null;
+  if (incident?.list === finding.list) incident.members.push(finding);
+  Object.assign(finding, { machine, track, incident });
 }
 
 function readPage() {
   const page = JSON.parse(document.getElementById("data").textContent);
   page.findings = readTable(page.findings);
   for (const machine of page.machines) readMachine(machine, page.findings);
+  for (const incident of page.incidents) incident.members = [];
   for (const finding of page.findings) readFinding(finding, page);
+  // An incident with one finding needs no heading.
+  for (const incident of page.incidents.filter(({ members }) => members.length > 1))
+    for (const finding of incident.members) finding.group = incident;
   return page;
 }

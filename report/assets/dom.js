@@ -45,12 +45,17 @@ function dotted(...parts) {
   return parts.filter(isPresent).flatMap((part, i) => (i ? [span("dot", " · "), part] : [part]));
 }
 
+// A line may break after a separator, so that it need not break inside a word.
+function breakable(text) {
+  return text.split(/(?<=[/._:])(?![/._:])/).map((part, i) => [i > 0 && html("wbr"), part]);
+}
+
 // A test's name with its folders faint, since the last part is what people look for.
 function nameNode(name) {
   const separator = name.includes("/") ? "/" : name.split(".").length > 3 ? "." : null;
   const cut = separator ? name.slice(0, -1).lastIndexOf(separator) + 1 : 0;
-  const folders = name.slice(0, cut).split(/(?<=[/.])/).map((part) => [part, html("wbr")]);
-  return span("name", span("faint", folders), html("b", {}, name.slice(cut)));
+  return span("name", span("faint", breakable(name.slice(0, cut))),
+              html("b", {}, breakable(name.slice(cut))));
 }
 
 // From [text, tone] parts: "3 regressions, 2 suspects", each count in the colour of its verdict.

@@ -1,6 +1,6 @@
 // A list that can be searched and sorted, and whose rows open. It builds only the rows it shows.
 
-const GROUP_SHOWN = 5; // members of a large group, so that it hides no other finding
+const GROUP_SHOWN = 3; // members of a large group, so that it hides no other finding
 const SLACK = 2; // so few rows more are shown rather than a button for them
 const MORE_ROWS = 200;
 
@@ -15,16 +15,23 @@ function groupsOf(items) {
   return groups;
 }
 
+// A group counts once, as in the headline.
+function countEntries(items) {
+  return new Set(items.map((item) => item.group ?? item)).size.toLocaleString("en");
+}
+
 // `view` says how items look:
 //   columns   [{ title, classes, cell(item), sortBy(item) }]; sortBy may be absent
 //   detail    (item) => what an open row shows
 //   words     (item) => the text that a search looks through
 //   address   (item) => its part of the page's address
-//   group     (members) => the heading of items with the same `group`; may be absent
+//   group     { classes, cells, detail, address }: the same for the `group` that items share. It is
+//             a row that stands above them, and has them as its `members`. May be absent.
+//   isNews    (item) => whether it is the news of its group. The first of these are never folded.
 // It shows `limit` rows at first. With a limit of 0, only a click or a search shows any.
 class List {
   constructor(title, items, view, limit) {
-    Object.assign(this, { items, view, limit, terms: [], unfolded: new Set(), rows: new Map() });
+    Object.assign(this, { items, view, limit, terms: [], unfolded: new Map(), rows: new Map() });
     this.count = span("count");
     this.body = div("");
     this.headings = view.columns.map((column) => this.heading(column));
@@ -50,24 +57,35 @@ class List {
     return this.draw();
   }
 
+  isPinned(item) {
+    return Boolean(this.pinned) && (item === this.pinned || item.group === this.pinned);
+  }
+
   matching() {
     const { terms, machine, sorted, direction } = this;
-    const items = this.items.filter((item) => (!machine || item.machine === machine) && terms.every(
-      (term) => (item.words ??= this.view.words(item).toLowerCase()).includes(term)));
+    const items = this.items.filter((item) => this.isPinned(item) ||
+      ((!machine || item.machine === machine) && terms.every(
+        (term) => (item.words ??= this.view.words(item).toLowerCase()).includes(term))));
     if (!sorted) return items;
     const order = (a, b) => (a === null) - (b === null) || direction * ((a > b) - (a < b));
     return items.sort((a, b) => order(sorted.sortBy(a), sorted.sortBy(b)));
   }
 
-  groupNode(members, shown) {
-    if (members.length === 1) return this.row(members[0]);
+  // A sorted list has no groups.
+  groupNode(members) {
+    const { group } = members[0];
+    if (!group || this.sorted) return this.row(members[0]);
+    const most = this.unfolded.get(group) ?? GROUP_SHOWN;
+    const news = members.filter(this.view.isNews).slice(0, GROUP_SHOWN);
+    const shown = members.filter((item, i) => i < most || members.length <= most + SLACK ||
+                                              item === this.pinned || news.includes(item));
+    const hidden = members.length - shown.length;
     const unfold = () => {
-      this.unfolded.add(members[0].group);
-      this.showMore();
+      this.unfolded.set(group, most + MORE_ROWS);
+      this.draw();
     };
-    return div("group", div("group-head", this.view.group(members)),
-      members.slice(0, shown).map((item) => this.row(item)),
-      shown < members.length && this.moreButton(members.length - shown, " of this group", unfold));
+    return div("group", [group, ...shown].map((item) => this.row(item)),
+               hidden > 0 && this.moreButton(hidden, " of this incident", unfold));
   }
 
   moreButton(hidden, what, onclick) {
@@ -85,32 +103,35 @@ class List {
   // Returns how many items match.
   draw() {
     const items = this.matching();
-    const nodes = this.pinned ? [this.row(this.pinned)] : [];
+    const groups = this.sorted ? items.map((item) => [item]) : groupsOf(items);
     const limit = this.limit || (this.terms.length > 0 ? MORE_ROWS : 0);
     let room = limit > 0 && items.length <= limit + SLACK ? Infinity : limit;
     let hidden = 0;
-    const rest = items.filter((item) => item !== this.pinned);
-    for (const members of this.sorted ? rest.map((item) => [item]) : groupsOf(rest)) {
-      const folded = members.length > GROUP_SHOWN + SLACK && !this.unfolded.has(members[0].group);
-      const most = folded ? GROUP_SHOWN : Math.max(room, GROUP_SHOWN + SLACK);
-      const shown = Math.min(members.length, most);
-      if (room > 0) nodes.push(this.groupNode(members, shown));
+    const nodes = [];
+    for (const members of groups) {
+      if (room > 0 || members.some((item) => this.isPinned(item))) nodes.push(this.groupNode(members));
       else hidden += members.length;
-      room -= shown;
+      room -= Math.min(members.length, GROUP_SHOWN);
     }
     setChildren(this.body, nodes, hidden > 0 && this.moreButton(hidden, "", () => this.showMore()));
     this.view.columns.forEach((column, i) => {
       this.headings[i].dataset.sorted = column === this.sorted ? this.direction : 0;
     });
-    const counts = items.length < this.items.length ? [items, this.items] : [items];
-    this.count.textContent = counts.map(({ length }) => length.toLocaleString("en")).join(" of ");
-    this.node.hidden = items.length === 0 && !this.pinned;
+    const [count, all] = [items, this.items].map(countEntries);
+    this.count.textContent = count === all ? count : `${count} of ${all}`;
+    this.node.hidden = items.length === 0;
     return items.length;
+  }
+
+  viewOf(item) {
+    return item.members ? this.view.group : this.view;
   }
 
   row(item) {
     if (!this.rows.has(item)) {
-      const cells = this.view.columns.map((column) => div(column.classes, column.cell(item)));
+      const view = this.viewOf(item);
+      const cells = view.cells?.(item) ??
+        view.columns.map((column) => div(column.classes, column.cell(item)));
       const onclick = (event) => {
         if (event.target.closest("a")) return;
         event.preventDefault();
@@ -119,7 +140,8 @@ class List {
         announce(row, row.open ? "opened" : "closed");
       };
       const row = html("details",
-        { class: "item", "data-row": this.view.address(item), ontoggle: () => row.open && this.open(item) },
+        { class: item.members ? `item ${view.classes}` : "item", "data-row": view.address(item),
+          ontoggle: () => row.open && this.open(item) },
         html("summary", { class: "row", onclick }, cells));
       this.rows.set(item, row);
     }
@@ -129,17 +151,18 @@ class List {
   // Returns its row.
   open(item) {
     const row = this.row(item);
-    if (row.children.length === 1) row.append(div("detail", this.view.detail(item)));
+    if (row.children.length === 1) row.append(div("detail", this.viewOf(item).detail(item)));
     row.open = true;
     return row;
   }
 
-  // Opens the first item that `isWanted`, and returns its row; or null.
+  // Opens the first item or group for which `isWanted(it, its address)`. Returns its row, or null.
   reveal(isWanted) {
-    const item = this.items.find(isWanted);
+    const item = this.items.flatMap((one) => (one.group ? [one.group, one] : [one]))
+      .find((one) => isWanted(one, this.viewOf(one).address(one)));
     if (!item) return null;
     if (!this.node.contains(this.row(item))) {
-      this.pinned = item;
+      Object.assign(this, { pinned: item, sorted: null });
       this.draw();
     }
     return this.open(item);

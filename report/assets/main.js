@@ -82,7 +82,7 @@ class Page {
   rowChanged({ target, detail }) {
     const row = rowAround(target);
     if (detail !== "closed") this.row = row;
-    else if (row.contains(this.row)) this.row = rowAround(row.parentNode);
+    else if (row.contains(this.row)) this.row = null;
     this.record(detail === "opened");
   }
 
@@ -105,14 +105,13 @@ class Page {
       link.setAttribute("href", this.addressOf(rowAround(link)));
   }
 
-  // Opens what an address names, and returns its element; or null. A test that has no row of its
-  // own, as in a comparison, is stood for by its first finding.
+  // Opens what an address names, and returns its element; or null.
   reveal(address) {
     const { lists, panels } = this.data;
     const first = (open) => lists.reduce((row, list) => row ?? open(list), null);
     return panels.get(address)?.() ??
-      first((list) => list.reveal((item) => list.view.address(item) === address)) ??
-      first((list) => list.reveal((item) => item.test && seriesAddress(item) === address));
+      first((list) => list.reveal((_, own) => own === address)) ??
+      first((list) => list.reveal((item) => item.test && aliasesOf(item).includes(address)));
   }
 
   followAddress() {

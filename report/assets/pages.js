@@ -1,6 +1,6 @@
 // Lays out each kind of page.
 
-const FIRST_ROWS = 10;
+const FIRST_ROWS = 12;
 const FIRST_TESTS = 25;
 const OPEN_CHARTS = 6;
 const FEW_MACHINES = 6;
@@ -50,8 +50,8 @@ function allTests(page, title) {
 // A bar for each run of a replay: regressions and failures upwards, improvements downwards.
 function findingsByRun(machine, page, search) {
   const runs = new Map();
-  for (const { list, verdict, tone, revision, raised, machine: owner } of page.findings) {
-    if (owner !== machine || list !== verdict || (tone !== "bad" && tone !== "good")) continue;
+  for (const { list, tone, revision, raised, machine: owner } of page.findings) {
+    if (owner !== machine || !list || (tone !== "bad" && tone !== "good")) continue;
     if (!runs.has(raised)) runs.set(raised, { revision, bad: 0, good: 0 });
     runs.get(raised)[tone]++;
   }

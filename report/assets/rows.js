@@ -8,11 +8,18 @@ function moverList(movers) {
     html("span", { class: "part", title: test }, nameNode(test).lastChild, ` ${change}`)));
 }
 
-function seriesTitle({ test, machine, verdict, tone }, metric, page, withVerdict) {
+function seriesTitle({ test, machine }, metric, page, ...badges) {
   return div("title", nameNode(test),
     metric && span("badge faint", metric),
     page.machines.length > 1 && span("badge", machine.name),
-    withVerdict && span(`badge ${tone}`, verdict));
+    badges);
+}
+
+// A row says what the heading of its list does not.
+function findingBadges({ list, verdict, tone, earlier }, page) {
+  return [list !== verdict && span(`badge ${tone}`, verdict),
+          earlier && list in page.verdicts && span("badge faint", page.openHeading.toLowerCase()),
+          !earlier && list === "open" && span("badge", "new")];
 }
 
 function outsideLink(href, text, title) {
@@ -37,7 +44,7 @@ function remarksNode({ remarks, decisionUrl }) {
 
 function findingFacts(finding, page) {
   const comparing = page.kind === "compare";
-  const late = page.kind !== "report" || finding.list === "open";
+  const late = page.kind !== "report" || finding.earlier;
   return div("small faint", dotted(
     finding.levels,
     !comparing && !(late && finding.range === finding.revision) && rangeNode(finding),
@@ -56,17 +63,12 @@ function findingDetail(finding, page) {
     track && !drawn && html("p", { class: "faint" },
       "This change is older than the runs on this page; lnt-analyze history draws it."),
     moversTable("Tests behind it", finding.movers),
+    finding.incident?.members[0] === finding && !finding.group && [
+      machineTable(finding.incident, page), effectsNode(finding.incident)],
     html("p", { class: "small faint" },
-         dotted(finding.evidence, permalink(drawn ? "Link to this chart" : "Link to this row"))),
+         dotted(finding.id, finding.evidence, permalink(drawn ? "Link to this chart" : "Link to this row"))),
     findingCommands(finding, page),
   ];
-}
-
-function groupHeading(members) {
-  const [low, high] = extent(members.map((finding) => finding.change)).map(
-    (change) => members.find((finding) => finding.change === change)?.changeText);
-  return dotted(html("b", {}, `${members.length.toLocaleString("en")} moved together`),
-                rangeNode(members[0]), low === high ? low : `${low} to ${high}`);
 }
 
 // A change from zero has no ratio, and is larger than any.
@@ -78,12 +80,13 @@ function sizeOfChange({ change, changeText }) {
 function findingWords(finding, page) {
   const { id, test, metric, machine, verdict, range, binary, remarks, revision } = finding;
   return [id, test, metric, machine.name, verdict, page.verdicts[verdict][0], range, binary, remarks,
-          finding.list === "open" && page.openHeading, `raised:${revision};`].filter(Boolean).join(" ");
+          finding.incident?.id, finding.incident?.range, finding.incident?.cause,
+          finding.earlier && page.openHeading,
+          `raised:${revision};`].filter(Boolean).join(" ");
 }
 
 function findingView(findings, page) {
   const reach = intervalReach(findings);
-  const mixed = findings.some((finding) => finding.list !== finding.verdict);
   return {
     classes: "findings",
     columns: [
@@ -91,7 +94,7 @@ function findingView(findings, page) {
       { title: findings.some((f) => f.change !== null) && "95% interval", classes: "wide",
         cell: (f) => intervalBar(f, reach) },
       { title: "Test", classes: "main", sortBy: (f) => f.test, cell: (f) => [
-        seriesTitle(f, f.shownMetric, page, mixed),
+        seriesTitle(f, f.shownMetric, page, findingBadges(f, page)),
         findingFacts(f, page),
         f.movers?.length > 0 && div("small", moverList(f.movers.slice(0, MOVERS_NAMED)))] },
       { title: page.kind === "compare" ? "Old and new samples" : "History", classes: "picture",
@@ -99,8 +102,9 @@ function findingView(findings, page) {
     ],
     detail: (finding) => findingDetail(finding, page),
     words: (finding) => findingWords(finding, page),
-    address: ({ id, repeated, revision }) => rowAddress(repeated ? { id, raised: revision } : { id }),
-    group: groupHeading,
+    address: ({ id }) => rowAddress({ id }),
+    group: incidentView(page),
+    isNews: ({ earlier, list, verdict }) => !earlier && [verdict, "open"].includes(list),
   };
 }
 
@@ -131,7 +135,7 @@ function trackView(page) {
     classes: "tracks",
     columns: [
       { title: "Test", classes: "main", sortBy: (track) => track.test,
-        cell: (track) => seriesTitle(track, named(track) && track.metric, page, false) },
+        cell: (track) => seriesTitle(track, named(track) && track.metric, page) },
       { title: "Latest", classes: "number lead", cell: latest,
         sortBy: (track) => track.points.at(-1).value },
       percent("Last move", "step"),

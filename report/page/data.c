@@ -13,7 +13,8 @@
 extern const char lnt_asset_layout_css[], lnt_asset_charts_css[], lnt_asset_dom_js[],
     lnt_asset_data_js[], lnt_asset_drawing_js[], lnt_asset_spark_js[], lnt_asset_layers_js[],
     lnt_asset_chart_js[], lnt_asset_list_js[], lnt_asset_rows_js[], lnt_asset_totals_js[],
-    lnt_asset_pages_js[], lnt_asset_address_js[], lnt_asset_commands_js[], lnt_asset_main_js[];
+    lnt_asset_pages_js[], lnt_asset_address_js[], lnt_asset_commands_js[], lnt_asset_incidents_js[],
+    lnt_asset_main_js[];
 
 enum { MOVERS_ON_HOVER = 3, MOST_PLAIN_BYTES = 50000 };
 
@@ -57,30 +58,33 @@ static json_object *track_of(const Machine *machine, const LntSeriesView *view)
 }
 
 /* A test's series cover the same runs, so they share its list of hashes. */
-static void add_tests(const Machine *machine, LntPageBudget budget)
+static void write_tests(const Machine *machine, LntPageBudget budget, LntJsonStream *stream)
 {
     const LntSection *section = machine->section;
     g_autoptr(GPtrArray) all = lnt_section_series(section);
-    g_autofree bool *listed = lnt_page_listed_tests(section);
-    json_object *tests = lnt_json_add_array(machine->data, "tests"), *tracks = NULL;
-    LntId previous = LNT_NO_ID;
-    LNT_FOR_EACH_POINTER (const LntSeries, series, all) {
-        guint runs =
-            lnt_page_budget_runs(section, listed[series->test] ? budget.listed : budget.quiet);
-        if (runs == 0 || section->report->kind == LNT_REPORT_TREND)
+    g_autofree bool *listed = lnt_section_listed_tests(section);
+    json_object *test = NULL, *tracks = NULL;
+    lnt_json_open_array(stream, "tests");
+    for (guint i = 0; section->report->kind != LNT_REPORT_TREND && i < all->len; i++) {
+        const LntSeries *series = all->pdata[i];
+        guint runs = lnt_page_budget_runs(section, budget, listed[series->test]);
+        if (runs == 0)
             continue;
         g_autoptr(LntSeriesView) view = lnt_series_view_new(section, series->id, runs);
-        if (series->test != previous) {
-            json_object *test = lnt_json_append_object(tests);
+        if (!test) {
+            test = json_object_new_object();
             lnt_json_set(test, "test", lnt_page_text(view->test));
             lnt_json_set(test, "hashes", lnt_page_hashes(view));
             tracks = lnt_json_add_array(test, "tracks");
-            previous = series->test;
         }
         json_object *track = track_of(machine, view);
         lnt_json_set(track, "series", json_object_new_int64(series->id));
         json_object_array_add(tracks, track);
+        const LntSeries *next = i + 1 < all->len ? all->pdata[i + 1] : NULL;
+        if (!next || next->test != series->test)
+            lnt_json_take(stream, NULL, g_steal_pointer(&test));
     }
+    lnt_json_close(stream);
 }
 
 /* For each run, [index in `names`, change] of the tests that moved it most. */
@@ -390,6 +394,30 @@ static char *plain_start(const LntReport *report)
     return g_strconcat(start, "\n…", NULL);
 }
 
+/* The tests are nearly all of it, so they are written one by one. */
+static void write_data(const LntReport *report, json_object *page, LntPageBudget budget,
+                       LntJsonStream *stream)
+{
+    g_autoptr(GPtrArray) sections = order_machines(report);
+    g_auto(LntPageFindings) findings = lnt_page_findings(page, sections);
+    lnt_json_open_object(stream, NULL);
+    lnt_json_open_array(stream, "machines");
+    for (guint i = 0; i < sections->len; i++) {
+        g_autoptr(json_object) data = json_object_new_object();
+        Machine machine = {sections->pdata[i], i, data, &findings};
+        describe_machine(&machine);
+        add_totals(&machine);
+        lnt_json_open_object(stream, NULL);
+        lnt_json_put_members(stream, data);
+        write_tests(&machine, budget, stream);
+        lnt_json_close(stream);
+    }
+    lnt_json_close(stream);
+    /* Only now are the findings complete, since each chart adds those that mark it. */
+    lnt_json_put_members(stream, page);
+    lnt_json_close(stream);
+}
+
 void lnt_write_page(const LntReport *report, LntOutput *out)
 {
     static const char *const kinds[] = {
@@ -399,13 +427,11 @@ void lnt_write_page(const LntReport *report, LntOutput *out)
     };
     static const char *const styles[] = {lnt_asset_layout_css, lnt_asset_charts_css, NULL};
     static const char *const scripts[] = {
-        lnt_asset_dom_js,      lnt_asset_data_js,
-        lnt_asset_drawing_js,  lnt_asset_spark_js,
-        lnt_asset_layers_js,   lnt_asset_chart_js,
-        lnt_asset_list_js,     lnt_asset_rows_js,
-        lnt_asset_totals_js,   lnt_asset_address_js,
-        lnt_asset_commands_js, lnt_asset_pages_js,
-        lnt_asset_main_js,     NULL,
+        lnt_asset_dom_js,     lnt_asset_data_js,     lnt_asset_drawing_js,
+        lnt_asset_spark_js,   lnt_asset_layers_js,   lnt_asset_chart_js,
+        lnt_asset_list_js,    lnt_asset_rows_js,     lnt_asset_totals_js,
+        lnt_asset_address_js, lnt_asset_commands_js, lnt_asset_incidents_js,
+        lnt_asset_pages_js,   lnt_asset_main_js,     NULL,
     };
     g_autofree char *title = report->kind == LNT_REPORT_HISTORY ? history_title(report)
                              : report->kind == LNT_REPORT_TREND
@@ -418,21 +444,13 @@ void lnt_write_page(const LntReport *report, LntOutput *out)
     describe_page(page, report, budget);
     describe_commands(page, report, &out->origin);
 
-    g_autoptr(GPtrArray) sections = order_machines(report);
-    g_auto(LntPageFindings) findings = lnt_page_findings(page, sections);
-    json_object *machines = lnt_json_add_array(page, "machines");
-    for (guint i = 0; i < sections->len; i++) {
-        Machine machine = {sections->pdata[i], i, lnt_json_append_object(machines), &findings};
-        describe_machine(&machine);
-        add_tests(&machine, budget);
-        add_totals(&machine);
-    }
-
     g_autofree char *tab = g_strdup_printf("%s · lnt-analyze %s", title, kinds[report->kind]);
     g_autofree char *text = plain_start(report);
     LntPage frame = {tab, styles, scripts};
     lnt_page_begin(out->text, &frame);
     g_string_append_printf(out->text, "<pre class=\"without-script\">%s</pre>\n", text);
-    lnt_page_data(out->text, "data", page);
+    LntJsonStream stream = lnt_page_begin_data(out, "data");
+    write_data(report, page, budget, &stream);
+    lnt_page_end_data(&stream);
     lnt_page_end(out->text, &frame);
 }

@@ -4,18 +4,36 @@
 #include <math.h>
 
 #include "report/phrase.h"
+#include "report/text/outline.h"
 
-/* "list" is the verdict of a raised finding, "open", "triaged" or "passing"; null if it only
- * marks a chart. "repeated" is true where an earlier row of a list has the same id.
+/* "list" is that of the finding's incident: a verdict, "open", "triaged" or "passing". It is null
+ * for a finding that only marks a chart. "incident" is an index in page.incidents, or null.
  * "series" is -1 for a computed total. "start" counts from the page's first run, and "raised" from
  * the first run that is reported on. */
 static const char *const COLUMNS[] = {
     "list",     "machine",  "verdict",     "test",      "metric",   "shownMetric", "binary",
     "revision", "lastGood", "since",       "range",     "url",      "remarks",     "changeText",
     "interval", "levels",   "held",        "certainty", "evidence", "series",      "start",
-    "raised",   "group",    "change",      "low",       "high",     "movers",      "id",
-    "repeated", "tone",     "decisionUrl", "culprit",
+    "raised",   "incident", "change",      "low",       "high",     "movers",      "id",
+    "earlier",  "tone",     "decisionUrl", "culprit",
 };
+
+/* Where a row stands on the page. */
+typedef struct {
+    const char *list;
+    guint machine;
+    int incident; /* or -1 */
+} Place;
+
+LntStyle lnt_page_style(const LntEntry *entry)
+{
+    return entry->triage ? LNT_STYLE_FAINT : lnt_verdict_style(entry->finding.verdict);
+}
+
+const char *lnt_page_metric(const LntEntry *entry)
+{
+    return g_str_equal(entry->test, LNT_TOTAL_TEST) ? entry->metric : lnt_phrase_metric(entry);
+}
 
 json_object *lnt_page_movers(const LntTotal *total, const LntCatalog *catalog,
                              const LntTraits *traits)
@@ -82,23 +100,19 @@ static const char *decision_url(const LntEntry *entry)
 }
 
 /* Returns 1 + the number of the new row. */
-static gpointer add_row(LntPageFindings *findings, const char *list, guint machine,
-                        const LntEntry *entry)
+static gpointer add_row(LntPageFindings *findings, Place place, const LntEntry *entry)
 {
+    const guint machine = place.machine;
     const LntSection *section = findings->sections->pdata[machine];
     const LntFinding *finding = &entry->finding;
     LntFigures figures = lnt_figures_as_rise(finding->figures);
-    g_autofree char *own = lnt_entry_identify(entry);
-    g_autofree char *id = g_strdup_printf("%u %s", machine, own);
-    bool is_repeated = !g_hash_table_add(findings->ids, g_strdup(id));
     json_object *cells[] = {
-        lnt_page_text(list),
+        lnt_page_text(place.list),
         json_object_new_int64(machine),
         lnt_page_text(lnt_verdict_name(finding->verdict)),
         lnt_page_text(entry->test),
         lnt_page_text(entry->metric),
-        lnt_page_text(g_str_equal(entry->test, LNT_TOTAL_TEST) ? entry->metric
-                                                               : lnt_phrase_metric(entry)),
+        lnt_page_text(lnt_page_metric(entry)),
         lnt_page_text(lnt_phrase_binary(entry)),
         lnt_page_take(lnt_phrase_revision(entry->revision)),
         lnt_page_text(entry->last_good),
@@ -116,85 +130,137 @@ static gpointer add_row(LntPageFindings *findings, const char *list, guint machi
         json_object_new_int64(finding->test == LNT_NO_ID ? -1 : (gint64)finding->series),
         json_object_new_int64((gint64)finding->since - section->window_first),
         json_object_new_int64((gint64)finding->raised - section->first),
-        json_object_new_int64(finding->group),
+        place.incident < 0 ? NULL : json_object_new_int(place.incident),
         lnt_page_figure(figures.change),
         lnt_page_figure(figures.change_low),
         lnt_page_figure(figures.change_high),
         lnt_page_movers(lnt_section_cause(section, entry), section->history->catalog,
                         &entry->traits),
-        lnt_page_text(id),
-        is_repeated ? json_object_new_boolean(true) : NULL,
-        lnt_page_tone(entry->triage ? LNT_STYLE_FAINT : lnt_verdict_style(finding->verdict)),
+        lnt_page_take(lnt_entry_id(entry)),
+        json_object_new_boolean(finding->raised < section->first || entry->inherited),
+        lnt_page_tone(lnt_page_style(entry)),
         lnt_page_text(decision_url(entry)),
-        lnt_page_text(entry->explanation ? entry->explanation->culprit : NULL),
+        lnt_page_text(lnt_entry_culprit(entry)),
     };
     G_STATIC_ASSERT(G_N_ELEMENTS(cells) == G_N_ELEMENTS(COLUMNS));
     json_object_array_add(findings->rows, lnt_page_list(cells, G_N_ELEMENTS(cells)));
     gpointer number = GSIZE_TO_POINTER(json_object_array_length(findings->rows));
     /* An open finding may be partly fixed by now, while a chart shows it as it was raised. */
-    if (!list || finding->raised >= section->first)
+    if (!place.list || finding->raised >= section->first)
         g_hash_table_insert(findings->numbers, key_of(machine, finding), number);
     return number;
 }
 
-/* Entries of one machine that stay side by side. */
-typedef struct {
-    guint machine;
-    const LntEntry *entries;
-    guint size;
-} Group;
-
-static int compare_ranks(gconstpointer a, gconstpointer b)
+static guint machine_of(const LntPageFindings *findings, const LntSection *section)
 {
-    return lnt_entry_compare(((const Group *)a)->entries, ((const Group *)b)->entries);
+    guint machine = 0;
+    g_ptr_array_find((GPtrArray *)findings->sections, section, &machine);
+    return machine;
+}
+
+/* LntIncident -> the LntVerdict under which the text has its new findings. */
+static GHashTable *list_headings(const LntReport *report)
+{
+    GHashTable *headings = g_hash_table_new(NULL, NULL);
+    for (LntVerdict heading = 0; heading < LNT_VERDICTS; heading++) {
+        g_auto(LntOutline) outline = lnt_outline(
+            report, LNT_LISTED_NEW, heading, (LntOutlineLimits){G_MAXUINT, G_MAXUINT, G_MAXUINT});
+        LNT_FOR_EACH (const LntExcerpt, excerpt, outline.excerpts)
+            g_hash_table_insert(headings, (gpointer)excerpt->incident, GUINT_TO_POINTER(heading));
+    }
+    return headings;
+}
+
+static bool has_open_harm(const LntIncident *incident)
+{
+    LNT_FOR_EACH (const LntMember, member, incident->members) {
+        if (member->listing == LNT_LISTED_OPEN &&
+            lnt_verdict_is_bad(member->entry->finding.verdict))
+            return true;
+    }
+    return false;
+}
+
+/* The one list that shows an incident; or NULL if it is too old for any. A gain or a small suspect
+ * that joins it does not take its open regressions away to a milder heading. */
+static const char *list_of(const LntIncident *incident, GHashTable *headings)
+{
+    const LntMember *lead = &incident->lead;
+    if (lead->listing != LNT_LISTED_NEW)
+        return lead->listing == LNT_LISTED_OPEN      ? "open"
+               : lead->listing == LNT_LISTED_TRIAGED ? "triaged"
+                                                     : NULL;
+    LntVerdict heading = GPOINTER_TO_UINT(g_hash_table_lookup(headings, incident));
+    if (lnt_entry_tier(lead->entry) > LNT_VERDICT_REGRESSED && has_open_harm(incident))
+        return "open";
+    bool is_passing = lead->section->report->kind == LNT_REPORT_REPLAY &&
+                      (heading == LNT_VERDICT_MISSING || heading == LNT_VERDICT_NEW);
+    return is_passing ? "passing" : lnt_verdict_name(heading);
+}
+
+/* The worst findings of an incident come first, whether they are new or still open. */
+static void add_members(LntPageFindings *findings, const LntIncident *incident, Place place)
+{
+    const char *list = place.list;
+    LNT_FOR_EACH (const LntMember, member, incident->members) {
+        if (member->listing == LNT_LISTED_OLDER || member->listing == LNT_LISTED_NOWHERE)
+            continue;
+        place.list = member->listing == LNT_LISTED_TRIAGED ? "triaged" : list;
+        place.machine = machine_of(findings, member->section);
+        add_row(findings, place, member->entry);
+    }
+}
+
+/* A test that comes and goes has one row, for the last time that it did. `seen` has the tests that
+ * have theirs. */
+static void add_passing(LntPageFindings *findings, const LntIncident *incident, GHashTable *seen)
+{
+    LNT_FOR_EACH (const LntMember, member, incident->members) {
+        guint machine = machine_of(findings, member->section);
+        if (g_hash_table_add(seen, g_strdup_printf("%u %u", machine, member->entry->finding.test)))
+            add_row(findings, (Place){"passing", machine, -1}, member->entry);
+    }
+}
+
+static guint runs_ago(const LntIncident *incident)
+{
+    return incident->lead.section->last - incident->lead.entry->finding.since;
 }
 
 static int newest_first(gconstpointer a, gconstpointer b)
 {
-    return LNT_COMPARE(((const Group *)b)->entries->finding.raised,
-                       ((const Group *)a)->entries->finding.raised);
+    return LNT_COMPARE(runs_ago(*(LntIncident *const *)a), runs_ago(*(LntIncident *const *)b));
 }
 
-/* In a replay, a test that comes and goes has one row, for the last time that it did. `passing` has
- * the tests that have theirs. */
-static void add_raised(LntPageFindings *findings, guint machine, const LntEntry *entry,
-                       GHashTable *passing)
+static void add_incidents(LntPageFindings *findings, const LntReport *report,
+                          json_object *described)
+{
+    g_autoptr(GPtrArray) incidents = g_ptr_array_new();
+    g_ptr_array_extend(incidents, report->incidents, NULL, NULL);
+    if (report->kind == LNT_REPORT_REPLAY)
+        g_ptr_array_sort(incidents, newest_first);
+    g_autoptr(GHashTable) headings = list_headings(report);
+    g_autoptr(GHashTable) passing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    LNT_FOR_EACH_POINTER (const LntIncident, incident, incidents) {
+        Place place = {list_of(incident, headings),
+                       .incident = (int)json_object_array_length(described)};
+        if (g_strcmp0(place.list, "passing") == 0) {
+            add_passing(findings, incident, passing);
+            continue;
+        }
+        json_object_array_add(described, lnt_page_incident(report, incident, place.list));
+        add_members(findings, incident, place);
+    }
+}
+
+/* All that two sides differ in has one cause, so a comparison lists its series by verdict. */
+static void add_comparison(LntPageFindings *findings, guint machine)
 {
     const LntSection *section = findings->sections->pdata[machine];
-    LntVerdict verdict = entry->finding.verdict;
-    if (section->report->kind != LNT_REPORT_REPLAY ||
-        (verdict != LNT_VERDICT_MISSING && verdict != LNT_VERDICT_NEW))
-        add_row(findings, lnt_verdict_name(verdict), machine, entry);
-    else if (g_hash_table_add(passing, g_strdup_printf("%u %u", machine, entry->finding.test)))
-        add_row(findings, "passing", machine, entry);
-}
-
-/* Joins one list of all machines, which is at `offset` in a section. `list` is NULL for the raised
- * findings, which are listed by verdict. */
-static void add_list(LntPageFindings *findings, const char *list, size_t offset, GCompareFunc order)
-{
-    g_autoptr(GArray) groups = lnt_array_new(Group);
-    for (guint machine = 0; machine < findings->sections->len; machine++) {
-        const GArray *entries =
-            G_STRUCT_MEMBER(GArray *, findings->sections->pdata[machine], offset);
-        for (guint i = 0; i < entries->len;) {
-            Group group = {machine, &g_array_index(entries, LntEntry, i),
-                           lnt_entries_group_size(entries, i)};
-            g_array_append_val(groups, group);
-            i += group.size;
-        }
-    }
-    g_array_sort(groups, order);
-    g_autoptr(GHashTable) passing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    LNT_FOR_EACH (const Group, group, groups) {
-        for (const LntEntry *entry = group->entries; entry < group->entries + group->size;
-             entry++) {
-            if (list)
-                add_row(findings, list, group->machine, entry);
-            else
-                add_raised(findings, group->machine, entry, passing);
-        }
-    }
+    LNT_FOR_EACH (const LntEntry, entry, section->entries)
+        add_row(findings, (Place){lnt_verdict_name(entry->finding.verdict), machine, -1}, entry);
+    LNT_FOR_EACH (const LntEntry, entry, section->triaged)
+        add_row(findings, (Place){"triaged", machine, -1}, entry);
 }
 
 LntPageFindings lnt_page_findings(json_object *page, const GPtrArray *sections)
@@ -204,22 +270,22 @@ LntPageFindings lnt_page_findings(json_object *page, const GPtrArray *sections)
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++)
         json_object_array_add(columns, json_object_new_string(COLUMNS[i]));
     LntPageFindings findings = {sections, lnt_json_add_array(table, "rows"),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     const LntReport *report = ((const LntSection *)sections->pdata[0])->report;
-    GCompareFunc order = report->kind == LNT_REPORT_REPLAY ? newest_first : compare_ranks;
-    if (lnt_report_ranks_findings(report)) {
-        add_list(&findings, NULL, offsetof(LntSection, entries), order);
-        add_list(&findings, "open", offsetof(LntSection, open), order);
-        add_list(&findings, "triaged", offsetof(LntSection, triaged), order);
-    }
+    json_object *incidents = lnt_json_add_array(page, "incidents");
+    json_object *machines = lnt_json_add_array(page, "tableMachines");
+    LNT_FOR_EACH_POINTER (const LntSection, section, report->machines)
+        json_object_array_add(machines, lnt_page_text(section->history->machine));
+    if (report->kind != LNT_REPORT_COMPARE)
+        add_incidents(&findings, report, incidents);
+    for (guint i = 0; report->kind == LNT_REPORT_COMPARE && i < sections->len; i++)
+        add_comparison(&findings, i);
     return findings;
 }
 
 void lnt_page_findings_clear(LntPageFindings *findings)
 {
     g_hash_table_unref(findings->numbers);
-    g_hash_table_unref(findings->ids);
 }
 
 json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view)
@@ -233,7 +299,7 @@ json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntS
             continue;
         g_autofree char *key = key_of(machine, &entry->finding);
         gpointer number = g_hash_table_lookup(findings->numbers, key);
-        number = number ? number : add_row(findings, NULL, machine, entry);
+        number = number ? number : add_row(findings, (Place){NULL, machine, -1}, entry);
         json_object_array_add(marks, json_object_new_int(GPOINTER_TO_INT(number) - 1));
     }
     return marks;

@@ -90,10 +90,21 @@ json_object *lnt_page_tone(LntStyle style)
     return json_object_new_string(classes[style]);
 }
 
+LntJsonStream lnt_page_begin_data(LntOutput *out, const char *id)
+{
+    g_string_append_printf(out->text, "<script type=\"application/json\" id=\"%s\">", id);
+    return (LntJsonStream){.out = out, .is_for_page = true};
+}
+
+void lnt_page_end_data(const LntJsonStream *stream)
+{
+    g_string_append(stream->out->text, "</script>\n");
+}
+
 void lnt_page_data(GString *out, const char *id, json_object *data)
 {
-    g_string_append_printf(out, "<script type=\"application/json\" id=\"%s\">", id);
-    lnt_json_put(&(LntJsonStream){.out = &(LntOutput){.text = out}, .is_for_page = true}, NULL,
-                 data);
-    g_string_append(out, "</script>\n");
+    LntOutput output = {.text = out};
+    LntJsonStream stream = lnt_page_begin_data(&output, id);
+    lnt_json_put(&stream, NULL, data);
+    lnt_page_end_data(&stream);
 }

@@ -22,6 +22,10 @@ void lnt_page_end(GString *out, const LntPage *page);
  * Whatever its strings hold stays data. `id` is a literal. */
 void lnt_page_data(GString *out, const char *id, json_object *data);
 
+/* The same for data that the caller writes to the stream between these two. */
+LntJsonStream lnt_page_begin_data(LntOutput *out, const char *id);
+void lnt_page_end_data(const LntJsonStream *stream);
+
 /* Text for such data, with its control characters made visible, as everywhere else. NULL gives
  * null. `take` frees its argument. */
 json_object *lnt_page_text(const char *text);

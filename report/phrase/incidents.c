@@ -108,16 +108,21 @@ static void add_cell(LntGrid *grid, char *text, LntStyle style)
     g_array_append_vals(grid->cells, &(LntStyled){text, style}, 1);
 }
 
+LntStyled lnt_phrase_state(LntTestState state)
+{
+    const LntEntry *entry = state.entry;
+    char *text = LNT_PHRASE_JOIN(" ", g_strdup(lnt_test_state_name(state)),
+                                 entry ? lnt_phrase_change(entry) : NULL);
+    if (entry && !entry->triage)
+        return (LntStyled){text, lnt_verdict_style(entry->finding.verdict)};
+    return (LntStyled){text, state.is_clean ? LNT_STYLE_PLAIN : LNT_STYLE_FAINT};
+}
+
 static void add_states(LntGrid *grid, const LntIncidentRow *row, guint n_machines)
 {
     for (guint i = 0; i < n_machines; i++) {
-        LntTestState state = row->states[i];
-        add_cell(grid,
-                 LNT_PHRASE_JOIN(" ", g_strdup(lnt_test_state_name(state)),
-                                 state.entry ? lnt_phrase_change(state.entry) : NULL),
-                 state.entry      ? lnt_verdict_style(state.entry->finding.verdict)
-                 : state.is_clean ? LNT_STYLE_PLAIN
-                                  : LNT_STYLE_FAINT);
+        LntStyled cell = lnt_phrase_state(row->states[i]);
+        g_array_append_val(grid->cells, cell);
     }
 }
 

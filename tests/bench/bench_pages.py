@@ -5,7 +5,7 @@ from program import BINARY
 from timing import measure, show
 
 SHAPES = [(2000, 100), (20000, 100), (2000, 1000)]  # tests and nights; the first is the usual one
-MOST_BYTES, MOST_SECONDS = 5e6, 1
+MOST_BYTES, MOST_SECONDS, MOST_MEGABYTES = 5e6, 1, 120
 
 
 def seconds_to_open(browser, page):
@@ -26,8 +26,10 @@ def main(folder):
         print(f"{tests} tests, {nights} nights")
         text, replay = cost("report"), cost("replay", "--format", "csv")
         show("report as Markdown", cost("report", "--format", "markdown"), "as text", text)
-        show("report as a page", cost("report", "--format", "html", "--output", page),
-             "as text", text)
+        writing = cost("report", "--format", "html", "--output", page)
+        show("report as a page", writing, "as text", text)
+        met = "met" if writing.megabytes <= MOST_MEGABYTES else "MISSED"
+        print(f"writing it takes {writing.megabytes:.0f} MB, target {MOST_MEGABYTES}: {met}")
         show("replay as a page", cost("replay", "--format", "html"), "replay", replay)
         show("trend", cost("trend"), "replay", replay)
         show("history of one test", cost("history", "*test1999"), "replay", replay)

@@ -55,6 +55,18 @@ def test_a_change_of_the_machine_explains_a_step(lnt):
     assert "environment" in line and "the whole suite" in line
 
 
+def test_a_change_of_the_machine_that_hit_some_tests_marks_only_those(lnt):
+    hit = ["t1", "t2", "t3", "t4"]
+    rows = [dict(row, hash="same", value=float(row["value"]) *
+                 (1.3 if row["revision"] >= 20 and row["test"] in hit else 1))
+            for row in history(tests=40)]
+    runs = lnt.json("history", "*", lnt.write_rows("h.csv", rows))["runs"]
+    assert [(run["test"], run["revision"], run["verdict"]) for run in runs if run["verdict"]] == [
+        (test, "20", "environment") for test in hit]
+    assert [len({run["level"] for run in runs if run["test"] == test})
+            for test in ("t1", "t5")] == [2, 1]
+
+
 def test_a_binary_that_comes_back_keeps_its_letter(lnt):
     rows = [dict(revision=i, test="t", value=1, hash=name) for i, name in enumerate("xxyx", 1)]
     assert "binary  a.......b...a...\n" in lnt("history", "t", lnt.write_rows("h.csv", rows))

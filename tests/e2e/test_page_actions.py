@@ -8,6 +8,7 @@ import pytest
 from browser import Browser, Firefox
 from histories import history
 from program import BINARY
+from projects import Project
 
 pytestmark = pytest.mark.full
 
@@ -19,8 +20,10 @@ STEPS = {"x86 #1": {("t1", 20): 1.2, ("t1", 30): 1.3, (ODD, 30): 1.25, ("t5", 30
 CHART = "details[open] .plot svg"
 PASTE = "\ue009av"  # Control with A and V
 
-# Opens every row, also those inside rows, and returns its link with its text.
+# Opens every row, also those inside rows, and returns its link with its text. This script and the
+# next hide the page, since painting its charts would take most of their time.
 COLLECT_LINKS = """
+document.body.hidden = true;
 for (let next; (next = document.querySelector(".more, .item:not([open]) > summary")); ) next.click();
 return [...document.querySelectorAll(".permalink")].map((link) => {
   const row = link.closest("[data-row]");
@@ -30,6 +33,7 @@ return [...document.querySelectorAll(".permalink")].map((link) => {
 # Follows each link, and returns the innermost row that is then open.
 FOLLOW_LINKS = """
 const [links, done] = arguments;
+document.body.hidden = true;
 (async () => {
   const found = [];
   for (const href of links) {
@@ -162,10 +166,11 @@ def test_every_copied_command_does_what_it_says_in_any_folder(lnt, show):
     store, kept = lnt.folder / "the farm/nights.db", lnt.folder / "kept.db"
     commands = copy_commands(show("report"))
     shutil.copy(store, kept)
+    regressions = [row for row in lnt.rows("report") if row["verdict"] == "regressed"]
     # A "binary" holds the time that it takes, which grows three revisions before the bad end.
     build = lnt.write("build", '[ $1 -ge $((BAD - 3)) ] && t=2 || t=1\necho $t > $1\necho $1\n')
     assert {command.split()[1] for command in commands} == {"bisect", "triage", "rerun"}
-    for command in commands:
+    for command in set(commands):
         shutil.copy(kept, store)
         words = shlex.split(command)
         bad = words[words.index("--bad") + 1] if "--bad" in words else ""
@@ -176,4 +181,23 @@ def test_every_copied_command_does_what_it_says_in_any_folder(lnt, show):
         elif words[1] == "rerun":
             assert "young" in output
         else:
-            assert lnt.json("report")["triaged"]
+            accepted = {row["id"] for row in lnt.json("report")["triaged"]}
+            assert accepted == {row["id"] for row in regressions
+                                if words[-1] in (row["id"], row["incident"])} != set()
+
+
+def test_the_commands_of_a_suite_that_measures_itself_need_no_further_option(lnt, browser):
+    settings = "[build]\ncommand = cp value {build}\n" + "".join(
+        f"[benchmark {name}]\nread = cat {{build}}/value\n" for name in ("old", "young"))
+    project = Project(lnt, settings, {"value": "2"})
+    commits = [project.commit({"value": value}) for value in "22222244"]
+    values = dict(old=[*zip(commits, "22222"), (commits[-1], 4)] * 5,
+                  young=[(commits[4], 2.013), (commits[-1], 4.021)])
+    lnt("import", lnt.write_rows("h.csv", [dict(machine="m", revision=commit, test=test, value=value)
+                                           for test in values for commit, value in values[test]]))
+    lnt("report", "--format", "html", "--output", "page.html")
+    browser.open(lnt.folder / "page.html")
+    outputs = {command.split()[1]: run_elsewhere(lnt, command)
+               for command in dict.fromkeys(copy_commands(browser)) if " triage " not in command}
+    assert set(outputs) == {"bisect", "why", "rerun"} and "young" in outputs["rerun"]
+    assert commits[6][:12] in outputs["bisect"] and commits[6][:12] in outputs["why"]

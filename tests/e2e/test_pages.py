@@ -62,9 +62,25 @@ def test_a_large_page_keeps_the_charts_of_its_findings_and_says_what_it_cut(lnt)
 
 
 @pytest.mark.full
+def test_a_large_suite_keeps_old_runs_for_its_findings_and_for_the_table_of_machines(lnt):
+    """Machine b has room for 82 whole runs, and the incident begins before them."""
+    lines = [f"{machine},{night},t{test},code_size,{1000 + 500 * (test == 7 and night >= since)}\n"
+             for machine, tests, since in [("a", 8, 10), ("b", 2000, 101)]
+             for night in range(1, 101) for test in range(tests)]
+    lines += [f"b,{night},t,code_size,{1000 + night // 100 * 500}\n" for night in range(1, 101)]
+    lnt("import", lnt.write("h.csv", "machine,revision,test,metric,value\n" + "".join(lines)))
+    page = page_data(lnt("replay", "--format", "html"))
+    [tests] = [machine["tests"] for machine in page["machines"] if machine["name"] == "b"]
+    firsts = {test["test"]: test["tracks"][0]["first"] for test in tests}
+    assert "--all" in page["notes"][0] and firsts["t"] == 0 and firsts["t7"] > 10
+    [[(_, _, states)]] = [one["rows"] for one in page["incidents"] if one["since"] == "10"]
+    assert [text for text, _ in states] == ["regressed +50.0%", "clean"]
+
+
+@pytest.mark.full
 def test_the_first_screen_has_the_verdict_the_totals_and_the_regressions(stored, show):
     page = show("report")
-    assert page.find("h1").text.startswith("2 regressions")
+    assert page.find("h1").text.startswith("1 incident (2 regressions)")
     assert page.texts(".list .name")[:2] == ["t3", "t7"]
     assert "execution_time" in page.texts(".total")[0]
     spark = page.find(".item .spark")
@@ -130,9 +146,51 @@ def test_machines_are_ranked_together_and_can_be_chosen(stored, show):
              for revision, value in enumerate([1000, 1000, 1500], 1)]
     stored("import", stored.write_rows("n.csv", sizes))
     page = show("report")
-    assert page.texts(".item .name")[:3] == ["t1", "t3", "t7"]
+    assert page.texts(".findings .name")[:4] == ["t3", "t7", "t9", "t1"]
     page.click(".chip:nth-child(2)")
     assert page.texts(".name") == ["t1", "t1"] and page.texts(".machine h2") == ["n"]
+
+
+@pytest.mark.full
+def test_one_cause_on_several_machines_is_one_entry(lnt, show):
+    slowed = {(f"t{i}", 62): 1.5 + i / 10 for i in range(4)} | {("t5", 62): 0.5}
+    lnt("import", lnt.write_rows("h.csv", [
+        row for name, first, step, steps in [("arm", 6, 6, slowed), ("x86", 1, 4, slowed),
+                                             ("ppc", 2, 2, {})]
+        for row in history(nights=66, steps=steps, machine=name, seed=name)
+        if row["revision"] in range(first, 67, step)]))
+    lnt("bisect", "t0", "--machine", "arm", "--good", 60, "--bad", 66,
+        "--build", "sh -c 'echo $((2 + ({revision} >= 62))) > p{revision}; echo p{revision}'",
+        "--exec", "cat {binary}")
+    [incident] = [one for one in lnt.json("report")["incidents"] if one["verdict"] == "regressed"]
+    page = show("report", fragment=f"#id={incident['id']}")
+    [heading] = page.texts(".incident > summary")
+    effect = next(one["change"] for one in incident["effects"] if one["machine"] == "arm")
+    assert [words for words in (f"{incident['last_good']}..{incident['since']}", "revision 62",
+                                "2 improvements", f"{effect:+.1%} on arm") if words not in heading] == []
+    assert page.texts(".group > .item:not(.incident) .name") == ["t3", "t3", "t2"]
+    assert page.texts(".by-machine th") == ["Test", "arm", "ppc", "x86"]
+    assert [text.split()[0] for text in page.texts(".by-machine tbody tr:first-child td")] == [
+        "t3", "regressed", "clean", "regressed"]
+
+
+@pytest.mark.full
+def test_what_is_new_in_an_incident_is_not_folded_under_what_is_worse(lnt, show):
+    steps = {(f"t{i}", 29): 1.5 for i in range(8)}
+    lnt("import", lnt.write_rows("a.csv", history(tests=40, steps=steps, machine="a")))
+    lnt("import", lnt.write_rows("b.csv", history(tests=40, nights=29, steps={("t0", 29): 1.2},
+                                                  machine="b")))
+    titles = show("report").texts(".group .title")
+    assert [title.endswith("still open") for title in titles] == [True, True, True, False]
+    assert titles[-1] == "t0b"
+
+
+def test_a_gain_that_joins_an_open_regression_leaves_its_incident_among_the_open(lnt):
+    a = history(tests=40, steps={("t0", 29): 1.5}, machine="a")
+    b = history(tests=40, nights=29, steps={("t0", 29): 0.5}, machine="b")
+    page = page_data(lnt("report", lnt.write_rows("h.csv", a + b), "--format", "html"))
+    assert [(one["list"], one["counts"]) for one in page["incidents"]] == [
+        ("open", "1 regression, 1 improvement")]
 
 
 @pytest.mark.full
@@ -179,7 +237,7 @@ def test_every_page_of_real_data_fits_a_phone(lnt, show):
     lnt("import", DATASET)
     for command in ("report --revision 28", "replay", "compare 27 28", "history Olden/bh", "trend"):
         page = show(command, width=360, dark=True)
-        page.run("document.querySelector('details')?.setAttribute('open', '')")
+        page.run("document.querySelector('.item:not(.incident)')?.setAttribute('open', '')")
         page.settle()
         assert page.run("const root = document.documentElement;"
                         "return root.scrollWidth <= root.clientWidth")
@@ -189,10 +247,10 @@ def test_every_page_of_real_data_fits_a_phone(lnt, show):
 
 @pytest.mark.full
 def test_sorting_by_change_puts_the_largest_first_and_a_heading_finds_its_rows(lnt, show):
-    steps = {("t1", 30): 0.9, ("t2", 30): 0.5, ("t3", 30): 0.7, ("t4", 30): 1.5}
+    steps = {("t1", 30): 0.9, ("t2", 30): 0.5, ("t3", 30): 0.7, ("t4", 30): 1.4}
     page = show(f"report {lnt.write_rows('h.csv', history(tests=40, steps=steps))}")
-    page.click(".findings:has(.change.good) .head .lead")
-    assert page.texts(".findings:has(.change.good) .name") == ["t2", "t3", "t1"]
+    page.click(".findings .head .lead")
+    assert page.texts(".findings .name") == ["t2", "t4", "t3", "t1"]
     page.find("input").send_keys("regression")
     assert page.texts(".findings .name") == ["t4"]
 
@@ -261,7 +319,7 @@ def test_a_page_words_its_figures_as_the_text_does(lnt, show):
     text = lnt("report", "--all")
     page = show("report")
     changes = page.texts(".findings .change")
-    medians = [facts.split("·")[0].strip() for facts in page.texts(".findings .main > .small")]
+    medians = [facts.split("·")[0].strip() for facts in page.texts(".findings .title + .small")]
     assert len(changes) >= len(levels) and "960 ns → 1.344 µs" in medians
     assert [words for words in changes + medians if words not in text] == []
 

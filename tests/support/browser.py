@@ -3,10 +3,11 @@ import json
 import os
 import shutil
 
-from marionette import Marionette
+from marionette import SECONDS, Marionette
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update"]
+
 
 
 class Driven:
@@ -73,6 +74,7 @@ class Browser(Driven):
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
                                        options=options)
+        self.driver.set_script_timeout(SECONDS)
 
     def open(self, path, fragment="", width=1280, height=800, dark=False):
         command = self.driver.execute_cdp_cmd
@@ -99,6 +101,7 @@ class Firefox(Driven):
         from selenium import webdriver
         self.marionette = Marionette()
         self.driver = webdriver.Remote(self.marionette, options=webdriver.FirefoxOptions())
+        self.driver.set_script_timeout(SECONDS)
 
     def open(self, path, fragment=""):
         self.load(path.as_uri() + fragment)

@@ -3,6 +3,7 @@
 Firefox itself serves the commands of WebDriver over Marionette, its protocol of JSON messages that
 each follow their length and a colon. Only the commands' names differ from Selenium's.
 """
+import atexit
 import json
 import pathlib
 import socket
@@ -16,10 +17,10 @@ NAMES = dict(newSession="NewSession", get="Navigate", getCurrentUrl="GetCurrentU
              clickElement="ElementClick", sendKeysToElement="ElementSendKeys",
              getElementText="GetElementText", getElementRect="GetElementRect",
              actions="PerformActions", setWindowRect="SetWindowRect", screenshot="TakeScreenshot",
-             quit="DeleteSession")
+             setTimeouts="SetTimeouts", quit="DeleteSession")
 PREFERENCES = {"marionette.port": 0, "marionette.navigate-after-click.enabled": False,
                "network.dns.disabled": True, "browser.dom.window.dump.enabled": True}
-SECONDS = 120
+SECONDS = 120  # for any one step, since the machine may be loaded
 
 
 class Marionette:
@@ -35,10 +36,10 @@ class Marionette:
             self.process = subprocess.Popen(
                 ["firefox-esr", "--headless", "--marionette", "--offline", "--profile", profile],
                 env={"HOME": str(profile), "PATH": "/usr/bin:/bin"}, stdout=output, stderr=output)
+        atexit.register(self.process.kill)  # for when a failure comes before `close`
         port, deadline = profile / "MarionetteActivePort", time.monotonic() + SECONDS
         while not (port.exists() and port.read_text()):
             if self.process.poll() is not None or time.monotonic() > deadline:
-                self.process.kill()
                 raise RuntimeError(f"Firefox did not start: {self.log.read()}")
             time.sleep(0.05)
         with socket.create_connection(("127.0.0.1", int(port.read_text())), SECONDS) as connection:
@@ -52,13 +53,14 @@ class Marionette:
         return json.loads(self.stream.read(int(length)))
 
     def execute(self, command, parameters):
-        message = json.dumps([0, 1, "WebDriver:" + NAMES[command], parameters or {}]).encode()
+        given = {name: value for name, value in (parameters or {}).items() if name != "sessionId"}
+        message = json.dumps([0, 1, "WebDriver:" + NAMES[command], given]).encode()
         self.stream.write(b"%d:%s" % (len(message), message))
         self.stream.flush()
         _, _, error, result = self.receive()
         if error:
             raise RuntimeError(f"{error['error']}: {error['message']}")
-        return result if "value" in result else {"value": result}
+        return result if "value" in (result or {}) else {"value": result}
 
     def close(self):
         self.stream.close()
