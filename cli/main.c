@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "analysis/stats/statistics.h"
@@ -184,13 +185,16 @@ static void let_the_write_fail(G_GNUC_UNUSED int number)
 {
 }
 
-/* Freed memory is kept for reuse. Fresh pages cost a quarter of a nightly report's time. */
-static void keep_freed_memory(void)
+/* Fresh pages would cost a third of a nightly report's time. So freed memory is kept for reuse, and
+ * Linux is asked for huge pages in the first part of the heap. */
+static void spare_page_faults(void)
 {
 #ifdef M_MMAP_THRESHOLD
-    enum { LARGE_BLOCK = 16 << 20 };
+    enum { LARGE_BLOCK = 16 << 20, HUGE_PAGE = 2 << 20, FIRST_PART = 6 * HUGE_PAGE };
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK);
+    g_autofree char *part = g_malloc(FIRST_PART + HUGE_PAGE);
+    madvise(part + -(guintptr)part % HUGE_PAGE, FIRST_PART, MADV_HUGEPAGE);
 #endif
 }
 
@@ -198,7 +202,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     signal(SIGPIPE, let_the_write_fail);
     signal(SIGXFSZ, let_the_write_fail);
-    keep_freed_memory();
+    spare_page_faults();
     lnt_statistics_init();
     lnt_cli_start_clock();
 

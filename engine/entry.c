@@ -145,6 +145,13 @@ static bool is_size(const LntEntry *entry)
             g_strcmp0(entry->traits.unit, LNT_UNIT_BYTES) == 0);
 }
 
+/* Far quicker to tell than whether either is a size. */
+static bool measure_the_same(const LntEntry *left, const LntEntry *right)
+{
+    return left->finding.verdict == right->finding.verdict && left->metric == right->metric &&
+           left->traits.unit == right->traits.unit;
+}
+
 /* How large the change is at least: the end of its interval that is nearer to no change. That of a
  * suspect may lie beyond no change, so a suspect counts with its size times its confidence. A
  * change from zero is larger than any ratio. */
@@ -162,7 +169,8 @@ static double weight(const LntEntry *entry)
 static int compare_within_verdict(const LntEntry *left, const LntEntry *right)
 {
     int order = LNT_COMPARE(confirmed_verdict(left), confirmed_verdict(right));
-    order = order ? order : LNT_COMPARE(is_size(left), is_size(right));
+    if (!order && !measure_the_same(left, right))
+        order = LNT_COMPARE(is_size(left), is_size(right));
     order = order ? order : LNT_COMPARE(does_same_work(left), does_same_work(right));
     if (!order && left->finding.verdict != LNT_VERDICT_UNCHANGED)
         order = LNT_COMPARE(weight(right), weight(left));

@@ -2,11 +2,12 @@
 
 struct LntCatalog {
     GStringChunk *names;
-    GPtrArray *tests;       /* names by id */
-    GHashTable *test_ids;   /* name -> id + 1 */
-    GArray *newest_series;  /* LntId by test */
-    GPtrArray *series;      /* LntSeries by id */
-    GHashTable *series_set; /* the same LntSeries, by test and metric */
+    GPtrArray *tests;        /* names by id */
+    GHashTable *test_ids;    /* name -> id + 1 */
+    GArray *newest_series;   /* LntId by test */
+    GPtrArray *series;       /* LntSeries by id */
+    GHashTable *series_set;  /* the same LntSeries, by test and metric */
+    const char *last_metric; /* that of the series that was added or asked for last */
     bool in_base_units, has_scales;
 };
 
@@ -83,7 +84,9 @@ LntId lnt_catalog_find_series(const LntCatalog *catalog, LntId test, const char 
 
 LntId lnt_catalog_add_series(LntCatalog *catalog, LntId test, const char *metric)
 {
-    LntSeries key = {.id = catalog->series->len, .test = test, .metric = g_intern_string(metric)};
+    if (g_strcmp0(metric, catalog->last_metric) != 0) /* comparing is faster than interning */
+        catalog->last_metric = g_intern_string(metric);
+    LntSeries key = {.id = catalog->series->len, .test = test, .metric = catalog->last_metric};
     LntSeries *series = g_hash_table_lookup(catalog->series_set, &key);
     if (!series) {
         key.sibling = lnt_catalog_series_of(catalog, test);
