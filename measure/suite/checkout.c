@@ -221,6 +221,24 @@ static LntJob *job_in(const LntCheckout *checkout, const Places *places, GStrv w
     return job;
 }
 
+/* The program is looked for in the PATH of the configuration, which may not be ours. */
+static char *find_program(const LntCheckout *checkout, const Places *places, const char *word)
+{
+    char *name = lnt_command_fill_word(word, places->list);
+    g_auto(GStrv) environment = strchr(name, '/') ? NULL : environment_of(checkout, places->list);
+    char *found = environment ? lnt_process_find(name, environment, places->source) : NULL;
+    if (found)
+        lnt_text_replace(&name, found);
+    return name;
+}
+
+char *lnt_checkout_program(const LntCheckout *checkout, const LntInvocation *invocation)
+{
+    g_auto(GStrv) words = lnt_benchmark_words(invocation->benchmark, NULL);
+    g_auto(Places) places = places_of(checkout, invocation->file);
+    return words ? find_program(checkout, &places, words[0]) : NULL;
+}
+
 LntJob *lnt_checkout_job(const LntCheckout *checkout, const LntInvocation *invocation,
                          GError **error)
 {
@@ -230,12 +248,7 @@ LntJob *lnt_checkout_job(const LntCheckout *checkout, const LntInvocation *invoc
         return NULL;
     g_auto(Places) places = places_of(checkout, invocation->file);
     LntJob *job = job_in(checkout, &places, lnt_command_fill(words, places.list));
-    /* The program is looked for in the PATH of the configuration, which may not be ours. */
-    char *program = strchr(job->words[0], '/')
-                        ? NULL
-                        : lnt_process_find(job->words[0], job->environment, job->folder);
-    if (program)
-        lnt_text_replace(&job->words[0], program);
+    lnt_text_replace(&job->words[0], find_program(checkout, &places, words[0]));
     job->name = lnt_command_fill_word(
         benchmark->command, (LntPlaceholder[]){{places.file ? "{file}" : NULL, places.file}, {0}});
     job->timeout_seconds = benchmark->timeout_seconds;

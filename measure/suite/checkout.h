@@ -74,6 +74,9 @@ GPtrArray *lnt_checkout_match(const LntCheckout *checkout, const char *pattern);
 /* Whether the file of an invocation, if it has one, exists at this revision. */
 bool lnt_checkout_has(const LntCheckout *checkout, const LntInvocation *invocation);
 
+/* The first word of the job below, which is much quicker to find. NULL if there is no job. */
+char *lnt_checkout_program(const LntCheckout *checkout, const LntInvocation *invocation);
+
 /* The job that runs an invocation here. Fails only for a command that cannot be split. */
 LntJob *lnt_checkout_job(const LntCheckout *checkout, const LntInvocation *invocation,
                          GError **error);

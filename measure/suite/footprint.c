@@ -16,20 +16,23 @@ static const char ABSENT[] = "", FOLDER[] = "folder", OUTER_FOLDER[] = "outer", 
 
 struct LntDigests {
     const LntCheckout *checkout;
-    GHashTable *known; /* a path, with a slash at its end if it is listed -> its digest */
+    GHashTable *known;   /* a path, with a slash at its end if it is listed -> its digest */
+    GHashTable *folders; /* an absolute path of a folder -> its real one */
 };
 
 LntDigests *lnt_digests_new(const LntCheckout *checkout)
 {
     LntDigests *digests = g_new(LntDigests, 1);
     *digests =
-        (LntDigests){checkout, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+        (LntDigests){checkout, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free)};
     return digests;
 }
 
 void lnt_digests_free(LntDigests *digests)
 {
     g_hash_table_unref(digests->known);
+    g_hash_table_unref(digests->folders);
     g_free(digests);
 }
 
@@ -74,26 +77,42 @@ static char *digest_content(const LntCheckout *checkout, const char *absolute)
     return g_strconcat(image ? image->hash : OTHER, is_executable ? "x" : "", NULL);
 }
 
-/* Where links lead a path counts too, since a program finds other files from there. */
-static char *digest_place(const LntCheckout *checkout, const char *path, const char *absolute)
+/* The real path of what is no link itself. Resolving its folder asks about each part, so that is
+ * done once for all its files. */
+static char *resolve_folder_of(LntDigests *digests, const char *absolute)
 {
-    g_autofree char *real = realpath(absolute, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute), *name = g_path_get_basename(absolute);
+    char *real = g_hash_table_lookup(digests->folders, folder);
+    if (!real && (real = realpath(folder, NULL)))
+        g_hash_table_insert(digests->folders, g_steal_pointer(&folder), real);
+    return real ? g_build_filename(real, name, NULL) : NULL;
+}
+
+/* Where links lead a path counts too, since a program finds other files from there. */
+static char *digest_place(const LntCheckout *checkout, const char *path, const char *real)
+{
     const char *target = real ? relative_path(checkout, real) : path;
     return g_str_equal(target, path) ? NULL
                                      : g_compute_checksum_for_string(G_CHECKSUM_SHA256, target, -1);
 }
 
-static char *work_out_digest(const LntCheckout *checkout, const char *path, bool is_listed)
+static char *work_out_digest(LntDigests *digests, const char *path, bool is_listed)
 {
+    const LntCheckout *checkout = digests->checkout;
     g_autofree char *absolute = g_canonicalize_filename(path, checkout->folder);
     struct stat status;
-    if (stat(absolute, &status) != 0 || is_made_since(checkout, path, absolute))
+    if (lstat(absolute, &status) != 0)
+        return g_strdup(ABSENT);
+    bool is_link = S_ISLNK(status.st_mode);
+    if ((is_link && stat(absolute, &status) != 0) || is_made_since(checkout, path, absolute))
         return g_strdup(ABSENT);
     g_autofree char *content = !S_ISDIR(status.st_mode)   ? digest_content(checkout, absolute)
                                : is_listed                ? digest_names(checkout, path, absolute)
                                : g_path_is_absolute(path) ? g_strdup(OUTER_FOLDER)
                                                           : g_strdup(FOLDER);
-    g_autofree char *place = digest_place(checkout, path, absolute);
+    g_autofree char *real =
+        is_link ? realpath(absolute, NULL) : resolve_folder_of(digests, absolute);
+    g_autofree char *place = digest_place(checkout, path, real);
     return g_strconcat(content, place, NULL);
 }
 
@@ -102,7 +121,7 @@ static const char *digest_of(LntDigests *digests, const char *path, bool is_list
     g_autofree char *key = g_strconcat(path, is_listed ? "/" : "", NULL);
     char *digest = g_hash_table_lookup(digests->known, key);
     if (!digest) {
-        digest = work_out_digest(digests->checkout, path, is_listed);
+        digest = work_out_digest(digests, path, is_listed);
         g_hash_table_insert(digests->known, g_steal_pointer(&key), digest);
     }
     return digest;
@@ -121,10 +140,10 @@ static char *digest_traced(LntDigests *digests, const LntTracedFile *file, const
 /* We search PATH for the program ourselves, so no trace shows where it was looked for in vain. */
 static char *program_of(const LntCheckout *checkout, const LntInvocation *invocation)
 {
-    g_autoptr(LntJob) job = lnt_checkout_job(checkout, invocation, NULL);
-    return g_strdup(!job || lnt_path_is_of_machine(job->words[0], checkout->folder)
+    g_autofree char *program = lnt_checkout_program(checkout, invocation);
+    return g_strdup(!program || lnt_path_is_of_machine(program, checkout->folder)
                         ? ""
-                        : relative_path(checkout, job->words[0]));
+                        : relative_path(checkout, program));
 }
 
 static char *command_of(const LntCheckout *checkout, const LntInvocation *invocation)
@@ -206,6 +225,7 @@ void lnt_footprint_free(LntFootprint *footprint)
     g_strfreev(footprint->former_tests);
     g_free(footprint->format);
     g_clear_error(&footprint->failure);
+    g_clear_pointer(&footprint->packed, g_variant_unref);
     g_free(footprint);
 }
 
@@ -305,6 +325,7 @@ static LntFootprint *unpack(GVariant *packed)
     g_variant_get(packed, "(^ay^ay&sa(aysbb)&sd^aay^aays)", &footprint->key, &footprint->command,
                   &hash, &dependencies, &obstacle, &footprint->peak_bytes, &footprint->tests,
                   &footprint->former_tests, &footprint->format);
+    footprint->packed = g_variant_ref(packed);
     footprint->hash = *hash ? g_strdup(hash) : NULL;
     footprint->obstacle = *obstacle ? g_intern_string(obstacle) : NULL;
     footprint->dependencies = lnt_array_new_full(LntDependency, clear_dependency);
@@ -344,7 +365,7 @@ bool lnt_footprints_write(const LntCheckout *checkout, const GPtrArray *footprin
 {
     g_autoptr(GVariantBuilder) all = g_variant_builder_new(G_VARIANT_TYPE("a" FOOTPRINT_TYPE));
     LNT_FOR_EACH_POINTER (const LntFootprint, footprint, footprints)
-        g_variant_builder_add_value(all, pack(footprint));
+        g_variant_builder_add_value(all, footprint->packed ? footprint->packed : pack(footprint));
     g_autofree char *path = footprints_path(checkout);
     return lnt_file_write_variant(path, g_variant_builder_end(all), error);
 }

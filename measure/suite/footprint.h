@@ -27,7 +27,8 @@ typedef struct {
     char *format;
     GStrv former_tests; /* those that it printed at other revisions, and does not now */
 
-    GError *failure; /* why it measures nothing, or NULL; it then has no hash */
+    GError *failure;  /* why it measures nothing, or NULL; it then has no hash */
+    GVariant *packed; /* private: what it was read from, which is written again as it is; or NULL */
 } LntFootprint;
 
 /* The digests of a checkout's files. Each is worked out once, so they last as long as its build. */
