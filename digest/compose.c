@@ -297,7 +297,7 @@ static char *fit(const LntDigest *digest, size_t most_bytes,
 {
     LntDigestLimits limits = {.listed = MOST_LISTED,
                               .detailed = count_detailed(digest),
-                              .outline = {MOST_INCIDENTS, MOST_ROWS, MINOR_ROWS},
+                              .outline = {MOST_INCIDENTS, MOST_ROWS, MINOR_ROWS, 0},
                               .closed = MIN(LNT_MOST_CLOSED, digest->closed->len)};
     for (GString *part = g_string_new(NULL);; tighten(&limits)) {
         write(digest, limits, g_string_truncate(part, 0));

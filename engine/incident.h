@@ -56,6 +56,7 @@ struct LntIncident {
      * machines narrow the range, and when findings join or end. */
     char *id;
     const char *last_good, *since; /* narrowed by all machines; last_good may be NULL */
+    double raised; /* rises with the time at which its first finding was raised; may be INFINITY */
     const LntExplanation *culprit; /* of the worst finding whose culprit is known; or NULL */
     LntCause cause;                /* of the worst finding that has one */
     GArray *members;               /* LntMember, by lnt_entry_compare_harm; each finding once */

@@ -173,11 +173,12 @@ static bool is_listed(const LntCluster *cluster)
     return false;
 }
 
-static LntIncident *incident_new(const LntCluster *cluster)
+static LntIncident *incident_new(const LntCluster *cluster, const LntTimeline *timeline)
 {
     LntIncident *incident = g_new(LntIncident, 1);
     *incident = (LntIncident){.last_good = cluster->last_good,
                               .since = cluster->since,
+                              .raised = INFINITY,
                               .members = lnt_array_new(LntMember),
                               .lead.listing = LNT_LISTED_NOWHERE,
                               .effects = lnt_array_new(LntEffect),
@@ -190,6 +191,13 @@ static LntIncident *incident_new(const LntCluster *cluster)
     }
     g_array_sort(incident->members, compare_members);
     LNT_FOR_EACH (const LntMember, member, incident->members) {
+        const LntEntry *entry = member->entry;
+        if (entry->finding.verdict != LNT_VERDICT_SUSPECT)
+            incident->raised =
+                fmin(incident->raised,
+                     member->section->report->machines->len < 2
+                         ? entry->finding.raised
+                         : lnt_timeline_run(timeline, entry->history, entry->finding.raised));
         if (member->listing < incident->lead.listing)
             incident->lead = *member;
         if (!incident->culprit && lnt_entry_culprit(member->entry))
@@ -248,7 +256,7 @@ bool lnt_report_find_incidents(LntReport *report, GError **error)
     LNT_FOR_EACH_POINTER (LntCluster, cluster, clusters) {
         if (!is_listed(cluster))
             continue;
-        cluster->incident = incident_new(cluster);
+        cluster->incident = incident_new(cluster, timeline);
         g_ptr_array_add(report->incidents, cluster->incident);
     }
     name_incidents(clusters);

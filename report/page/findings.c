@@ -163,8 +163,7 @@ static GHashTable *list_headings(const LntReport *report)
 {
     GHashTable *headings = g_hash_table_new(NULL, NULL);
     for (LntVerdict heading = 0; heading < LNT_VERDICTS; heading++) {
-        g_auto(LntOutline) outline = lnt_outline(
-            report, LNT_LISTED_NEW, heading, (LntOutlineLimits){G_MAXUINT, G_MAXUINT, G_MAXUINT});
+        g_auto(LntOutline) outline = lnt_outline(report, LNT_LISTED_NEW, heading, LNT_OUTLINE_ALL);
         LNT_FOR_EACH (const LntExcerpt, excerpt, outline.excerpts)
             g_hash_table_insert(headings, (gpointer)excerpt->incident, GUINT_TO_POINTER(heading));
     }

@@ -8,7 +8,6 @@
 /* How much is listed under a heading without --all: of the news, and of a brief list. */
 static const LntOutlineLimits USUAL = {.incidents = 10, .rows = 12, .minor_rows = 5};
 static const LntOutlineLimits BRIEF = {.incidents = 5, .rows = 5, .minor_rows = 5};
-static const LntOutlineLimits ALL = {G_MAXUINT, G_MAXUINT, G_MAXUINT};
 
 /* As wide as a change and the gap after it. */
 #define INDENT "           "
@@ -176,7 +175,7 @@ static void write_brief_list(const LntReport *report, const char *title, LntList
     guint listed = 0, rest = 0;
     for (LntVerdict heading = 0; heading < LNT_VERDICTS; heading++) {
         /* A suspect is news once. */
-        LntOutlineLimits limits = report->all                      ? ALL
+        LntOutlineLimits limits = report->all                      ? LNT_OUTLINE_ALL
                                   : heading == LNT_VERDICT_SUSPECT ? (LntOutlineLimits){0}
                                                                    : BRIEF;
         g_auto(LntOutline) outline = lnt_outline(report, listing, heading, limits);
@@ -198,7 +197,7 @@ static void write_brief_list(const LntReport *report, const char *title, LntList
 
 void lnt_text_findings(const LntReport *report, LntOutput *out)
 {
-    lnt_text_news(report, report->all ? ALL : USUAL, out);
+    lnt_text_news(report, report->all ? LNT_OUTLINE_ALL : USUAL, out);
     write_brief_list(report, lnt_phrase_open_heading(report->sections->pdata[0]), LNT_LISTED_OPEN,
                      lnt_report_count_older(report), out);
     write_brief_list(report, "Accepted or muted", LNT_LISTED_TRIAGED, 0, out);

@@ -196,7 +196,7 @@ static void write_excerpts(const Comment *comment, const LntOutline *outline, bo
 static LntOutline outline_of(const Comment *comment, LntListed listing, LntVerdict heading)
 {
     guint most = comment->most_rows;
-    return lnt_outline(comment->report, listing, heading, (LntOutlineLimits){most, most, most});
+    return lnt_outline(comment->report, listing, heading, (LntOutlineLimits){most, most, most, 0});
 }
 
 static void write_news(const Comment *comment, LntVerdict heading)

@@ -2,10 +2,13 @@
 
 #include "report/phrase.h"
 
-/* A small suspect may be noise, so it must not put an incident of real gains under its heading. */
-static bool is_small_suspect(const LntEntry *entry)
+/* A small suspect may be noise, so it must not put an incident of real gains under its heading. In
+ * a replay, later runs have shown that of nearly all suspects that are left. */
+static bool is_doubtful(const LntMember *member)
 {
-    return lnt_entry_tier(entry) == LNT_VERDICT_SUSPECT;
+    return member->section->report->kind == LNT_REPORT_REPLAY
+               ? member->entry->finding.verdict == LNT_VERDICT_SUSPECT
+               : lnt_entry_tier(member->entry) == LNT_VERDICT_SUSPECT;
 }
 
 static const LntEntry *entry_at(const GPtrArray *members, guint index)
@@ -18,7 +21,7 @@ static GPtrArray *members_in(const LntIncident *incident, LntListed listing)
     GPtrArray *members = g_ptr_array_new();
     for (int last = 0; last < 2; last++) {
         LNT_FOR_EACH (LntMember, member, incident->members) {
-            if (member->listing == listing && is_small_suspect(member->entry) == last)
+            if (member->listing == listing && is_doubtful(member) == last)
                 g_ptr_array_add(members, member);
         }
     }
@@ -143,7 +146,8 @@ LntOutline lnt_outline(const LntReport *report, LntListed listing, LntVerdict he
                        LntOutlineLimits limits)
 {
     LntOutline outline = {.excerpts = lnt_array_new_full(LntExcerpt, clear_excerpt)};
-    bool is_new = listing == LNT_LISTED_NEW, ranks_suspects = is_new && has_new_regression(report);
+    bool is_new = listing == LNT_LISTED_NEW,
+         ranks_suspects = is_new && report->kind == LNT_REPORT_RUN && has_new_regression(report);
     LNT_FOR_EACH_POINTER (const LntIncident, incident, report->incidents) {
         g_autoptr(GPtrArray) members = members_in(incident, listing);
         if (members->len == 0 || heading_of(members, ranks_suspects) != heading)
@@ -170,9 +174,11 @@ LntOutline lnt_outline(const LntReport *report, LntListed listing, LntVerdict he
         outline.rest_incidents++;
     }
     g_array_set_size(outline.excerpts, outline.excerpts->len - outline.rest_incidents);
-    guint share = limits.rows == G_MAXUINT ? G_MAXUINT : share_of(outline.excerpts, limits.rows);
+    guint share = limits.rows_each           ? limits.rows_each
+                  : limits.rows == G_MAXUINT ? G_MAXUINT
+                                             : share_of(outline.excerpts, limits.rows);
     LNT_FOR_EACH (LntExcerpt, excerpt, outline.excerpts)
-        fill(excerpt, share, limits.minor_rows, is_new && is_urgent);
+        fill(excerpt, share, limits.minor_rows, is_new && is_urgent && !limits.rows_each);
     return outline;
 }
 

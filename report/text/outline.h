@@ -26,7 +26,10 @@ typedef struct {
 typedef struct {
     guint incidents, rows;
     guint minor_rows; /* the limit on both where nothing has failed or regressed */
+    guint rows_each;  /* if it is not 0, each incident gets this many rows, and no table */
 } LntOutlineLimits;
+
+#define LNT_OUTLINE_ALL ((LntOutlineLimits){G_MAXUINT, G_MAXUINT, G_MAXUINT, 0})
 
 /* The list of one listing under one heading. An incident stands under the gravest verdict of its
  * findings there, and the lists of all verdicts hold each finding once. */

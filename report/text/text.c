@@ -8,7 +8,7 @@
 
 enum { SHOWN_MOVERS = 3 };
 
-static void add_change(LntTable *table, const LntEntry *entry)
+void lnt_text_add_change(LntTable *table, const LntEntry *entry)
 {
     const LntFinding *finding = &entry->finding;
     lnt_table_styled(table, g_strdup(lnt_verdict_name(finding->verdict)),
@@ -17,38 +17,10 @@ static void add_change(LntTable *table, const LntEntry *entry)
     lnt_table_styled(table, lnt_phrase_interval(entry), LNT_STYLE_FAINT);
 }
 
-static void add_name(LntTable *table, const LntEntry *entry)
+void lnt_text_add_name(LntTable *table, const LntEntry *entry)
 {
     g_autofree char *name = lnt_phrase_series(entry), *remarks = lnt_phrase_remarks(entry);
     lnt_table_take(table, *remarks ? g_strdup_printf("%s  (%s)", name, remarks) : g_strdup(name));
-}
-
-static void write_table(const LntTable *table, LntOutput *out)
-{
-    g_string_append(out->text, lnt_table_rows(table) ? "\n" : "");
-    lnt_table_write_text(table, out, "", true);
-}
-
-static void write_replay(const LntSection *section, LntOutput *out)
-{
-    g_autoptr(LntTable) table =
-        lnt_table_new("run,verdict,>change,95% interval,between,binary,test");
-    LNT_FOR_EACH (const LntEntry, entry, section->entries) {
-        LntVerdict verdict = entry->finding.verdict;
-        bool minor = verdict == LNT_VERDICT_SUSPECT || verdict == LNT_VERDICT_MISSING ||
-                     verdict == LNT_VERDICT_NEW;
-        if (minor && !section->report->all)
-            continue;
-        lnt_table_take(table, lnt_phrase_revision(entry->revision));
-        add_change(table, entry);
-        lnt_table_take(table, lnt_phrase_range(entry));
-        lnt_table_text(table, lnt_phrase_binary(entry));
-        add_name(table, entry);
-    }
-    write_table(table, out);
-    lnt_output_phrase(out, LNT_STYLE_FAINT, "",
-                      lnt_phrase_rest(section->entries->len - lnt_table_rows(table), NULL),
-                      " that are suspect, missing or new (--all lists them)");
 }
 
 static void write_comparison(const LntSection *section, LntOutput *out)
@@ -57,7 +29,7 @@ static void write_comparison(const LntSection *section, LntOutput *out)
         lnt_table_new("verdict,>change,95% interval,>before,>after,>samples,>q,binary,test");
     LNT_FOR_EACH (const LntEntry, entry, section->entries) {
         const LntFinding *finding = &entry->finding;
-        add_change(table, entry);
+        lnt_text_add_change(table, entry);
         lnt_table_take(table, lnt_phrase_value(finding->figures.before, entry->traits.unit));
         lnt_table_take(table, lnt_phrase_value(finding->figures.after, entry->traits.unit));
         lnt_table_take(table, finding->n_before && finding->n_after
@@ -65,9 +37,10 @@ static void write_comparison(const LntSection *section, LntOutput *out)
                                   : NULL);
         lnt_table_take(table, lnt_phrase_q(entry));
         lnt_table_text(table, lnt_phrase_binary(entry));
-        add_name(table, entry);
+        lnt_text_add_name(table, entry);
     }
-    write_table(table, out);
+    g_string_append(out->text, lnt_table_rows(table) ? "\n" : "");
+    lnt_table_write_text(table, out, "", true);
 }
 
 /* The tests behind a total, where its move is notable. */
@@ -143,7 +116,10 @@ void lnt_text_section(const LntSection *section, bool with_findings, LntOutput *
         if (with_findings)
             lnt_text_findings(section->report, out);
     } else if (section->report->kind == LNT_REPORT_REPLAY) {
-        write_replay(section, out);
+        if (section->report->all)
+            lnt_text_all_raised(section, out);
+        else if (with_findings)
+            lnt_text_replay(section->report, out);
     } else {
         write_comparison(section, out);
     }
@@ -168,15 +144,19 @@ static bool has_evidence(const LntReport *report)
 /* An incident can span machines, so with several the findings come before them all. */
 void lnt_write_text(const LntReport *report, LntOutput *out)
 {
-    bool is_farm = report->kind == LNT_REPORT_RUN && report->sections->len > 1;
+    bool is_farm =
+        report->sections->len > 1 &&
+        (report->kind == LNT_REPORT_RUN || (report->kind == LNT_REPORT_REPLAY && !report->all));
     bool begins_with_findings = is_farm && !has_evidence(report);
+    /* Such a replay leaves only a headline and notes for each machine. */
+    const char *gap = is_farm && report->kind == LNT_REPORT_REPLAY ? "\n" : "\n\n";
     if (begins_with_findings) {
         g_autofree char *headline = lnt_phrase_report_headline(report);
         lnt_output_line(out, LNT_STYLE_STRONG, "%s", headline);
-        lnt_text_findings(report, out);
+        (report->kind == LNT_REPORT_RUN ? lnt_text_findings : lnt_text_replay)(report, out);
     }
     for (guint i = 0; i < report->sections->len; i++) {
-        g_string_append(out->text, i > 0 || begins_with_findings ? "\n\n" : "");
+        g_string_append(out->text, i > 0 || begins_with_findings ? gap : "");
         lnt_text_section(report->sections->pdata[i], !is_farm, out);
     }
     if (report->scored) {

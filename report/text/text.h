@@ -4,7 +4,7 @@
 #include "report/table.h"
 #include "report/text/outline.h"
 
-/* text.c, findings.c and evidence.c */
+/* text.c, findings.c, replay.c and evidence.c */
 
 /* One machine: its headline, totals and notes. The findings of a run are those of the whole report.
  */
@@ -15,6 +15,16 @@ void lnt_text_news(const LntReport *report, LntOutlineLimits limits, LntOutput *
 
 /* The same as a terminal shows them, and then those that are still open, accepted or muted. */
 void lnt_text_findings(const LntReport *report, LntOutput *out);
+
+/* The incidents of a replay on all machines, in the order of time, each with its worst findings. */
+void lnt_text_replay(const LntReport *report, LntOutput *out);
+
+/* For a replay with --all: each time that a machine raised a finding. */
+void lnt_text_all_raised(const LntSection *section, LntOutput *out);
+
+/* Cells of a table with one line a finding: its verdict, change and interval; its name. */
+void lnt_text_add_change(LntTable *table, const LntEntry *entry);
+void lnt_text_add_name(LntTable *table, const LntEntry *entry);
 
 void lnt_text_evidence(const LntSection *section, const LntEvidence *evidence, LntOutput *out);
 

@@ -86,7 +86,8 @@ def test_no_green_banner_stands_over_an_open_regression(lnt):
     send(lnt)
     load(lnt, rows, (31,))
     page = lnt("digest", "--always", "--format", "html")
-    assert GREEN not in page and "no new regressions, 1 improvement on m; 1 regression still" in page
+    assert GREEN not in page
+    assert "no new regressions, 1 improvement on m; 1 regression still" in page
     lnt("triage", "accept", "t1")
     assert GREEN in lnt("digest", "--always", "--format", "html")
 
@@ -107,7 +108,8 @@ def test_a_long_mail_keeps_the_largest_regression_of_every_incident(lnt):
 def test_names_and_commands_can_be_pasted_in_any_folder(lnt, name):
     rows = history([name, "b", "c", "d"], steps={(name, 30): 1.2})
     lnt("import", lnt.write_rows("runs.csv", rows), "--db", "my store.db")
-    page, text = (lnt("digest", "--db", "my store.db", "--format", form) for form in ("html", "text"))
+    page, text = (lnt("digest", "--db", "my store.db", "--format", form)
+                  for form in ("html", "text"))
     assert name in "".join(Page(page).texts) and ("/" not in name or "solvers/<wbr>lu." in page)
     commands = ["".join(Page(code).texts) for code in re.findall("<code.*?</code>", page)]
     assert commands == re.findall(": (lnt-analyze .*)", text)

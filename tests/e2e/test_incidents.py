@@ -137,7 +137,8 @@ def test_two_commits_of_one_night_are_two_incidents_once_bisected(lnt):
     document = lnt.json("report")
     culprits = {one["id"]: one["culprit"] for one in bad_incidents(document)}
     assert len(culprits) == 2 and before["id"] in culprits
-    assert {(row["machine"], row["test"]): culprits[row["incident"]] for row in regressed(document)} \
+    rows = regressed(document)
+    assert {(row["machine"], row["test"]): culprits[row["incident"]] for row in rows} \
         == {(name, test): culprit for name in ("arm", "x86")
             for test, culprit in (("t0", "62"), ("t1", "65"))}
     assert {row["group"] for row in regressed(document) if row["machine"] == "arm"} == {None}
@@ -199,14 +200,14 @@ def test_an_id_that_stands_for_no_open_regression_is_refused(lnt):
     assert "'f1000000' on m" in lnt("triage", "accept", "f1000000")
 
 
-@pytest.mark.parametrize("command", [["report"], ["report", "--format", "markdown"],
-                                     ["digest", "--format", "text"], ["digest", "--format", "html"]])
-def test_an_incident_is_one_entry_with_its_range_table_and_effect(lnt, command):
+@pytest.mark.parametrize("command, form", [("report", "text"), ("report", "markdown"),
+                                           ("digest", "text"), ("digest", "html")])
+def test_an_incident_is_one_entry_with_its_range_table_and_effect(lnt, command, form):
     arm, _, x86 = farm()
     store(lnt, arm, machine("ppc", range(3, 67, 6), {(test, 62): 1.5 for test in SLOWED[1:]}),
           [row for row in x86 if row["test"] != "t1"])
     [incident] = bad_incidents(lnt.json("report"))
-    text = re.sub("<[^>]*>", "", lnt(*command))
+    text = re.sub("<[^>]*>", "", lnt(command, "--format", form))
     assert re.search(r"1 incident \(1\d regressions\)", text)
     assert text.count("61..63") == 1 and incident["id"] in text
     assert [text.count(state) for state in ("regressed +", "clean", "not measured")] == [10, 1, 1]
@@ -216,8 +217,8 @@ def test_an_incident_is_one_entry_with_its_range_table_and_effect(lnt, command):
 def test_many_machines_are_listed_by_state(lnt):
     store(lnt, *(machine(f"m{i}", range(1, 20 + (i < 6)), {("t0", 20): 1.5} if i < 5 else {})
                  for i in range(7)))
-    assert re.search(r"worse on +clean on +not measured on +test\n. m0, m1, m2 and 2 more +m5 +m6 +t0",
-                     lnt("report"))
+    assert re.search(r"worse on +clean on +not measured on +test\n"
+                     r". m0, m1, m2 and 2 more +m5 +m6 +t0", lnt("report"))
 
 
 def test_the_readmes_example_ranks_times_and_large_suspects_before_sizes(lnt):
@@ -226,3 +227,13 @@ def test_the_readmes_example_ranks_times_and_large_suspects_before_sizes(lnt):
              for row in rows[:12]]
     assert list(dict.fromkeys(kinds)) == ["time", "suspect", "size"]
     assert kinds == sorted(kinds, key=["time", "suspect", "size"].index)
+
+
+def test_a_replay_gives_each_incident_a_few_lines_in_the_order_of_time(lnt):
+    steps = {(f"t{i}", 22): 1.5 for i in range(5)} | {("t8", 11): 1.2, ("t9", 27): 3}
+    store(lnt, machine("a", range(1, 31), steps, tests=40),
+          machine("b", range(1, 31, 3), steps, tests=40))
+    text = lnt("replay")
+    assert re.findall(r"└ (\d+) regressions on 2 machines at (\S+)", text) == [
+        ("2", "10..11"), ("10", "21..22"), ("2", "26..27")]
+    assert text.count("regressed") == 2 + 3 + 2 and lnt("replay", "--all").count("regressed") == 14
