@@ -75,7 +75,8 @@ bool lnt_lines_any(const char *text, bool (*test)(char *line))
 char **lnt_pattern_match(LntPattern *pattern, const char *line)
 {
     if (g_once_init_enter(&pattern->compiled))
-        g_once_init_leave(&pattern->compiled, g_regex_new(pattern->source, G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(&pattern->compiled,
+                          g_regex_new(pattern->source, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
     g_autoptr(GMatchInfo) match = NULL;
     if (strlen(line) > LONGEST_MATCH || !g_regex_match(pattern->compiled, line, 0, &match))
         return NULL;

@@ -18,7 +18,7 @@ struct LntSubmission {
     const char *test_name; /* of the current test, as the file spells it; borrowed */
     LntFacts facts;
     LntOwner owner; /* the program that the current tests come from, if its `program` is set */
-    GString *long_name;
+    GString *long_name, *owned_name; /* scratch */
     GHashTable *name_uses;      /* a name -> how many benchmarks lnt_submission_distinct has seen */
     GHashTable *distinct_names; /* a name and a key -> what it has made of them */
     GStringChunk *text;         /* owns the strings of those two */
@@ -98,6 +98,7 @@ LntSubmission *lnt_submission_new(LntInput *input, const char *machine, const ch
                                   .history = history,
                                   .builder = lnt_builder_new(),
                                   .long_name = g_string_new(NULL),
+                                  .owned_name = g_string_new(NULL),
                                   .name_uses = g_hash_table_new(g_str_hash, g_str_equal),
                                   .distinct_names = g_hash_table_new(g_str_hash, g_str_equal),
                                   .text = g_string_chunk_new(256),
@@ -114,6 +115,7 @@ void lnt_submission_free(LntSubmission *submission)
     g_clear_pointer(&submission->profiles, g_hash_table_unref);
     lnt_facts_clear(&submission->facts);
     g_string_free(submission->long_name, TRUE);
+    g_string_free(submission->owned_name, TRUE);
     g_hash_table_unref(submission->name_uses);
     g_hash_table_unref(submission->distinct_names);
     g_string_chunk_free(submission->text);
@@ -169,7 +171,8 @@ const char *lnt_submission_distinct(LntSubmission *submission, const char *name,
     if (!name)
         return NULL;
     const char *program = submission->owner.program ? submission->owner.program : "";
-    g_autofree char *owned = g_strconcat(program, "\n", name, NULL);
+    g_string_append_c(g_string_assign(submission->owned_name, program), '\n');
+    const char *owned = g_string_append(submission->owned_name, name)->str;
     g_autofree char *both = key ? g_strconcat(key, "\n", owned, NULL) : NULL;
     char *distinct = both ? g_hash_table_lookup(submission->distinct_names, both) : NULL;
     if (distinct)

@@ -91,14 +91,23 @@ static bool is_per(const char *name, const char *list)
     return false;
 }
 
+static gpointer index_units(G_GNUC_UNUSED gpointer data)
+{
+    GHashTable *units = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
+        g_autofree char **names = g_strsplit(UNITS[i].names, " ", -1);
+        for (char **name = names; *name; name++)
+            g_hash_table_insert(units, *name, (gpointer)&UNITS[i].unit);
+    }
+    return units;
+}
+
 /* A unit of time or size, or NULL. */
 static const LntUnit *find_known(const char *text)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
-        if (is_in(text, UNITS[i].names))
-            return &UNITS[i].unit;
-    }
-    return NULL;
+    static GOnce units = G_ONCE_INIT;
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    return g_hash_table_lookup(g_once(&units, index_units, NULL), lower);
 }
 
 static LntUnit parse_simple(const char *text)

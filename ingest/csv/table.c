@@ -10,8 +10,12 @@
 
 #define SEPARATORS ",;\t"
 
-/* The header must be within this many lines of the start. */
-enum { TITLE_LINES = 100 };
+/* The header must be within this many lines of the start, and they may hold this many bytes beside
+ * separators. That spares each reader the trial of all the first rows of a very wide table. */
+enum { TITLE_LINES = 100, TITLE_BYTES = 65536 };
+
+/* Of a previewed row. The limit keeps a quote that is never closed from costing much. */
+enum { MOST_ROW_LINES = 30 };
 
 typedef struct {
     gsize offset, line; /* of the header */
@@ -95,15 +99,20 @@ static char **copy_cells(const Splitter *splitter)
     return cells;
 }
 
-static char **split_line(const char *line, char separator)
+/* Splits a row that has no quotes as libcsv would, which drops the blanks around each cell. */
+static void split_plain_row(Splitter *splitter, const char *text, const char *end, char separator)
 {
-    Splitter splitter = {0};
-    splitter_init(&splitter, separator);
-    csv_parse(&splitter.parser, line, strcspn(line, "\r\n"), end_cell, end_row, &splitter);
-    csv_fini(&splitter.parser, end_cell, end_row, &splitter);
-    char **cells = copy_cells(&splitter);
-    splitter_clear(&splitter);
-    return cells;
+    for (const char *next; text <= end; text = next + 1) {
+        next = memchr(text, separator, (size_t)(end - text));
+        next = next ? next : end;
+        const char *stop = next;
+        while (text < stop && (*text == ' ' || *text == '\t'))
+            text++;
+        while (text < stop && (stop[-1] == ' ' || stop[-1] == '\t'))
+            stop--;
+        end_cell((char *)text, (size_t)(stop - text), splitter);
+    }
+    end_row('\n', splitter);
 }
 
 static const char *next_line(const char *line)
@@ -120,13 +129,17 @@ static const char *skip_blank_lines(const char *line)
     return line;
 }
 
-/* The cells of the row that begins at `*line`, which is moved past it. A cell in quotes may span a
- * few lines; the limit keeps a quote that is never closed from costing much. */
-static char **split_row(const char **line, char separator)
+/* The cells of the row that begins at `*line`, which is moved past it. A cell in quotes may span
+ * `most_lines`. */
+static char **split_row(const char **line, char separator, int most_lines)
 {
-    const int most_lines = 30;
     Splitter splitter = {0};
     splitter_init(&splitter, separator);
+    const char *end = *line + strcspn(*line, "\"\r\n");
+    if (end > *line && *end != '"') {
+        split_plain_row(&splitter, *line, end, separator);
+        *line = next_line(end);
+    }
     for (int i = 0; **line && i < most_lines && !splitter.has_ended_row; i++) {
         csv_parse(&splitter.parser, *line, strcspn(*line, "\r\n"), end_cell, end_row, &splitter);
         csv_parse(&splitter.parser, "\n", 1, end_cell, end_row, &splitter);
@@ -138,11 +151,25 @@ static char **split_row(const char **line, char separator)
     return cells;
 }
 
+static char **split_line(const char *line, char separator)
+{
+    return split_row(&line, separator, 1);
+}
+
+static size_t count_content(const char *line)
+{
+    size_t count = 0;
+    for (; *line && *line != '\r' && *line != '\n'; line++)
+        count += *line != ',' && *line != ';' && *line != '\t';
+    return count;
+}
+
 static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer data,
                         Layout *layout)
 {
     const char *line = head;
-    for (gsize number = 1; *line && number <= TITLE_LINES; number++, line = next_line(line)) {
+    for (gsize number = 1, above = 0; *line && number <= TITLE_LINES && above <= TITLE_BYTES;
+         number++, above += count_content(line), line = next_line(line)) {
         if (strchr("\r\n", *line))
             continue;
         const char *rest = skip_blank_lines(next_line(line));
@@ -152,8 +179,9 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
             if (!is_split && *separator != SEPARATORS[0])
                 continue;
             g_auto(GStrv) cells = split_line(line, *separator);
-            g_auto(GStrv) below =
-                is_split ? split_row(&(const char *){rest}, *separator) : g_new0(char *, 1);
+            g_auto(GStrv) below = is_split
+                                      ? split_row(&(const char *){rest}, *separator, MOST_ROW_LINES)
+                                      : g_new0(char *, 1);
             if (is_header(&(LntHeaderCandidate){cells, below, data})) {
                 *layout = (Layout){(gsize)(line - head), number, rest, *separator};
                 return true;
@@ -172,7 +200,7 @@ static GPtrArray *preview(const char *line, char separator, guint most)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (; *line && rows->len < most; line = skip_blank_lines(line)) {
-        g_autofree char **cells = split_row(&line, separator);
+        g_autofree char **cells = split_row(&line, separator, MOST_ROW_LINES);
         GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
         for (char **cell = cells; *cell; cell++)
             g_ptr_array_add(row, *cell);
@@ -294,22 +322,6 @@ static void take_row(Splitter *row)
         table->cells[i] = i < row->n_cells ? row->text + row->starts[i] : "";
     if (!is_filler(row, table) && has_right_width(stream))
         stream->handlers->row(table, stream->data);
-}
-
-/* Splits a row that has no quotes as libcsv would, which drops the blanks around each cell. */
-static void split_plain_row(Splitter *splitter, const char *text, const char *end, char separator)
-{
-    for (const char *next; text <= end; text = next + 1) {
-        next = memchr(text, separator, (size_t)(end - text));
-        next = next ? next : end;
-        const char *stop = next;
-        while (text < stop && (*text == ' ' || *text == '\t'))
-            text++;
-        while (text < stop && (stop[-1] == ' ' || stop[-1] == '\t'))
-            stop--;
-        end_cell((char *)text, (size_t)(stop - text), splitter);
-    }
-    end_row('\n', splitter);
 }
 
 /* libcsv looks at one byte at a time, which would be two fifths of an import. So it gets only the

@@ -49,17 +49,17 @@ typedef struct {
 } Lit;
 
 /* The name without the suite, unless that is taken by a test of another suite. */
-static char *test_name(const Lit *lit, const char *full_name)
+static const char *test_name(const Lit *lit, const char *full_name)
 {
     const char *after_suite = strstr(full_name, " :: ");
     size_t start = after_suite ? (size_t)(after_suite - full_name) + strlen(" :: ") : 0;
-    g_autofree char *name = g_strdup(full_name);
+    char *name = (char *)lnt_tree_pool_copy(lit->run->pool, full_name, strlen(full_name));
     if (g_str_has_suffix(name + start, ".test"))
         *strrchr(name, '.') = '\0';
     const char *first = g_hash_table_lookup(lit->full_names, name + start);
     if (!first)
-        g_hash_table_insert(lit->full_names, g_strdup(name + start), (char *)full_name);
-    return g_strdup(first && strcmp(first, full_name) != 0 ? name : name + start);
+        g_hash_table_insert(lit->full_names, name + start, (char *)full_name);
+    return first && strcmp(first, full_name) != 0 ? name : name + start;
 }
 
 /* LNT keeps what linking a test took as a test of its own, NAME-link. Where a history has that, the
@@ -100,7 +100,7 @@ static void add_test(Lit *lit, const LntTree *entry)
         lnt_input_fail(lit->input, "an entry of 'tests' lacks its 'name' or its 'code'");
         return;
     }
-    g_autofree char *name = test_name(lit, full_name);
+    const char *name = test_name(lit, full_name);
     const LntTree *metrics = lnt_tree_get(entry, "metrics"),
                   *elapsed = lnt_tree_get(entry, "elapsed");
     if (lnt_word_find(code, "fail unresolved noexe timeout")) {
@@ -136,7 +136,7 @@ static void read_file(LntInput *input)
     const LntTree *tests = lnt_tree_get(input->tree, "tests");
     g_auto(LntSuiteRun) run = lnt_suite_run_new(input);
     run.wall_seconds = lnt_tree_get_number(input->tree, "elapsed");
-    g_autoptr(GHashTable) full_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) full_names = g_hash_table_new(g_str_hash, g_str_equal);
     Lit lit = {input, &run, full_names, false};
     for (size_t i = 0; i < lnt_tree_length(tests) && !input->error; i++)
         add_test(&lit, lnt_tree_item(tests, i));

@@ -100,8 +100,9 @@ static bool add_v1_entry(LntInput *input, LntSuiteRun *run, const LntTree *entry
         return lnt_input_fail(input, "test '%s' does not end with a metric, such as '.exec'",
                               full_name);
     const LntTree *data = lnt_tree_get(entry, "Data");
-    for (size_t i = 0; i < lnt_tree_length(data); i++)
-        lnt_suite_test_append(run, lnt_suite_run_test(run, name), metric, lnt_tree_item(data, i));
+    LntSuiteTest *test = lnt_tree_length(data) > 0 ? lnt_suite_run_test(run, name) : NULL;
+    LNT_FOR_ITEMS (value, data)
+        lnt_suite_test_append(run, test, metric, value);
     return true;
 }
 

@@ -114,9 +114,13 @@ const char *lnt_suite_split_name(char *name, const char *suite)
         {"compile", ".size", "size_bytes"},     {"compile", ".size.status", "size_status"},
         {"compile", ".mem", "mem_bytes"},       {"compile", ".mem.status", "mem_status"},
     };
+    char *end = name + strlen(name);
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        if (g_str_has_suffix(name, suffixes[i].suffix) && strcmp(suffixes[i].suite, suite) == 0) {
-            name[strlen(name) - strlen(suffixes[i].suffix)] = '\0';
+        if (*suffixes[i].suite != *suite || strcmp(suffixes[i].suite, suite) != 0)
+            continue;
+        size_t length = strlen(suffixes[i].suffix);
+        if (length <= (size_t)(end - name) && strcmp(end - length, suffixes[i].suffix) == 0) {
+            *(end - length) = '\0';
             return suffixes[i].metric;
         }
     }

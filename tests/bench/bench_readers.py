@@ -37,7 +37,7 @@ def trees(tests):
     yield "LNT v1", lnt_v1(tests)
     yield "lit", {"tests": [{"name": f"s :: {t}.test", "code": "PASS",
                              "metrics": {"exec_time": v[0], "hash": t}} for t, v in each]}
-    yield "Google Benchmark", {"context": {}, "benchmarks": [
+    yield "Google Benchmark", {"context": {"executable": "./micro"}, "benchmarks": [
         {"name": t, "run_type": "iteration", "iterations": 9, "real_time": x, "cpu_time": x,
          "time_unit": "ns"} for t, v in each for x in v]}
     yield "hyperfine", {"results": [{"command": t, "times": v} for t, v in each]}
