@@ -35,7 +35,11 @@ static bool is_bencher_json(const LntTree *tree)
 {
     const LntMember *benchmark = lnt_tree_first(tree);
     const LntMember *measure = benchmark ? lnt_tree_first(benchmark->value) : NULL;
-    if (!measure || lnt_tree_type(lnt_tree_get(measure->value, "value")) != LNT_TREE_NUMBER)
+    if (!measure || !lnt_tree_first(measure->value))
+        return false;
+    /* The value may be null, where that benchmark has failed. */
+    LntTreeType type = lnt_tree_type(lnt_tree_get(measure->value, "value"));
+    if (type != LNT_TREE_NUMBER && type != LNT_TREE_NULL)
         return false;
     LNT_FOR_MEMBERS (figure, measure->value) {
         if (!lnt_word_find(figure->key, "value lower_value upper_value lower_bound upper_bound"))

@@ -231,6 +231,11 @@ def test_a_broken_file_is_refused_with_the_cause(lnt, name, old, new, message):
     assert message in lnt.error("import", changed(lnt, name, old, new))
 
 
+def test_benchers_first_value_may_be_null(lnt):
+    text = json.dumps({"a": {"latency": {"value": None}}, "b": {"latency": {"value": 2}}})
+    assert Read(lnt, lnt.write("a.json", text)).values("b", "latency") == [2e-9]
+
+
 def results(*values):
     return "[" + ",\n".join(f'{{"name": "t{i}", "unit": "s", "value": {value}}}'
                             for i, value in enumerate(values)) + "]"
