@@ -12,12 +12,12 @@ typedef struct {
     const char *unit; /* as the file spells it; NULL or "" if it does not */
     LntBetter better; /* LNT_BETTER_NEITHER for a figure that only follows the speed */
     LntFollowsHash follows_hash;
-    bool multiplexed;
-    /* A schema gave the unit, so the values are stored in it and not in the base unit. */
-    bool has_schema_unit;
     /* An export gives the unit of a schema that its store had seen, for reports that come without
      * it. NULL or "" if there is none. */
     const char *earlier_schema_unit;
+    bool multiplexed;
+    /* A schema gave the unit, so the values are stored in it and not in the base unit. */
+    bool has_schema_unit;
     /* It is a metric of LNT's built-in suites, whose unit is assumed unless a schema gives one. */
     bool is_builtin;
     bool is_exact; /* the file says that it has no noise, so one sample decides */

@@ -211,7 +211,7 @@ static const char **keep_cells(LntLabels *labels, const LntCsvTable *table, cons
     const Label *label = (const Label *)labels->labels->data;
     while (likely && same < count && strcmp(likely[same], table->cells[label[same].column]) == 0)
         same++;
-    if (same == count)
+    if (likely && same == count)
         return likely;
     const char **cells = g_new(const char *, count);
     for (guint i = 0; i < count; i++)
