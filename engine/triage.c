@@ -364,30 +364,43 @@ static bool request_drop(const Context *context, GError **error)
     return true;
 }
 
-GPtrArray *lnt_triage_from_request(const LntEngine *engine, const LntTriage *request,
-                                   GError **error)
+/* A test may have a name that looks like an id, and then comes first. */
+static bool is_id(const Context *context)
+{
+    const LntTriage *request = context->request;
+    return request->kind == LNT_TRIAGE_ACCEPT && lnt_is_short_id(request->test) &&
+           !find_tests(context, NULL) && g_hash_table_size(context->tests) == 0;
+}
+
+static bool handle_by_name(const Context *context, GError **error)
 {
     static bool (*const handlers[LNT_TRIAGE_KINDS])(const Context *, GError **) = {
         [LNT_TRIAGE_ACCEPT] = request_accept, [LNT_TRIAGE_MUTE] = request_mute,
         [LNT_TRIAGE_RENAME] = request_rename, [LNT_TRIAGE_RESTART] = request_restart,
         [LNT_TRIAGE_DROP] = request_drop,
     };
+    const LntTriage *request = context->request;
+    if (request->kind != LNT_TRIAGE_DROP &&
+        !(find_tests(context, error) && check_metric(context, error)))
+        return false;
+    return handlers[request->kind](context, error);
+}
+
+GPtrArray *lnt_triage_from_request(const LntEngine *engine, const LntTriage *request,
+                                   GError **error)
+{
     LntSource source = {.machine = request->machine, .revision = request->revision};
     /* Whatever `report` shows can be accepted. */
-    if (request->test && request->kind == LNT_TRIAGE_ACCEPT)
+    if (request->kind == LNT_TRIAGE_ACCEPT)
         source.lines = LNT_MAIN_AND_NEW_LINES;
     g_autoptr(GPtrArray) histories = lnt_engine_histories(engine, &source, error);
     g_autoptr(GHashTable) tests = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) decisions =
         g_ptr_array_new_with_free_func((GDestroyNotify)lnt_triage_free);
     Context context = {engine, request, histories, tests, decisions};
-    /* A test may have a name that looks like an id. */
-    if (histories && request->kind == LNT_TRIAGE_ACCEPT && lnt_is_short_id(request->test) &&
-        !find_tests(&context, NULL) && g_hash_table_size(tests) == 0)
-        return accept_id(&context, error) ? g_steal_pointer(&decisions) : NULL;
     bool valid = histories &&
-                 (!request->test || (find_tests(&context, error) && check_metric(&context, error)));
-    return valid && handlers[request->kind](&context, error) ? g_steal_pointer(&decisions) : NULL;
+                 (is_id(&context) ? accept_id(&context, error) : handle_by_name(&context, error));
+    return valid ? g_steal_pointer(&decisions) : NULL;
 }
 
 static void add_drops(GPtrArray *drops, const GPtrArray *stored, const LntHistory *history,

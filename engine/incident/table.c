@@ -101,7 +101,7 @@ static bool has_measured(const LntResults *results, const LntCatalog *catalog,
         return false;
     }
     const LntOutcome *outcome = test == LNT_NO_ID ? NULL : lnt_results_outcome(results, test);
-    if (!lnt_outcome_has_worked(outcome))
+    if (!outcome || !lnt_outcome_has_worked(outcome))
         return false;
     if (entry->finding.verdict == LNT_VERDICT_FAILED)
         return true;
