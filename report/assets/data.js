@@ -109,8 +109,9 @@ function readPage() {
   for (const machine of page.machines) readMachine(machine, page.findings);
   for (const incident of page.incidents) incident.members = [];
   for (const finding of page.findings) readFinding(finding, page);
-  // An incident with one finding needs no heading.
-  for (const incident of page.incidents.filter(({ members }) => members.length > 1))
+  // An incident with one finding needs no heading, and a trend lists its findings by total.
+  const hasHeading = ({ members }) => members.length > 1 && page.kind !== "trend";
+  for (const incident of page.incidents.filter(hasHeading))
     for (const finding of incident.members) finding.group = incident;
   return page;
 }

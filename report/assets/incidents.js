@@ -22,6 +22,21 @@ function machineTable({ rows }, { tableMachines }) {
         html("td", { class: tone, "data-machine": tableMachines[i] }, text))))));
 }
 
+// The worst finding of each of the first series, so that one test on many machines hides no other.
+function worstSeries(findings, count) {
+  const worst = new Map();
+  for (const finding of findings) {
+    const series = JSON.stringify([finding.test, finding.metric]);
+    if (worst.size < count && !worst.has(series)) worst.set(series, finding);
+  }
+  return [...worst.values()];
+}
+
+// Whether a finding is why its incident is under its heading, or has just joined an open one.
+function isNews({ earlier, list, verdict }) {
+  return !earlier && (list === verdict || list === "open");
+}
+
 function incidentView(page) {
   return {
     classes: "incident",
@@ -30,6 +45,8 @@ function incidentView(page) {
       machineTable(incident, page),
       html("p", { class: "small" }, permalink("Link to this incident")),
       incidentCommands(incident, page)],
+    choose: (members, count) => new Set(
+      [...worstSeries(members, count), ...worstSeries(members.filter(isNews), count)]),
     address: ({ id }) => rowAddress({ id }),
   };
 }

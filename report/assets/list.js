@@ -26,8 +26,8 @@ function countEntries(items) {
 //   words     (item) => the text that a search looks through
 //   address   (item) => its part of the page's address
 //   group     { classes, cells, detail, address }: the same for the `group` that items share. It is
-//             a row that stands above them, and has them as its `members`. May be absent.
-//   isNews    (item) => whether it is the news of its group. The first of these are never folded.
+//             a row that stands above them, and has them as its `members`. Its `choose(members,
+//             count)` gives the Set of those that are never folded. May be absent.
 // It shows `limit` rows at first. With a limit of 0, only a click or a search shows any.
 class List {
   constructor(title, items, view, limit) {
@@ -75,10 +75,10 @@ class List {
   groupNode(members) {
     const { group } = members[0];
     if (!group || this.sorted) return this.row(members[0]);
-    const most = this.unfolded.get(group) ?? GROUP_SHOWN;
-    const news = members.filter(this.view.isNews).slice(0, GROUP_SHOWN);
-    const shown = members.filter((item, i) => i < most || members.length <= most + SLACK ||
-                                              item === this.pinned || news.includes(item));
+    const most = this.unfolded.get(group) ?? 0;
+    const chosen = this.view.group.choose(members, GROUP_SHOWN);
+    const shown = members.filter((item, i) => i < most || chosen.has(item) || item === this.pinned ||
+                                              members.length <= Math.max(most, GROUP_SHOWN) + SLACK);
     const hidden = members.length - shown.length;
     const unfold = () => {
       this.unfolded.set(group, most + MORE_ROWS);
@@ -118,7 +118,8 @@ class List {
       this.headings[i].dataset.sorted = column === this.sorted ? this.direction : 0;
     });
     const [count, all] = [items, this.items].map(countEntries);
-    this.count.textContent = count === all ? count : `${count} of ${all}`;
+    const noun = !this.items.some((item) => item.group) ? "" : all === "1" ? " incident" : " incidents";
+    this.count.textContent = (count === all ? count : `${count} of ${all}`) + noun;
     this.node.hidden = items.length === 0;
     return items.length;
   }

@@ -17,7 +17,7 @@ function seriesTitle({ test, machine }, metric, page, ...badges) {
 
 // A row says what the heading of its list does not.
 function findingBadges({ list, verdict, tone, earlier }, page) {
-  return [list !== verdict && span(`badge ${tone}`, verdict),
+  return [verdict !== (list === "open" ? "regressed" : list) && span(`badge ${tone}`, verdict),
           earlier && list in page.verdicts && span("badge faint", page.openHeading.toLowerCase()),
           !earlier && list === "open" && span("badge", "new")];
 }
@@ -104,7 +104,6 @@ function findingView(findings, page) {
     words: (finding) => findingWords(finding, page),
     address: ({ id }) => rowAddress({ id }),
     group: incidentView(page),
-    isNews: ({ earlier, list, verdict }) => !earlier && [verdict, "open"].includes(list),
   };
 }
 

@@ -80,8 +80,7 @@ static void write_tests(const Machine *machine, LntPageBudget budget, LntJsonStr
         json_object *track = track_of(machine, view);
         lnt_json_set(track, "series", json_object_new_int64(series->id));
         json_object_array_add(tracks, track);
-        const LntSeries *next = i + 1 < all->len ? all->pdata[i + 1] : NULL;
-        if (!next || next->test != series->test)
+        if (i + 1 == all->len || ((const LntSeries *)all->pdata[i + 1])->test != series->test)
             lnt_json_take(stream, NULL, g_steal_pointer(&test));
     }
     lnt_json_close(stream);
@@ -377,8 +376,10 @@ static void describe_commands(json_object *page, const LntReport *report, const 
     set_path(options, "db", origin->db);
     set_path(options, "config", origin->config);
     set_path(options, "repo", origin->repo);
-    lnt_json_set(page, "measures",
-                 json_object_new_boolean(report->settings->recipe.benchmarks->len > 0));
+    /* A command finds the suite's configuration by name, or beside the store. */
+    bool finds_suite =
+        (origin->db || origin->config) && report->settings->recipe.benchmarks->len > 0;
+    lnt_json_set(page, "measures", json_object_new_boolean(finds_suite));
 }
 
 /* The first lines of the report as text, escaped. They show where scripts may not run, as in

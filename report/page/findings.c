@@ -170,14 +170,19 @@ static GHashTable *list_headings(const LntReport *report)
     return headings;
 }
 
-static bool has_open_harm(const LntIncident *incident)
+/* The worst open regression or failure of an incident whose news is only gains or small suspects.
+ * NULL for any other incident. */
+static const LntEntry *outweighing_entry(const LntIncident *incident)
 {
+    if (incident->lead.listing != LNT_LISTED_NEW ||
+        lnt_entry_tier(incident->lead.entry) <= LNT_VERDICT_REGRESSED)
+        return NULL;
     LNT_FOR_EACH (const LntMember, member, incident->members) {
         if (member->listing == LNT_LISTED_OPEN &&
             lnt_verdict_is_bad(member->entry->finding.verdict))
-            return true;
+            return member->entry;
     }
-    return false;
+    return NULL;
 }
 
 /* The one list that shows an incident; or NULL if it is too old for any. A gain or a small suspect
@@ -190,7 +195,7 @@ static const char *list_of(const LntIncident *incident, GHashTable *headings)
                : lead->listing == LNT_LISTED_TRIAGED ? "triaged"
                                                      : NULL;
     LntVerdict heading = GPOINTER_TO_UINT(g_hash_table_lookup(headings, incident));
-    if (lnt_entry_tier(lead->entry) > LNT_VERDICT_REGRESSED && has_open_harm(incident))
+    if (outweighing_entry(incident))
         return "open";
     bool is_passing = lead->section->report->kind == LNT_REPORT_REPLAY &&
                       (heading == LNT_VERDICT_MISSING || heading == LNT_VERDICT_NEW);
@@ -231,13 +236,24 @@ static int newest_first(gconstpointer a, gconstpointer b)
     return LNT_COMPARE(runs_ago(*(LntIncident *const *)a), runs_ago(*(LntIncident *const *)b));
 }
 
+static const LntEntry *ranking_entry(const LntIncident *incident)
+{
+    const LntEntry *open = outweighing_entry(incident);
+    return open ? open : incident->lead.entry;
+}
+
+static int worst_first(gconstpointer a, gconstpointer b)
+{
+    return lnt_entry_compare_harm(ranking_entry(*(LntIncident *const *)a),
+                                  ranking_entry(*(LntIncident *const *)b));
+}
+
 static void add_incidents(LntPageFindings *findings, const LntReport *report,
                           json_object *described)
 {
     g_autoptr(GPtrArray) incidents = g_ptr_array_new();
     g_ptr_array_extend(incidents, report->incidents, NULL, NULL);
-    if (report->kind == LNT_REPORT_REPLAY)
-        g_ptr_array_sort(incidents, newest_first);
+    g_ptr_array_sort(incidents, report->kind == LNT_REPORT_REPLAY ? newest_first : worst_first);
     g_autoptr(GHashTable) headings = list_headings(report);
     g_autoptr(GHashTable) passing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     LNT_FOR_EACH_POINTER (const LntIncident, incident, incidents) {

@@ -24,7 +24,8 @@ PASTE = "\ue009av"  # Control with A and V
 # next hide the page, since painting its charts would take most of their time.
 COLLECT_LINKS = """
 document.body.hidden = true;
-for (let next; (next = document.querySelector(".more, .item:not([open]) > summary")); ) next.click();
+const closed = ".more, .item:not([open]) > summary";
+for (let next; (next = document.querySelector(closed)); ) next.click();
 return [...document.querySelectorAll(".permalink")].map((link) => {
   const row = link.closest("[data-row]");
   return [link.href, row.dataset.row, row.querySelector(":scope > summary")?.textContent ?? ""];
@@ -193,8 +194,9 @@ def test_the_commands_of_a_suite_that_measures_itself_need_no_further_option(lnt
     commits = [project.commit({"value": value}) for value in "22222244"]
     values = dict(old=[*zip(commits, "22222"), (commits[-1], 4)] * 5,
                   young=[(commits[4], 2.013), (commits[-1], 4.021)])
-    lnt("import", lnt.write_rows("h.csv", [dict(machine="m", revision=commit, test=test, value=value)
-                                           for test in values for commit, value in values[test]]))
+    lnt("import", lnt.write_rows("h.csv", [
+        dict(machine="m", revision=commit, test=test, value=value)
+        for test in values for commit, value in values[test]]))
     lnt("report", "--format", "html", "--output", "page.html")
     browser.open(lnt.folder / "page.html")
     outputs = {command.split()[1]: run_elsewhere(lnt, command)

@@ -166,9 +166,10 @@ def test_one_cause_on_several_machines_is_one_entry(lnt, show):
     page = show("report", fragment=f"#id={incident['id']}")
     [heading] = page.texts(".incident > summary")
     effect = next(one["change"] for one in incident["effects"] if one["machine"] == "arm")
-    assert [words for words in (f"{incident['last_good']}..{incident['since']}", "revision 62",
-                                "2 improvements", f"{effect:+.1%} on arm") if words not in heading] == []
-    assert page.texts(".group > .item:not(.incident) .name") == ["t3", "t3", "t2"]
+    wanted = (f"{incident['last_good']}..{incident['since']}", "revision 62", "2 improvements",
+              f"{effect:+.1%} on arm")
+    assert [words for words in wanted if words not in heading] == []
+    assert page.texts(".group > .item:not(.incident) .name") == ["t3", "t2", "t1"]
     assert page.texts(".by-machine th") == ["Test", "arm", "ppc", "x86"]
     assert [text.split()[0] for text in page.texts(".by-machine tbody tr:first-child td")] == [
         "t3", "regressed", "clean", "regressed"]
@@ -186,11 +187,11 @@ def test_what_is_new_in_an_incident_is_not_folded_under_what_is_worse(lnt, show)
 
 
 def test_a_gain_that_joins_an_open_regression_leaves_its_incident_among_the_open(lnt):
-    a = history(tests=40, steps={("t0", 29): 1.5}, machine="a")
+    a = history(tests=40, steps={("t0", 29): 1.5, ("t1", 20): 2}, machine="a")
     b = history(tests=40, nights=29, steps={("t0", 29): 0.5}, machine="b")
     page = page_data(lnt("report", lnt.write_rows("h.csv", a + b), "--format", "html"))
     assert [(one["list"], one["counts"]) for one in page["incidents"]] == [
-        ("open", "1 regression, 1 improvement")]
+        ("open", "1 regression"), ("open", "1 regression, 1 improvement")]
 
 
 @pytest.mark.full

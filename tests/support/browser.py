@@ -9,7 +9,6 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update"]
 
 
-
 class Driven:
     """What the two have in common. Selenium is imported late, since only the full tests have it."""
 
