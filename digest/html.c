@@ -48,9 +48,13 @@ static void write_banner(const LntDigest *digest, GString *out)
 {
     const char *colour = lnt_mail_colour(style_of_banner(digest));
     g_autofree char *headline = lnt_digest_headline(digest);
+    /* Only the first clause is large, or the banner would fill a phone's screen. */
+    g_auto(GStrv) clauses = g_strsplit(headline, "; ", 2);
     begin_card(out, colour, colour);
-    lnt_mail_put(out, "<div style=\"color:#ffffff;font-size:20px;line-height:1.3\"><b>$</b></div>",
-                 headline);
+    lnt_mail_put(out,
+                 "<div style=\"color:#ffffff;font-size:18px;line-height:1.3\"><b>$</b></div>\n",
+                 clauses[0]);
+    lnt_mail_put(out, clauses[1] ? "<div style=\"color:#ffffff\">$</div>\n" : "", clauses[1]);
     end_card(out);
 }
 

@@ -81,13 +81,20 @@ static void write_details(const LntExcerpt *excerpt, const LntMember *member, GS
     g_autofree char *levels = lnt_phrase_medians(entry), *interval = lnt_phrase_interval(entry);
     g_autofree char *remarks = lnt_excerpt_remarks(excerpt, member, "");
     g_autofree char *id = lnt_entry_id(entry);
+    gsize start = out->len;
     if (lnt_verdict_is_of_values(entry->finding.verdict) && *levels)
-        lnt_mail_put(out, *interval ? "$ ($) · " : "$ · ", levels, interval);
-    write_range(member->section->report->settings, entry->last_good, entry->since, out);
+        lnt_mail_put(out, *interval ? "$ ($)" : "$", levels, interval);
+    const LntIncident *incident = excerpt->incident;
+    bool title_has_range = excerpt->has_frame && g_strcmp0(entry->since, incident->since) == 0 &&
+                           g_strcmp0(entry->last_good, incident->last_good) == 0;
+    if (!title_has_range) {
+        g_string_append(out, out->len > start ? " · " : "");
+        write_range(member->section->report->settings, entry->last_good, entry->since, out);
+    }
     const char *const notes[] = {lnt_phrase_binary(entry), remarks,
                                  entry->finding.verdict == LNT_VERDICT_REGRESSED ? id : ""};
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
-        lnt_mail_put(out, *notes[i] ? " · $" : "", notes[i]);
+        lnt_mail_put(out, *notes[i] ? "$$" : "", out->len > start ? " · " : "", notes[i]);
 }
 
 static void begin_row(GString *out, int columns, const char *style)

@@ -87,7 +87,7 @@ def test_no_green_banner_stands_over_an_open_regression(lnt):
     load(lnt, rows, (31,))
     page = lnt("digest", "--always", "--format", "html")
     assert GREEN not in page
-    assert "no new regressions, 1 improvement on m; 1 regression still" in page
+    assert re.search("no new regressions, 1 improvement on m<.*\n.*>1 regression still open", page)
     lnt("triage", "accept", "t1")
     assert GREEN in lnt("digest", "--always", "--format", "html")
 
