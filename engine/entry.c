@@ -255,15 +255,6 @@ guint lnt_entries_count(const GArray *entries, LntVerdict verdict)
     return count;
 }
 
-guint lnt_entries_group_size(const GArray *entries, guint start)
-{
-    gint64 key = group_key(&g_array_index(entries, LntEntry, start));
-    guint end = start + 1;
-    while (key && end < entries->len && group_key(&g_array_index(entries, LntEntry, end)) == key)
-        end++;
-    return end - start;
-}
-
 LntExplanation *lnt_explanation_of(const LntEntry *entry)
 {
     LntExplanation *copy = lnt_explanation_new(entry->test, entry->metric, entry->since);

@@ -79,6 +79,3 @@ void lnt_entries_rank(GArray *entries, guint start);
 
 /* How many of the LntEntry have this verdict. */
 guint lnt_entries_count(const GArray *entries, LntVerdict verdict);
-
-/* The number of entries, from `start` on, that are shown as one group. At least 1. */
-guint lnt_entries_group_size(const GArray *entries, guint start);

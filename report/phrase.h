@@ -119,9 +119,6 @@ char *lnt_phrase_remarks_in(const LntIncident *incident, const char *lead, const
  */
 char *lnt_phrase_incident_cause(const LntIncident *incident);
 
-/* "3 series moved together at 1040..1041" */
-char *lnt_phrase_group(const LntEntry *first, guint size);
-
 /* phrase/incidents.c */
 
 /* "1040..1041" */
@@ -170,10 +167,7 @@ char *lnt_phrase_accept_command(const LntOrigin *origin, const LntIncident *inci
 /* A heading for entries of one verdict: "Regressions". */
 const char *lnt_phrase_heading(LntVerdict verdict);
 
-/* "1 failure, 3 regressions, 2 suspects" from counts by verdict, or "no regressions". */
-char *lnt_phrase_counts(const guint counts[LNT_VERDICTS]);
-
-/* The same, but with no word on what there is none of. */
+/* "1 failure, 3 regressions, 2 suspects" from counts by verdict. */
 char *lnt_phrase_verdicts(const guint counts[LNT_VERDICTS]);
 
 /* "2 incidents (1 failure and 7 regressions), 3 improvements": the new findings of a report, but

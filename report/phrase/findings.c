@@ -283,10 +283,3 @@ char *lnt_phrase_full_remarks(const LntEntry *entry)
 {
     return remarks_of("", entry, G_MAXUINT, NULL);
 }
-
-char *lnt_phrase_group(const LntEntry *first, guint size)
-{
-    g_autofree char *range = lnt_phrase_range(first);
-    g_autofree char *count = lnt_phrase_count(size, "series", "series");
-    return g_strdup_printf("%s moved together at %s", count, range);
-}

@@ -63,12 +63,6 @@ char *lnt_phrase_verdicts(const guint counts[LNT_VERDICTS])
     return join_parts(add_verdicts(lnt_styled_array_new(), counts, 0, LNT_VERDICT_NEW), ", ");
 }
 
-char *lnt_phrase_counts(const guint counts[LNT_VERDICTS])
-{
-    return LNT_PHRASE_JOIN(", ", count_bad(counts) ? NULL : g_strdup("no regressions"),
-                           lnt_phrase_verdicts(counts));
-}
-
 /* Some findings, by their verdicts, and the incidents of those that failed or regressed. */
 typedef struct {
     guint counts[LNT_VERDICTS];
