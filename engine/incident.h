@@ -22,6 +22,7 @@ typedef struct {
     const LntEntry *entry;
     const LntSection *section;
     LntListed listing;
+    bool is_shared;            /* it is a total to which other incidents add as well */
     const LntIncidentRow *row; /* that shows it in its incident's table; or NULL */
 } LntMember;
 

@@ -264,6 +264,7 @@ LntMachineFit lnt_machine_fit(const LntMachineModel *model, LntMachineFit last,
 /* The residuals of the controls, or of the other series. */
 typedef struct {
     float centre, weight, sum, squares; /* the last two are around the centre */
+    float plain_sum;
     int count, n_outliers;
 } Group;
 
@@ -287,6 +288,7 @@ LntSuiteMove lnt_machine_suite_move(const LntMachineInput *inputs, int count, fl
         float off = lnt_clip(residual - group->centre, limit);
         sum += weight *
                (input->offset + input->machine + residual * lnt_inlier_weight(residual / limit));
+        group->plain_sum += residual;
         group->weight += weight;
         group->sum += weight * off;
         group->squares += weight * weight * lnt_max(off * off, deviation * deviation / 2);
@@ -294,14 +296,15 @@ LntSuiteMove lnt_machine_suite_move(const LntMachineInput *inputs, int count, fl
         group->count++;
     }
     const Group *others = &groups[false], *controls = &groups[true];
-    LntSuiteMove move = {sum / (others->weight + controls->weight), 0, 0};
+    LntSuiteMove move = {.mean = sum / (others->weight + controls->weight)};
     /* Controls that are split among themselves show no one move of the machine. */
     if (MIN(others->count, controls->count) < LNT_LEAST_CONTROLS ||
         controls->n_outliers * 4 > controls->count)
         return move;
     float share = (float)others->count / (float)count;
-    move.code_move = share * (others->centre + others->sum / others->weight - controls->centre -
-                              controls->sum / controls->weight);
+    float of_controls = controls->centre + controls->sum / controls->weight;
+    move.code_move = share * (others->centre + others->sum / others->weight - of_controls);
+    move.whole_code_move = share * (others->plain_sum / (float)others->count - of_controls);
     move.code_error = share * sqrtf(others->squares / lnt_square(others->weight) +
                                     controls->squares / lnt_square(controls->weight));
     return move;

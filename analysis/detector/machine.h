@@ -48,6 +48,8 @@ typedef struct {
     /* The part of the mean that the other series made and the controls did not, and its standard
      * error. Both are 0 unless there are enough of each. */
     float code_move, code_error;
+    /* That part with no series left out as an outlier, which is what the geometric mean shows. */
+    float whole_code_move;
 } LntSuiteMove;
 
 /* The inputs must have been fitted. `typical` is the suite's median deviation. */

@@ -172,8 +172,9 @@ static void report_contrast(const Context *self)
             contrasts[count++] = earlier->code_move / earlier->code_error;
     }
     float error = move.code_error * lnt_max(1, lnt_robust_deviation(contrasts, count));
-    if (fabsf(move.code_move) > LNT_CONTRAST_ERRORS * error)
-        report(self, change_since(self, suite->state.now, move.code_move, error));
+    if (fabsf(move.code_move) > LNT_CONTRAST_ERRORS * error &&
+        move.whole_code_move * copysignf(1, move.code_move) >= self->track->min_change)
+        report(self, change_since(self, suite->state.now, move.whole_code_move, error));
 }
 
 /* If most series have findings of their own that began at one run, they have new levels, and the

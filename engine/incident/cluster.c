@@ -6,7 +6,8 @@
  * a week cannot join two causes that a nightly one has told apart. Each of their findings joins:
  *
  * 1. a cluster in whose range it can lie, and in which its series moved the same way;
- * 2. else the cluster that has the other findings of its range, if there is just one;
+ * 2. else the cluster that has the other findings of its range, if there is just one. A total has
+ *    no cause of its own, so of several it joins the largest;
  * 3. else a cluster for what is left of its range.
  *
  * Ranges that merely overlap are never joined, since that would narrow them on no evidence. */
@@ -213,6 +214,14 @@ static LntCluster *find_same_move(const Sorter *sorter, const Step *step, const 
     return NULL;
 }
 
+static LntCluster *largest_of(const GPtrArray *clusters)
+{
+    LntCluster *largest = clusters->pdata[0];
+    LNT_FOR_EACH_POINTER (LntCluster, cluster, clusters)
+        largest = cluster->findings->len > largest->findings->len ? cluster : largest;
+    return largest;
+}
+
 static void place_step(const Sorter *sorter, const Step *step)
 {
     LNT_FOR_EACH_POINTER (LntTracked, finding, step->findings) {
@@ -223,11 +232,17 @@ static void place_step(const Sorter *sorter, const Step *step)
             join(sorter, cluster, step, finding);
     }
     const GPtrArray *of_range = g_hash_table_lookup(sorter->by_range, step->range);
-    LntCluster *only = of_range && of_range->len == 1 ? of_range->pdata[0] : NULL;
+    guint n_causes = of_range ? of_range->len : 0;
     LNT_FOR_EACH_POINTER (LntTracked, finding, step->findings) {
-        if (!finding->cluster)
-            join(sorter, only ? only : cluster_in(sorter, sorter->rests, step->range, step), step,
-                 finding);
+        if (finding->cluster)
+            continue;
+        finding->member.is_shared =
+            n_causes > 1 && g_str_equal(finding->member.entry->test, LNT_TOTAL_TEST);
+        join(sorter,
+             n_causes == 1 || finding->member.is_shared
+                 ? largest_of(of_range)
+                 : cluster_in(sorter, sorter->rests, step->range, step),
+             step, finding);
     }
 }
 

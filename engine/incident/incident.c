@@ -54,7 +54,7 @@ static GPtrArray *track_findings(const LntReport *report, GHashTable *index)
     LNT_FOR_EACH_POINTER (const LntSection, section, report->sections) {
         for (LntListed listing = 0; listing <= LNT_LISTED_NOWHERE; listing++) {
             LNT_FOR_EACH (const LntEntry, entry, list_of(section, listing))
-                track(index, findings, (LntMember){entry, section, listing, NULL});
+                track(index, findings, (LntMember){entry, section, .listing = listing});
         }
     }
     return findings;
@@ -134,7 +134,7 @@ static void add_effects(LntIncident *incident)
         const LntFinding *finding = &member->entry->finding;
         const LntFigures *figures = &finding->figures;
         bool is_computed_total = finding->test == LNT_NO_ID;
-        if (!lnt_verdict_is_change(finding->verdict) ||
+        if (!lnt_verdict_is_change(finding->verdict) || member->is_shared ||
             !(figures->before > 0 && figures->after > 0) ||
             (!is_computed_total && g_str_equal(member->entry->test, LNT_TOTAL_TEST)))
             continue;

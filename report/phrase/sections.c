@@ -95,6 +95,7 @@ typedef struct {
     Findings earlier; /* open, and not among those that were found */
     guint triaged;    /* the regressions of the sections' runs that are left out */
     bool undecided, is_patch;
+    bool are_first_runs;
     double detectable; /* of the least sensitive section; or NAN */
 } Tally;
 
@@ -116,6 +117,7 @@ static void add_to_tally(Tally *tally, const LntSection *section)
     /* A comparison has one change by its nature, and its rows are what people count. */
     if (section->report->kind == LNT_REPORT_COMPARE)
         g_hash_table_remove_all(tally->found.incidents);
+    tally->are_first_runs &= section->last == 0 && section->coverage.compared == 0;
     tally->undecided |= lnt_gate_section(section) == LNT_ANSWER_UNDECIDED;
     /* A night that skipped every test but its controls had no change to look for. */
     const LntCoverage *coverage = &section->coverage;
@@ -132,6 +134,7 @@ static Tally tally_of(const LntSection *const *sections, guint count)
     Tally tally = {.found.incidents = g_hash_table_new(NULL, NULL),
                    .earlier.incidents = g_hash_table_new(NULL, NULL),
                    .is_patch = count > 0 && lnt_section_is_trial(sections[0]),
+                   .are_first_runs = count > 0,
                    .detectable = NAN};
     for (guint i = 0; i < count; i++)
         add_to_tally(&tally, sections[i]);
@@ -146,7 +149,7 @@ static Tally tally_of_report(const LntReport *report)
 /* What a headline begins with where nothing has failed or regressed. */
 static const char *lead_of(const Tally *tally, const LntSection *only)
 {
-    if (only && only->last == 0 && only->coverage.compared == 0)
+    if (tally->are_first_runs)
         return "first run, nothing to compare against";
     if (only && only->report->kind != LNT_REPORT_COMPARE &&
         only->coverage.measured + only->coverage.skipped == 0)

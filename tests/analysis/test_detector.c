@@ -83,7 +83,7 @@ static void test_state_is_bounded_and_a_cut_one_is_refused(void **state)
     for (int run = 0; run < 1000; run++)
         eventful_run(sim);
     g_autoptr(GBytes) saved = lnt_detector_save(sim->detector);
-    assert_true(g_bytes_get_size(saved) < 20000 + 40 * 2000);
+    assert_true(g_bytes_get_size(saved) < 24000 + 40 * 2000);
     for (size_t size = 0; size < g_bytes_get_size(saved); size += 997) {
         g_autoptr(GBytes) cut = g_bytes_new_from_bytes(saved, 0, size);
         assert_null(lnt_detector_load(sim->catalog, sim->settings, cut));

@@ -1,4 +1,5 @@
 """Findings with one cause are one incident, across tests, metrics and machines."""
+import math
 import re
 
 import pytest
@@ -146,6 +147,31 @@ def test_two_commits_of_one_night_are_two_incidents_once_bisected(lnt):
         text = lnt("report", "--format", form)
         assert "2 incidents (4 regressions)" in text.splitlines()[0]
         assert [text.count(f"revision {culprit}") for culprit in (62, 65)] == [1, 1]
+
+
+def test_a_total_is_no_third_incident_beside_two_culprits(lnt):
+    rows = history(14, 22, steps={(f"t{i}", 22): 1.5 + i / 4 for i in range(4)}, machine="arm")
+    store(lnt, [dict(row, revision=3 * row["revision"]) for row in rows])
+    for i in range(4):
+        bisect(lnt, f"t{i}", 64 if i < 3 else 65, good=63)
+    document = lnt.json("report")
+    [total] = [row for row in regressed(document) if row["test"] == "(total)"]
+    first, second = sorted(bad_incidents(document), key=lambda one: one["culprit"])
+    assert total["incident"] == first["id"]
+    [effect] = first["effects"]
+    assert effect["change"] == pytest.approx((1.5 * 1.75 * 2) ** (1 / 14) - 1, abs=0.01)
+
+
+def test_a_total_has_the_change_of_the_geometric_mean(lnt):
+    factors = [1.3, 1.4, 1.5, 1.6]
+    store(lnt, history(14, 40, steps={(f"t{i}", 40): factor for i, factor in enumerate(factors)}))
+    [total] = [row for row in regressed(lnt.json("report")) if row["test"] == "(total)"]
+    assert total["change"] == pytest.approx(math.prod(factors) ** (1 / 14) - 1, abs=0.005)
+
+
+def test_the_first_runs_of_several_machines_are_called_so(lnt):
+    store(lnt, machine("arm", [1], {}), machine("x86", [1], {}))
+    assert lnt("report").startswith("First run")
 
 
 def test_a_culprit_outside_a_machines_range_does_not_explain_it(lnt):
