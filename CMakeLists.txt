@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(lnt-analyze VERSION 0.1.0 LANGUAGES C
+project(lnt-analyze VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Tells what really got slower in nightly benchmarks")
 
 option(LNT_WERROR "Treat compiler warnings as errors" OFF)

@@ -1,4 +1,5 @@
-/* Adds histories to the store, leaving out what it already holds. docs/store.md has the rules. */
+/* Adds histories to the store, leaving out what it already holds. The rules are in
+ * docs/internals/store.md. */
 #include "model/builder.h"
 #include "store/machine.h"
 

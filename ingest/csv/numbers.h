@@ -2,7 +2,8 @@
  *
  * The decimal mark may be a point or a comma, and digits may be grouped. So "1,234" and "1.234" are
  * ambiguous, and the table's other numbers decide. Rows are streamed: the first ambiguous number
- * fixes a guess, which is checked after the last row. docs/tables.md has the rules. */
+ * fixes a guess, which is checked after the last row. The rules are in
+ * docs/internals/reading.md. */
 #pragma once
 
 #include "model/error.h"

@@ -8,7 +8,7 @@ import pytest
 
 from program import BINARY, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")),
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md",
          ROOT / "datasets/llvm-nightly/README.md"]
 
 
@@ -55,18 +55,32 @@ def test_the_examples_on_the_shipped_dataset_run(lnt):
         assert result.returncode == 0, script + result.stderr
 
 
-def test_the_readme_shows_what_its_first_command_prints(lnt):
+def test_the_page_on_replay_shows_what_its_first_command_prints(lnt):
+    page = ROOT / "docs/replay.md"
+    (lnt.folder / "datasets").symlink_to(ROOT / "datasets")
+    printed = lnt(*shlex.split(blocks(page, "sh")[0])[1:]).splitlines()
+    for line in blocks(page, "text")[0].splitlines():
+        assert line in printed or line == "..."
+
+
+def test_the_first_command_of_the_readme_finds_regressions(lnt):
     command = blocks(ROOT / "README.md", "sh")[0].splitlines()[0]
     (lnt.folder / "datasets").symlink_to(ROOT / "datasets")
-    printed = lnt(*shlex.split(command, comments=True)[2:]).splitlines()
-    for line in blocks(ROOT / "README.md", "text")[0].splitlines():
-        assert line in printed or line == "..."
+    assert "\nRegressions\n" in lnt(*shlex.split(command, comments=True)[2:])
+
+
+def anchors(page):
+    """The names by which GitHub links to a page's headings."""
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {name}#{anchor}"
     readme = (ROOT / "README.md").read_text()
     for page in (ROOT / "docs").glob("*.md"):
         assert f"(docs/{page.name})" in readme
