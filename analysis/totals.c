@@ -266,7 +266,7 @@ static LntPosition find_moves(const LntTotals *totals, const Metric *metric, GAr
     for (guint place = 0; find_in_run(metric, &place); place++) {
         LntId series = g_array_index(metric->series, LntId, place);
         const Recent *recent = recent_of(totals, series);
-        LntMover move = {series, recent->previous_value, recent->value};
+        LntMover move = {series, .before = recent->previous_value, .after = recent->value};
         if (recent->previous_run == metric->previous_run && !isnan(move.before))
             g_array_append_val(moves, move);
     }
@@ -274,7 +274,7 @@ static LntPosition find_moves(const LntTotals *totals, const Metric *metric, GAr
         return metric->previous_run;
     for (guint place = 0; find_in_run(metric, &place); place++) {
         LntId series = g_array_index(metric->series, LntId, place);
-        LntMover move = {series, NAN, recent_of(totals, series)->value};
+        LntMover move = {series, .before = NAN, .after = recent_of(totals, series)->value};
         g_array_append_val(moves, move);
     }
     return LNT_NO_POSITION;
@@ -468,7 +468,7 @@ static void finish_metric(LntTotalsSpan *span, const LntTotals *totals, const Me
         if (!span->levels[*series])
             continue;
         LntLevelChange change = lnt_levels_compare(span->levels[*series]);
-        LntMover move = {*series, change.before, change.after};
+        LntMover move = {*series, .before = change.before, .after = change.after};
         if (!isnan(change.before) && has_moved(&change, is_noisy))
             g_array_append_val(moves, move);
     }

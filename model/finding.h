@@ -1,4 +1,6 @@
-/* What the analysis concludes. These types hold no pointers, so they are cached as bytes. */
+/* What the analysis concludes. Findings and totals hold no pointers, so they are cached as bytes.
+ * A member named `padding` fills each gap in them. An initialiser sets it to 0, whereas a true gap
+ * would carry stray memory into the store. */
 #pragma once
 
 #include "model/history.h"
@@ -43,6 +45,7 @@ typedef struct {
     guint32 group;             /* shared by findings of one run that moved together; or 0 */
     guint32 n_before, n_after; /* samples behind the medians */
     guint32 n_needed;          /* `compare`: samples a side that could decide; or 0 */
+    guint32 padding;
     LntFigures figures;
     double q_value; /* `compare`: p_value after Benjamini-Hochberg; else NAN */
 } LntFinding;
@@ -86,6 +89,7 @@ typedef struct {
 /* One test's part in the move of a total. */
 typedef struct {
     LntId series;
+    guint32 padding;
     double before, after;
 } LntMover;
 
@@ -107,7 +111,7 @@ typedef struct {
     double sum_before, sum_after;         /* NAN where a sum means nothing, as for rates */
     double geomean_before, geomean_after; /* over the tests that are positive in both */
     double noise; /* usual relative move of the geometric mean between runs; NAN if unknown */
-    guint32 n_movers;
+    guint32 n_movers, padding;
     LntMover movers[LNT_MOVERS]; /* the tests that moved it most, largest first */
 } LntTotal;
 

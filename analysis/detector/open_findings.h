@@ -12,6 +12,7 @@ typedef struct {
     float undone;           /* what the last improvement undid, in case that is withdrawn */
     LntPosition undone_run; /* when that improvement was raised */
     LntPosition grown_run;  /* when it was raised, or a later small step was added to it */
+    guint32 padding;        /* as in LntFinding */
 } LntReportedChange;
 
 /* Records a change with its track, and appends its finding unless it has been reported. */

@@ -12,6 +12,7 @@ typedef struct {
     LntWork work;                  /* in the run being stepped */
     LntIdentity identity;
     LntBinary binary; /* at the run in which it failed */
+    guint32 padding;  /* as in LntFinding */
 } LntTestStatus;
 
 /* The entry of a test in a GArray of LntTestStatus. It is added if the test is new. */

@@ -2,11 +2,13 @@
 import random
 import shutil
 import sqlite3
+import subprocess
 
 import pytest
 
 import stores
 from histories import history
+from program import BINARY
 
 NIGHTS = 80
 
@@ -157,3 +159,15 @@ def test_old_experiments_count_but_are_not_read_again(lnt, store_format):
     stores.query(lnt, "DELETE FROM arms")
     assert lnt("report") == report
     assert "damaged" in lnt.error("replay")
+
+
+@pytest.mark.full
+def test_no_stray_memory_is_stored(lnt):
+    steps = {("t1", 20): 1.3, ("t1", 40): 0.8, ("t2", 30): 0.7, ("t3", 66): 1.2}
+    rows = [row for row in history(nights=70, steps=steps)
+            if row["test"] != "t4" or row["revision"] < 3]
+    lnt("import", lnt.write_rows("runs.csv", rows))
+    checked = subprocess.run(["valgrind", "-q", "--error-exitcode=99", BINARY, "report"],
+                             cwd=lnt.folder, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stderr
+    assert without_cache(lnt, "report")[1] > 0
