@@ -335,17 +335,15 @@ static void write_checkpoint(const LntCheckpoints *checkpoints, LntCheckpoint ch
     Header header = {.n_series = n_series,
                      .traits = checkpoints->traits[n_series],
                      .n_findings = g_bytes_get_size(findings) / sizeof(LntFinding)};
-    gsize size = sizeof header;
-    for (int part = 0; part < PARTS; part++)
-        size += header.sizes[part] = g_bytes_get_size(parts.of[part]);
-
-    GString *data = g_string_sized_new(size);
-    g_string_append_len(data, (const char *)&header, sizeof header);
-    for (int part = 0; part < PARTS; part++)
-        g_string_append_len(data, g_bytes_get_data(parts.of[part], NULL),
-                            (gssize)header.sizes[part]);
-    g_autoptr(GBytes) bytes = g_string_free_to_bytes(data);
-    lnt_store_write_checkpoint(checkpoints->engine->store, checkpoints->owner, checkpoint, bytes);
+    /* The parts are not joined, since a copy of a large suite's state takes tens of megabytes. */
+    g_autoptr(GBytes) header_bytes = g_bytes_new_static(&header, sizeof header);
+    GBytes *pieces[1 + PARTS] = {header_bytes};
+    for (int part = 0; part < PARTS; part++) {
+        header.sizes[part] = g_bytes_get_size(parts.of[part]);
+        pieces[1 + part] = parts.of[part];
+    }
+    lnt_store_write_checkpoint(checkpoints->engine->store, checkpoints->owner, checkpoint, pieces,
+                               G_N_ELEMENTS(pieces));
 }
 
 static void offer_volume(const LntCheckpoints *checkpoints, const LntProgress *progress)

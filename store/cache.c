@@ -1,7 +1,7 @@
 /* Checkpoints of the analysis. */
 #include "store/sql.h"
 
-/* A checkpoint is kept in rows of this many bytes. SQLite copies each row that it reads or
+/* A checkpoint is kept in rows of at most this many bytes. SQLite copies each row that it reads or
  * writes. Small copies reuse the same memory, whereas one of megabytes would cause page faults. */
 enum { PART_SIZE = 100000 };
 
@@ -56,7 +56,7 @@ GBytes *lnt_store_read_checkpoint(LntStore *store, const char *machine, LntCheck
 }
 
 void lnt_store_write_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint,
-                                GBytes *bytes)
+                                GBytes *const *pieces, size_t n_pieces)
 {
     /* The old checkpoint is deleted in a transaction of its own. If one transaction freed pages and
      * reused them, SQLite would copy them all into the journal. */
@@ -67,14 +67,21 @@ void lnt_store_write_checkpoint(LntStore *store, const char *machine, LntCheckpo
         return;
 
     /* If another process has filled the slot meanwhile, inserting the first row fails. */
-    gsize size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
+    gsize size = 0, start = 0;
+    for (size_t i = 0; i < n_pieces; i++)
+        size += g_bytes_get_size(pieces[i]);
     lnt_store_begin_optional_write(store);
-    for (gsize start = 0; start < size; start += PART_SIZE)
-        lnt_sql_insert(store, "checkpoints",
-                       LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot),
-                                  lnt_sql_int((gint64)start), lnt_sql_int(checkpoint.position),
-                                  lnt_sql_int((gint64)checkpoint.key), lnt_sql_int((gint64)size),
-                                  lnt_sql_blob(data + start, MIN(PART_SIZE, size - start))));
+    for (size_t i = 0; i < n_pieces; i++) {
+        gsize length = 0;
+        const char *data = g_bytes_get_data(pieces[i], &length);
+        for (gsize at = 0; at < length; at += PART_SIZE)
+            lnt_sql_insert(
+                store, "checkpoints",
+                LNT_VALUES(lnt_sql_text(machine), lnt_sql_int(checkpoint.slot),
+                           lnt_sql_int((gint64)(start + at)), lnt_sql_int(checkpoint.position),
+                           lnt_sql_int((gint64)checkpoint.key), lnt_sql_int((gint64)size),
+                           lnt_sql_blob(data + at, MIN(PART_SIZE, length - at))));
+        start += length;
+    }
     lnt_store_end(store, NULL);
 }

@@ -163,8 +163,9 @@ GArray *lnt_store_checkpoints(LntStore *store, const char *machine);
 /* NULL if it is gone, replaced or damaged. */
 GBytes *lnt_store_read_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint);
 
+/* The checkpoint's bytes are those of all the pieces, in their order. */
 void lnt_store_write_checkpoint(LntStore *store, const char *machine, LntCheckpoint checkpoint,
-                                GBytes *bytes);
+                                GBytes *const *pieces, size_t n_pieces);
 
 /* Checking and copying. */
 

@@ -126,8 +126,10 @@ static void test_a_replaced_checkpoint_is_gone(G_GNUC_UNUSED void **state)
         data[i] = (guint8)(i % 251);
     g_autoptr(GBytes) fresh = g_bytes_new_take(data, LARGE);
     LntCheckpoint first = {1, 5, 7}, second = {1, 6, G_MAXUINT64};
-    lnt_store_write_checkpoint(store, "m", first, old);
-    lnt_store_write_checkpoint(store, "m", second, fresh);
+    lnt_store_write_checkpoint(store, "m", first, &old, 1);
+    g_autoptr(GBytes) head = g_bytes_new_from_bytes(fresh, 0, 7), none = g_bytes_new(NULL, 0);
+    g_autoptr(GBytes) tail = g_bytes_new_from_bytes(fresh, 7, LARGE - 7);
+    lnt_store_write_checkpoint(store, "m", second, (GBytes *[]){head, none, tail}, 3);
     g_autoptr(GArray) listed = lnt_store_checkpoints(store, "m");
     assert_int_equal(listed->len, 1);
     assert_null(lnt_store_read_checkpoint(store, "m", first));
