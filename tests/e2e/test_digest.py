@@ -488,3 +488,19 @@ def test_a_mail_counts_what_is_still_open(lnt):
     load(lnt, rows, (31,))
     lnt("triage", "accept", "t1")
     assert "still open" not in send(lnt).text
+
+
+@pytest.mark.parametrize("hours_apart, has_stopped", [(2, False), (24, True)])
+def test_the_mail_and_the_page_agree_that_a_machine_has_stopped(lnt, hours_apart, has_stopped):
+    days_ago = [run * hours_apart / 24 for run in range(19, -1, -1)]
+    load(lnt, dated("alive", days_ago) + dated("late", days_ago[:14]))
+    mail = send(lnt)
+    assert bool(mail and "late has stopped reporting" in mail.subject) == has_stopped
+    assert ("late has stopped reporting" in lnt("report", "--format", "html")) == has_stopped
+
+
+def test_without_times_or_shared_revisions_their_numbers_show_a_stale_machine(lnt):
+    load(lnt, [dict(machine="odd" if revision % 2 else "even", revision=revision, test="t", value=1)
+               for revision in range(1, 60) if revision % 2 or revision < 30])
+    assert send(lnt).subject == "[lnt-analyze] even has stopped reporting"
+    assert "even has stopped reporting" in lnt("report", "--format", "html")

@@ -286,8 +286,8 @@ def test_a_test_that_failed_or_left_has_no_latest_value_and_one_row_in_a_replay(
 
 @pytest.mark.parametrize("nights, is_silent", [
     (range(1, 31), False), (range(1, 29), False), (range(1, 21), True),
-    (range(1, 23, 7), False), (range(1, 9, 7), True)
-], ids=["nightly", "two nights late", "stopped", "weekly", "weekly and stopped"])
+    (range(1, 23, 7), False), (range(1, 10, 4), True)
+], ids=["nightly", "two nights late", "stopped", "weekly", "slow and stopped"])
 @pytest.mark.parametrize("timed", [False, True])
 def test_a_machine_that_stopped_reporting_says_so_first(lnt, nights, is_silent, timed):
     rows = [dict(machine=machine, test="t", value=1, revision=night)
