@@ -226,6 +226,11 @@ static LntSection *begin_comparison(const LntEngine *engine, LntReport *report, 
     return section;
 }
 
+static int compare_tiers(gconstpointer a, gconstpointer b)
+{
+    return LNT_COMPARE(lnt_entry_tier(a), lnt_entry_tier(b));
+}
+
 static LntSection *finish_comparison(LntSection *section)
 {
     /* A comparison shows every series, whatever the nightly report has been told to hide. */
@@ -234,6 +239,8 @@ static LntSection *finish_comparison(LntSection *section)
         g_array_append_vals(section->past, entry, entry->finding.verdict != LNT_VERDICT_UNCHANGED);
     }
     lnt_entries_rank(section->entries, 0);
+    /* The sort is stable, so it only moves the large suspects up behind the regressions. */
+    g_array_sort(section->entries, compare_tiers);
     lnt_section_finish(section);
     return section;
 }

@@ -270,12 +270,15 @@ static GPtrArray *read_files(const LntEngine *engine, const LntSource *source, g
     const char *fallback = count == 1                               ? machines[0]
                            : count == 0 || source->needs_no_machine ? LNT_DEFAULT_MACHINE
                                                                     : NULL;
+    g_autofree char *known = g_strjoinv("', '", machines);
+    g_autofree char *choices = g_strdup_printf("'%s'", known);
     LntIngestOptions options = {
         .from = source->format,
         .columns = source->columns,
         .machine = source->as_machine,
         .revision = source->as_revision,
         .fallback_machine = source->machine ? source->machine : fallback,
+        .machine_choices = choices,
         .now = now,
         .n_empty_files = source->n_empty_files,
         .stored = count > 0 ? stored_quietly : NULL,
@@ -299,8 +302,7 @@ static GPtrArray *file_runs(const LntEngine *engine, const LntSource *source, GE
         if (lnt_store_is_ours(*path))
             return lnt_fail_null(error, "'%s' is a store" LNT_HINT "give it as --db", *path);
     }
-    g_autoptr(GPtrArray) histories =
-        read_files(engine, source, source->as_machine ? engine->now : LNT_NO_TIME, false, error);
+    g_autoptr(GPtrArray) histories = read_files(engine, source, LNT_NO_TIME, false, error);
     for (guint i = 0; histories && i < histories->len; i++) {
         if (!lnt_engine_arrange(engine, histories->pdata[i], NULL, NULL, error))
             return NULL;

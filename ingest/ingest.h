@@ -10,6 +10,7 @@ typedef struct {
     const char *machine, *revision;
     /* The machine of a file that names none. If NULL, such a file is an error. */
     const char *fallback_machine;
+    const char *machine_choices; /* for that error: the stored machines, quoted; or NULL */
     /* The time that names a run with neither revision nor time. If it is LNT_NO_TIME, such a run is
      * named after its file. */
     gint64 now;

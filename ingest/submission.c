@@ -71,8 +71,11 @@ static char *machine_name(LntInput *input, const char *machine, const char *suit
     if (!machine || !*machine)
         machine = options->fallback_machine;
     if (!machine) {
-        lnt_input_fail(input, "it names no machine, and there are several" LNT_HINT
-                              "say which with --machine");
+        const char *choices = options->machine_choices;
+        lnt_input_fail(input,
+                       "it names no machine, and there are several" LNT_HINT
+                       "say which with --machine%s%s",
+                       choices ? ", one of " : "", choices ? choices : "");
         return NULL;
     }
     g_autofree char *name = g_strjoin("/", machine, suite, NULL);

@@ -93,9 +93,21 @@ static void hide_checkout(const LntJob *job, GString *text)
     g_string_replace(text, prefix, "", 0);
 }
 
+/* The line of a program's messages that says why it failed. That is the last one, except that Go
+ * and Rust follow the cause of a panic with a stack or a note. */
+static char *cause_of_failure(const GString *messages)
+{
+    g_autoptr(GRegex) panic =
+        g_regex_new("^(?:panic: |fatal error: |thread '.*' (?:\\(\\d+\\) )?panicked at ).*",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(panic, messages->str, 0, &match) ? g_match_info_fetch(match, 0)
+                                                          : lnt_last_line(messages);
+}
+
 static void fail_status(const char *command, int status, const GString *messages, GError **error)
 {
-    g_autofree char *line = lnt_last_line(messages);
+    g_autofree char *line = cause_of_failure(messages);
     const char *colon = *line ? ": " : "";
     if (WIFSIGNALED(status))
         (void)lnt_measure_fail(error, LNT_MEASURE_FAILED, "'%s' was killed by signal %d%s%.200s",

@@ -154,9 +154,14 @@ static void add_effects(LntIncident *incident)
     }
 }
 
+/* In a replay, the later runs have not confirmed a suspect, so it ranks by its verdict however
+ * large it is. */
 static int compare_members(gconstpointer a, gconstpointer b)
 {
-    return lnt_entry_compare_harm(((const LntMember *)a)->entry, ((const LntMember *)b)->entry);
+    const LntMember *left = a, *right = b;
+    return left->section->report->kind == LNT_REPORT_REPLAY
+               ? lnt_entry_compare(left->entry, right->entry)
+               : lnt_entry_compare_harm(left->entry, right->entry);
 }
 
 static void clear_row(gpointer row)

@@ -1,5 +1,6 @@
 /* The files of github-action-benchmark: the history that it keeps in data.js or in a JSON file, and
  * the list of results that its "custom" tools take. Each suite of a history is a machine. */
+#include "ingest/harness/go_names.h"
 #include "ingest/readers.h"
 
 #define SCRIPT_PREFIX "window.BENCHMARK_DATA"
@@ -28,17 +29,26 @@ static bool is_go(const Run *run)
 }
 
 /* The file has only units. Naming the metric after the base unit keeps a time apart from a size of
- * the same name, and joins a benchmark's results in "ms" and in "us". */
-static LntInputMetric metric_of(const Run *run, const char *unit)
+ * the same name, and joins a benchmark's results in "ms" and in "us". Where the harness's own
+ * reader has another name, that is taken, so that its output can continue the history. */
+static const char *metric_name(const Run *run, const char *unit)
 {
-    static const char *const of_unit[][2] = {
-        {"B/op", "allocated_bytes"}, {"allocs/op", "allocations"}, {NULL}};
     static const char *const of_base[][2] = {
         {LNT_UNIT_SECONDS, LNT_DEFAULT_METRIC}, {LNT_UNIT_BYTES, "bytes"}, {NULL}};
     const char *base = lnt_unit_of(g_intern_string(unit)).base;
-    const char *name = base && *base ? lnt_word_translate(base, of_base, base) : "value";
+    if (!base || !*base)
+        return "value";
+    if (is_go(run) || g_str_equal(unit, "B/op") || g_str_equal(unit, "allocs/op"))
+        return lnt_go_metric(unit);
+    if (g_str_equal(run->tool, "googlecpp") && g_str_equal(base, LNT_UNIT_SECONDS))
+        return "real_time";
+    return lnt_word_translate(base, of_base, base);
+}
+
+static LntInputMetric metric_of(const Run *run, const char *unit)
+{
     return (LntInputMetric){
-        .name = lnt_word_translate(unit, of_unit, name),
+        .name = metric_name(run, unit),
         .unit = unit,
         .better = g_str_equal(run->tool, "customBiggerIsBetter")    ? LNT_BETTER_HIGHER
                   : g_str_equal(run->tool, "customSmallerIsBetter") ? LNT_BETTER_LOWER

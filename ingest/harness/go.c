@@ -1,8 +1,10 @@
 /* The output of `go test -bench`, after Go's "Benchmark Data Format", also with -json. */
+#include "ingest/harness/go_names.h"
 #include "ingest/readers.h"
 
 typedef struct {
     LntInput *input;
+    LntGoNames *names;
     GHashTable *config;     /* the lines "key: value" in force, except "pkg" */
     GHashTable *directions; /* unit -> LntBetter, from the lines "Unit" */
     GHashTable *exact;      /* the units that those lines declare exact */
@@ -13,6 +15,7 @@ typedef struct {
     guint changes;       /* how often the configuration has changed */
 
     /* What the current package's program has shown so far. */
+    bool has_begun;          /* it has printed its package or a result */
     bool failed;             /* it has failed */
     bool explained;          /* a benchmark has failed, which accounts for that */
     bool crashed;            /* it has crashed, and no benchmark has been blamed for that */
@@ -30,13 +33,6 @@ typedef struct {
     char *processors;         /* the "-8" that ends the names of the results */
 } Go;
 
-/* The number of processors at the end of a name, as in "-8"; or "". */
-static const char *processors_of(const char *name)
-{
-    const char *dash = strrchr(name, '-');
-    return dash && dash[1] && !dash[1 + strspn(dash + 1, G_CSET_DIGITS)] ? dash : "";
-}
-
 static char *test_name(const Go *go, const char *name)
 {
     return go->package ? g_strconcat(go->package, ".", name, NULL) : g_strdup(name);
@@ -53,7 +49,8 @@ static gboolean submit_status(gpointer name, gpointer status, gpointer data)
         return FALSE;
     bool is_whole = !go->processors || g_str_has_suffix(name, go->processors);
     g_autofree char *test = g_strconcat(name, is_whole ? "" : go->processors, NULL);
-    lnt_submission_test(go->submission, test, GPOINTER_TO_UINT(status), NULL, NULL);
+    lnt_submission_test(go->submission, lnt_go_names_find(go->names, test),
+                        GPOINTER_TO_UINT(status), NULL, NULL);
     return FALSE;
 }
 
@@ -141,15 +138,13 @@ static void begin_test(const Go *go, const char *test)
     } else if (has_revision(go) && !g_hash_table_contains(go->variants, test)) {
         g_hash_table_insert(go->variants, g_strdup(test), g_strdup(""));
     }
-    lnt_submission_test(go->submission, name ? name : test, LNT_STATUS_PASS, NULL, NULL);
+    lnt_submission_test(go->submission, name ? name : lnt_go_names_find(go->names, test),
+                        LNT_STATUS_PASS, NULL, NULL);
 }
 
 static LntInputMetric metric_of(const Go *go, const char *unit)
 {
-    static const char *const metrics[][2] = {
-        {"ns/op", LNT_DEFAULT_METRIC}, {"sec/op", LNT_DEFAULT_METRIC}, {"MB/s", "throughput"},
-        {"B/op", "allocated_bytes"},   {"allocs/op", "allocations"},   {NULL}};
-    return (LntInputMetric){.name = lnt_word_translate(unit, metrics, unit),
+    return (LntInputMetric){.name = lnt_go_metric(unit),
                             .is_exact = g_hash_table_contains(go->exact, unit),
                             .unit = unit,
                             .better = GPOINTER_TO_UINT(g_hash_table_lookup(go->directions, unit))};
@@ -186,8 +181,9 @@ static void add_figures(Go *go, const char *name, const GPtrArray *words, guint 
     g_autofree char *test = test_name(go, name);
     if (!enter_run(go, test))
         return;
+    go->has_begun = true;
     go->crashed = false; /* the program lives, so a benchmark only printed those words */
-    lnt_text_replace(&go->processors, g_strdup(processors_of(name)));
+    lnt_text_replace(&go->processors, g_strdup(lnt_go_processors(name)));
     begin_test(go, test);
     for (guint i = first + 1; i < words->len; i += 2) {
         const char *text = words->pdata[i];
@@ -224,6 +220,7 @@ static bool read_config(Go *go, const char *line)
     g_auto(GStrv) match = g_ascii_islower(*line) ? lnt_pattern_match(&pattern, line) : NULL;
     if (match && strcmp(match[1], "pkg") == 0) {
         lnt_text_replace(&go->package, *match[2] ? g_strdup(match[2]) : NULL);
+        go->has_begun = true;
     } else if (match && g_strcmp0(g_hash_table_lookup(go->config, match[1]), match[2]) != 0) {
         note_change(go, match[1]);
         g_hash_table_insert(go->config, g_strdup(match[1]), g_strdup(match[2]));
@@ -291,7 +288,7 @@ static void end_program(Go *go, const char *package)
         g_autofree char *part = package ? g_strconcat(package, ".", NULL) : NULL;
         lnt_submission_crash(go->submission, part);
     }
-    go->failed = go->explained = go->crashed = false;
+    go->has_begun = go->failed = go->explained = go->crashed = false;
 }
 
 /* `go test` ends a package with "FAIL\tpkg\t1.2s" or "FAIL\tpkg [build failed]". */
@@ -300,7 +297,7 @@ static LntPattern failed_package = {"^FAIL\\s+(\\S+)\\s+(?:[\\d.]+s|\\[\\w+ fail
 /* Reads a line on how the program fared, and returns whether it is one. */
 static bool read_fate(Go *go, const char *line)
 {
-    static LntPattern frame = {"^\\S+\\.(Benchmark\\w*)\\((?:0x|\\.\\.\\.)", NULL};
+    static LntPattern frame = {"^(\\S+?)(?:_test)?\\.(Benchmark\\w*)\\((?:0x|\\.\\.\\.)", NULL};
     static LntPattern exit_status = {"^exit status \\d+$", NULL};
     static LntPattern crash = {
         "^(?:panic: |fatal error: |SIG[A-Z]+: |signal: |\\*\\*\\* Test killed)", NULL};
@@ -309,10 +306,10 @@ static bool read_fate(Go *go, const char *line)
         /* A benchmark that panics in its only iteration prints no time, and Go may get as far as
          * this line, or even exit, before the panic is reported. */
         if (go->waiting && go->has_only_count) {
-            lnt_text_replace(&go->processors, g_strdup(processors_of(go->waiting)));
+            lnt_text_replace(&go->processors, g_strdup(lnt_go_processors(go->waiting)));
             blame(go, go->waiting);
         }
-        go->failed = go->explained = go->crashed = false;
+        go->has_begun = go->failed = go->explained = go->crashed = false;
     } else if (*line == 'F' && (match = lnt_pattern_match(&failed_package, line))) {
         go->failed = true;
         end_program(go, match[1]);
@@ -324,7 +321,10 @@ static bool read_fate(Go *go, const char *line)
     } else if (lnt_pattern_test(&crash, line)) {
         go->crashed = true;
     } else if (go->crashed && (match = lnt_pattern_match(&frame, line))) {
-        blame(go, go->waiting ? go->waiting : match[1]);
+        /* Go prints "pkg:" only once the first benchmark has survived an iteration. */
+        if (!go->has_begun && !go->waiting)
+            lnt_text_replace(&go->package, g_uri_unescape_string(match[1], NULL));
+        blame(go, go->waiting ? go->waiting : match[2]);
     } else {
         return false;
     }
@@ -425,7 +425,9 @@ static void read_file(LntInput *input)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GTree) statuses = g_tree_new_full(compare_names, NULL, g_free, NULL);
+    g_autoptr(LntGoNames) names = lnt_go_names_new(input);
     Go go = {.input = input,
+             .names = names,
              .printed = printed,
              .config = config,
              .directions = directions,

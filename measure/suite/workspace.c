@@ -21,9 +21,10 @@ bool lnt_session_check(const LntSession *session, GError **error)
 {
     const LntSettings *settings = session->engine->settings;
     if (settings->recipe.benchmarks->len == 0)
-        return lnt_fail(error, "no benchmark is described" LNT_HINT
-                               "write lnt-analyze.ini beside the store, with 'command = ...' under "
-                               "[build] and 'time = COMMAND' under [benchmark NAME]");
+        return lnt_fail(
+            error, "no benchmark is described" LNT_HINT
+                   "write lnt-analyze.ini here, or beside the store, with 'command = ...' under "
+                   "[build] and 'time = COMMAND' under [benchmark NAME]");
     LNT_FOR_EACH (const LntBenchmark, benchmark, settings->recipe.benchmarks) {
         g_auto(GStrv) words = lnt_benchmark_words(benchmark, error);
         if (!words)

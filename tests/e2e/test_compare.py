@@ -245,3 +245,10 @@ def test_two_machines_side_by_side(lnt):
     assert "no machine 'icc'" in lnt.error("compare", "gcc@", "icc@")
     error = lnt.error("compare", "2", "2", "--machine", "gcc", "--machine", "ci@clang")
     assert "both 'gcc' and 'ci@clang'" in error and "compare A@ B@" in error
+
+
+def test_a_large_suspect_is_listed_before_a_small_change_of_environment(lnt):
+    lnt.write_rows("old.csv", run(dict(small=spread(1), large=[1]), hash="same"))
+    lnt.write_rows("new.csv", run(dict(small=spread(1.05), large=[2]), hash="same"))
+    assert list(verdicts(lnt.rows("compare", "old.csv", "new.csv")).items()) == [
+        ("large", "suspect"), ("small", "environment")]

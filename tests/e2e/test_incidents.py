@@ -263,3 +263,13 @@ def test_a_replay_gives_each_incident_a_few_lines_in_the_order_of_time(lnt):
     assert re.findall(r"└ (\d+) regressions on 2 machines at (\S+)", text) == [
         ("2", "10..11"), ("10", "21..22"), ("2", "26..27")]
     assert text.count("regressed") == 2 + 3 + 2 and lnt("replay", "--all").count("regressed") == 14
+
+
+def test_no_suspect_leads_an_incident_of_regressions_in_a_replay(lnt):
+    document = lnt.json("replay", DATASET)
+    verdict = {row["id"]: row["verdict"] for row in document["findings"]}
+    lists = [[verdict[one] for one in incident["findings"]] for incident in document["incidents"]]
+    mixed = [verdicts for verdicts in lists if {"regressed", "suspect"} <= set(verdicts)]
+    assert mixed
+    for verdicts in mixed:
+        assert "regressed" not in verdicts[verdicts.index("suspect"):]

@@ -22,7 +22,7 @@ def test_the_actions_history_has_a_machine_for_each_suite_and_for_pull_requests(
     assert got.column("revision", machine="Rust") == ["bbbb", "aaaa"]
     assert got.values("parse", machine="Rust") == [1.5e-6, 1.6e-6]
     assert got.values("parse", machine="Rust/pull-requests") == [9e-6]
-    assert got.values("parse", machine="C++") == [0.003, 0.005]
+    assert got.values("parse", "real_time", machine="C++") == [0.003, 0.005]
     assert got.tests(machine="C++") == {"parse"}
     assert got.column("better", machine="Free") == ["higher"]
     as_json = changed(lnt, "github-action/data.js", "window.BENCHMARK_DATA = ", "")
@@ -46,7 +46,7 @@ def test_each_way_that_the_action_has_written_go_is_read(lnt):
 
 def test_the_actions_suites_stay_apart_on_one_machine(lnt):
     got = Read(lnt, RESULTS / "github-action/data.js", "--machine", "m")
-    assert got.values("C++/parse") == [0.003, 0.005]
+    assert got.values("C++/parse", "real_time") == [0.003, 0.005]
     assert got.values("Rust/parse", revision="bbbb") == [1.5e-6]
 
 

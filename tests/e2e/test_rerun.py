@@ -112,6 +112,7 @@ def test_it_can_time_the_command(lnt):
 
 @pytest.mark.parametrize("trouble, options, status, message", [
     ("echo oops >&2; exit 3", [], 2, "exited with 3: oops"),
+    ("echo 'panic: boom' >&2; echo main.go:7 >&2; exit 2", [], 2, "exited with 2: panic: boom"),
     ("kill -ABRT $$", [], 2, "killed by signal 6"),
     ("echo fast; exit", [], 2, "no bare number"),
     ("exit 125", [], 0, "exited with 125"),
