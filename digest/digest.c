@@ -100,6 +100,24 @@ static bool add_branch(LntDigest *digest, const LntEngine *engine, LntHistory *b
     return true;
 }
 
+/* A machine that has neither news nor a new run has only the suspects that earlier digests saw. A
+ * mail about other machines leaves them out, or those of a retired machine would be in every mail.
+ */
+static void drop_idle_suspects(LntDigest *digest, const LntDeliveries *before)
+{
+    bool has_news = digest->closed->len > 0 || digest->stale->len > 0;
+    LNT_FOR_EACH_POINTER (const LntSection, section, digest->report->sections)
+        has_news |= lnt_digest_lead_of(section) != NULL;
+    if (!has_news)
+        return;
+    LNT_FOR_EACH_POINTER (LntSection, section, digest->report->sections) {
+        const LntMailMark *mark = lnt_mail_mark_find(before, section->history->machine);
+        if (mark && !lnt_digest_lead_of(section) &&
+            lnt_mail_mark_at_end(section->history).newest_batch <= mark->newest_batch)
+            g_array_set_size(section->entries, 0);
+    }
+}
+
 static bool add_machine(LntDigest *digest, const LntEngine *engine, LntHistory *history,
                         const LntDeliveries *before, GError **error)
 {
@@ -165,8 +183,10 @@ LntDigest *lnt_digest_new(const LntEngine *engine, const LntDigestOptions *optio
         if (!add_machine(digest, engine, histories->pdata[i], before, error))
             return NULL;
     }
-    if (!lnt_digest_add_stale(digest, engine, histories, before, error) ||
-        !lnt_report_find_incidents(digest->report, error))
+    if (!lnt_digest_add_stale(digest, engine, histories, before, error))
+        return NULL;
+    drop_idle_suspects(digest, before);
+    if (!lnt_report_find_incidents(digest->report, error))
         return NULL;
     g_ptr_array_sort(digest->report->sections, compare_sections);
     g_array_sort(digest->closed, compare_closed);

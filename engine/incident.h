@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const LntEntry *entry; /* its finding there; or NULL */
     bool is_clean;         /* it has none, and was measured before and after the range */
+    bool lacks_test;       /* the machine has never had this test */
 } LntTestState;
 
 /* The verdict of its finding, "clean" or "not measured". */
@@ -64,8 +65,8 @@ struct LntIncident {
     LntMember lead;                /* the worst of those that are listed most prominently */
     GArray *effects;               /* LntEffect, in the order of the members */
     /* An LntIncidentRow for each series that failed, regressed or is suspect of it, the worst
-     * first. It is empty in a report on one machine, a history and a trend, and for an incident
-     * that is only counted. */
+     * first, if several machines have its test. It is empty in a history and a trend, and for an
+     * incident that is only counted. */
     GArray *rows;
 };
 

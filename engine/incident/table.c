@@ -17,12 +17,26 @@ static char *series_key(const LntEntry *entry)
     return g_strjoin("\n", of_values ? entry->metric : "", entry->test, NULL);
 }
 
+/* Whether the machine has ever had the entry's test. Every machine has a total. */
+static bool has_test(const LntSection *machine, const LntEntry *entry)
+{
+    return entry->finding.test == LNT_NO_ID ||
+           lnt_catalog_find_test(machine->history->catalog, entry->test) != LNT_NO_ID;
+}
+
+/* A row compares machines, so a test that only one of them has ever had gets none. */
 static bool deserves_row(const LntMember *member)
 {
     const LntEntry *entry = member->entry;
-    return member->listing != LNT_LISTED_NOWHERE &&
-           (lnt_verdict_is_bad(entry->finding.verdict) ||
-            (entry->finding.verdict == LNT_VERDICT_SUSPECT && lnt_entry_is_worse(entry)));
+    bool is_worse = lnt_verdict_is_bad(entry->finding.verdict) ||
+                    (entry->finding.verdict == LNT_VERDICT_SUSPECT && lnt_entry_is_worse(entry));
+    if (member->listing == LNT_LISTED_NOWHERE || !is_worse)
+        return false;
+    const GPtrArray *machines = member->section->report->machines;
+    guint n_with_test = 0;
+    for (guint i = 0; i < machines->len && n_with_test < 2; i++)
+        n_with_test += has_test(machines->pdata[i], entry);
+    return n_with_test == 2;
 }
 
 /* Adds the rows, and returns a table from each one's series_key to its states. */
@@ -127,6 +141,8 @@ static bool fill_column(const LntCluster *cluster, GHashTable *index, const LntS
         if (g_str_equal(member->entry->history->machine, section->history->machine))
             enter(index, column, member->entry);
     }
+    LNT_FOR_EACH (const LntIncidentRow, row, incident->rows)
+        row->states[column].lacks_test = !has_test(section, row->worst);
     if (!has_gaps(incident, column))
         return true;
     Sides sides = sides_of(cluster, section, timeline);

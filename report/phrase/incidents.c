@@ -145,7 +145,8 @@ static void add_machines(LntGrid *grid, const LntIncidentRow *row, const LntRepo
         GString *names = g_string_new(NULL);
         guint count = 0;
         for (guint i = 0; i < report->machines->len; i++) {
-            if (kind_of(row->states[i]) == kind && count++ < most)
+            LntTestState state = row->states[i];
+            if (!state.lacks_test && kind_of(state) == kind && count++ < most)
                 lnt_phrase_append(names, ", ", g_strdup(machine_of(report->machines->pdata[i])));
         }
         lnt_phrase_append(names, " ", lnt_phrase_rest(count - MIN(count, most), NULL));

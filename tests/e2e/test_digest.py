@@ -339,15 +339,26 @@ def test_a_regression_that_a_rerun_confirms_is_not_mailed_again(lnt):
     assert "m at 30: nothing new" in send(lnt, "--always").text
 
 
-def test_a_suspect_is_mailed_only_once_it_is_confirmed(lnt):
+def history_with_suspect(lnt):
     for permille in range(10, 120, 5):
         rows = history(samples=1, noise=0.01, steps={("t3", 30): 1 + permille / 1000})
         found = lnt.rows("report", lnt.write_rows("trial.csv", rows))
         if {row["verdict"] for row in found if row["revision"] == "30"} == {"suspect"}:
-            break
-    else:
-        pytest.fail("no size of step gives a suspect")
-    load(lnt, rows)
+            return rows
+    pytest.fail("no size of step gives a suspect")
+
+
+@pytest.mark.parametrize("is_idle", [False, True])
+def test_a_mail_about_another_machine_has_only_the_suspects_of_new_runs(lnt, is_idle):
+    load(lnt, history_with_suspect(lnt))
+    if is_idle:
+        assert send(lnt) is None
+    load(lnt, [{**row, "machine": "other"} for row in history(steps={("t5", 30): 1.3})])
+    assert named(send(lnt)) & {"t3", "t5"} == ({"t5"} if is_idle else {"t3", "t5"})
+
+
+def test_a_suspect_is_mailed_only_once_it_is_confirmed(lnt):
+    load(lnt, history_with_suspect(lnt))
     assert send(lnt) is None
     mail = send(lnt, "--always")
     assert "nothing new" in mail.subject

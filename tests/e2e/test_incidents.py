@@ -247,6 +247,16 @@ def test_many_machines_are_listed_by_state(lnt):
                      r". m0, m1, m2 and 2 more +m5 +m6 +t0", lnt("report"))
 
 
+def test_machines_of_another_suite_are_not_listed_as_not_measured(lnt):
+    others = [[{**row, "test": "other"} for row in machine(f"o{i}", range(1, 21), {}, tests=1)]
+              for i in range(6)]
+    store(lnt, machine("a", range(1, 21), {("t0", 20): 1.5, ("t11", 20): 1.5}),
+          machine("behind", range(1, 20), {}, tests=11), *others)
+    text = lnt("report")
+    assert re.search(r"not measured on +test\n. a +behind +t0\n. net effect", text)
+    assert re.search(r"% +t11 +on a", text)
+
+
 def test_the_readmes_example_ranks_times_and_large_suspects_before_sizes(lnt):
     rows = re.findall(r"^│ +[+-][\d.]+%  (.*)", lnt("report", DATASET, "--revision", 18), re.M)
     kinds = ["size" if "code_size" in row else "suspect" if "suspect" in row else "time"
