@@ -334,9 +334,10 @@ static void find_movers(LntTotal *total, const GArray *values)
     }
 }
 
-/* Appends the total of `values`, the LntMover of one metric, unless there are none. */
-static void add_total(const LntTotals *totals, const GArray *values, LntPosition against,
-                      GArray *out)
+/* Appends the total of `values`, the LntMover of one metric, unless there are none. Its movers are
+ * chosen from `candidates`. */
+static void add_total(const LntTotals *totals, const GArray *values, const GArray *candidates,
+                      LntPosition against, GArray *out)
 {
     if (values->len == 0)
         return;
@@ -359,7 +360,7 @@ static void add_total(const LntTotals *totals, const GArray *values, LntPosition
     total.geomean_after = n_positive > 0 ? exp(log_after / n_positive) : NAN;
     if (!can_be_added(totals->catalog, totals->settings, values))
         total.sum_before = total.sum_after = NAN;
-    find_movers(&total, values);
+    find_movers(&total, candidates);
     g_array_append_val(out, total);
 }
 
@@ -370,7 +371,30 @@ void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out)
         if (only && only != metric->name)
             continue;
         LntPosition against = find_moves(totals, metric, moves);
-        add_total(totals, moves, against, out);
+        add_total(totals, moves, moves, against, out);
+    }
+}
+
+void lnt_totals_get_paired(const LntTotals *totals, GHashTable *pairs, GArray *out)
+{
+    g_autoptr(GArray) moves = lnt_array_new(LntMover);
+    LNT_FOR_EACH_POINTER (const Metric, metric, totals->metrics) {
+        LntPosition against = find_moves(totals, metric, moves);
+        g_autoptr(GArray) candidates = lnt_array_new(LntMover);
+        bool has_pair = false;
+        LNT_FOR_EACH (LntMover, move, moves) {
+            const LntPairedMove *pair = g_hash_table_lookup(pairs, GUINT_TO_POINTER(move->series));
+            if (pair) {
+                *move = (LntMover){move->series, pair->before, pair->after};
+                has_pair = true;
+            }
+            if (!pair || pair->has_changed)
+                g_array_append_vals(candidates, move, 1);
+        }
+        if (!has_pair || against == LNT_NO_POSITION)
+            continue;
+        add_total(totals, moves, candidates, against, out);
+        g_array_index(out, LntTotal, out->len - 1).is_paired = true;
     }
 }
 
@@ -472,7 +496,7 @@ static void finish_metric(LntTotalsSpan *span, const LntTotals *totals, const Me
         if (!isnan(change.before) && has_moved(&change, is_noisy))
             g_array_append_val(moves, move);
     }
-    add_total(totals, moves, span->from, span->totals);
+    add_total(totals, moves, moves, span->from, span->totals);
 }
 
 void lnt_totals_span_step(LntTotalsSpan *span, const LntTotals *totals, GHashTable *changed)

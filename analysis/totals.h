@@ -25,6 +25,18 @@ void lnt_totals_step(LntTotals *totals, const LntResults *results, const GArray 
  * `only`, which is interned. Its `noise` is left NAN. */
 void lnt_totals_get(const LntTotals *totals, const char *only, GArray *out);
 
+/* What a test's earlier build and its new one measure on a machine in one and the same state. */
+typedef struct {
+    double before, after;
+    bool has_changed; /* the difference is more than noise */
+} LntPairedMove;
+
+/* Two runs meet the machine in different states, which can move a total far more than the code did.
+ * This appends the totals of the last run stepped with the `pairs` (GUINT_TO_POINTER of a series ->
+ * LntPairedMove) in the place of the two runs' own values. A pair that has not changed is no mover.
+ * A metric without a pair is left out. */
+void lnt_totals_get_paired(const LntTotals *totals, GHashTable *pairs, GArray *out);
+
 /* The state as bytes, for this build of the program alone. `load` takes a state that is new, and is
  * false if the bytes do not fit. */
 GBytes *lnt_totals_save(const LntTotals *totals);

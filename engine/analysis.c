@@ -5,6 +5,7 @@
 
 #include "analysis/stats/statistics.h"
 #include "engine/checkpoint.h"
+#include "engine/paired_totals.h"
 #include "engine/setup.h"
 #include "model/parallel.h"
 #include "store/store.h"
@@ -354,7 +355,7 @@ LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntR
     LntProgress progress = {.findings = findings, .past_totals = totals};
     GHashTable *runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lnt_results_unref);
     bool stepped = step_through(engine, history, range, &progress, runs, error);
-    lnt_totals_free(progress.totals);
+    g_autoptr(LntTotals) last_totals = progress.totals;
 
     g_autoptr(LntAnalysis) analysis = g_new(LntAnalysis, 1);
     *analysis = (LntAnalysis){
@@ -363,6 +364,7 @@ LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntR
         .last = range.last,
         .raised = lnt_array_new(LntEntry),
         .totals = lnt_array_new(LntTotal),
+        .paired_totals = lnt_array_new(LntTotal),
         .open = lnt_array_new(LntEntry),
         .triaged = lnt_array_new(LntEntry),
         .coverage = lnt_detector_coverage(progress.detector),
@@ -375,6 +377,8 @@ LntAnalysis *lnt_analysis_new(const LntEngine *engine, LntHistory *history, LntR
         return NULL;
     add_totals(analysis, totals, range.first_total);
     use_comparisons(analysis);
+    if (range.first_total <= range.last && !lnt_paired_totals_add(analysis, last_totals, error))
+        return NULL;
     return g_steal_pointer(&analysis);
 }
 
@@ -392,6 +396,7 @@ void lnt_analysis_free(LntAnalysis *analysis)
         return;
     g_array_unref(analysis->raised);
     g_array_unref(analysis->totals);
+    g_array_unref(analysis->paired_totals);
     g_array_unref(analysis->open);
     g_array_unref(analysis->triaged);
     g_hash_table_unref(analysis->runs);

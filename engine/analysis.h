@@ -13,11 +13,12 @@ typedef struct {
     LntHistory *history;
     LntPosition last; /* the newest run that was analysed */
 
-    GArray *raised;       /* LntEntry that were raised from the first wanted run on, oldest first */
-    GArray *totals;       /* LntTotal of the wanted runs, oldest first; only `last` has a noise */
-    GArray *open;         /* LntEntry of any run that still stand, ranked */
-    GArray *triaged;      /* those that stand but are accepted or muted, which `open` leaves out */
-    LntCoverage coverage; /* of `last` */
+    GArray *raised; /* LntEntry that were raised from the first wanted run on, oldest first */
+    GArray *totals; /* LntTotal of the wanted runs, oldest first; only `last` has a noise */
+    GArray *paired_totals; /* LntTotal of `last`, build against build; see paired_totals.h */
+    GArray *open;          /* LntEntry of any run that still stand, ranked */
+    GArray *triaged;       /* those that stand but are accepted or muted, which `open` leaves out */
+    LntCoverage coverage;  /* of `last` */
 
     struct LntDetector *detector; /* has stepped through `last` */
     GHashTable *runs, *evidence;  /* private */

@@ -141,6 +141,8 @@ LntSection *lnt_section_of_runs(const LntEngine *engine, LntReport *report, LntH
         !lnt_attendance_of_run(analysis, &section->attendance, error))
         return NULL;
     g_array_append_vals(section->past_totals, analysis->totals->data, analysis->totals->len);
+    g_array_append_vals(section->paired_totals, analysis->paired_totals->data,
+                        analysis->paired_totals->len);
     section->coverage = analysis->coverage;
     if (section->attendance.is_unbuilt && section->attendance.missing > 0)
         section->coverage.detectable = NAN;

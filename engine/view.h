@@ -137,6 +137,7 @@ typedef struct {
         *past_by_series;     /* series, or LNT_NO_ID for computed totals -> GPtrArray of LntEntry */
     GHashTable *span_totals; /* an element of `past` that is a drift, or NULL for the baseline ->
                                 GArray of LntTotal */
+    GArray *paired_totals;   /* LntTotal that stand in `totals` for those of `past_totals` */
     GStringChunk *text;
 } LntSection;
 

@@ -527,8 +527,9 @@ static char *describe_failure(const LntBisection *bisection)
                                                        100 * bisection->figures.change)
                                      : NULL;
     case LNT_BISECT_AMBIGUOUS:
-        return g_strdup_printf("one of the commits %.12s..%.12s, which could not be told apart",
-                               bisection->last_good, bisection->first_bad);
+        return g_strdup_printf(
+            "one of the commits %.12s..%.12s, since those between could not be built or run",
+            bisection->last_good, bisection->first_bad);
     case LNT_BISECT_GRADUAL:
         return g_strdup("no single commit: it came in several small steps");
     case LNT_BISECT_NOT_REPRODUCED:

@@ -111,7 +111,8 @@ typedef struct {
     double sum_before, sum_after;         /* NAN where a sum means nothing, as for rates */
     double geomean_before, geomean_after; /* over the tests that are positive in both */
     double noise; /* usual relative move of the geometric mean between runs; NAN if unknown */
-    guint32 n_movers, padding;
+    guint32 n_movers;
+    gboolean is_paired; /* it sets build against build, not run against run (analysis/totals.h) */
     LntMover movers[LNT_MOVERS]; /* the tests that moved it most, largest first */
 } LntTotal;
 

@@ -106,6 +106,7 @@ static void append_total(json_object *totals, const LntSection *section, const L
     lnt_json_set_number(object, "geomean_after", total->geomean_after);
     lnt_json_set_number(object, "geomean_change", named->change);
     lnt_json_set_number(object, "noise", total->noise);
+    lnt_json_set(object, "paired", json_object_new_boolean(total->is_paired));
     lnt_json_set_movers(object, total, section->history->catalog);
 }
 

@@ -20,6 +20,7 @@ static void free_section(gpointer data)
     g_ptr_array_unref(section->window);
     g_array_unref(section->past);
     g_array_unref(section->past_totals);
+    g_array_unref(section->paired_totals);
     g_ptr_array_unref(section->total_views);
     g_hash_table_unref(section->past_by_series);
     g_hash_table_unref(section->span_totals);
@@ -69,6 +70,7 @@ LntSection *lnt_report_add_section(LntReport *report, LntHistory *history)
         .window = lnt_results_array_new(),
         .past = lnt_array_new(LntEntry),
         .past_totals = lnt_array_new(LntTotal),
+        .paired_totals = lnt_array_new(LntTotal),
         .total_views = g_ptr_array_new_with_free_func((GDestroyNotify)lnt_total_view_free),
         .baseline = LNT_NO_POSITION,
         .past_by_series =

@@ -113,12 +113,46 @@ static int compare_total_views(gconstpointer a, gconstpointer b)
     return order ? order : lnt_metric_compare(left->main->metric, right->main->metric);
 }
 
+static const LntTotal *prefer_paired(const LntSection *section, const LntTotal *total)
+{
+    LNT_FOR_EACH (const LntTotal, paired, section->paired_totals) {
+        if (paired->series == total->series)
+            return paired;
+    }
+    return total;
+}
+
+static bool is_shown_unchanged(const LntSection *section, LntId series)
+{
+    LNT_FOR_EACH (const LntEntry, entry, section->entries) {
+        if (entry->finding.series == series)
+            return entry->finding.verdict == LNT_VERDICT_UNCHANGED;
+    }
+    return false;
+}
+
+/* A test that the experiments of `try` found unchanged has moved only by chance. */
+static void drop_unchanged_movers(const LntSection *section, LntTotal *total)
+{
+    guint32 kept = 0;
+    for (guint32 i = 0; i < total->n_movers; i++) {
+        if (!is_shown_unchanged(section, total->movers[i].series))
+            total->movers[kept++] = total->movers[i];
+    }
+    total->n_movers = kept;
+}
+
 static void add_run_totals(LntSection *section)
 {
-    LNT_FOR_EACH (const LntTotal, figures, section->past_totals) {
+    /* After a failed build, a total would only show that the tests have kept their old values. */
+    if (section->attendance.is_unbuilt &&
+        section->attendance.missing == section->attendance.expected)
+        return;
+    LNT_FOR_EACH (const LntTotal, of_runs, section->past_totals) {
         /* A first run is set against LNT_NO_POSITION, which is what 0 - 1 gives. */
-        if (figures->run != section->last || figures->against != section->last - 1)
+        if (of_runs->run != section->last || of_runs->against != section->last - 1)
             continue;
+        const LntTotal *figures = prefer_paired(section, of_runs);
         LntRunTotal total = {
             .figures = *figures,
             .metric = metric_of(section, figures),
@@ -126,7 +160,11 @@ static void add_run_totals(LntSection *section)
                                         section->report->settings),
             .change = figures->geomean_after / figures->geomean_before - 1,
         };
-        total.size = lnt_move_size(total.change, figures->noise, total.traits.min_change);
+        total.size = figures->is_paired && figures->n_movers == 0
+                         ? LNT_MOVE_NOISE
+                         : lnt_move_size(total.change, figures->noise, total.traits.min_change);
+        if (section->is_paired)
+            drop_unchanged_movers(section, &total.figures);
         g_array_append_val(section->totals, total);
     }
 }

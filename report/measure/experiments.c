@@ -62,8 +62,10 @@ static const char *outcome_name(const LntRerun *rerun)
         [LNT_CONCLUSION_CHANGED] = "confirmed",
         [LNT_CONCLUSION_UNCHANGED] = "retracted",
     };
+    /* A night's comparison comes before its report, so nobody has seen a finding to retract. */
     if (!rerun->failure && rerun->conclusion == LNT_CONCLUSION_UNCHANGED &&
-        rerun->target->entry.finding.verdict == LNT_VERDICT_UNCHANGED)
+        (rerun->target->kind == LNT_EXPERIMENT_COMPARE ||
+         rerun->target->entry.finding.verdict == LNT_VERDICT_UNCHANGED))
         return "unchanged";
     return rerun->failure ? failures[rerun->failure->code] : conclusions[rerun->conclusion];
 }

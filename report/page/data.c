@@ -125,12 +125,23 @@ static json_object *other_moves(const LntTotalView *total)
     return moves;
 }
 
+/* Tonight's total if it sets build against build, and so differs from the chart's; else NULL. */
+static const LntTotal *paired_figures(const LntTotalView *total)
+{
+    return total->tonight && total->tonight->figures.is_paired ? &total->tonight->figures : NULL;
+}
+
 /* "4.246 s → 5.413 s" of the sum, with its change where the card's figure is another. */
 static char *describe_sum(const LntSection *section, const LntTotalView *total)
 {
     LntPosition from = lnt_section_baseline(section);
     double before = from < section->last ? lnt_series_view_value(total->sum, from) : NAN;
     double after = lnt_series_view_value(total->sum, LNT_NO_POSITION);
+    const LntTotal *paired = paired_figures(total);
+    if (paired) {
+        before = paired->sum_before;
+        after = paired->sum_after;
+    }
     g_autofree char *levels = lnt_phrase_levels(before, after, total->main->traits.unit);
     double rise = total->geomean ? lnt_rise(before, after) : NAN;
     g_autofree char *change = lnt_phrase_wrap(" (", lnt_phrase_percent(rise), ")");
@@ -149,12 +160,16 @@ static char *describe_total(const LntSection *section, const LntTotalView *total
               : describe_sum(section, total),
         newest ? lnt_phrase_count(newest->n_tests, "test", "tests") : NULL,
         tonight ? lnt_phrase_wrap("noise ", lnt_phrase_noise(tonight), "") : NULL,
+        g_strdup(paired_figures(total) ? "build against build" : ""),
         g_strdup(total->main->traits.higher_is_better ? "higher is better" : ""));
 }
 
 /* The change against the baseline or, where there is none, the value. */
-static char *describe_figure(const LntSection *section, const LntSeriesView *view)
+static char *describe_figure(const LntSection *section, const LntTotalView *total)
 {
+    if (paired_figures(total) && isfinite(total->tonight->change))
+        return lnt_phrase_percent(total->tonight->change);
+    const LntSeriesView *view = total->main;
     LntPosition from = lnt_section_baseline(section);
     double change = from < section->last ? lnt_series_view_change(view, from) : NAN;
     if (section->report->kind == LNT_REPORT_TREND)
@@ -214,7 +229,7 @@ static void add_totals(const Machine *machine)
                           total->supplied  ? "from the harness"
                           : total->geomean ? "geometric mean"
                                            : "sum");
-        lnt_json_set(card, "figure", lnt_page_take(describe_figure(section, total->main)));
+        lnt_json_set(card, "figure", lnt_page_take(describe_figure(section, total)));
         lnt_json_set(card, "facts", lnt_page_take(describe_total(section, total)));
         if (trend)
             set_trend_label(card, section, total);

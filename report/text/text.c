@@ -65,6 +65,8 @@ static char *describe_mean(const LntRunTotal *total)
     g_autofree char *change = lnt_phrase_percent(total->change), *noise = lnt_phrase_noise(total);
     if (!*change)
         return NULL;
+    if (total->figures.is_paired)
+        return g_strdup_printf("geomean %s (build against build)", change);
     return *noise ? g_strdup_printf("geomean %s (noise %s)", change, noise)
                   : g_strconcat("geomean ", change, NULL);
 }

@@ -50,6 +50,28 @@ def test_a_night_without_a_change_measures_one_control(lnt):
     assert len(project.measured(commit)) == 1
 
 
+def test_the_totals_of_a_night_are_not_moved_by_the_load_of_the_machine(lnt):
+    script = 'awk "BEGIN { print $(cat $1) * $LOAD }"\n'
+    settings = SETTINGS.replace("cat {build}", "sh loaded.sh {build}")
+    project = Project(lnt, settings, {**FILES, "loaded.sh": script})
+    lnt("run", env={"LOAD": "2"})
+    project.commit({"b/a": "8\n", "b/b": "2.0\n"})
+    night = lnt.run("run", env={"LOAD": "1"})
+    assert "geomean +100.0% (build against build)" in night.stdout
+    assert "b/b: unchanged" in night.stderr
+    total, = lnt.json("report")["totals"]
+    assert (total["sum_before"], total["sum_after"]) == pytest.approx((6, 13))
+    assert [mover["test"] for mover in total["movers"]] == ["b/a"]
+    assert "sum 6 s → 13 s" in lnt("report", "--format", "html")
+
+    idle(project)
+    total, = lnt.json("run", env={"LOAD": "3"})["totals"]
+    assert (total["geomean_change"], total["movers"], total["paired"]) == (0, [], True)
+
+    project.commit(BROKEN)
+    assert "Totals" not in lnt("run")
+
+
 def test_a_dry_run_lists_the_commands_and_leaves_nothing(lnt):
     project = Project(lnt, SETTINGS, FILES)
     text = lnt("run", "--dry-run")
@@ -84,6 +106,7 @@ def test_unbuildable_commits_beside_the_culprit_leave_a_range(lnt):
     idle(project)
     row = regression(lnt, "run")
     assert row["culprit"] == "" and f"one of the commits {good[:12]}..{bad[:12]}" in row["remarks"]
+    assert "could not be built or run" in row["remarks"]
 
 
 def test_of_two_culprits_the_larger_is_named_with_its_share(lnt):

@@ -35,6 +35,13 @@ def test_each_changed_test_gets_a_row_in_every_format(lnt, project):
         assert "+100.0%" in text and "input changed: b/a" in text
 
 
+def test_an_unchanged_test_is_not_named_as_a_mover_of_the_total(lnt, project):
+    project.edit({"b/a": "2\n", "b/b": "1.001\n"})
+    assert verdicts(lnt, status=1) == {"b/a": "regressed", "b/b": "unchanged"}
+    total, = lnt.json("try", status=1)["totals"]
+    assert [mover["test"] for mover in total["movers"]] == ["b/a"]
+
+
 def test_a_patch_answers_only_for_what_began_with_it(lnt, project):
     project.git("checkout", "-q", "-b", "topic")
     project.commit({"b/a": "2\n"})
