@@ -7,7 +7,8 @@
  *
  * 1. a cluster in whose range it can lie, and in which its series moved the same way;
  * 2. else the cluster that has the other findings of its range, if there is just one. A total has
- *    no cause of its own, so of several it joins the largest;
+ *    no cause of its own, so of several it joins the largest. An improvement is never bisected, so
+ *    it is not put down to the commit that was found to slow other tests;
  * 3. else a cluster for what is left of its range.
  *
  * Ranges that merely overlap are never joined, since that would narrow them on no evidence. */
@@ -222,6 +223,21 @@ static LntCluster *largest_of(const GPtrArray *clusters)
     return largest;
 }
 
+static bool is_gain_beside_culprit(const LntEntry *entry, const LntCluster *cluster)
+{
+    if (entry->finding.verdict != LNT_VERDICT_IMPROVED || g_str_equal(entry->test, LNT_TOTAL_TEST))
+        return false;
+    bool has_culprit = false;
+    LNT_FOR_EACH_POINTER (const LntTracked, other, cluster->findings) {
+        if (!lnt_entry_culprit(other->member.entry))
+            break; /* those with a culprit are placed first */
+        if (g_str_equal(other->member.entry->test, entry->test))
+            return false;
+        has_culprit = true;
+    }
+    return has_culprit;
+}
+
 static void place_step(const Sorter *sorter, const Step *step)
 {
     LNT_FOR_EACH_POINTER (LntTracked, finding, step->findings) {
@@ -233,16 +249,16 @@ static void place_step(const Sorter *sorter, const Step *step)
     }
     const GPtrArray *of_range = g_hash_table_lookup(sorter->by_range, step->range);
     guint n_causes = of_range ? of_range->len : 0;
+    LntCluster *only_cause = n_causes == 1 ? of_range->pdata[0] : NULL;
     LNT_FOR_EACH_POINTER (LntTracked, finding, step->findings) {
         if (finding->cluster)
             continue;
         finding->member.is_shared =
             n_causes > 1 && g_str_equal(finding->member.entry->test, LNT_TOTAL_TEST);
-        join(sorter,
-             n_causes == 1 || finding->member.is_shared
-                 ? largest_of(of_range)
-                 : cluster_in(sorter, sorter->rests, step->range, step),
-             step, finding);
+        LntCluster *cluster = finding->member.is_shared ? largest_of(of_range) : only_cause;
+        if (!cluster || is_gain_beside_culprit(finding->member.entry, cluster))
+            cluster = cluster_in(sorter, sorter->rests, step->range, step);
+        join(sorter, cluster, step, finding);
     }
 }
 

@@ -83,6 +83,15 @@ static void write_assembly(const LntHtml *page, const LntDiffDetail *detail)
     }
 }
 
+/* A line's time includes its calls, so it can change where the function's own time is noise. A
+ * badge that said "noise" above that line would contradict it. */
+static bool has_changed_only_in_a_line(const LntDiffDetail *detail, LntScale scale)
+{
+    const LntMove *move = &detail->row->moves[scale];
+    return !move->is_all && lnt_delta(&move->rest, scale).verdict == LNT_DELTA_NOISE &&
+           detail->lines && lnt_source_lines_most_changed(detail->lines, scale);
+}
+
 static void write_summary(GString *out, const LntDiffDetail *detail)
 {
     const LntSourceRow *row = detail->row;
@@ -90,6 +99,8 @@ static void write_summary(GString *out, const LntDiffDetail *detail)
     lnt_html_element(out, "code", "", lnt_diff_function_name(row->function));
     lnt_html_element(out, "small", "faint", lnt_diff_place(row->function));
     for (LntScale scale = 0; scale < LNT_SCALES; scale++) {
+        if (!detail->is_caller && has_changed_only_in_a_line(detail, scale))
+            continue;
         g_autofree char *classes = g_strjoin(" ", "badge", lnt_diff_scale_name(scale),
                                              lnt_html_tone(lnt_diff_row_style(row, scale)), NULL);
         lnt_html_element(out, "span", classes,

@@ -203,6 +203,17 @@ def test_a_regression_stays_open_until_it_is_fixed(lnt, values):
     assert findings(lnt, "run", "--check") == [("b/a", "improved", "raised")]
 
 
+def test_a_fix_is_not_put_down_to_the_culprit_of_another_regression(lnt):
+    project = begin(lnt)
+    project.commit({"b/a": "2\n"})
+    lnt("run")
+    project.commit({"b/a": "1\n"})
+    culprit = project.commit({"b/b": "4\n"})
+    incidents = lnt.json("run")["incidents"]
+    assert [(one["verdict"], one["culprit"], len(one["findings"])) for one in incidents] == [
+        ("regressed", culprit, 1), ("improved", None, 1)]
+
+
 def test_a_broken_build_fails_once_and_never_passes(lnt):
     project = begin(lnt)
     project.commit(BROKEN)
