@@ -385,7 +385,8 @@ void lnt_totals_get_paired(const LntTotals *totals, GHashTable *pairs, GArray *o
         LNT_FOR_EACH (LntMover, move, moves) {
             const LntPairedMove *pair = g_hash_table_lookup(pairs, GUINT_TO_POINTER(move->series));
             if (pair) {
-                *move = (LntMover){move->series, pair->before, pair->after};
+                move->before = pair->before;
+                move->after = pair->after;
                 has_pair = true;
             }
             if (!pair || pair->has_changed)

@@ -263,6 +263,17 @@ def test_time_that_moved_never_leads(lnt, old, new, moved):
     assert (next(iter(rows)) == "slow") == bool(moved)
 
 
+def test_a_panel_with_a_changed_line_is_not_called_noise(lnt, builds):
+    def heading(**new):
+        builds.sample("new", **new)
+        page = lnt("profile", "diff", "old", "new", "--function", "loops", "--format", "html")
+        return re.search(r"<summary><code[^>]*>loops<.*?</summary>", page)[0]
+
+    builds.sample("old", first=900, inner=100)
+    assert "noise" in heading(first=900, inner=100)
+    assert "noise" not in heading(first=100, inner=900)
+
+
 def test_the_caller_whose_calls_grew_is_named(lnt):
     write_both(lnt, chains, {"main;often;copy": 900, "main;walk;walk;copy": 100},
                {"main;often;copy": 900, "main;walk;walk;copy": 700})
