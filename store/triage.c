@@ -8,7 +8,7 @@
 static const char *new_name_of(const LntTriage *triage)
 {
     char number[G_ASCII_DTOSTR_BUF_SIZE];
-    if (triage->kind != LNT_TRIAGE_ACCEPT || isnan(triage->level))
+    if (triage->kind != LNT_TRIAGE_ACCEPT || (isnan(triage->level) && !triage->after))
         return triage->new_name;
     g_autofree char *text =
         g_strjoin(" ", g_ascii_dtostr(number, sizeof number, triage->level), triage->after, NULL);
@@ -129,6 +129,7 @@ void lnt_triage_merge(LntStore *store, const LntBatches *from, const char *machi
         LntTriage moved = *original;
         moved.machine = (char *)machine;
         moved.revision = lnt_stored_revision(renamed, moved.revision);
+        moved.after = lnt_stored_revision(renamed, moved.after);
         bool held_for_all =
             !original->machine && g_hash_table_contains(held, &(guint64){content_key(original)});
         if (!held_for_all && !g_hash_table_contains(held, &(guint64){content_key(&moved)}))

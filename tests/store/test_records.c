@@ -165,6 +165,28 @@ static void test_a_merge_follows_a_renamed_run_and_adds_once(G_GNUC_UNUSED void 
     assert_true(g_strv_equal((const char *const *)wrong, (const char *[]){"branches", NULL}));
 }
 
+static void test_a_merged_accept_keeps_its_lower_bound(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(LntStore) store = store_with_run("a.db", 1), other = store_with_run("b.db", 2);
+    LntTriage accept = {.kind = LNT_TRIAGE_ACCEPT,
+                        .until = LNT_NO_TIME,
+                        .test = "test1",
+                        .revision = "later",
+                        .after = "night",
+                        .level = NAN};
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
+    g_ptr_array_add(added, &accept);
+    assert_true(lnt_store_add_triage(other, added, NULL));
+    g_autoptr(LntHistory) from = lnt_store_history(other, "m", NULL);
+    assert_int_equal(made_import(store, from, other).new_runs, 1);
+
+    g_autoptr(GPtrArray) triage = lnt_store_triage(store, NULL);
+    assert_int_equal(triage->len, 1);
+    const LntTriage *merged = triage->pdata[0];
+    assert_string_equal(merged->after, "night-2");
+    assert_true(isnan(merged->level));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +196,7 @@ int main(void)
         FOLDER_TEST(test_a_mark_is_replaced_and_mail_adds_up),
         FOLDER_TEST(test_a_replaced_checkpoint_is_gone),
         FOLDER_TEST(test_a_merge_follows_a_renamed_run_and_adds_once),
+        FOLDER_TEST(test_a_merged_accept_keeps_its_lower_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
