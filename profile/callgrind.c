@@ -90,13 +90,21 @@ static bool is_known(const char *name)
     return name && *name && !g_str_equal(name, UNKNOWN_NAME);
 }
 
-/* Callgrind calls code without a symbol by its address. After an apostrophe it appends the depth of
- * a recursion or the callers, which would make several functions of one. */
+/* After an apostrophe, callgrind appends the depth of a recursion or the callers, which would make
+ * several functions of one. The apostrophe of a Rust lifetime, as in "for<'a>", begins a word. */
+static char *without_context(const char *name)
+{
+    const char *end = strchrnul(name, '\'');
+    while (*end && end > name && strchr("<& ", end[-1]))
+        end = strchrnul(end + 1, '\'');
+    return g_strndup(name, (size_t)(end - name));
+}
+
+/* Callgrind calls code without a symbol by its address. */
 static LntFunction *find_function(Reader *reader, const char *binary, const char *name)
 {
     bool has_symbol = is_known(name) && !g_str_has_prefix(name, "0x");
-    g_autofree char *symbol =
-        has_symbol ? g_strndup(name, strcspn(name, "'")) : g_strdup(LNT_UNKNOWN_SYMBOL);
+    g_autofree char *symbol = has_symbol ? without_context(name) : g_strdup(LNT_UNKNOWN_SYMBOL);
     const char *path = is_known(binary) ? binary : "";
     g_autofree char *key = g_strconcat(path, "\n", symbol, NULL);
     LntFunction *function = g_hash_table_lookup(reader->functions, key);

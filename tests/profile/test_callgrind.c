@@ -61,6 +61,17 @@ static void test_parts_positions_and_inlined_files(G_GNUC_UNUSED void **state)
                  "Ir 2 f@b.h:7\nIr 5 f@a.c:9\nDr 5 f@b.h:7\nDr 3 [unknown]@:0\n");
 }
 
+static void test_a_lifetime_is_part_of_a_name(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(LntProfile) profile = parse("events: Ir\nfn=call::<for<'a> fn(&'a u8)>\n1 2\n"
+                                          "fn=call::<for<'a> fn(&'a u8)>'2\n1 3\n"
+                                          "fn=call::<for<'a> fn(&'a str)>'main\n1 4\n");
+    const LntFunction *const *functions = (const LntFunction *const *)profile->functions->pdata;
+    assert_int_equal(profile->functions->len, 2);
+    assert_string_equal(functions[0]->symbol, "call::<for<'a> fn(&'a u8)>");
+    assert_string_equal(functions[1]->symbol, "call::<for<'a> fn(&'a str)>");
+}
+
 static void test_a_file_without_its_last_line_has_a_note(G_GNUC_UNUSED void **state)
 {
     g_autoptr(LntProfile) cut = parse("cmd: a\nevents: Ir\nsummary: 9\nfn=f\n1 2\n");
@@ -75,6 +86,7 @@ int main(void)
         cmocka_unit_test(test_a_leaf_is_divided_among_its_calls),
         cmocka_unit_test(test_a_stack_ends_where_the_caller_is_uncertain),
         cmocka_unit_test(test_parts_positions_and_inlined_files),
+        cmocka_unit_test(test_a_lifetime_is_part_of_a_name),
         cmocka_unit_test(test_a_file_without_its_last_line_has_a_note),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
