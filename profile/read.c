@@ -1,4 +1,5 @@
 /* Tells the format of a profile from its content, and calls its reader. */
+#include "model/parallel.h"
 #include "profile/code.h"
 #include "profile/formats.h"
 #include "profile/merge.h"
@@ -126,7 +127,7 @@ static GPtrArray *read_in_parallel(const char *const *paths, const char *label, 
     guint n = g_strv_length((char **)paths);
     g_autofree Reading *readings = g_new0(Reading, n);
     GThreadPool *pool =
-        g_thread_pool_new(run_reading, (gpointer)label, (int)g_get_num_processors(), FALSE, NULL);
+        g_thread_pool_new(run_reading, (gpointer)label, (int)lnt_count_cores(), FALSE, NULL);
     for (guint i = 0; i < n; i++) {
         readings[i].path = paths[i];
         g_thread_pool_push(pool, &readings[i], NULL);
