@@ -33,7 +33,8 @@ static bool read_numbers(const char *text, LntPrinted *printed)
     return true;
 }
 
-LntPrinted *lnt_printed_read(const GString *output, GError **error)
+/* Reads numbers, or any format of `import`. The error is of LNT_MEASURE_ERROR. */
+static LntPrinted *read_output(const GString *output, GError **error)
 {
     g_autoptr(LntPrinted) printed = g_new0(LntPrinted, 1);
     if (read_numbers(output->str, printed))
@@ -68,7 +69,7 @@ LntPrinted *lnt_printed_of(LntExecution *execution, GError **error)
 {
     if (execution->output &&
         g_error_matches(execution->error, LNT_MEASURE_ERROR, LNT_MEASURE_FAILED)) {
-        g_autoptr(LntPrinted) partial = lnt_printed_read(execution->output, NULL);
+        g_autoptr(LntPrinted) partial = read_output(execution->output, NULL);
         if (partial && partial->results) {
             partial->has_failed = !has_failure(partial->results);
             return g_steal_pointer(&partial);
@@ -77,7 +78,7 @@ LntPrinted *lnt_printed_of(LntExecution *execution, GError **error)
     if (!lnt_execution_check(execution, error))
         return NULL;
     if (execution->output)
-        return lnt_printed_read(execution->output, error);
+        return read_output(execution->output, error);
     LntPrinted *printed = g_new(LntPrinted, 1);
     *printed = (LntPrinted){.numbers = lnt_array_new(double),
                             .unit = g_intern_static_string(LNT_UNIT_SECONDS)};

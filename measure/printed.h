@@ -13,10 +13,8 @@ typedef struct {
     bool has_failed;     /* the harness ended with an error that none of its tests accounts for */
 } LntPrinted;
 
-/* Reads numbers, or any format of `import`. The error is of LNT_MEASURE_ERROR. */
-LntPrinted *lnt_printed_read(const GString *output, GError **error);
-
-/* The same for an execution, whose wall time is the result if it printed nothing for us. A harness
+/* Reads what an execution printed: numbers, or any format of `import`. The error is of
+ * LNT_MEASURE_ERROR. The wall time is the result if it printed nothing for us. A harness
  * may exit with an error and still have a report of the tests that worked. */
 LntPrinted *lnt_printed_of(LntExecution *execution, GError **error);
 

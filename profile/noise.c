@@ -123,7 +123,8 @@ static Kinship find_kinship(const GPtrArray *binaries, const GPtrArray *others)
 
 /* Another input may make one side run a binary that the other does not. If each side has one of its
  * own, those may be two builds under different names. */
-bool lnt_profiles_are_one_build(const LntProfile *old, const LntProfile *new)
+/* Whether the two ran the same program with the same libraries, by their build ids. */
+static bool are_one_build(const LntProfile *old, const LntProfile *new)
 {
     g_autoptr(GPtrArray) before = list_binaries(old);
     g_autoptr(GPtrArray) after = list_binaries(new);
@@ -163,7 +164,7 @@ static void allow_for(LntProfile *profile, double variation)
 
 void lnt_profiles_allow_for_noise(LntProfile *old, LntProfile *new)
 {
-    bool is_one_build = lnt_profiles_are_one_build(old, new);
+    bool is_one_build = are_one_build(old, new);
     allow_for(old, is_one_build ? ONE_BUILD_NOISE : USUAL_NOISE);
     allow_for(new, is_one_build ? ONE_BUILD_NOISE : USUAL_NOISE);
     if (is_one_build)

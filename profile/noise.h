@@ -10,9 +10,6 @@ LntTally lnt_tallies_sum(const GArray *tallies, guint n);
 /* Divides each function's noise among its hits and its stacks, in proportion to their counts. */
 void lnt_profile_share_noise(LntProfile *profile);
 
-/* Whether the two ran the same program with the same libraries, by their build ids. */
-bool lnt_profiles_are_one_build(const LntProfile *old, const LntProfile *new);
-
 /* Adds to both the noise that so few recordings can't show, before they are compared. If they are
  * one build, it adds more, and a note that says so. */
 void lnt_profiles_allow_for_noise(LntProfile *old, LntProfile *new);

@@ -25,7 +25,8 @@ typedef struct {
     int incident; /* or -1 */
 } Place;
 
-LntStyle lnt_page_style(const LntEntry *entry)
+/* A finding's colour, which it loses once it is accepted or muted. */
+static LntStyle style_of(const LntEntry *entry)
 {
     return entry->triage ? LNT_STYLE_FAINT : lnt_verdict_style(entry->finding.verdict);
 }
@@ -138,7 +139,7 @@ static gpointer add_row(LntPageFindings *findings, Place place, const LntEntry *
                         &entry->traits),
         lnt_page_take(lnt_entry_id(entry)),
         json_object_new_boolean(finding->raised < section->first || entry->inherited),
-        lnt_page_tone(lnt_page_style(entry)),
+        lnt_page_tone(style_of(entry)),
         lnt_page_text(decision_url(entry)),
         lnt_page_text(lnt_entry_culprit(entry)),
     };

@@ -50,9 +50,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntPageFindings, lnt_page_findings_clear)
 /* The numbers of the rows that mark the chart of a series, which are added if no list has them. */
 json_object *lnt_page_marks(LntPageFindings *findings, guint machine, const LntSeriesView *view);
 
-/* A finding's colour, which it loses once it is accepted or muted. */
-LntStyle lnt_page_style(const LntEntry *entry);
-
 /* Its metric where its name needs one, as a total's always does; else NULL. */
 const char *lnt_page_metric(const LntEntry *entry);
 
