@@ -21,7 +21,7 @@ struct LntTreePool {
 typedef struct {
     size_t capacity;
     GHashTable *index; /* key -> value; NULL for a list or a small object */
-    LntMember items[];
+    LntTreeMember items[];
 } Members;
 
 struct LntTree {
@@ -93,13 +93,13 @@ LntTree *lnt_tree_new_number(LntTreePool *pool, double number, const char *text)
     return scalar;
 }
 
-static Members *copy_members(LntTreePool *pool, const LntMember *items, size_t count,
+static Members *copy_members(LntTreePool *pool, const LntTreeMember *items, size_t count,
                              size_t capacity)
 {
-    Members *members = allocate(pool, sizeof(Members) + capacity * sizeof(LntMember));
+    Members *members = allocate(pool, sizeof(Members) + capacity * sizeof(LntTreeMember));
     *members = (Members){.capacity = capacity};
     if (count > 0)
-        memcpy(members->items, items, count * sizeof(LntMember));
+        memcpy(members->items, items, count * sizeof(LntTreeMember));
     return members;
 }
 
@@ -119,7 +119,7 @@ static void update_index(LntTreePool *pool, LntTree *container, size_t first)
                             (gpointer)members->items[i].value);
 }
 
-LntTree *lnt_tree_new_container(LntTreePool *pool, LntTreeType type, const LntMember *members,
+LntTree *lnt_tree_new_container(LntTreePool *pool, LntTreeType type, const LntTreeMember *members,
                                 size_t count)
 {
     LntTree *container = allocate(pool, sizeof(LntTree));
@@ -138,7 +138,7 @@ void lnt_tree_add(LntTreePool *pool, LntTree *container, const char *key, const 
         container->members->index = old->index;
     }
     container->members->items[container->length++] =
-        (LntMember){key ? lnt_tree_pool_copy(pool, key, strlen(key)) : NULL, value};
+        (LntTreeMember){key ? lnt_tree_pool_copy(pool, key, strlen(key)) : NULL, value};
     update_index(pool, container, container->length - 1);
 }
 
@@ -162,7 +162,7 @@ const LntTree *lnt_tree_get(const LntTree *object, const char *key)
     if (object->members->index)
         return g_hash_table_lookup(object->members->index, key);
     for (size_t i = object->length; i-- > 0;) {
-        const LntMember *member = &object->members->items[i];
+        const LntTreeMember *member = &object->members->items[i];
         if (*member->key == *key && strcmp(member->key, key) == 0)
             return member->value;
     }
@@ -217,15 +217,15 @@ bool lnt_tree_has_list(const LntTree *object, const char *key)
     return lnt_tree_type(lnt_tree_get(object, key)) == LNT_TREE_LIST;
 }
 
-const LntMember *lnt_tree_first(const LntTree *object)
+const LntTreeMember *lnt_tree_first(const LntTree *object)
 {
     bool has_members = object && object->type == LNT_TREE_OBJECT && object->length > 0;
     return has_members ? object->members->items : NULL;
 }
 
-const LntMember *lnt_tree_end(const LntTree *object)
+const LntTreeMember *lnt_tree_end(const LntTree *object)
 {
-    const LntMember *first = lnt_tree_first(object);
+    const LntTreeMember *first = lnt_tree_first(object);
     return first ? first + object->length : NULL;
 }
 

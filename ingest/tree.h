@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     const char *key;
     const LntTree *value;
-} LntMember;
+} LntTreeMember;
 
 LntTreePool *lnt_tree_pool_new(void);
 void lnt_tree_pool_free(LntTreePool *pool);
@@ -40,7 +40,7 @@ LntTree *lnt_tree_new_string(LntTreePool *pool, const char *text);
 LntTree *lnt_tree_new_number(LntTreePool *pool, double number, const char *text);
 
 /* A list or an object. The array is copied, but its keys and values are borrowed. */
-LntTree *lnt_tree_new_container(LntTreePool *pool, LntTreeType type, const LntMember *members,
+LntTree *lnt_tree_new_container(LntTreePool *pool, LntTreeType type, const LntTreeMember *members,
                                 size_t count);
 #define lnt_tree_new_list(pool) lnt_tree_new_container(pool, LNT_TREE_LIST, NULL, 0)
 #define lnt_tree_new_object(pool) lnt_tree_new_container(pool, LNT_TREE_OBJECT, NULL, 0)
@@ -93,12 +93,13 @@ bool lnt_tree_has_list(const LntTree *object, const char *key);
 
 /* Loops over an object's LntMembers in the order of the file, also over those that repeat a key. */
 #define LNT_FOR_MEMBERS(member, object)                                                            \
-    for (const LntMember *member = lnt_tree_first(object), *member##_end = lnt_tree_end(object);   \
+    for (const LntTreeMember *member = lnt_tree_first(object),                                     \
+                             *member##_end = lnt_tree_end(object);                                 \
          member != member##_end; member++)
 
 /* The first member and the end of the members. Both are NULL if there are none. */
-const LntMember *lnt_tree_first(const LntTree *object);
-const LntMember *lnt_tree_end(const LntTree *object);
+const LntTreeMember *lnt_tree_first(const LntTree *object);
+const LntTreeMember *lnt_tree_end(const LntTree *object);
 
 /* Appends "/key=value" for each member, in the order of the keys. */
 void lnt_tree_append_parameters(GString *name, const LntTree *parameters);

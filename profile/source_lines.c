@@ -36,7 +36,7 @@ typedef struct {
 static void count_stack(const LntWalk *walk, gpointer data)
 {
     Builder *builder = data;
-    const LntLevel *level = walk->levels, *end = level + walk->depth;
+    const LntStackLevel *level = walk->levels, *end = level + walk->depth;
     while (level < end && level->function != builder->functions[walk->side])
         level++;
     if (level == end)

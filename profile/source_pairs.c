@@ -399,7 +399,8 @@ void lnt_source_pairs_levels(const LntSourcePairs *pairs, const LntStack *stack,
 {
     g_array_set_size(levels, 0);
     for (guint i = 0; i < stack->depth; i++) {
-        LntLevel level = {g_hash_table_lookup(pairs->by_frame, stack->frames[i]), stack->frames[i]};
+        LntStackLevel level = {g_hash_table_lookup(pairs->by_frame, stack->frames[i]),
+                               stack->frames[i]};
         if (level.function)
             g_array_append_val(levels, level);
         if (!pairs->has_call_chains && !level.frame->is_inlined)

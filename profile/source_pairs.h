@@ -48,10 +48,10 @@ bool lnt_profile_has_inlined(LntProfile *profile, const char *name);
 typedef struct {
     const LntSourcePair *function;
     const LntFrame *frame;
-} LntLevel;
+} LntStackLevel;
 
-/* Replaces the LntLevel in `levels` with those of the stack, innermost first. There is at least
- * one, and the last is not inlined. */
+/* Replaces the LntStackLevel in `levels` with those of the stack, innermost first. There is at
+ * least one, and the last is not inlined. */
 void lnt_source_pairs_levels(const LntSourcePairs *pairs, const LntStack *stack, GArray *levels);
 
 /* Whether that build is known to have the function, with or without samples. */

@@ -3,13 +3,13 @@
 void lnt_samples_walk(const LntSamples *samples, void (*visit)(const LntWalk *, gpointer),
                       gpointer data)
 {
-    g_autoptr(GArray) levels = lnt_array_new(LntLevel);
+    g_autoptr(GArray) levels = lnt_array_new(LntStackLevel);
     for (int side = 0; side < LNT_SIDES; side++) {
         LNT_FOR_EACH_POINTER (const LntStack, stack, samples->pairs->stacks[side]) {
             if (stack->event != samples->event[side])
                 continue;
             lnt_source_pairs_levels(samples->pairs, stack, levels);
-            visit(&(LntWalk){side, stack, (const LntLevel *)levels->data, levels->len}, data);
+            visit(&(LntWalk){side, stack, (const LntStackLevel *)levels->data, levels->len}, data);
         }
     }
 }

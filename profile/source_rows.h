@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     int side;
     const LntStack *stack;
-    const LntLevel *levels;
+    const LntStackLevel *levels;
     guint depth;
 } LntWalk;
 

@@ -21,7 +21,7 @@ typedef struct {
     const LntEntry *entry;
     const char *culprit;
     bool is_suspect;
-    LntSpan span;
+    LntRevisionSpan span;
     GPtrArray *findings; /* LntTracked */
 } Step;
 

@@ -21,13 +21,13 @@ double lnt_timeline_culprit(const LntTimeline *timeline, const LntEntry *entry);
 typedef struct {
     LntOrder order;
     double low, high;
-} LntSpan;
+} LntRevisionSpan;
 
 /* The revisions that may have caused a finding. */
-LntSpan lnt_timeline_span(const LntTimeline *timeline, const LntEntry *entry);
+LntRevisionSpan lnt_timeline_span(const LntTimeline *timeline, const LntEntry *entry);
 
 /* False where a place is not known. */
-bool lnt_spans_overlap(LntSpan a, LntSpan b);
+bool lnt_spans_overlap(LntRevisionSpan a, LntRevisionSpan b);
 
 /* cluster.c */
 
@@ -43,7 +43,7 @@ typedef struct {
 struct LntCluster {
     GPtrArray *findings; /* LntTracked */
     const char *last_good, *since;
-    LntSpan span;
+    LntRevisionSpan span;
     double culprit; /* the place of its culprit, or NAN */
     LntIncident *incident;
 };

@@ -129,14 +129,14 @@ double lnt_timeline_culprit(const LntTimeline *timeline, const LntEntry *entry)
                              : NAN;
 }
 
-LntSpan lnt_timeline_span(const LntTimeline *timeline, const LntEntry *entry)
+LntRevisionSpan lnt_timeline_span(const LntTimeline *timeline, const LntEntry *entry)
 {
-    return (LntSpan){entry->history->order,
-                     lnt_timeline_run(timeline, entry->history, entry->finding.last_good),
-                     lnt_timeline_run(timeline, entry->history, entry->finding.since)};
+    return (LntRevisionSpan){entry->history->order,
+                             lnt_timeline_run(timeline, entry->history, entry->finding.last_good),
+                             lnt_timeline_run(timeline, entry->history, entry->finding.since)};
 }
 
-bool lnt_spans_overlap(LntSpan a, LntSpan b)
+bool lnt_spans_overlap(LntRevisionSpan a, LntRevisionSpan b)
 {
     return a.order == b.order && a.low < a.high && b.low < b.high && a.low < b.high &&
            b.low < a.high;

@@ -33,8 +33,8 @@ static void add_measure(LntSubmission *submission, const char *measure, const Ln
 /* Nothing but its shape marks the format, so the first measure has to fit exactly. */
 static bool is_bencher_json(const LntTree *tree)
 {
-    const LntMember *benchmark = lnt_tree_first(tree);
-    const LntMember *measure = benchmark ? lnt_tree_first(benchmark->value) : NULL;
+    const LntTreeMember *benchmark = lnt_tree_first(tree);
+    const LntTreeMember *measure = benchmark ? lnt_tree_first(benchmark->value) : NULL;
     if (!measure || !lnt_tree_first(measure->value))
         return false;
     /* The value may be null, where that benchmark has failed. */

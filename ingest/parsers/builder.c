@@ -33,9 +33,9 @@ static void end_value(LntTreeBuilder *builder, const char *key, const LntTree *v
     }
     if (builder->n_members == builder->capacity) {
         builder->capacity = MAX(2 * builder->capacity, 16);
-        builder->members = g_renew(LntMember, builder->members, builder->capacity);
+        builder->members = g_renew(LntTreeMember, builder->members, builder->capacity);
     }
-    builder->members[builder->n_members++] = (LntMember){key, value};
+    builder->members[builder->n_members++] = (LntTreeMember){key, value};
 }
 
 bool lnt_tree_builder_add(LntTreeBuilder *builder, const LntTree *value, GError **error)
@@ -61,7 +61,7 @@ void lnt_tree_builder_close(LntTreeBuilder *builder)
     g_assert(builder->depth > 0);
     LntOpenContainer ended = builder->open[--builder->depth];
     size_t count = builder->n_members - ended.first;
-    const LntMember *members = count ? builder->members + ended.first : NULL;
+    const LntTreeMember *members = count ? builder->members + ended.first : NULL;
     builder->n_members = ended.first;
     end_value(builder, ended.key,
               lnt_tree_new_container(builder->pool, ended.type, members, count));

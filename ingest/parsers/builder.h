@@ -17,7 +17,7 @@ typedef struct {
     const char *key;     /* for the next value of the innermost object */
     LntOpenContainer open[LNT_MAX_NESTING];
     guint depth;
-    LntMember *members; /* a stack of those of all open containers */
+    LntTreeMember *members; /* a stack of those of all open containers */
     size_t n_members, capacity;
     size_t n_objects, n_values;
 } LntTreeBuilder;
