@@ -9,14 +9,22 @@
 /* The share of repeats is a running mean over this many runs, which starts from the suite's. */
 enum { SHARE_RUNS = LNT_WINDOW / 2, INHERITED_RUNS = 2 };
 
-/* Whether a single sample of two digits moved by one in its last digit, as 12 s does to 13 s. From
- * 50 on, and from a round number, that is more likely a small real change. */
+/* Whether `value` is a whole number of steps below 50, and the move is one such step. From 50 on,
+ * that is more likely a small real change. */
+static bool is_one_step(double value, double move, double step)
+{
+    double steps = fabs(value) / step;
+    return fabs(move / step - 1) < 1e-6 && fabs(steps - round(steps)) < 1e-6 && steps < 50;
+}
+
+/* Whether a single sample moved by one nanosecond, below which few harnesses print, or by one in
+ * the last of its two digits, as 12 s does to 13 s. A round number shows no such digit. */
 static bool is_rounding(const LntExactRun *run, double move)
 {
-    double digit = pow(10, floor(log10(fabs(run->previous))) - 1);
-    double steps = fabs(run->previous) / digit;
-    return run->one_sample && fabs(move / digit - 1) < 1e-6 && fabs(steps - round(steps)) < 1e-6 &&
-           steps < 50 && lround(steps) % 10 != 0;
+    const double nanosecond = 1e-9, digit = pow(10, floor(log10(fabs(run->previous))) - 1);
+    return run->one_sample &&
+           (is_one_step(run->previous, move, nanosecond) ||
+            (is_one_step(run->previous, move, digit) && lround(run->previous / digit) % 10 != 0));
 }
 
 LntExactness lnt_exactness_update(LntExactness before, const LntExactRun *run)

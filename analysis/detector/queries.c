@@ -79,17 +79,27 @@ static float detectable_of(const LntSuite *suite, const LntTrack *track)
                   margin * model.noise.deviation * model.window.noise_ratio[newest]);
 }
 
-/* Each test counts with its main series. */
-static double median_detectable(const LntDetector *detector)
+/* The LntPlace of the series that are present and have a history. */
+static GArray *list_known(const LntDetector *detector, bool only_main)
 {
-    g_autoptr(GArray) places = lnt_array_new(LntPlace);
+    GArray *places = lnt_array_new(LntPlace);
     LNT_FOR_EACH (const LntMetric, metric, detector->metrics) {
         LNT_FOR_EACH_POINTER (LntTrack, track, metric->suite->tracks) {
             LntId main = g_array_index(detector->statuses, LntTestStatus, track->test).main_series;
-            if (main == track->series && track->present && track->n_points > 1)
+            if ((main == track->series || (!only_main && !track->exactness.exact)) &&
+                track->present && track->n_points > 1)
                 g_array_append_val(places, ((LntPlace){metric->suite, track}));
         }
     }
+    return places;
+}
+
+/* Each test counts with its main series. If all of those are new, as when a history has only one
+ * of a harness's clocks, the other noisy series stand in. */
+static double median_detectable(const LntDetector *detector)
+{
+    g_autoptr(GArray) of_main = list_known(detector, true);
+    g_autoptr(GArray) places = of_main->len ? g_array_ref(of_main) : list_known(detector, false);
     float sizes[ASKED_SERIES];
     int count = 0;
     for (int i = 0; i < (int)places->len; i += lnt_stride((int)places->len, ASKED_SERIES)) {

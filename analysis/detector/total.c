@@ -119,6 +119,18 @@ static LntHint hint_of(const Context *self, const LntSuite *witness)
                : LNT_HINT_UNKNOWN;
 }
 
+/* Tests that have just joined cannot say how the suite has moved. */
+static guint count_known(const LntSuite *suite)
+{
+    guint count = 0;
+    LNT_FOR_EACH_POINTER (const LntTrack, track, suite->tracks) {
+        count += lnt_suite_has_measured(suite, track) && track->n_points > 1;
+        if (count == LNT_LEAST_SERIES)
+            break;
+    }
+    return count;
+}
+
 static void observe(const Context *self, const LntSuite *witness)
 {
     LntPosition now = self->suite->state.now;
@@ -131,7 +143,8 @@ static void observe(const Context *self, const LntSuite *witness)
         float ratio = CLAMP(lnt_suite_effect(self->suite, now - age)->fit.noise_ratio, 1, 100);
         lnt_suite_effect(self->total, now - age)->fit.noise_ratio = ratio * ratio * ratio;
     }
-    if (effect->n_measured < LNT_LEAST_SERIES)
+    if (effect->n_measured < LNT_LEAST_SERIES ||
+        (self->track->n_points > 0 && count_known(self->suite) < LNT_LEAST_SERIES))
         return;
     LntHint hint = hint_of(self, witness);
     double value = exp((double)self->track->sign * effect->move.mean);

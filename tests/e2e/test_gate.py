@@ -339,3 +339,23 @@ def test_slowdowns_of_most_of_a_tiny_suite_show_on_their_night(lnt, tests, slowe
     store(lnt, nights(10, {(name, 10): 1.3 for name in names}, tests), 10)
     verdicts = {row["test"]: row["verdict"] for row in lnt.rows("report")}
     assert all(verdicts.get(name) in ("suspect", "regressed") for name in names), verdicts
+
+
+def test_a_whole_nanosecond_more_is_no_exact_regression(lnt):
+    rows = [dict(revision=run, test="t", value=f"{5 + (run == 6)} ns") for run in range(1, 7)]
+    assert "regressed" not in raised(lnt, lnt.write_rows("h.csv", rows), status=PASS).values()
+
+
+def test_a_patch_may_bring_a_clock_that_its_history_lacks(lnt):
+    rows = nights(21)
+    store(lnt, [dict(row, metric="real_time") for row in rows], 20)
+    patch = [dict(row, metric=metric) for row in unnamed(night(rows, 21))
+             for metric in ("real_time", "cpu_time")]
+    assert raised(lnt, lnt.write_rows("patch.csv", patch), status=PASS) == {}
+
+
+def test_new_tests_say_nothing_of_the_total(lnt):
+    rows = nights(30, {(f"t{i}", run): 0.995 for i in range(20) for run in range(2, 31)})
+    store(lnt, rows, 30)
+    patch = lnt.write_rows("patch.csv", [dict(test=f"u{i}", value=1) for i in range(3)])
+    assert "(total)" not in raised(lnt, patch, status=UNDECIDED)
