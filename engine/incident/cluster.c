@@ -19,7 +19,7 @@
 typedef struct {
     char *range; /* from lnt_cluster_range_key */
     const LntEntry *entry;
-    const char *culprit;
+    const char *kind, *machine, *culprit;
     bool is_suspect;
     LntRevisionSpan span;
     GPtrArray *findings; /* LntTracked */
@@ -45,10 +45,15 @@ static const char *kind_of(const LntEntry *entry)
     return entry->finding.flags & LNT_FLAG_DRIFT ? "drift" : "step";
 }
 
+/* A change of the machine is that machine's alone. */
+static const char *machine_of(const LntEntry *entry)
+{
+    return lnt_entry_cause(entry) == LNT_CAUSE_MACHINE ? entry->history->machine : "";
+}
+
 char *lnt_cluster_range_key(const LntEntry *entry)
 {
-    bool is_local = lnt_entry_cause(entry) == LNT_CAUSE_MACHINE;
-    return g_strjoin("\n", kind_of(entry), is_local ? entry->history->machine : "",
+    return g_strjoin("\n", kind_of(entry), machine_of(entry),
                      entry->last_good ? entry->last_good : "", entry->since, NULL);
 }
 
@@ -77,16 +82,41 @@ static void free_step(gpointer data)
     g_free(step);
 }
 
-static Step *step_new(const LntTracked *finding, const char *range, const LntTimeline *timeline)
+/* The members that tell steps apart. */
+static Step step_key(const LntEntry *entry)
+{
+    return (Step){.entry = entry,
+                  .kind = kind_of(entry),
+                  .machine = machine_of(entry),
+                  .culprit = lnt_entry_culprit(entry),
+                  .is_suspect = entry->finding.verdict == LNT_VERDICT_SUSPECT};
+}
+
+static guint hash_step(gconstpointer data)
+{
+    const Step *step = data;
+    return (step->entry->since ? g_str_hash(step->entry->since) : 0) + g_str_hash(step->machine);
+}
+
+static gboolean equal_steps(gconstpointer a, gconstpointer b)
+{
+    const Step *left = a, *right = b;
+    return left->is_suspect == right->is_suspect && g_str_equal(left->kind, right->kind) &&
+           g_str_equal(left->machine, right->machine) &&
+           g_strcmp0(left->culprit, right->culprit) == 0 &&
+           g_strcmp0(left->entry->last_good, right->entry->last_good) == 0 &&
+           g_strcmp0(left->entry->since, right->entry->since) == 0;
+}
+
+static Step *step_new(const LntTracked *finding, const LntTimeline *timeline)
 {
     LntEntry entry = as_first_raised(finding);
     Step *step = g_new(Step, 1);
-    *step = (Step){.range = g_strdup(range),
-                   .entry = finding->member.entry,
-                   .culprit = lnt_entry_culprit(&entry),
-                   .is_suspect = entry.finding.verdict == LNT_VERDICT_SUSPECT,
-                   .span = lnt_timeline_span(timeline, &entry),
-                   .findings = g_ptr_array_new()};
+    *step = step_key(&entry);
+    step->entry = finding->member.entry;
+    step->range = lnt_cluster_range_key(&entry);
+    step->span = lnt_timeline_span(timeline, &entry);
+    step->findings = g_ptr_array_new();
     /* The start of a drift is vague, and a change of the machine lies in no revision. */
     if (entry.finding.flags & LNT_FLAG_DRIFT || lnt_entry_cause(&entry) == LNT_CAUSE_MACHINE)
         step->span.low = step->span.high = NAN;
@@ -109,18 +139,15 @@ static int compare_steps(gconstpointer a, gconstpointer b)
 static GPtrArray *list_steps(const GPtrArray *findings, const LntTimeline *timeline)
 {
     GPtrArray *steps = g_ptr_array_new_with_free_func(free_step);
-    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) index = g_hash_table_new(hash_step, equal_steps);
     LNT_FOR_EACH_POINTER (LntTracked, finding, findings) {
         LntEntry entry = as_first_raised(finding);
-        g_autofree char *range = lnt_cluster_range_key(&entry);
-        bool is_suspect = entry.finding.verdict == LNT_VERDICT_SUSPECT;
-        g_autofree char *key =
-            g_strjoin("\n", range, is_suspect ? "suspect" : "", lnt_entry_culprit(&entry), NULL);
-        Step *step = g_hash_table_lookup(index, key);
+        Step key = step_key(&entry);
+        Step *step = g_hash_table_lookup(index, &key);
         if (!step) {
-            step = step_new(finding, range, timeline);
+            step = step_new(finding, timeline);
             g_ptr_array_add(steps, step);
-            g_hash_table_insert(index, g_steal_pointer(&key), step);
+            g_hash_table_add(index, step);
         }
         g_ptr_array_add(step->findings, finding);
     }

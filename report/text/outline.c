@@ -16,6 +16,15 @@ static const LntEntry *entry_at(const GPtrArray *members, guint index)
     return ((const LntMember *)members->pdata[index])->entry;
 }
 
+static bool has_members_in(const LntIncident *incident, LntListed listing)
+{
+    LNT_FOR_EACH (const LntMember, member, incident->members) {
+        if (member->listing == listing)
+            return true;
+    }
+    return false;
+}
+
 static GPtrArray *members_in(const LntIncident *incident, LntListed listing)
 {
     GPtrArray *members = g_ptr_array_new();
@@ -149,8 +158,12 @@ LntOutline lnt_outline(const LntReport *report, LntListed listing, LntVerdict he
     bool is_new = listing == LNT_LISTED_NEW,
          ranks_suspects = is_new && report->kind == LNT_REPORT_RUN && has_new_regression(report);
     LNT_FOR_EACH_POINTER (const LntIncident, incident, report->incidents) {
+        if (incident->lead.listing > listing) /* and so are all after it */
+            break;
+        if (!has_members_in(incident, listing))
+            continue;
         g_autoptr(GPtrArray) members = members_in(incident, listing);
-        if (members->len == 0 || heading_of(members, ranks_suspects) != heading)
+        if (heading_of(members, ranks_suspects) != heading)
             continue;
         for (guint i = 0; i < members->len; i++)
             outline.count += entry_at(members, i)->finding.verdict == heading;
