@@ -1,6 +1,6 @@
 /* Arranges a machine's runs by the ancestry of their commits: into a main line, and branches that
- * fork from it. Every run then follows only runs of its own ancestors. docs/internals/store.md has the
- * rules as a user sees them. */
+ * fork from it. Every run then follows only runs of its own ancestors. docs/internals/store.md has
+ * the rules as a user sees them. */
 #pragma once
 
 #include "model/history.h"

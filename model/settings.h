@@ -5,7 +5,8 @@
 #include "model/catalog.h"
 
 #define LNT_DEFAULT_MIN_CHANGE 0.01
-/* The least that a finding needs. The detector's own bar is higher: see docs/internals/detector.md. */
+/* The least that a finding needs. The detector's own bar is higher: see docs/internals/detector.md.
+ */
 #define LNT_DEFAULT_CONFIDENCE 0.5
 
 enum { LNT_DEFAULT_MAIL_WAIT_DAYS = 7 };

@@ -76,7 +76,8 @@ static LntProfile *read_profile(const uint8_t *data, size_t size, GError **error
 
 static void compare(LntProfile *profile, LntProfile *copy)
 {
-    g_autoptr(LntDiff) diff = lnt_diff_new_with_code(profile, copy, (LntDiffRequest){.scale = LNT_ABSOLUTE, .n_details = 3}, NULL);
+    g_autoptr(LntDiff) diff = lnt_diff_new_with_code(
+        profile, copy, (LntDiffRequest){.scale = LNT_ABSOLUTE, .n_details = 3}, NULL);
     if (!diff)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
