@@ -53,7 +53,9 @@ guint lnt_word_find(const char *word, const char *list)
     while (*word == ' ' || *word == '\t')
         word++;
     /* Readers ask this of every key and cell, and the first letter rules out most of a list. */
-    char first = *word == '-' ? '_' : g_ascii_tolower(*word);
+    char first = g_ascii_tolower(*word);
+    if (first == '-')
+        first = '_';
     for (guint position = 1; *list; position++) {
         const char *end = strchrnul(list, ' ');
         if ((*list == first || *list == *word) && is_spelling_of(word, list, (size_t)(end - list)))

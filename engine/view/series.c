@@ -124,7 +124,8 @@ static bool is_of_whole_suite(const LntEntry *entry, const LntSeriesView *view)
 static void start_levels_at_changes(const LntSection *section, const LntSeriesView *view,
                                     bool *starts, LntId series)
 {
-    LNT_FOR_EACH_POINTER (const LntEntry, entry, past_of(section, series)) {
+    const GPtrArray *past = past_of(section, series);
+    LNT_FOR_EACH_POINTER (const LntEntry, entry, past) {
         if (!lnt_verdict_is_change(entry->finding.verdict) ||
             (series == LNT_NO_ID && !is_of_whole_suite(entry, view)))
             continue;
