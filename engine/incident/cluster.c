@@ -7,8 +7,8 @@
  *
  * 1. a cluster in whose range it can lie, and in which its series moved the same way;
  * 2. else the cluster that has the other findings of its range, if there is just one. A total has
- *    no cause of its own, so of several it joins the largest. An improvement is never bisected, so
- *    it is not put down to the commit that was found to slow other tests;
+ *    no cause of its own, so of several it joins the largest. The fix of an earlier regression is
+ *    rarely a side effect, so it is not put down to the commit that was found to slow other tests;
  * 3. else a cluster for what is left of its range.
  *
  * Ranges that merely overlap are never joined, since that would narrow them on no evidence. */
@@ -250,9 +250,11 @@ static LntCluster *largest_of(const GPtrArray *clusters)
     return largest;
 }
 
-static bool is_gain_beside_culprit(const LntEntry *entry, const LntCluster *cluster)
+static bool is_fix_beside_culprit(const LntEntry *entry, const LntCluster *cluster)
 {
-    if (entry->finding.verdict != LNT_VERDICT_IMPROVED || g_str_equal(entry->test, LNT_TOTAL_TEST))
+    bool is_fix =
+        entry->finding.verdict == LNT_VERDICT_IMPROVED && entry->finding.flags & LNT_FLAG_REVERT;
+    if (!is_fix || g_str_equal(entry->test, LNT_TOTAL_TEST))
         return false;
     bool has_culprit = false;
     LNT_FOR_EACH_POINTER (const LntTracked, other, cluster->findings) {
@@ -283,7 +285,7 @@ static void place_step(const Sorter *sorter, const Step *step)
         finding->member.is_shared =
             n_causes > 1 && g_str_equal(finding->member.entry->test, LNT_TOTAL_TEST);
         LntCluster *cluster = finding->member.is_shared ? largest_of(of_range) : only_cause;
-        if (!cluster || is_gain_beside_culprit(finding->member.entry, cluster))
+        if (!cluster || is_fix_beside_culprit(finding->member.entry, cluster))
             cluster = cluster_in(sorter, sorter->rests, step->range, step);
         join(sorter, cluster, step, finding);
     }
