@@ -75,7 +75,8 @@ static void judge_exact(LntSuite *suite, LntTrack *track, GArray *changes)
     lnt_suite_add_change(suite, change, changes);
 }
 
-/* A move that was taken as exact is withdrawn if the next run shows it to be a flicker. */
+/* A move that was taken as exact is withdrawn if the next run shows it to be a flicker, unless a
+ * rerun has confirmed it. */
 static void follow_noisy(LntSuite *suite, LntTrack *track)
 {
     LntTrackPoint *point = lnt_track_newest(track);
@@ -86,7 +87,12 @@ static void follow_noisy(LntSuite *suite, LntTrack *track)
     if (track->n_points < 3 || point[-1].mark != LNT_MARK_FINAL ||
         point[-2].median != point->median)
         return;
-    lnt_suite_withdraw(suite, track, point[-1].median > point->median, point[-1].run);
+    bool was_worse = point[-1].median > point->median;
+    const LntReportedChange *move =
+        lnt_open_findings_newest(track, was_worse ? LNT_VERDICT_REGRESSED : LNT_VERDICT_IMPROVED);
+    if (move && move->finding.since == point[-1].run && move->finding.flags & LNT_FLAG_CONFIRMED)
+        return;
+    lnt_suite_withdraw(suite, track, was_worse, point[-1].run);
     point[-1].mark = LNT_MARK_NONE;
     track->level.value = lnt_point_value(point - 2);
 }

@@ -212,6 +212,7 @@ def test_a_fix_is_not_put_down_to_the_culprit_of_another_regression(lnt):
     incidents = lnt.json("run")["incidents"]
     assert [(one["verdict"], one["culprit"], len(one["findings"])) for one in incidents] == [
         ("regressed", culprit, 1), ("improved", None, 1)]
+    assert "undoes an earlier change" in lnt("report")
 
 
 def test_a_broken_build_fails_once_and_never_passes(lnt):
