@@ -207,7 +207,9 @@ static bool judge_newest(Decider *self, const LntPosterior *posterior)
     bool large = *newest - lnt_max(base, newest[-1]) >= self->stakes.large;
     /* The odds for all slowdowns take long to compute, so hopeless cases are left out first. */
     float rough_loss = loss_of(model, posterior->step[LNT_STEP_WORSE][j], size);
-    if (*mark_at(self, j) != LNT_MARK_NONE || share < 0.5F ||
+    /* A large slowdown of new code is not passed over because the machine may have moved too. */
+    bool may_be_code = large ? share > 0 : share >= 0.5F;
+    if (*mark_at(self, j) != LNT_MARK_NONE || !may_be_code ||
         (!large && (size < model->min_change || rough_loss * HOPELESS < self->stakes.suspect_loss)))
         return false;
     LntSlowdownOdds slowdowns =

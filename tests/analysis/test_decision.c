@@ -107,6 +107,17 @@ static void test_a_step_of_an_unchanged_binary_is_the_machines_and_waits(void **
     }
 }
 
+static void test_a_large_slowdown_of_new_code_is_a_suspect_though_the_machine_moved(void **state)
+{
+    (void)state;
+    Series series = slowed_tonight(0.7F, 0.01F);
+    LntHazard *hazard = &series.model.hazards[NEWEST - FIRST];
+    hazard->of[LNT_BURST_MACHINE] = 50 * hazard->of[LNT_BURST_CODE];
+    assert_int_equal(action_on(series, NIGHTLY), LNT_ACTION_SUSPECT);
+    hazard->of[LNT_BURST_CODE] = 0;
+    assert_int_equal(action_on(series, NIGHTLY), -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +127,7 @@ int main(void)
         cmocka_unit_test(test_a_reported_step_is_moved_or_withdrawn_but_not_reported_again),
         cmocka_unit_test(test_a_second_step_beside_a_reported_one_is_news),
         cmocka_unit_test(test_a_step_of_an_unchanged_binary_is_the_machines_and_waits),
+        cmocka_unit_test(test_a_large_slowdown_of_new_code_is_a_suspect_though_the_machine_moved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
