@@ -66,6 +66,9 @@ double lnt_detector_total_noise(const LntDetector *detector, const char *name);
 /* The median of the samples of a series that was measured in that run. */
 double lnt_detector_median(const LntDetector *detector, LntId series);
 
+/* Whether a series is a control: it was measured in that run, with the binary of the run before. */
+bool lnt_detector_is_control(const LntDetector *detector, LntId series);
+
 LntCoverage lnt_detector_coverage(const LntDetector *detector);
 
 /* The relative deviation of one run of a series as it is measured, with the machine's moves left

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/detector.h"
+
 static void add_pair(GHashTable *pairs, LntId series, LntPairedMove pair)
 {
     g_hash_table_insert(pairs, GUINT_TO_POINTER(series), g_memdup2(&pair, sizeof pair));
@@ -22,17 +24,14 @@ static void add_comparisons(const LntAnalysis *analysis, GHashTable *pairs)
     }
 }
 
-static void add_controls(LntAnalysis *analysis, const LntResults *results, GHashTable *pairs)
+static void add_controls(const LntAnalysis *analysis, const LntResults *results, GHashTable *pairs)
 {
     for (const LntCell *cell = results->cells; cell < results->cells + results->n_cells; cell++) {
-        if (g_hash_table_contains(pairs, GUINT_TO_POINTER(cell->series)))
+        if (g_hash_table_contains(pairs, GUINT_TO_POINTER(cell->series)) ||
+            !lnt_detector_is_control(analysis->detector, cell->series))
             continue;
-        LntTraits traits =
-            lnt_series_traits(analysis->history->catalog, cell->series, analysis->engine->settings);
-        const LntEvidence *evidence =
-            traits.follows_hash ? lnt_analysis_evidence(analysis, cell->series) : NULL;
-        if (evidence && evidence->binary == LNT_BINARY_SAME && isfinite(evidence->value))
-            add_pair(pairs, cell->series, (LntPairedMove){evidence->value, evidence->value, false});
+        double value = lnt_detector_median(analysis->detector, cell->series);
+        add_pair(pairs, cell->series, (LntPairedMove){value, value, false});
     }
 }
 

@@ -62,6 +62,18 @@ double lnt_detector_median(const LntDetector *detector, LntId series)
     return track->median;
 }
 
+static bool is_control(const LntSuite *suite, const LntTrack *track)
+{
+    return lnt_suite_has_measured(suite, track) && track->follows_hash &&
+           track->binary == LNT_BINARY_SAME;
+}
+
+bool lnt_detector_is_control(const LntDetector *detector, LntId series)
+{
+    LntPlace place = lnt_detector_place(detector, series);
+    return place.track && is_control(place.suite, place.track);
+}
+
 /* The slowdown that would have made a series a suspect 9 times in 10 if it had been rebuilt: the
  * least value that does, plus as much as the noise may take away. */
 static float detectable_of(const LntSuite *suite, const LntTrack *track)
@@ -121,8 +133,7 @@ LntCoverage lnt_detector_coverage(const LntDetector *detector)
             bool measured = lnt_suite_has_measured(metric->suite, track);
             bool skipped = track->present && !measured;
             coverage.measured += measured;
-            coverage.unchanged +=
-                measured && track->follows_hash && track->binary == LNT_BINARY_SAME;
+            coverage.unchanged += is_control(metric->suite, track);
             coverage.skipped += skipped;
             coverage.compared += skipped || (measured && track->n_points > 1);
         }
