@@ -53,7 +53,7 @@ bool lnt_digest_add_stale(LntDigest *digest, const LntEngine *engine, const GPtr
         bool stopped = lnt_schedule_has_lapsed(&schedules[i], engine->now), behind = false;
         for (guint other = 0; other < histories->len; other++)
             behind = behind || lnt_schedule_is_left_behind(&schedules[i], &schedules[other]);
-        if (stopped || behind)
+        if ((stopped || behind) && !lnt_triage_is_retired(schedules[i].history))
             add_stale(digest, &schedules[i], stopped, before);
     }
     return true;

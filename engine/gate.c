@@ -14,10 +14,16 @@ const char *lnt_answer_name(LntAnswer answer)
     return names[answer];
 }
 
+/* Whether it is of a patch or a comparison, and not of a history's own runs. */
+static bool judges_a_change(const LntSection *section)
+{
+    return section->report->kind == LNT_REPORT_COMPARE || lnt_section_is_trial(section);
+}
+
 bool lnt_gate_is_unsettled(const LntSection *section, const LntEntry *entry)
 {
     const LntFinding *finding = &entry->finding;
-    if (section->report->kind != LNT_REPORT_COMPARE && !lnt_section_is_trial(section))
+    if (!judges_a_change(section))
         return false;
     /* A counter that is known to be wrong says nothing, however often it is read. */
     if (finding->flags & LNT_FLAG_WRONG_COUNTER)
@@ -59,6 +65,8 @@ static bool is_insensitive(const LntSection *section)
 guint lnt_gate_doubts(const LntSection *section)
 {
     guint doubts = 0;
+    if (!judges_a_change(section) && lnt_triage_is_retired(section->history))
+        return doubts;
     if (section->coverage.compared == 0)
         doubts |= LNT_DOUBT_NO_BASE;
     else if (is_insensitive(section))

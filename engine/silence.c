@@ -149,7 +149,8 @@ LntSilence lnt_section_silence(const LntSection *section)
     const LntRun *last = lnt_history_run(history, section->last);
     LntSilence silence = {0};
     if (section->report->kind == LNT_REPORT_COMPARE || lnt_section_is_trial(section) ||
-        section->last + 1 < history->runs->len || last->place != LNT_ON_MAIN_LINE)
+        section->last + 1 < history->runs->len || last->place != LNT_ON_MAIN_LINE ||
+        lnt_triage_is_retired(history))
         return silence;
     LntSchedule own = lnt_schedule_estimate(history, section->last, NULL);
     LNT_FOR_EACH_POINTER (const LntSection, witness, section->report->sections) {

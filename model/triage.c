@@ -226,6 +226,17 @@ const LntTriage *lnt_triage_mute(const LntHistory *history, const char *test, co
     return NULL;
 }
 
+bool lnt_triage_is_retired(const LntHistory *history)
+{
+    LNT_FOR_EACH (const LntDecision, mute, history->triage->mutes) {
+        const LntTriage *stored = mute->stored;
+        if (g_strcmp0(stored->machine, history->machine) == 0 && g_str_equal(stored->test, "*") &&
+            lnt_pattern_matches(stored->metric, ""))
+            return true;
+    }
+    return false;
+}
+
 static bool is_accepted(const LntHistory *history, const LntDecision *accept,
                         const LntFinding *finding, const LntTraits *traits)
 {

@@ -75,6 +75,9 @@ bool lnt_triage_is_restart(const LntHistory *history, LntId series, LntPosition 
 /* The newest mute of this test and metric, or with no `metric` of the whole test; or NULL. */
 const LntTriage *lnt_triage_mute(const LntHistory *history, const char *test, const char *metric);
 
+/* Whether the machine is retired, by a mute of its own of all tests and metrics. */
+bool lnt_triage_is_retired(const LntHistory *history);
+
 /* The newest decision that accepts or mutes a finding of this test and metric; or NULL. An accept
  * covers no regression that goes clearly beyond the level that was accepted. */
 const LntTriage *lnt_triage_covering(const LntHistory *history, const LntFinding *finding,

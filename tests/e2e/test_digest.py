@@ -510,6 +510,21 @@ def test_the_mail_and_the_page_agree_that_a_machine_has_stopped(lnt, hours_apart
     assert ("late has stopped reporting" in lnt("report", "--format", "html")) == has_stopped
 
 
+def test_a_retired_machine_has_not_stopped_and_leaves_nothing_undecided(lnt):
+    days_ago = list(range(19, -1, -1))
+    load(lnt, dated("alive", days_ago) + dated("gone", days_ago[:1]))
+    for narrower in (["*"], ["*", "--machine", "gone", "--metric", "execution_time"]):
+        answer = lnt("triage", "mute", *narrower)
+        lnt("report", "--check", status=3)
+        lnt(*answer.split("lnt-analyze ")[-1].split())
+    assert "gone has stopped reporting" in lnt("report", "--format", "html")
+
+    lnt("triage", "mute", "*", "--machine", "gone")
+    assert "Cannot tell" not in lnt("report", "--check")
+    assert "gone has stopped reporting" not in lnt("report", "--format", "html")
+    assert send(lnt) is None
+
+
 def test_without_times_or_shared_revisions_their_numbers_show_a_stale_machine(lnt):
     load(lnt, [dict(machine="odd" if revision % 2 else "even", revision=revision, test="t", value=1)
                for revision in range(1, 60) if revision % 2 or revision < 30])
