@@ -28,8 +28,11 @@ struct LntCheckpoints {
     GArray *stored;  /* LntCheckpoint */
 };
 
-/* The parts of a checkpoint, in their order. A volume has only the first two. The findings are
- * compressed, since those of tests that join and leave are nearly all alike. */
+/* Findings are compressed only where there are this many. They are then mostly of tests that join
+ * and leave, and nearly all alike. A few would shrink little, and every report reads them all. */
+enum { MANY_FINDINGS = 1000 };
+
+/* The parts of a checkpoint, in their order. A volume has only the first two. */
 enum { FINDINGS, PAST_TOTALS, TOTALS_STATE, DETECTOR_STATE, PARTS };
 
 typedef struct {
@@ -234,19 +237,25 @@ static void append_items(GArray *items, GBytes *bytes)
                         (guint)(g_bytes_get_size(bytes) / g_array_get_element_size(items)));
 }
 
+static bool append_findings(GArray *findings, const Parts *parts)
+{
+    GBytes *stored = parts->of[FINDINGS];
+    if (parts->n_findings < MANY_FINDINGS) {
+        append_items(findings, stored);
+        return true;
+    }
+    guint first = findings->len;
+    uLongf size = parts->n_findings * sizeof(LntFinding);
+    g_array_set_size(findings, first + parts->n_findings);
+    return uncompress((Bytef *)&g_array_index(findings, LntFinding, first), &size,
+                      g_bytes_get_data(stored, NULL), g_bytes_get_size(stored)) == Z_OK;
+}
+
 /* Also appends its findings and totals to those of `progress`. */
 static bool read_results(const LntCheckpoints *checkpoints, LntCheckpoint checkpoint, Parts *parts,
                          LntProgress *progress)
 {
-    if (!read_parts(checkpoints, checkpoint, parts))
-        return false;
-    GArray *findings = progress->findings;
-    guint first = findings->len;
-    uLongf size = parts->n_findings * sizeof(LntFinding);
-    g_array_set_size(findings, first + parts->n_findings);
-    if (size > 0 && uncompress((Bytef *)&g_array_index(findings, LntFinding, first), &size,
-                               g_bytes_get_data(parts->of[FINDINGS], NULL),
-                               g_bytes_get_size(parts->of[FINDINGS])) != Z_OK)
+    if (!read_parts(checkpoints, checkpoint, parts) || !append_findings(progress->findings, parts))
         return false;
     append_items(progress->past_totals, parts->of[PAST_TOTALS]);
     return true;
@@ -324,17 +333,17 @@ static void write_checkpoint(const LntCheckpoints *checkpoints, LntCheckpoint ch
 {
     bool state = checkpoint.slot < STATE_SLOTS;
     g_autoptr(GBytes) findings = items_from(progress->findings, offsetof(LntFinding, raised), from);
+    gsize n_findings = g_bytes_get_size(findings) / sizeof(LntFinding);
     g_auto(Parts) parts = {
         .of = {
-            [FINDINGS] = compressed(findings),
+            [FINDINGS] = n_findings < MANY_FINDINGS ? g_bytes_ref(findings) : compressed(findings),
             [PAST_TOTALS] = items_from(progress->past_totals, offsetof(LntTotal, run), from),
             [TOTALS_STATE] = state ? lnt_totals_save(progress->totals) : g_bytes_new(NULL, 0),
             [DETECTOR_STATE] = state ? lnt_detector_save(progress->detector) : g_bytes_new(NULL, 0),
         }};
     LntId n_series = lnt_catalog_n_series(checkpoints->history->catalog);
-    Header header = {.n_series = n_series,
-                     .traits = checkpoints->traits[n_series],
-                     .n_findings = g_bytes_get_size(findings) / sizeof(LntFinding)};
+    Header header = {
+        .n_series = n_series, .traits = checkpoints->traits[n_series], .n_findings = n_findings};
     /* The parts are not joined, since a copy of a large suite's state takes tens of megabytes. */
     g_autoptr(GBytes) header_bytes = g_bytes_new_static(&header, sizeof header);
     GBytes *pieces[1 + PARTS] = {header_bytes};
