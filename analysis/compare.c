@@ -91,11 +91,11 @@ static void use_intervals(const Comparison *comparison, LntFinding *row)
 /* The intervals count as a further estimate of the variance of a sample. */
 static void add_stated_variance(const Comparison *comparison, LntId series, LntShift *shift)
 {
-    double old = stated_error(comparison->before, series);
-    double new = stated_error(comparison->after, series);
-    if (old == 0 || new == 0)
+    double before = stated_error(comparison->before, series);
+    double after = stated_error(comparison->after, series);
+    if (before == 0 || after == 0)
         return;
-    shift->variance = fmax(shift->variance, (old * old + new *new) / 2);
+    shift->variance = fmax(shift->variance, (before * before + after * after) / 2);
     shift->degrees += INTERVAL_DEGREES;
 }
 
@@ -109,9 +109,9 @@ static LntVerdict status_verdict(const LntOutcome *old, const LntOutcome *new, b
 {
     if (is_present(new, LNT_STATUS_FAIL))
         return is_present(old, LNT_STATUS_FAIL) ? LNT_VERDICT_UNCHANGED : LNT_VERDICT_FAILED;
-    if (is_present(new, LNT_STATUS_SKIPPED) || (new &&is_present(old, LNT_STATUS_SKIPPED)))
+    if (is_present(new, LNT_STATUS_SKIPPED) || (is_present(old, LNT_STATUS_SKIPPED) && new))
         return LNT_VERDICT_UNCHANGED;
-    if (new &&is_present(old, LNT_STATUS_FAIL))
+    if (is_present(old, LNT_STATUS_FAIL) && new)
         return LNT_VERDICT_FIXED;
     return !new || was_measured ? LNT_VERDICT_MISSING : LNT_VERDICT_NEW;
 }

@@ -28,6 +28,11 @@ static inline GArray *lnt_array_in_sized(GHashTable *table, gconstpointer key, g
 /* -1, 0 or 1 as the number `a` is below, equal to or above `b`. Each is evaluated twice. */
 #define LNT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+static inline int lnt_compare_ints(gconstpointer a, gconstpointer b)
+{
+    return LNT_COMPARE(*(const int *)a, *(const int *)b);
+}
+
 /* Runs the statement that follows with `item` pointing to each element of a GArray. */
 #define LNT_FOR_EACH(Type, item, array)                                                            \
     LNT_FOR_INDEX(Type, item, array, &g_array_index(array, Type, item##_index))

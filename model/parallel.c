@@ -139,3 +139,10 @@ void lnt_parallel_for(size_t count, size_t part, LntRounds rounds, gpointer data
     take_parts(&loop);
     finish_loop(present, &loop);
 }
+
+void lnt_parallel_tasks(size_t count, LntRounds rounds, gpointer data)
+{
+    g_autoptr(LntHelpers) helpers =
+        present || count < 2 ? NULL : lnt_helpers_start(lnt_count_cores());
+    lnt_parallel_for(count, 1, rounds, data);
+}

@@ -24,3 +24,7 @@ typedef void (*LntRounds)(gpointer data, size_t first, size_t end);
  * first part, and all that no helper has taken, so a busy machine slows it little. Loops may nest.
  */
 void lnt_parallel_for(size_t count, size_t part, LntRounds rounds, gpointer data);
+
+/* The same for a few long rounds, each of which is a part. It starts its own helpers unless there
+ * are some. */
+void lnt_parallel_tasks(size_t count, LntRounds rounds, gpointer data);

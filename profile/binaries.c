@@ -53,7 +53,7 @@ static bool are_one_symbol(const LntBinaryPair *pair, const LntMapSymbol *old,
     }
     g_autofree char *old_stem = lnt_symbol_stem(old->name), *new_stem = lnt_symbol_stem(new->name);
     return g_str_equal(old_stem, new_stem) ||
-           (old->size == new->size &&is_only_on(pair, LNT_OLD, old) &&
+           (new->size == old->size &&is_only_on(pair, LNT_OLD, old) &&
             is_only_on(pair, LNT_NEW, new));
 }
 
@@ -68,9 +68,10 @@ static bool mean_the_same(const LntBinaryPair *pair, const guint64 addresses[LNT
     if (old.import || new.import)
         return g_strcmp0(old.import, new.import) == 0;
     if (!old.symbol || !new.symbol)
-        return !old.symbol && !new.symbol &&g_str_equal(old.section->name, new.section->name);
-    return addresses[LNT_OLD] - old.symbol->address ==
-           addresses[LNT_NEW] - new.symbol->address &&are_one_symbol(pair, old.symbol, new.symbol);
+        return new.symbol == old.symbol &&g_str_equal(old.section->name, new.section->name);
+    guint64 offset = addresses[LNT_OLD] - old.symbol->address;
+    return addresses[LNT_NEW] - new.symbol->address ==
+           offset &&are_one_symbol(pair, old.symbol, new.symbol);
 }
 
 /* The same stretch of code or data on both sides. */

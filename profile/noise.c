@@ -121,9 +121,9 @@ static Kinship find_kinship(const GPtrArray *binaries, const GPtrArray *others)
     return kinship;
 }
 
-/* Another input may make one side run a binary that the other does not. If each side has one of its
- * own, those may be two builds under different names. */
-/* Whether the two ran the same program with the same libraries, by their build ids. */
+/* Whether the two ran the same program with the same libraries, by their build ids. Another input
+ * may make one side run a binary that the other does not. If each side has one of its own, those
+ * may be two builds under different names. */
 static bool are_one_build(const LntProfile *old, const LntProfile *new)
 {
     g_autoptr(GPtrArray) before = list_binaries(old);

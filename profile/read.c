@@ -108,17 +108,17 @@ static LntProfile *read_recording(const char *path, const char *label, GError **
     return NULL;
 }
 
-/* The work of one thread. */
 typedef struct {
-    const char *path;
+    const char *path, *label;
     LntProfile *profile;
     GError *error;
 } Reading;
 
-static void run_reading(gpointer data, gpointer label)
+static void read_some(gpointer data, size_t first, size_t end)
 {
-    Reading *reading = data;
-    reading->profile = read_recording(reading->path, label, &reading->error);
+    Reading *readings = data;
+    for (Reading *one = readings + first; one < readings + end; one++)
+        one->profile = read_recording(one->path, one->label, &one->error);
 }
 
 /* The LntProfile of each path, or the error of the first that can't be read. */
@@ -126,13 +126,9 @@ static GPtrArray *read_in_parallel(const char *const *paths, const char *label, 
 {
     guint n = g_strv_length((char **)paths);
     g_autofree Reading *readings = g_new0(Reading, n);
-    GThreadPool *pool =
-        g_thread_pool_new(run_reading, (gpointer)label, (int)lnt_count_cores(), FALSE, NULL);
-    for (guint i = 0; i < n; i++) {
-        readings[i].path = paths[i];
-        g_thread_pool_push(pool, &readings[i], NULL);
-    }
-    g_thread_pool_free(pool, FALSE, TRUE);
+    for (guint i = 0; i < n; i++)
+        readings[i] = (Reading){.path = paths[i], .label = label};
+    lnt_parallel_tasks(n, read_some, readings);
 
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_full(n, (GDestroyNotify)lnt_profile_free);
     bool failed = false;

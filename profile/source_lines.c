@@ -243,10 +243,11 @@ const char *lnt_line_text(const LntLineRow *row)
 
 bool lnt_line_is_edited(const LntSourceLines *lines, const LntLineRow *row)
 {
-    const char *old = row->sides[LNT_OLD].text, *new = row->sides[LNT_NEW].text;
+    const char *before = row->sides[LNT_OLD].text, *after = row->sides[LNT_NEW].text;
     return lines->texts[LNT_OLD] && lines->texts[LNT_NEW] &&
-           !(old && new &&g_str_equal(old + lnt_source_text_indent(old),
-                                      new + lnt_source_text_indent(new)));
+           !(before && after &&
+             g_str_equal(before + lnt_source_text_indent(before),
+                         after + lnt_source_text_indent(after)));
 }
 
 const LntLineRow *lnt_source_lines_most_changed(const LntSourceLines *lines, LntScale scale)

@@ -174,13 +174,13 @@ static LntCause cause_of(const LntDetector *detector, const LntChange *change)
                                  ? NULL
                                  : find_instructions(detector, finding->test);
     LntPosition after = finding->flags & LNT_FLAG_DRIFT ? finding->raised : finding->since;
-    for (int old = 0, new = 1; counts &&new < counts->n_points; new ++) {
+    for (int good = 0, i = 1; counts && i < counts->n_points; i++) {
         const LntTrackPoint *points = counts->points;
-        old = points[new].run <= finding->last_good ? new : old;
-        if (points[new].run < after || points[old].run > finding->last_good)
+        good = points[i].run <= finding->last_good ? i : good;
+        if (points[i].run < after || points[good].run > finding->last_good)
             continue;
-        double ratio = lnt_track_from_log(counts, points[new].median) /
-                       lnt_track_from_log(counts, points[old].median);
+        double ratio = lnt_track_from_log(counts, points[i].median) /
+                       lnt_track_from_log(counts, points[good].median);
         /* A count is taken to be exact until it has been seen to vary. */
         bool varies = !counts->exactness.exact && counts->n_points > LNT_HORIZON;
         return lnt_cause_of_work(ratio - 1, varies ? counts->deviation : 0);

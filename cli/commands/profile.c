@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "engine/blame.h"
 #include "ingest/ingest.h"
+#include "model/parallel.h"
 #include "report/phrase.h"
 #include "report/profile/write.h"
 #include "store/store.h"
@@ -16,13 +17,14 @@ typedef struct {
     GError *error;
 } Job;
 
-static gpointer read_file(gpointer data)
+static void read_files(gpointer data, size_t first, size_t end)
 {
-    Job *job = data;
-    job->profile = lnt_profile_read(job->path, &job->error);
-    if (job->profile)
-        lnt_profile_stacks(job->profile);
-    return NULL;
+    Job *jobs = data;
+    for (Job *job = jobs + first; job < jobs + end; job++) {
+        job->profile = lnt_profile_read(job->path, &job->error);
+        if (job->profile)
+            lnt_profile_stacks(job->profile);
+    }
 }
 
 static void note_left_out(const char *path, const char *message)
@@ -110,9 +112,7 @@ static bool read_profiles(LntCli *cli, LntProfile *profiles[LNT_SIDES], GError *
 {
     /* Nearly all of the time goes to perf and the debug information, so the two run at once. */
     Job jobs[LNT_SIDES] = {{.path = cli->args[LNT_OLD]}, {.path = cli->args[LNT_NEW]}};
-    GThread *thread = g_thread_new("profile", read_file, &jobs[LNT_OLD]);
-    read_file(&jobs[LNT_NEW]);
-    g_thread_join(thread);
+    lnt_parallel_tasks(LNT_SIDES, read_files, jobs);
 
     bool done = true;
     for (int side = 0; side < LNT_SIDES; side++) {

@@ -164,11 +164,6 @@ static void take_first_text(Draft *draft, char **unused_before)
     }
 }
 
-static int compare_columns(gconstpointer a, gconstpointer b)
-{
-    return LNT_COMPARE(*(const int *)a, *(const int *)b);
-}
-
 /* A column of units is about one column of values only. */
 static GArray *choose_values(Draft *draft, bool has_units, int *lacks_unit)
 {
@@ -213,7 +208,7 @@ char *lnt_advise_columns(const LntColumnChoice *choice, char **header, const GPt
     if (tests->len == 0)
         take_as_test(&draft, metric);
     take_first_text(&draft, unused_before);
-    g_array_sort(tests, compare_columns);
+    g_array_sort(tests, lnt_compare_ints);
 
     int lacks_unit = -1;
     g_autoptr(GArray) values = choose_values(&draft, has_units, &lacks_unit);

@@ -339,11 +339,6 @@ static bool splits_runs(const Label *label)
     return found->count > 0 && (label->likelihood != DOUBTFUL || 2 * found->jumps >= found->count);
 }
 
-static int compare_columns(gconstpointer a, gconstpointer b)
-{
-    return LNT_COMPARE(*(const int *)a, *(const int *)b);
-}
-
 GArray *lnt_labels_found(const LntLabels *labels, const LntInput *input)
 {
     GArray *columns = lnt_array_new(int);
@@ -358,7 +353,7 @@ GArray *lnt_labels_found(const LntLabels *labels, const LntInput *input)
                            "samples of one test",
                            label->heading);
     }
-    g_array_sort(columns, compare_columns);
+    g_array_sort(columns, lnt_compare_ints);
     return columns;
 }
 

@@ -123,7 +123,7 @@ enum { RUN_ID, RUN_MACHINE, RUN_START, RUN_END };
  * of one row have one index. */
 static void add_sample(LntSuiteRun *run, sqlite3_stmt *row, const GPtrArray *metrics)
 {
-    LntSuiteTest *test = lnt_suite_run_test(run, text_at(row, SAMPLE_TEST));
+    LntReportedTest *test = lnt_suite_run_test(run, text_at(row, SAMPLE_TEST));
     size_t n_rows = 0;
     LNT_FOR_MEMBERS (member, test->metrics)
         n_rows = MAX(n_rows, lnt_tree_length(member->value));

@@ -73,7 +73,7 @@ static bool continue_link_test(const Lit *lit, const char *name, const char *key
     g_autofree char *link_name = metric ? g_strconcat(name, "-link", NULL) : NULL;
     if (!metric || !lnt_series_is_known(lit->input, link_name, metric))
         return false;
-    LntSuiteTest *test = lnt_suite_run_test(lit->run, link_name);
+    LntReportedTest *test = lnt_suite_run_test(lit->run, link_name);
     if (value)
         lnt_suite_test_append(lit->run, test, metric, value);
     test->skipped = !value;
@@ -110,7 +110,7 @@ static void add_test(Lit *lit, const LntTree *entry)
         lnt_suite_run_test(run, name)->skipped = true;
         continue_link_test(lit, name, "link_time", NULL);
     } else if (lnt_word_find(code, "pass xfail xpass flakypass fixed")) {
-        LntSuiteTest *test = lnt_suite_run_test(run, name);
+        LntReportedTest *test = lnt_suite_run_test(run, name);
         /* Outside of LLVM's test suite, lit only times the whole test. */
         if (!lnt_tree_first(metrics) && lnt_tree_number(elapsed) > 0)
             lnt_suite_test_append(run, test, LNT_DEFAULT_METRIC, elapsed);

@@ -38,11 +38,11 @@ static void read_exported_fields(LntSuiteRun *run, const LntTree *fields)
         if (name)
             g_hash_table_add(skipped, (char *)name);
     }
-    LNT_FOR_EACH (LntSuiteTest, test, run->tests)
+    LNT_FOR_EACH (LntReportedTest, test, run->tests)
         test->skipped = names && g_hash_table_contains(skipped, test->name);
     const LntTree *totals = lnt_tree_get(fields, "totals");
     if (has_only_lists_of_numbers(totals)) {
-        LntSuiteTest total = {.name = LNT_TOTAL_TEST, .metrics = totals};
+        LntReportedTest total = {.name = LNT_TOTAL_TEST, .metrics = totals};
         g_array_append_val(run->tests, total);
     }
 }
@@ -100,7 +100,7 @@ static bool add_v1_entry(LntInput *input, LntSuiteRun *run, const LntTree *entry
         return lnt_input_fail(input, "test '%s' does not end with a metric, such as '.exec'",
                               full_name);
     const LntTree *data = lnt_tree_get(entry, "Data");
-    LntSuiteTest *test = lnt_tree_length(data) > 0 ? lnt_suite_run_test(run, name) : NULL;
+    LntReportedTest *test = lnt_tree_length(data) > 0 ? lnt_suite_run_test(run, name) : NULL;
     LNT_FOR_ITEMS (value, data)
         lnt_suite_test_append(run, test, metric, value);
     return true;

@@ -30,7 +30,7 @@ LntSuiteRun lnt_suite_run_new(LntInput *input)
                        .revision = g_string_new(NULL),
                        .time = LNT_NO_TIME,
                        .wall_seconds = NAN,
-                       .tests = g_array_new(FALSE, FALSE, sizeof(LntSuiteTest)),
+                       .tests = g_array_new(FALSE, FALSE, sizeof(LntReportedTest)),
                        .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
     return run;
 }
@@ -43,20 +43,20 @@ void lnt_suite_run_clear(LntSuiteRun *run)
     lnt_tree_pool_free(run->pool);
 }
 
-LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name)
+LntReportedTest *lnt_suite_run_test(LntSuiteRun *run, const char *name)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(run->by_name, name));
     if (number == 0) {
-        LntSuiteTest test = {.name = lnt_tree_pool_copy(run->pool, name, strlen(name)),
-                             .metrics = lnt_tree_new_object(run->pool)};
+        LntReportedTest test = {.name = lnt_tree_pool_copy(run->pool, name, strlen(name)),
+                                .metrics = lnt_tree_new_object(run->pool)};
         g_array_append_val(run->tests, test);
         number = run->tests->len;
         g_hash_table_insert(run->by_name, (gpointer)test.name, GUINT_TO_POINTER(number));
     }
-    return &g_array_index(run->tests, LntSuiteTest, number - 1);
+    return &g_array_index(run->tests, LntReportedTest, number - 1);
 }
 
-void lnt_suite_test_append(LntSuiteRun *run, LntSuiteTest *test, const char *metric,
+void lnt_suite_test_append(LntSuiteRun *run, LntReportedTest *test, const char *metric,
                            const LntTree *value)
 {
     /* The object and its lists were made by this file, so they may be changed. */
@@ -72,7 +72,7 @@ bool lnt_suite_run_add_entries(LntSuiteRun *run, const LntTree *entries)
 {
     for (size_t i = 0; i < lnt_tree_length(entries); i++) {
         const LntTree *entry = lnt_tree_item(entries, i);
-        LntSuiteTest test = {.name = lnt_tree_get_text(entry, "name"), .metrics = entry};
+        LntReportedTest test = {.name = lnt_tree_get_text(entry, "name"), .metrics = entry};
         if (!test.name)
             return lnt_input_fail(run->input, "entry %zu of 'tests' has no 'name'", i + 1);
         g_array_append_val(run->tests, test);
@@ -131,7 +131,7 @@ const char *lnt_suite_split_name(char *name, const char *suite)
     return dot + 1;
 }
 
-static void summarise_value(const Submitter *submitter, const LntSuiteTest *test,
+static void summarise_value(const Submitter *submitter, const LntReportedTest *test,
                             const LntField *field, const LntTree *value, Summary *summary)
 {
     const char *hash = field->type == LNT_FIELD_HASH ? lnt_tree_text(value) : NULL;
@@ -150,7 +150,7 @@ static void summarise_value(const Submitter *submitter, const LntSuiteTest *test
             field->metric.name, test->name, lnt_tree_show(value));
 }
 
-static void summarise(const Submitter *submitter, const LntSuiteTest *test, Summary *summary)
+static void summarise(const Submitter *submitter, const LntReportedTest *test, Summary *summary)
 {
     bool has_profile = false, has_more = false;
     LNT_FOR_MEMBERS (member, test->metrics) {
@@ -171,7 +171,7 @@ static void inherit_from_parent(Submitter *submitter, const char *parent, Summar
     const GArray *tests = submitter->run->tests;
     if (!submitter->parents) {
         submitter->parents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-        LNT_FOR_EACH (const LntSuiteTest, test, tests) {
+        LNT_FOR_EACH (const LntReportedTest, test, tests) {
             if (!g_hash_table_contains(submitter->parents, test->name))
                 g_hash_table_insert(submitter->parents, (gpointer)test->name, g_new0(Summary, 1));
             summarise(submitter, test, g_hash_table_lookup(submitter->parents, test->name));
@@ -199,7 +199,7 @@ static void submit_profile(Submitter *submitter, const char *test, const LntTree
 }
 
 /* Submits the measured values of one row or, for G_MAXSIZE, of all rows. */
-static void submit_values(const Submitter *submitter, const LntSuiteTest *test, bool is_micro,
+static void submit_values(const Submitter *submitter, const LntReportedTest *test, bool is_micro,
                           size_t row)
 {
     LNT_FOR_MEMBERS (member, test->metrics) {
@@ -222,7 +222,7 @@ static void submit_values(const Submitter *submitter, const LntSuiteTest *test, 
     }
 }
 
-static void submit_test(Submitter *submitter, const LntSuiteTest *test)
+static void submit_test(Submitter *submitter, const LntReportedTest *test)
 {
     Summary summary = {0};
     summarise(submitter, test, &summary);
@@ -279,7 +279,7 @@ void lnt_suite_run_submit(const LntSuiteRun *run)
                        suite);
     bool has_total = false;
     for (guint i = 0; i < run->tests->len && !input->error; i++) {
-        const LntSuiteTest *test = &g_array_index(run->tests, LntSuiteTest, i);
+        const LntReportedTest *test = &g_array_index(run->tests, LntReportedTest, i);
         submit_test(&submitter, test);
         has_total |= strcmp(test->name, LNT_TOTAL_TEST) == 0;
     }

@@ -10,7 +10,7 @@ typedef struct {
      * together, and form row i. A failure, or a single hash, applies to all rows. */
     const LntTree *metrics;
     bool skipped;
-} LntSuiteTest;
+} LntReportedTest;
 
 typedef struct {
     LntInput *input;
@@ -22,7 +22,7 @@ typedef struct {
     const LntTree *machine_fields; /* what the file says of the machine; may be NULL */
     gint64 time;
     double wall_seconds; /* NAN if unknown */
-    GArray *tests;       /* LntSuiteTest; a name may occur more than once */
+    GArray *tests;       /* LntReportedTest; a name may occur more than once */
     GHashTable *by_name; /* name -> index + 1, for those that lnt_suite_run_test added */
 } LntSuiteRun;
 
@@ -32,10 +32,10 @@ void lnt_suite_run_clear(LntSuiteRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LntSuiteRun, lnt_suite_run_clear)
 
 /* The test of that name, which is added if it is new. The pointer lasts until the next is added. */
-LntSuiteTest *lnt_suite_run_test(LntSuiteRun *run, const char *name);
+LntReportedTest *lnt_suite_run_test(LntSuiteRun *run, const char *name);
 
 /* Appends `value` to the list of one of the metrics of a test from lnt_suite_run_test. */
-void lnt_suite_test_append(LntSuiteRun *run, LntSuiteTest *test, const char *metric,
+void lnt_suite_test_append(LntSuiteRun *run, LntReportedTest *test, const char *metric,
                            const LntTree *value);
 
 /* Adds the entries of a report's list `tests`, which it borrows. Fails if one has no name. */

@@ -37,7 +37,7 @@ static void read_file(LntInput *input)
     if (!lnt_lines_read(input, read_line, &run))
         return;
     LntTree *tests = lnt_tree_new_list(run.pool);
-    LNT_FOR_EACH (const LntSuiteTest, test, run.tests)
+    LNT_FOR_EACH (const LntReportedTest, test, run.tests)
         lnt_tree_add(run.pool, tests, NULL, test->metrics);
     run.schema = lnt_schema_choose(input->call, NULL, tests);
     lnt_suite_run_submit(&run);

@@ -92,7 +92,7 @@ char *lnt_diff_inclusive(const LntDiffEvent *event, const LntSourceRow *row, Lnt
 char *lnt_diff_line_number(const LntSourceLines *lines, const LntLineRow *row)
 {
     guint old = row->sides[LNT_OLD].number, new = row->sides[LNT_NEW].number;
-    if (old && new &&old != new)
+    if (old > 0 && new > 0 && old != new)
         return g_strdup_printf("%u → %u", old, new);
     if (!new)
         return g_strdup_printf(lnt_line_is_edited(lines, row) ? "-%u" : "old %u", old);
