@@ -159,19 +159,19 @@ LntUnit lnt_unit_parse(const char *text)
 
 char **lnt_name_words(const char *name)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    GPtrArray *words = g_ptr_array_new();
     while (*name) {
         size_t length = 0;
         while ((g_ascii_isalnum(name[length]) || (guchar)name[length] >= 0x80) &&
                !(length > 0 && g_ascii_islower(name[length - 1]) && g_ascii_isupper(name[length]) &&
                  !(name[length - 1] == 'i' && name[length] == 'B')))
             length++;
-        g_autofree char *word = *name == '/' ? g_strdup("per") : g_strndup(name, length);
-        if (*word)
-            g_strv_builder_add(words, word);
+        if (length > 0 || *name == '/')
+            g_ptr_array_add(words, length > 0 ? g_strndup(name, length) : g_strdup("per"));
         name += MAX(length, 1);
     }
-    return g_strv_builder_end(words);
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
 }
 
 static const char *rate_of(const char *counted, const char *time)

@@ -34,6 +34,12 @@ typedef struct Splitter {
     void (*take_row)(struct Splitter *splitter);
 } Splitter;
 
+/* A row that is kept. Its cells have no spaces around them, and lie in the same allocation. */
+typedef struct {
+    guint n_cells;
+    char *cells[]; /* ends with NULL */
+} Row;
+
 typedef struct {
     Splitter splitter; /* comes first, so that take_row can cast it to a Stream */
     LntCsvTable table;
@@ -91,12 +97,18 @@ static void splitter_clear(Splitter *splitter)
     g_free(splitter->starts);
 }
 
-static char **copy_cells(const Splitter *splitter)
+static Row *copy_row(const Splitter *splitter)
 {
-    char **cells = g_new0(char *, splitter->n_cells + 1);
-    for (guint i = 0; i < splitter->n_cells; i++)
-        cells[i] = g_strstrip(g_strdup(splitter->text + splitter->starts[i]));
-    return cells;
+    guint count = splitter->n_cells;
+    Row *row = g_malloc(sizeof *row + (count + 1) * sizeof *row->cells + splitter->length);
+    char *text = (char *)&row->cells[count + 1];
+    if (count > 0)
+        memcpy(text, splitter->text, splitter->length);
+    for (guint i = 0; i < count; i++)
+        row->cells[i] = g_strstrip(text + splitter->starts[i]);
+    row->cells[count] = NULL;
+    row->n_cells = count;
+    return row;
 }
 
 /* Splits a row that has no quotes as libcsv would, which drops the blanks around each cell. */
@@ -129,9 +141,9 @@ static const char *skip_blank_lines(const char *line)
     return line;
 }
 
-/* The cells of the row that begins at `*line`, which is moved past it. A cell in quotes may span
- * `most_lines`. */
-static char **split_row(const char **line, char separator, int most_lines)
+/* The row that begins at `*line`, which is moved past it. A cell in quotes may span `most_lines`.
+ */
+static Row *split_row(const char **line, char separator, int most_lines)
 {
     Splitter splitter = {0};
     splitter_init(&splitter, separator);
@@ -146,12 +158,12 @@ static char **split_row(const char **line, char separator, int most_lines)
         *line = next_line(*line);
     }
     csv_fini(&splitter.parser, end_cell, end_row, &splitter);
-    char **cells = copy_cells(&splitter);
+    Row *row = copy_row(&splitter);
     splitter_clear(&splitter);
-    return cells;
+    return row;
 }
 
-static char **split_line(const char *line, char separator)
+static Row *split_line(const char *line, char separator)
 {
     return split_row(&line, separator, 1);
 }
@@ -178,11 +190,10 @@ static bool find_header(const char *head, LntHeaderTest is_header, gconstpointer
             bool is_split = memchr(line, *separator, strcspn(line, "\r\n"));
             if (!is_split && *separator != SEPARATORS[0])
                 continue;
-            g_auto(GStrv) cells = split_line(line, *separator);
-            g_auto(GStrv) below = is_split
-                                      ? split_row(&(const char *){rest}, *separator, MOST_ROW_LINES)
-                                      : g_new0(char *, 1);
-            if (is_header(&(LntHeaderCandidate){cells, below, data})) {
+            g_autofree Row *row = split_line(line, *separator);
+            g_autofree Row *below =
+                split_row(&(const char *){is_split ? rest : ""}, *separator, MOST_ROW_LINES);
+            if (is_header(&(LntHeaderCandidate){row->cells, below->cells, data})) {
                 *layout = (Layout){(gsize)(line - head), number, rest, *separator};
                 return true;
             }
@@ -198,14 +209,9 @@ bool lnt_csv_has_header(const char *head, LntHeaderTest is_header)
 
 static GPtrArray *preview(const char *line, char separator, guint most)
 {
-    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (; *line && rows->len < most; line = skip_blank_lines(line)) {
-        g_autofree char **cells = split_row(&line, separator, MOST_ROW_LINES);
-        GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
-        for (char **cell = cells; *cell; cell++)
-            g_ptr_array_add(row, *cell);
-        g_ptr_array_add(rows, row);
-    }
+    GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
+    for (; *line && rows->len < most; line = skip_blank_lines(line))
+        g_ptr_array_add(rows, split_row(&line, separator, MOST_ROW_LINES));
     return rows;
 }
 
@@ -221,7 +227,8 @@ GPtrArray *lnt_csv_head(const char *head, LntHeaderTest is_header, gconstpointer
     Layout layout;
     if (!find_header(head, is_header, data, &layout))
         return NULL;
-    *header = split_line(head + layout.offset, layout.separator);
+    g_autofree Row *row = split_line(head + layout.offset, layout.separator);
+    *header = g_strdupv(row->cells);
     return preview(layout.rest, layout.separator, LNT_PREVIEW_ROWS);
 }
 
@@ -253,15 +260,16 @@ const char **lnt_preview_firsts(const GPtrArray *rows, guint n_columns)
 
 const char *lnt_preview_cell(const GPtrArray *rows, guint row, int column)
 {
-    const GPtrArray *cells = rows->pdata[row];
-    return column < (int)cells->len ? cells->pdata[column] : "";
+    const Row *kept = rows->pdata[row];
+    return column < (int)kept->n_cells ? kept->cells[column] : "";
 }
 
 static void take_header(Stream *stream)
 {
     LntCsvTable *table = &stream->table;
-    table->header = copy_cells(&stream->splitter);
-    table->written = g_strdupv(table->header);
+    g_autofree Row *row = copy_row(&stream->splitter);
+    table->header = g_strdupv(row->cells);
+    table->written = g_strdupv(row->cells);
     table->n_columns = stream->splitter.n_cells;
     table->cells = g_new(const char *, table->n_columns);
     if (lnt_limit_check(table->n_columns, LNT_MAX_COLUMNS, "columns", &table->input->error) &&
