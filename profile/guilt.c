@@ -280,6 +280,20 @@ static void clear_guilt(gpointer data)
         g_hash_table_unref(guilt->words);
 }
 
+/* The share of the new profile that is spent in the own code of recompiled functions. */
+static double recompiled_share(const Search *search)
+{
+    LntProfile *profile = search->suspects->profiles[LNT_NEW];
+    const LntStacks *stacks = lnt_profile_stacks(profile);
+    double count = 0;
+    LNT_FOR_EACH (const LntStack, stack, stacks->all) {
+        if (stack->event == 0 && stack->tally.count > 0 &&
+            change_of(search, LNT_NEW, stack->frames[0]->function) == LNT_CODE_CHANGED)
+            count += stack->tally.count;
+    }
+    return count / lnt_profile_event(profile, 0)->total.count;
+}
+
 static double rank_of(const LntGuilt *guilt)
 {
     return guilt->after - guilt->before - (guilt->is_touched ? 1 : DOUBT_ERRORS) * guilt->error;
@@ -337,6 +351,8 @@ LntBlame *lnt_guilt_find(const LntSuspects *suspects)
     for (int side = 0; side < LNT_SIDES; side++)
         wholes[side] = charge_side(&search, side);
     list_functions(&search, wholes);
+    double growth = fmax(LEAST_GROWTH, wholes[LNT_NEW] - wholes[LNT_OLD]);
+    blame->is_hot_code_changed = recompiled_share(&search) * wholes[LNT_NEW] >= growth / 2;
     return blame;
 }
 

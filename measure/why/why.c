@@ -99,6 +99,11 @@ static void compare_footprints(Inquiry *inquiry, const LntWorkspace *workspace,
         inquiry->why->cause = found->cause;
 }
 
+static bool is_hot_code_changed(const LntWhy *why)
+{
+    return why->blame && why->blame->is_hot_code_changed;
+}
+
 static bool examine(Inquiry *inquiry, LntWorkspace *workspace, const LntRunnable sides[LNT_SIDES],
                     GError **error)
 {
@@ -128,8 +133,7 @@ static bool examine(Inquiry *inquiry, LntWorkspace *workspace, const LntRunnable
     bool has_fixed_work = sides[LNT_NEW].takes_nameless && seconds >= LNT_SHORTEST_PROFILED_SECONDS;
     /* valgrind takes twenty times as long as the test. Where hot code has changed, the commit is to
      * blame whatever the count would be. */
-    bool is_recompiled = why->blame && why->blame->recompiled->len > 0;
-    return !has_fixed_work || why->cause == LNT_CAUSE_INPUT || is_recompiled ||
+    return !has_fixed_work || why->cause == LNT_CAUSE_INPUT || is_hot_code_changed(why) ||
            count_instructions(why, sides, workspace->budget, error);
 }
 
@@ -180,11 +184,11 @@ static LntCause cause_of(const Inquiry *inquiry)
     LntCause by_count =
         lnt_cause_of_work(why->instructions[LNT_NEW] / why->instructions[LNT_OLD] - 1, 0);
     by_count = by_count == LNT_CAUSE_UNKNOWN ? why->cause : by_count;
-    bool is_recompiled = blame && blame->recompiled->len > 0;
     if (by_count == LNT_CAUSE_UNKNOWN)
-        return is_recompiled ? LNT_CAUSE_MORE_WORK : LNT_CAUSE_UNKNOWN;
-    bool is_same_code = blame && !is_recompiled && blame->n_compared > 0 && blame->has_same_data &&
-                        !(blame->n_samples < ENOUGH_SAMPLES);
+        return is_hot_code_changed(why) ? LNT_CAUSE_MORE_WORK : LNT_CAUSE_UNKNOWN;
+    /* Even a caller that takes no time must be the same, since it may pass other arguments. */
+    bool is_same_code = blame && blame->recompiled->len == 0 && blame->n_compared > 0 &&
+                        blame->has_same_data && !(blame->n_samples < ENOUGH_SAMPLES);
     return by_count == LNT_CAUSE_SAME_WORK && is_same_code && inquiry->could_be_layout
                ? LNT_CAUSE_LAYOUT
                : by_count;

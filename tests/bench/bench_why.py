@@ -10,7 +10,7 @@ import time
 
 import timing
 from program import BINARY, Program
-from slowdowns import HARMLESS, SLOWDOWNS, Planted, padding
+from slowdowns import EDIT_OF_MAIN, HARMLESS, SLOWDOWNS, Planted, padding
 
 COMPILERS = ["gcc", "clang", "g++", "clang++"]
 LARGE_BYTES = 50_000_000
@@ -43,12 +43,12 @@ def slow_down(folder, number, slowdown, compiler):
     return (*right, why["cause"] == "layout")
 
 
-def move(folder, number):
+def move(folder, number, edits):
     """Moves the hot code, and claims that this cost 5%."""
     folder.mkdir()
     slowdown, compiler = list(SLOWDOWNS)[number % 6], COMPILERS[number % 4]
     project = Planted(Program(folder), compiler, slowdown, "-no-pie -w" * (number >= 8))
-    project.apply(padding(24 + 331 * number) + HARMLESS[5] + HARMLESS[4] * (number % 2))
+    project.apply(padding(24 + 331 * number) + HARMLESS[5] + HARMLESS[4] * (number % 2) + edits)
     why, _ = ask_why(project, 0.05)
     print(f"moved: {slowdown:22}{compiler:9}{why['cause']}", flush=True)
     return why["cause"]
@@ -89,8 +89,10 @@ def main(folder):
     time_large(folder)
     cases = list(itertools.product(SLOWDOWNS, COMPILERS))
     results = [slow_down(folder / f"slow{i}", i, *case) for i, case in enumerate(cases)]
-    causes = [move(folder / f"move{i}", i) for i in range(10)]
     functions, commits, layouts = map(sum, zip(*results))
     print(f"of {len(cases)} slowdowns, the function is first in {functions}, the commit in "
-          f"{commits}, and {layouts} are called layout; of {len(causes)} moves, "
-          f"{causes.count('layout')} are layout and {causes.count('more work')} more work")
+          f"{commits}, and {layouts} are called layout")
+    for name, edits in ("moves", []), ("moves with an edit of main", EDIT_OF_MAIN):
+        causes = [move(folder / f"{name.replace(' ', '-')}{i}", i, edits) for i in range(10)]
+        print(f"of {len(causes)} {name}, {causes.count('layout')} are layout and "
+              f"{causes.count('more work')} more work")

@@ -6,7 +6,7 @@ import pytest
 
 from histories import history
 from profiles import script
-from slowdowns import HARMLESS, Planted, padding
+from slowdowns import EDIT_OF_MAIN, HARMLESS, Planted, padding
 
 NIGHTS = 20
 
@@ -80,6 +80,16 @@ def test_code_that_only_moved_is_layout(lnt):
     project.store_regression(0.2)
     assert "probably did nothing wrong" in lnt("why", "part")
     assert regressions(lnt) == [("part", "layout")]
+
+
+@pytest.mark.full
+def test_an_edit_of_an_outer_caller_is_no_sign_of_more_work(lnt):
+    project = Planted(lnt, "gcc", "one loop of four")
+    project.apply(padding(100) + EDIT_OF_MAIN)
+    project.store_regression(0.2)
+    assert lnt.json("why", "part")["recompiled"] == ["main"]
+    assert [(row["cause"], row["function"]) for row in lnt.rows("report")
+            if row["test"] == "part"] == [("same work", "")]
 
 
 @pytest.mark.full

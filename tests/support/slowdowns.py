@@ -168,6 +168,9 @@ SLOWDOWNS = {
         ("library.c", "sum = sum * 31 + values[i];", "sum = (sum * 31 + values[i]) * (sum | 1);")]),
 }
 
+# It changes the machine code of a function that is on every stack, but takes no time itself.
+EDIT_OF_MAIN = [("main.c", "if (count != 3)", "if (count < 3)")]
+
 # Edits that slow nothing. Some lie in the hot functions, or shift their lines.
 HARMLESS = [
     [("README.md", "six parts", "6 parts")],
@@ -178,7 +181,7 @@ HARMLESS = [
     [("library.c", "/* A checksum of the values. */", "int version(void)\n{\n    return 2;\n}\n")],
     [("parts.c", "round++) {\n        for (int a",
       "round++) {\n        // First.\n        for (int a")],
-    [("main.c", "if (count != 3)", "if (count < 3)")],
+    EDIT_OF_MAIN,
     [("parts.h", "#include <string.h>", "#include <stddef.h>\n#include <string.h>")],
 ]
 
