@@ -338,7 +338,7 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
 
 void lnt_submission_margin(LntSubmission *submission, double margin)
 {
-    /* Harnesses round what they print, so even an interval without width stands for some noise. */
+    /* Harnesses round what they print, so even the narrowest interval stands for some noise. */
     const double least = 1e-4, most = 1e4;
     if (!submission->input->error && isfinite(margin))
         lnt_builder_margin(submission->builder, (float)CLAMP(margin, least, most));
@@ -348,7 +348,7 @@ void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *me
                              double low, double high)
 {
     lnt_submission_sample(submission, metric, value);
-    if (low <= high)
+    if (low < high)
         lnt_submission_margin(submission,
                               fmax(fabs(high - value), fabs(value - low)) / fabs(value));
 }
@@ -359,7 +359,6 @@ void lnt_submission_median(LntSubmission *submission, const LntInputMetric *metr
     /* These multiples of the deviation cover a median's interval of 95%. More than ten measurements
      * do not narrow it, since they mostly come from one process. */
     double reach = deviation * (count < 3 ? NAN : count < 5 ? 3.1 : count < 10 ? 1.6 : 1);
-    reach = deviation > 0 ? reach : NAN; /* harnesses write 0 for a single measurement */
     lnt_submission_estimate(submission, metric, value, value - reach, value + reach);
 }
 

@@ -61,7 +61,8 @@ void lnt_submission_sample(LntSubmission *submission, const LntInputMetric *metr
 void lnt_submission_margin(LntSubmission *submission, double margin);
 
 /* Adds a harness's one estimate as a sample, with the harness's own interval around it, which is
- * then evidence of the noise. Give an interval of 95% or a wider one. NAN is no bound. */
+ * then evidence of the noise. Give an interval of 95% or a wider one. NAN is no bound. An interval
+ * without width is none, since harnesses write that for a single measurement. */
 void lnt_submission_estimate(LntSubmission *submission, const LntInputMetric *metric, double value,
                              double low, double high);
 

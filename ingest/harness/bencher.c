@@ -24,7 +24,7 @@ static void add_measure(LntSubmission *submission, const char *measure, const Ln
     double low = lnt_tree_get_number(figures, "lower_value"),
            high = lnt_tree_get_number(figures, "upper_value");
     /* Some writers put a deviation in both bounds. */
-    if (low <= value && value <= high && low < high)
+    if (low <= value && value <= high)
         lnt_submission_estimate(submission, &metric, value, low, high);
     else
         lnt_submission_samples(submission, &metric, lnt_tree_get(figures, "value"));

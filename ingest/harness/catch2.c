@@ -37,8 +37,7 @@ static void add_mean(Report *report, const char **names, const char **values)
         lnt_input_fail(report->input, "the mean of '%s' is not a number", report->benchmark);
     lnt_submission_test(report->submission, g_steal_pointer(&report->benchmark), LNT_STATUS_PASS,
                         NULL, NULL);
-    /* With --benchmark-no-analysis, both bounds are the mean. */
-    lnt_submission_estimate(report->submission, &time, mean, low < high ? low : NAN, high);
+    lnt_submission_estimate(report->submission, &time, mean, low, high);
 }
 
 /* A benchmark that ends without a mean has thrown, failed an assertion or crashed. */

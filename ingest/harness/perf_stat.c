@@ -115,7 +115,7 @@ static void end_measurement(Perf *perf)
             .multiplexed = sum->multiplexed,
             /* Like a schema's unit, it also holds for the bare numbers that a store has. */
             .has_schema_unit = sum->has_unit_by_name};
-        double reach = sum->error > 0 ? STANDARD_ERRORS * sum->error : NAN;
+        double reach = STANDARD_ERRORS * sum->error;
         lnt_submission_estimate(perf->submission, &metric, sum->sum, sum->sum - reach,
                                 sum->sum + reach);
     }

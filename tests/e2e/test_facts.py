@@ -119,6 +119,18 @@ def test_an_interval_is_evidence_in_files_and_in_a_store(lnt, level, margin, ver
     assert verdicts(lnt, "--db", "merged.db", "compare", 1, 2) == {("a", verdict)}
 
 
+def vitest(level, margin):
+    return json.dumps({"files": [{"filepath": "a.bench.ts", "groups": [{
+        "fullName": "all", "benchmarks": [{"name": "a", "mean": level, "moe": level * margin}]}]}]})
+
+
+@pytest.mark.parametrize("harness", [criterion, vitest])
+@pytest.mark.parametrize("margin, status", [(0.001, 1), (0, 3)])
+def test_an_interval_without_width_is_one_measurement(lnt, harness, margin, status):
+    lnt("compare", lnt.write("old", harness(1, margin)), lnt.write("new", harness(1.06, margin)),
+        "--check", status=status)
+
+
 @pytest.mark.parametrize("margin, verdict", [(0.01, "regressed"), (0.4, "suspect")])
 def test_a_narrow_interval_vouches_for_a_night(lnt, margin, verdict):
     for night, level in enumerate([1, 1.01, 0.99, 1, 1.005, 2]):
