@@ -11,7 +11,7 @@
 #define ADVICE LNT_HINT "write dates as 2024-01-31"
 
 /* A number outside this range is not taken for a year, so 1.2.24 stays a version. */
-enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 64 };
+enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, LONGEST_DATE = 100 };
 
 /* Lists of strptime's formats, each ended by NULL. Those in `ordered` depend on whether the day or
  * the month comes first. */
@@ -66,9 +66,14 @@ static gint64 with_clock(struct tm fields, const char *rest)
     const char *zone = rest + fraction + strspn(rest + fraction, " ");
     if (g_str_has_prefix(zone, "UTC") || g_str_has_prefix(zone, "GMT"))
         zone += strlen("UTC");
-    g_autofree char *iso = g_strdup_printf(
-        "%04d-%02d-%02dT%02d:%02d:%02d%.*s%s", fields.tm_year + 1900, fields.tm_mon + 1,
-        fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec, fraction, rest, zone);
+    /* JavaScript and mail add the zone's name to an offset: +0200 (CEST). */
+    const char *name = *zone ? strstr(zone, " (") : NULL;
+    int zone_length =
+        (int)(name && g_str_has_suffix(name, ")") ? (size_t)(name - zone) : strlen(zone));
+    g_autofree char *iso =
+        g_strdup_printf("%04d-%02d-%02dT%02d:%02d:%02d%.*s%.*s", fields.tm_year + 1900,
+                        fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min,
+                        fields.tm_sec, fraction, rest, zone_length, zone);
     return from_iso(iso);
 }
 
@@ -83,12 +88,14 @@ static gint64 from_formats(const char *text, const char *const *formats)
     return time;
 }
 
-/* As date, git and perf print it: Sat Jan 2 08:59:16 2027, perhaps with an offset. */
+/* As date, git and perf print it: Sat Jan 2 08:59:16 2027, perhaps with an offset. JavaScript puts
+ * the year before the time. */
 static gint64 from_ctime(const char *text)
 {
     struct tm fields = {0};
     const char *zone = scan(text, "%a %b %d %H:%M:%S %Y", &fields);
     zone = zone ? zone : scan(text, "%a %b %d %H:%M:%S UTC %Y", &fields);
+    zone = zone ? zone : scan(text, "%a %b %d %Y %H:%M:%S", &fields);
     if (!zone)
         return LNT_NO_TIME;
     g_autofree char *rest =

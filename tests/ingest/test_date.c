@@ -23,6 +23,10 @@ static void test_spellings(void **state)
         {"Jan 31, 2024", "2024-01-31T00:00:00Z"},
         {"Wed, 31 Jan 2024 22:05:06 +0100", "2024-01-31T21:05:06Z"},
         {"Wed Jan 31 22:05:06 2024 +0100", "2024-01-31T21:05:06Z"},
+        {"Wed, 31 Jan 2024 22:05:06 +0100 (CET)", "2024-01-31T21:05:06Z"},
+        {"Wed Jan 31 2024 22:05:06 GMT+0100 (Central European Standard Time)",
+         "2024-01-31T21:05:06Z"},
+        {"Wed Jan 31 2024 22:05:06 (CET)", NULL},
         {"1/2/2024", NULL}, /* January or February */
         {"2024-02-30", NULL},
         {"2024-01-31 22:05 CET", NULL},
