@@ -100,9 +100,10 @@ bool lnt_parse_status(const char *text, LntStatus *status)
     *status = LNT_STATUS_PASS;
     if (!*text || lnt_word_find(text, "pass passed ok success xfail"))
         return true;
-    if (lnt_word_find(text, "fail failed failure error timeout crash crashed"))
+    g_autofree char *word = g_strndup(text, strcspn(text, ":"));
+    if (lnt_word_find(word, "fail failed failure error timeout crash crashed"))
         *status = LNT_STATUS_FAIL;
-    else if (lnt_word_find(text, "skipped skip"))
+    else if (lnt_word_find(word, "skipped skip"))
         *status = LNT_STATUS_SKIPPED;
     return *status != LNT_STATUS_PASS;
 }

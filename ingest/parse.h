@@ -25,7 +25,8 @@ bool lnt_parse_better(const char *text, LntBetter *better);
 /* Reads "yes", "no" and their like. "" is no. */
 bool lnt_parse_flag(const char *text, bool *flag);
 
-/* Reads "pass", "fail", "skipped" and their like. "" is a pass. */
+/* Reads "pass", "fail", "skipped" and their like. "" is a pass. A reason may follow, as in
+ * "failed: SIGSEGV". */
 bool lnt_parse_status(const char *text, LntStatus *status);
 
 /* Takes off spaces and one pair of quotes, in place. */

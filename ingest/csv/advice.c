@@ -42,15 +42,6 @@ static guint count_distinct(const GPtrArray *rows, int column)
     return grouping.count;
 }
 
-static bool is_round(const GPtrArray *rows, int column)
-{
-    for (guint row = 0; row < rows->len; row++) {
-        if (!lnt_number_is_round(lnt_preview_cell(rows, row, column)))
-            return false;
-    }
-    return true;
-}
-
 typedef struct {
     char **header; /* as it is written */
     char **unused; /* the same, with "" for each column that has a role */
@@ -98,6 +89,10 @@ static int take_run_columns(Draft *draft)
     split_by(&draft->grouping, take(draft, LNT_MACHINE_NAMES));
     split_by(&draft->grouping, take(draft, LNT_BRANCH_NAMES));
     take(draft, "status");
+    for (int i = 0; draft->header[i]; i++) {
+        if (lnt_column_is_status(draft->header[i], draft->rows, i))
+            *draft->unused[i] = '\0';
+    }
     take(draft, "hash");
     while (take(draft, LNT_REVISION_NAMES) >= 0)
         continue;
@@ -113,7 +108,7 @@ static int first_measurement(const Draft *draft)
         if (!*draft->unused[i] || !*draft->cells[i] || !lnt_cell_is_value(draft->cells[i]) ||
             (kind != LNT_COLUMN_MEASUREMENT && kind != LNT_COLUMN_UNKNOWN))
             continue;
-        if (kind == LNT_COLUMN_MEASUREMENT || !is_round(draft->rows, i))
+        if (kind == LNT_COLUMN_MEASUREMENT || !lnt_column_is_round(draft->rows, i))
             return i;
         last = i;
     }

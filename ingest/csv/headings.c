@@ -22,7 +22,8 @@
 /* These are chosen, although they may have a unit of time. */
 #define LIMITS "param parameter timeout delay interval budget limit"
 #define PARAMETERS                                                                                 \
-    "size n len length threads thread nthreads procs processes workers cores concurrency batch "   \
+    "size n len length threads thread nthreads procs processes workers jobs cores concurrency "    \
+    "batch "                                                                                       \
     "depth width level input"
 #define SETTINGS                                                                                   \
     "os platform arch compiler toolchain python interpreter engine backend variant config "        \
@@ -31,6 +32,8 @@
 #define REMARKS                                                                                    \
     "comment comments note notes remark remarks message subject author url link date timestamp "   \
     "ts weekday day week pid seed uuid"
+/* Numbers under these count how a suite's tests ended. */
+#define TALLIES "passed fail failed failure failures warn warnings crash crashes skipped"
 #define COUNTERS                                                                                   \
     "run runs rep reps repeat repeats repetition repetitions replicate iteration iterations iter " \
     "iters sample samples trial trials round rounds loops attempt row i"
@@ -67,6 +70,13 @@ static bool counts_repeats(char **words)
     return true;
 }
 
+/* Whether it is "pass" or "known_failures", but not "render_pass". */
+static bool is_tally(char **words)
+{
+    guint count = g_strv_length(words);
+    return count > 0 && lnt_word_find(words[count - 1], count == 1 ? TALLIES " pass" : TALLIES);
+}
+
 /* Under a unit of time, a first cell of text is a failure or a mistake. */
 static bool holds_numbers(const char *heading, const char *cell)
 {
@@ -89,7 +99,8 @@ LntColumnKind lnt_column_kind(const char *heading, const char *cell)
         return LNT_COLUMN_MEASUREMENT;
     if (is_number && has_word(words, "per") && !has_word(words, PARAMETERS))
         return LNT_COLUMN_MEASUREMENT;
-    if (has_word(words, REMARKS) || (!is_number && lnt_date_is_time(cell)) ||
+    if (has_word(words, REMARKS) || (is_number && is_tally(words)) ||
+        (!is_number && lnt_date_is_time(cell)) ||
         (counts_repeats(words) && (is_number || strpbrk(cell, G_CSET_DIGITS))))
         return LNT_COLUMN_REMARK;
     return has_word(words, SETTINGS)     ? LNT_COLUMN_SETTING
@@ -102,6 +113,16 @@ bool lnt_column_is_parameter(const char *heading, const char *cell)
     g_auto(GStrv) words = lnt_name_words(heading);
     return has_word(words, LIMITS " " PARAMETERS) &&
            lnt_column_kind(heading, cell) == LNT_COLUMN_PARAMETER;
+}
+
+bool lnt_column_is_status(const char *heading, const GPtrArray *rows, int column)
+{
+    g_auto(GStrv) words = lnt_name_words(heading);
+    bool is_status = has_word(words, "status");
+    LntStatus status;
+    for (guint row = 0; is_status && row < rows->len; row++)
+        is_status = lnt_parse_status(lnt_preview_cell(rows, row, column), &status);
+    return is_status;
 }
 
 static bool is_unit_of_time(const char *word)
@@ -130,6 +151,15 @@ bool lnt_number_is_round(const char *text)
     for (text += strspn(text, "0.,+-"); g_ascii_isdigit(*text) || text == mark; text++)
         digits += text != mark;
     return digits <= 2;
+}
+
+bool lnt_column_is_round(const GPtrArray *rows, int column)
+{
+    for (guint row = 0; row < rows->len; row++) {
+        if (!lnt_number_is_round(lnt_preview_cell(rows, row, column)))
+            return false;
+    }
+    return true;
 }
 
 /* How well a statistic stands for its samples, the best first. */

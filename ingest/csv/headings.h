@@ -29,6 +29,13 @@ bool lnt_heading_is_plain_time(const char *heading);
 /* Whether a number is whole or has few digits, as one that somebody chose has. */
 bool lnt_number_is_round(const char *text);
 
+/* Whether that holds for a column in all rows of a preview. */
+bool lnt_column_is_round(const GPtrArray *rows, int column);
+
+/* Whether a column says how a step of each test ended, as "build_status" does with "ok" and
+ * "failed", but not "http_status" with numbers. */
+bool lnt_column_is_status(const char *heading, const GPtrArray *rows, int column);
+
 /* The columns (int) that are worth reading as measurements, of those whose `header` is not "". Of
  * several statistics of one quantity it is the median, else the mean. `cells` has the first cell of
  * each column. With `need_units` only columns that have a unit count, and the result is empty if a

@@ -14,6 +14,7 @@ typedef struct {
 
     GArray *tests;  /* the columns (int) that make up a test's name */
     GArray *values; /* LntValueColumn */
+    GArray *steps;  /* the columns (int) with the status of one step, such as "build_status" */
     /* Each of these is -1 where there is no such column. */
     int machine, metric, unit, status, error, better, hash, own_hash, multiplexed, experiment,
         schema_unit, margin, exact, test_version;
@@ -124,6 +125,13 @@ static void find_properties(LntCsvTable *table, const GPtrArray *rows, Columns *
     if (columns->unit < 0)
         columns->unit = lnt_header_find(table->written, "unit units");
     columns->status = take(table, "status");
+    columns->steps = lnt_array_new(int);
+    for (int i = 0; table->header[i]; i++) {
+        if (lnt_column_is_status(table->header[i], rows, i)) {
+            g_array_append_val(columns->steps, i);
+            *table->header[i] = '\0';
+        }
+    }
     columns->better = take(table, "better");
     columns->hash = take(table, "hash binary_hash");
     columns->own_hash = take(table, "own_hash");
@@ -223,6 +231,16 @@ static bool has_error(const LntCsvTable *table, const Columns *columns)
     const char *text = lnt_csv_cell(table, columns->error);
     return g_ascii_isalpha(*text) && !lnt_cell_is_value(text) &&
            !lnt_word_find(text, "no n false nil ok");
+}
+
+static bool has_failed_step(const LntCsvTable *table, const Columns *columns)
+{
+    LntStatus status;
+    LNT_FOR_EACH (const int, column, columns->steps) {
+        if (lnt_parse_status(lnt_csv_cell(table, *column), &status) && status == LNT_STATUS_FAIL)
+            return true;
+    }
+    return false;
 }
 
 /* The parts of the name, with "/" between them. */
@@ -362,7 +380,8 @@ static void read_row(LntCsvTable *table, gpointer data)
                .has_error = has_error(table, columns)};
     if (!read_keywords(table, columns, &row.status, &row.metric))
         return;
-    row.status = row.has_error && row.status == LNT_STATUS_PASS ? LNT_STATUS_FAIL : row.status;
+    if (row.status == LNT_STATUS_PASS && (row.has_error || has_failed_step(table, columns)))
+        row.status = LNT_STATUS_FAIL;
     LNT_FOR_EACH (const LntValueColumn, value, columns->values)
         add_value(table, columns, &row, value);
 }
@@ -401,6 +420,7 @@ static void read_file(LntInput *input)
     g_strfreev(columns.written);
     g_clear_pointer(&columns.tests, g_array_unref);
     g_clear_pointer(&columns.values, g_array_unref);
+    g_clear_pointer(&columns.steps, g_array_unref);
     lnt_choice_clear(&columns.choice);
 }
 

@@ -115,7 +115,7 @@ void lnt_note_unread_columns(const LntCsvTable *table, const GPtrArray *rows, co
         LntColumnKind kind = lnt_column_kind(header[*column], cells[*column]);
         if (*table->header[*column] &&
             (kind == LNT_COLUMN_MEASUREMENT ||
-             (kind == LNT_COLUMN_UNKNOWN && !lnt_number_is_round(cells[*column]))))
+             (kind == LNT_COLUMN_UNKNOWN && !lnt_column_is_round(rows, *column))))
             g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", header[*column]);
     }
     if (names->len > 0)

@@ -95,6 +95,28 @@ def test_failures_are_kept_and_nothing_is_left_out_unsaid(lnt):
     assert read(lnt, "experiment,test,value\nbaseline,a,1\n").values("a") == [1]
 
 
+def test_a_column_is_said_to_be_left_out_also_if_its_first_number_is_round(lnt):
+    assert "under 'other' are left out" in read(
+        lnt, "test,value,other\na,3.65,0.5\nb,4.01,1.273\n").messages
+
+
+def test_a_failed_step_is_a_failure_and_no_part_of_a_name(lnt):
+    table = ("{},checkSeconds,checkStatus,link_status\n"
+             "a,1,ok,ok\nb,2,failed:SIGSEGV,\nc,3,ok,error: no main\n")
+    for got in read(lnt, table.format("name")), follow_hint(lnt, table.format("range"))[1]:
+        assert (got.tests(status="pass"), got.tests(status="fail")) == ({"a"}, {"b", "c"})
+    assert follow_hint(lnt, "name,http_status,ms\na,200,1\na,404,9\n")[1].tests() == {
+        "a/200", "a/404"}
+
+
+def test_a_hint_names_tests_by_what_was_chosen_and_not_by_how_they_ended(lnt):
+    _, got = follow_hint(lnt, "sha,n_files,pass,known_failure,wall_s,jobs\n" + "".join(
+        f"abcdef{night},{files},{files - failed},{failed},{files / jobs},{jobs}\n"
+        for night in range(3) for files in (5, 9) for jobs in (1, 4) for failed in (0, 1)))
+    assert series(got) == timed(**{f"{files}/{jobs}": [files / jobs] * 6
+                                   for files in (5, 9) for jobs in (1, 4)})
+
+
 def test_beside_a_rate_the_ending_sec_does_not_make_a_time(lnt):
     table = "median_sec,itr_sec,gc_sec\n1,a,2,0.5,0.3\n1,b,4,0.25,0.2\n"
     got = read(lnt, "rev,name," + table)
