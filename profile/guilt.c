@@ -9,6 +9,8 @@
 static const double LEAST_GROWTH = 0.002;
 /* One that nothing has touched must grow by this many standard errors to rank as high. */
 static const double DOUBT_ERRORS = 3;
+/* Code that takes less than this much of the old total is not hot, however small the slowdown. */
+static const double LEAST_HEAT = 0.1;
 
 /* What has been charged to one function. */
 typedef struct Charge {
@@ -351,8 +353,9 @@ LntBlame *lnt_guilt_find(const LntSuspects *suspects)
     for (int side = 0; side < LNT_SIDES; side++)
         wholes[side] = charge_side(&search, side);
     list_functions(&search, wholes);
-    double growth = fmax(LEAST_GROWTH, wholes[LNT_NEW] - wholes[LNT_OLD]);
-    blame->is_hot_code_changed = recompiled_share(&search) * wholes[LNT_NEW] >= growth / 2;
+    double growth = wholes[LNT_NEW] - wholes[LNT_OLD];
+    blame->is_hot_code_changed =
+        recompiled_share(&search) * wholes[LNT_NEW] >= fmax(LEAST_HEAT, growth / 2);
     return blame;
 }
 

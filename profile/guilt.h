@@ -45,8 +45,8 @@ typedef struct {
     guint n_compared;
     GPtrArray
         *recompiled; /* the interned names of those whose machine code changed, hottest first */
-    /* Whether the time in their own code, without that in their callees, can be most of the growth.
-     * An edited `main` is on every stack, but it is not hot. */
+    /* Whether the time in their own code, without that in their callees, is large and can be most
+     * of the growth. An edited `main` is on every stack, but it is not hot. */
     bool is_hot_code_changed;
     bool has_same_data;
     bool has_call_chains;

@@ -93,6 +93,17 @@ def test_an_edit_of_an_outer_caller_is_no_sign_of_more_work(lnt):
 
 
 @pytest.mark.full
+def test_nor_is_it_where_the_slowdown_is_as_small_as_that_callers_own_time(lnt):
+    project = Planted(lnt, "gcc", "one loop of four")
+    project.first = project.apply([("main.c", "i < SIZE; i++)\n        table.values[i]",
+                                    "i < SIZE * 500; i++)\n        table.values[i % SIZE]")])
+    project.apply(padding(100) + EDIT_OF_MAIN)
+    project.store_regression(0.02)
+    why = lnt.json("why", "part")
+    assert (why["recompiled"], why["cause"]) == (["main"], "same work")
+
+
+@pytest.mark.full
 def test_a_night_names_the_line_and_builds_only_the_likeliest_commit(lnt):
     project = Planted(lnt, "gcc", "lost vectorisation")
     lnt("run")
