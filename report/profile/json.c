@@ -204,30 +204,48 @@ static void set_source_function(json_object *object, const LntDiffEvent *event,
     lnt_json_set(object, "loops", lines ? loops_to_json(lines) : NULL);
 }
 
-static void set_event(json_object *object, const LntDiffEvent *event, LntScale scale)
+static void write_event(LntJsonStream *stream, const LntDiffEvent *event, LntScale scale)
 {
-    lnt_json_set_text(object, "name", event->name);
+    g_autoptr(json_object) head = json_object_new_object();
+    lnt_json_set_text(head, "name", event->name);
     for (int side = 0; side < LNT_SIDES; side++)
-        add_side(object, &event->total, side, true);
-    set_delta(object, lnt_delta(&event->total, LNT_ABSOLUTE));
-    json_object *functions = lnt_json_add_array(object, "functions");
-    LNT_FOR_EACH (const LntDiffRow, row, event->rows[scale])
-        set_function(lnt_json_append_object(functions), event, row);
-    json_object *source_functions = lnt_json_add_array(object, "source_functions");
-    LNT_FOR_EACH_POINTER (const LntSourceRow, row, event->ranked[scale])
-        set_source_function(lnt_json_append_object(source_functions), event, row, scale);
+        add_side(head, &event->total, side, true);
+    set_delta(head, lnt_delta(&event->total, LNT_ABSOLUTE));
+    lnt_json_open_object(stream, NULL);
+    lnt_json_put_members(stream, head);
+
+    lnt_json_open_array(stream, "functions");
+    LNT_FOR_EACH (const LntDiffRow, row, event->rows[scale]) {
+        g_autoptr(json_object) function = json_object_new_object();
+        set_function(function, event, row);
+        lnt_json_put(stream, NULL, function);
+    }
+    lnt_json_close(stream);
+
+    lnt_json_open_array(stream, "source_functions");
+    LNT_FOR_EACH_POINTER (const LntSourceRow, row, event->ranked[scale]) {
+        g_autoptr(json_object) function = json_object_new_object();
+        set_source_function(function, event, row, scale);
+        lnt_json_put(stream, NULL, function);
+    }
+    lnt_json_close(stream);
+    lnt_json_close(stream);
 }
 
 void lnt_diff_write_json(const LntDiff *diff, const LntDiffOptions *options, LntOutput *out)
 {
-    g_autoptr(json_object) document = json_object_new_object();
+    LntJsonStream stream = {.out = out};
+    lnt_json_open_object(&stream, NULL);
     for (int side = 0; side < LNT_SIDES; side++)
-        lnt_json_set_text(document, lnt_diff_side_name(side), diff->profiles[side]->label);
-    json_object *notes = lnt_json_add_array(document, "notes");
+        lnt_json_take(&stream, lnt_diff_side_name(side),
+                      lnt_json_text(diff->profiles[side]->label));
+    lnt_json_open_array(&stream, "notes");
     LNT_FOR_EACH_POINTER (const char, note, diff->notes)
-        json_object_array_add(notes, lnt_json_text(note));
-    json_object *events = lnt_json_add_array(document, "events");
+        lnt_json_take(&stream, NULL, lnt_json_text(note));
+    lnt_json_close(&stream);
+    lnt_json_open_array(&stream, "events");
     LNT_FOR_EACH_POINTER (const LntDiffEvent, event, diff->events)
-        set_event(lnt_json_append_object(events), event, options->scale);
-    lnt_json_write(out->text, document);
+        write_event(&stream, event, options->scale);
+    lnt_json_close(&stream);
+    lnt_json_close(&stream);
 }
