@@ -1,7 +1,7 @@
 #include "profile/align.h"
 
 /* Aligning takes time and memory in proportion to the product of the two lengths, so very long
- * sequences are aligned in proportional pieces of at most this many items. */
+ * sequences are aligned in pieces of at most this many items. */
 enum { PIECE_ITEMS = 2000 };
 
 typedef struct {
@@ -31,18 +31,24 @@ static void align_piece(Piece old, Piece new, LntGainFunc *gain, gconstpointer d
     }
 }
 
-static Piece piece_of(guint length, guint64 index, guint64 pieces)
-{
-    guint first = (guint)(length * index / pieces);
-    guint end = (guint)(length * (index + 1) / pieces);
-    return (Piece){first, end - first};
-}
-
 GArray *lnt_align(guint n_old, guint n_new, LntGainFunc *gain, gconstpointer data)
 {
     GArray *rows = lnt_array_new(LntAligned);
-    guint pieces = MAX(n_old, n_new) / PIECE_ITEMS + 1;
-    for (guint i = 0; i < pieces; i++)
-        align_piece(piece_of(n_old, i, pieces), piece_of(n_new, i, pieces), gain, data, rows);
+    g_autoptr(GArray) found = lnt_array_new(LntAligned);
+    guint done[LNT_SIDES] = {0};
+    while (done[LNT_OLD] < n_old || done[LNT_NEW] < n_new) {
+        Piece old = {done[LNT_OLD], MIN(n_old - done[LNT_OLD], PIECE_ITEMS)};
+        Piece new = {done[LNT_NEW], MIN(n_new - done[LNT_NEW], PIECE_ITEMS)};
+        align_piece(old, new, gain, data, g_array_set_size(found, 0));
+        /* The partners of a piece's last items may lie beyond it. So only the first half of its
+         * rows is kept, and the next piece begins after that. */
+        bool is_last = old.first + old.count == n_old && new.first + new.count == n_new;
+        g_array_set_size(found, is_last ? found->len : MIN(found->len, PIECE_ITEMS / 2));
+        LNT_FOR_EACH (const LntAligned, row, found) {
+            for (int side = 0; side < LNT_SIDES; side++)
+                done[side] += row->index[side] != LNT_UNPAIRED;
+        }
+        g_array_append_vals(rows, found->data, found->len);
+    }
     return rows;
 }
