@@ -190,38 +190,59 @@ static bool is_same_data(const LntBinaryPair *pair, const Stretch *data)
     return true;
 }
 
-/* How much of a constant with no name is compared: a short string, or else the size of a double. */
-static guint64 constant_size(const guint8 *bytes)
+/* How many bytes of its section begin at this address. */
+static guint64 room_at(const LntBinaryMap *map, guint64 address)
 {
-    guint64 length = 0;
-    while (length < sizeof(double) &&
-           (g_ascii_isprint(bytes[length]) || g_ascii_isspace(bytes[length])))
-        length++;
-    return length > 0 && length < sizeof(double) && !bytes[length] ? length + 1 : sizeof(double);
+    const LntMapSection *section = lnt_binary_map_place(map, address).section;
+    return section ? section->address + section->size - address : 0;
 }
 
-/* Any four bytes of the code that lead to data with no name are taken for an operand. Others seldom
- * do, since the numbers in code are either small or far outside the file. */
-static bool uses_same_constants(const LntBinaryPair *pair, const Stretch *code)
+/* A constant with no name is a string, or else is taken to have the size of a double. */
+static bool is_same_constant(const LntBinaryPair *pair, const guint64 addresses[LNT_SIDES])
 {
+    Stretch constant;
+    guint64 room = MIN(room_at(pair->maps[LNT_OLD], addresses[LNT_OLD]),
+                       room_at(pair->maps[LNT_NEW], addresses[LNT_NEW]));
+    if (!find_stretch(pair, addresses, room, &constant))
+        return true;
+    const guint8 *bytes = constant.bytes[LNT_OLD];
+    guint64 length = 0;
+    while (length < room && (g_ascii_isprint(bytes[length]) || g_ascii_isspace(bytes[length])))
+        length++;
+    bool is_string = length > 0 && length < room && !bytes[length];
+    constant.size = is_string ? length + 1 : MIN(room, sizeof(double));
+    return is_same_data(pair, &constant);
+}
+
+/* An operand whose bytes are the same, or that means the same section, may still lead to another
+ * function or to another constant. Any four bytes that lead to a function or to data with no name
+ * are taken for an operand. Others seldom do, since the numbers in code are either small or far
+ * outside the file. */
+static LntCodeChange compare_targets(const LntBinaryPair *pair, const Stretch *code)
+{
+    enum { CALL = 0xe8, JUMP = 0xe9 };
     const LntBinaryMap *old = pair->maps[LNT_OLD];
+    LntCodeChange change = LNT_CODE_SAME;
     for (guint64 at = 1; old->machine == EM_X86_64 && at + ADDRESS_BYTES <= code->size; at++) {
         /* The byte before a relative operand says that it is one. */
-        bool is_relative = (code->bytes[LNT_OLD][at - 1] & 0xc7) == 0x05;
+        guint8 before = code->bytes[LNT_OLD][at - 1];
+        bool is_branch = before == CALL || before == JUMP;
+        bool is_relative = is_branch || (before & 0xc7) == 0x05;
+        if (!is_relative && !old->is_fixed)
+            continue;
         guint64 targets[LNT_SIDES];
         read_addresses(code, at, is_relative ? FROM_NEXT : FROM_ZERO, targets);
-        LntMapPlace place = is_relative || old->is_fixed
-                                ? lnt_binary_map_place(old, targets[LNT_OLD])
-                                : (LntMapPlace){0};
-        Stretch constant;
-        if (!place.section || !g_str_has_prefix(place.section->name, ".rodata") || place.symbol ||
-            !find_stretch(pair, targets, sizeof(double), &constant))
-            continue;
-        constant.size = constant_size(constant.bytes[LNT_OLD]);
-        if (!is_same_data(pair, &constant))
-            return false;
+        LntMapPlace place = lnt_binary_map_place(old, targets[LNT_OLD]);
+        bool is_call = place.import ? is_relative
+                                    : is_branch && place.symbol && place.symbol->is_function &&
+                                          place.symbol->address == targets[LNT_OLD];
+        if (is_call && !mean_the_same(pair, targets))
+            return LNT_CODE_CHANGED;
+        if (!is_branch && place.section && g_str_has_prefix(place.section->name, ".rodata") &&
+            !place.symbol && !is_same_constant(pair, targets))
+            change = LNT_CODE_OTHER_DATA;
     }
-    return true;
+    return change;
 }
 
 static LntCodeChange compare_symbols(const LntBinaryPair *pair, int side, const LntMapSymbol *own,
@@ -234,7 +255,7 @@ static LntCodeChange compare_symbols(const LntBinaryPair *pair, int side, const 
     if (own->size != other->size || !other->is_function ||
         !find_stretch(pair, addresses, own->size, &code) || !is_same_code(pair, &code))
         return LNT_CODE_CHANGED;
-    return uses_same_constants(pair, &code) ? LNT_CODE_SAME : LNT_CODE_OTHER_DATA;
+    return compare_targets(pair, &code);
 }
 
 static LntCodeChange find_counterpart(const LntBinaryPair *pair, int side, const LntMapSymbol *own)

@@ -15,9 +15,10 @@ static const char SOURCE[] =
     "__attribute__((noinline)) int other(int n) { return n - counter++; }\n"
     "__attribute__((noinline)) double hot(int n, const char *text) {\n"
     "    counter = 7;\n"
-    "    switch (n) { case 0: return PARSE(text); case 1: return puts(\"one\"); case 2: return "
+    "    switch (n) { case 0: return PARSE(text); case 1: return puts(\"a longer text \" END); "
+    "case 2: return "
     "table[n & 3];\n"
-    "                 case 3: return CALLEE(n); case 4: return *pointer; case 5: return rand() * "
+    "                 case 3: return CALLEE(n); case 4: return *pointer; case 5: return DRAW() * "
     "STEP; "
     "}\n"
     "    return n * FACTOR;\n"
@@ -29,7 +30,7 @@ static char *build(const char *folder, const char *name, const char *compiler, c
     char *path = g_build_filename(folder, name, NULL);
     g_autofree char *command =
         g_strdup_printf("%s -O2 -w -x c - -o \"$0\" -DTHIRD=3 -DHELPER=helper -DCALLEE=HELPER "
-                        "-DPARSE=puts -DSTEP=3 -DFACTOR=1.25 %s",
+                        "-DPARSE=puts -DSTEP=3 -DFACTOR=1.25 -DEND='\"a\"' -DDRAW=rand %s",
                         compiler, options);
     g_autoptr(GBytes) input = g_bytes_new_static(SOURCE, sizeof SOURCE - 1);
     LntProcessResult result;
@@ -56,6 +57,8 @@ static void check(const char *compiler, bool follows_addresses)
         {"-DMOVE -DCALLEE=other", LNT_CODE_CHANGED, true, true},
         {"-DMOVE -DPARSE=remove", LNT_CODE_CHANGED, true, true},
         {"-DMOVE -DFACTOR=1.75", LNT_CODE_OTHER_DATA, true, true},
+        {"-DMOVE -DEND='\"b\"'", LNT_CODE_OTHER_DATA, true, true},
+        {"-DDRAW=getpid", LNT_CODE_CHANGED, true, true}, /* it takes the other's slot */
         {"-DMOVE -DTHIRD=9", LNT_CODE_SAME, false, false},
     };
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL), *old = build(folder, "old", compiler, "");
@@ -68,7 +71,8 @@ static void check(const char *compiler, bool follows_addresses)
         if (change != one->change || lnt_binary_pair_has_same_data(pair) != one->has_same_data)
             fail_msg("%s %s: the change is %d", compiler, one->options, change);
         assert_int_equal(lnt_binary_pair_compare(pair, LNT_OLD, "helper"), LNT_CODE_SAME);
-        assert_int_equal(lnt_binary_pair_compare(pair, LNT_NEW, "cold"), LNT_CODE_CHANGED);
+        assert_int_equal(lnt_binary_pair_compare(pair, LNT_NEW, "cold"),
+                         strstr(one->options, "MOVE") ? LNT_CODE_CHANGED : LNT_CODE_UNKNOWN);
         assert_int_equal(lnt_binary_pair_compare(pair, LNT_OLD, "cold"), LNT_CODE_UNKNOWN);
     }
     lnt_folder_remove(folder, NULL);
