@@ -164,7 +164,9 @@ char *lnt_event_stem(const char *event)
     if (last && last[1 + strspn(last + 1, modifiers)] == '\0')
         last[*last == '/'] = '\0';
     char *terms = strchr(stem, '/');
-    if (terms && (g_str_has_prefix(terms, "/period=") || g_str_has_prefix(terms, "/freq=")))
+    /* These terms say how the event is recorded. Any other, as in cpu/event=0x3c/, selects it. */
+    if (terms && g_regex_match_simple("^/(period|freq|call-graph|stack-size|max-stack)=", terms,
+                                      G_REGEX_RAW, 0))
         *terms = '\0';
     return stem;
 }

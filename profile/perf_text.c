@@ -64,7 +64,8 @@ struct LntPerfText {
     size_t line, skipped_lines, first_skipped_line;
     bool in_command_line; /* the header's, which spans many lines if it holds a script */
     bool in_chain, has_addresses, lacks_periods, lacks_symbols;
-    bool has_records; /* whether the text being fed holds RECORD; if not, no line is searched */
+    bool lacks_holders; /* perf calls all frames of a clone such as f.constprop.0 inlined */
+    bool has_records;   /* whether the text being fed holds RECORD; if not, no line is searched */
 };
 
 static guint hash_key(gconstpointer key)
@@ -136,9 +137,12 @@ static Place *parse_place(LntPerfText *reader, const char *line)
     place->address = g_ascii_strtoull(text, &symbol, 16);
     const char *path = cut_dso(symbol);
     place->is_inlined = g_str_equal(path, "inlined");
-    place->path = g_strdup(place->is_inlined ? "" : path);
+    /* A JIT compiler lists its functions in a file that is named after the process, and gives them
+     * other places and other code in each execution. */
+    bool is_jit = g_str_has_prefix(path, "/tmp/perf-") && g_str_has_suffix(path, ".map");
+    place->path = g_strdup(place->is_inlined ? "" : is_jit ? "/tmp/perf.map" : path);
     char *offset = g_strrstr(symbol, "+0x");
-    place->offset = offset ? g_ascii_strtoull(offset + 1, NULL, 16) : LNT_NO_OFFSET;
+    place->offset = offset && !is_jit ? g_ascii_strtoull(offset + 1, NULL, 16) : LNT_NO_OFFSET;
     if (offset)
         *offset = '\0';
     reader->lacks_symbols |= !*g_strstrip(symbol) && *path;
@@ -226,6 +230,7 @@ static void collect_frames(LntPerfText *reader)
         /* A program that the kernel interrupted is at an instruction, not after a call. */
         bool calls = first > 0 && is_in_kernel(places[first - 1]) == is_in_kernel(places[first]);
         const LntFrame *holder = frame_at(reader, places[last], calls);
+        reader->lacks_holders |= first == 0 && places[last]->is_inlined;
         for (guint i = first; i < last; i++) {
             if (places[i]->is_inlined)
                 g_ptr_array_add(reader->frames,
@@ -569,6 +574,9 @@ bool lnt_perf_text_finish(LntPerfText *reader, GError **error)
         return lnt_fail(error,
                         "its samples have no symbols" LNT_HINT "'perf script -F +sym' prints them");
     lnt_profile_count_stacks(profile);
+    if (reader->lacks_holders)
+        lnt_profile_note(profile, "perf has named no binary for some functions, so they have no "
+                                  "lines or code; give 'perf script' the option --no-inline");
     if (reader->lacks_periods)
         lnt_profile_note(profile, "samples without a period count as 1; "
                                   "'perf script -F +period' prints the periods");

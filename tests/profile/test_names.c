@@ -78,6 +78,7 @@ static void test_an_event_drops_modifiers(G_GNUC_UNUSED void **state)
     static const Case cases[] = {
         {"cycles:ppp", "cycles"},
         {"cpu-clock/freq=99/u", "cpu-clock"},
+        {"cpu-clock/call-graph=fp/", "cpu-clock"},
         {"cpu/event=0x3c/u", "cpu/event=0x3c/"},
         {"sched:sched_switch", "sched:sched_switch"},
     };

@@ -46,6 +46,25 @@ static void test_every_layout_gives_the_sample(G_GNUC_UNUSED void **state)
     }
 }
 
+static void test_a_jit_compilers_function_is_one_in_all_executions(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(LntProfile) profile =
+        parse("a 1 1.0: 3 cycles: 55012ac JS:hot+0x2c (/tmp/perf-1.map)\n"
+              "a 2 1.1: 4 cycles: 7709510 JS:hot+0x10 (/tmp/perf-2.map)\n");
+    assert_int_equal(profile->functions->len, 1);
+}
+
+static void test_a_sample_without_its_binary_is_noted(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(LntProfile) clone = parse("g 47 1.5: 7 cycles:\n\t12ac in+0x2c (inlined)\n\t12ac "
+                                        "f+0x2c (inlined)\n\t10ae main+0x1e (/b)\n");
+    g_autoptr(LntProfile) usual =
+        parse("g 47 1.5: 7 cycles:\n\t12ac in+0x2c (inlined)\n\t12ac f+0x2c (/b)\n");
+    assert_int_equal(usual->notes->len, 0);
+    assert_int_equal(clone->notes->len, 1);
+    assert_non_null(strstr(clone->notes->pdata[0], "--no-inline"));
+}
+
 static void test_periods_add_up_wherever_a_program_is_loaded(G_GNUC_UNUSED void **state)
 {
     g_autoptr(LntProfile) profile = parse("a 1 1.0: 3 cycles: 55012ac f+0x2c (/b)\n"
@@ -76,6 +95,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_layout_gives_the_sample),
+        cmocka_unit_test(test_a_jit_compilers_function_is_one_in_all_executions),
+        cmocka_unit_test(test_a_sample_without_its_binary_is_noted),
         cmocka_unit_test(test_periods_add_up_wherever_a_program_is_loaded),
         cmocka_unit_test(test_strange_lines_are_noted),
         cmocka_unit_test(test_other_text_has_no_events),
