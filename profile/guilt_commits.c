@@ -60,8 +60,9 @@ static double nearness(const Place *place, const LntFilePatch *file, const LntHu
 static bool is_prose(const LntFilePatch *file)
 {
     const char *path = file->paths[LNT_NEW] ? file->paths[LNT_NEW] : file->paths[LNT_OLD];
-    return !path || g_regex_match_simple("(\\.(md|rst|adoc)|(^|/)(README|NEWS|CHANGE\\w*)[^/]*)$",
-                                         path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return !path ||
+           g_regex_match_simple("(\\.(md|rst|adoc)|(^|/)(README|NEWS|CHANGES|CHANGELOG)(\\.txt)?)$",
+                                path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static void move_to_parent(Place *place, const GArray *patch)

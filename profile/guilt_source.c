@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "profile/names.h"
+
 struct LntRoutines {
     const LntSuspects *suspects;
     GPtrArray *all;
-    GHashTable *by_key;   /* its file and name -> LntRoutine */
+    GHashTable *by_key;   /* a file and name, interned -> a GArray of LntRoutine pointers */
     GHashTable *by_frame; /* LntFrame -> LntRoutine */
     GHashTable *renames;  /* a function's old bare name -> its new one */
     GHashTable *sources;  /* a file -> its lines on the new side, in a GPtrArray */
@@ -65,26 +67,49 @@ static void free_routine(gpointer data)
     g_free(routine);
 }
 
+/* Overloads share their name and file, and are told apart by the line on which they begin. That of
+ * the old side is inexact where the patch has touched it, so there the nearest is taken. */
+static LntRoutine *find_overload(const GArray *overloads, int side, guint first_line)
+{
+    LntRoutine *nearest = NULL;
+    guint least = G_MAXUINT;
+    for (guint i = 0; i < overloads->len; i++) {
+        LntRoutine *routine = g_array_index(overloads, LntRoutine *, i);
+        guint distance =
+            first_line && routine->first_line
+                ? MAX(first_line, routine->first_line) - MIN(first_line, routine->first_line)
+                : 0;
+        if (distance < least && (distance == 0 || (side == LNT_OLD && routine->is_on[LNT_NEW]))) {
+            nearest = routine;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+/* The new side must come first, since it has the exact places. */
 static void add_frame(LntRoutines *routines, int side, const LntFrame *frame)
 {
     Location location = locate(routines, side, frame);
     g_autofree char *file = location.file;
     g_autofree char *key = g_strconcat(frame->name, "\n", file, NULL);
-    LntRoutine *routine = g_hash_table_lookup(routines->by_key, key);
+    GArray *overloads = lnt_array_in(routines->by_key, lnt_name_intern(key), LntRoutine *);
+    guint first_line =
+        frame->first_line ? lnt_patch_follow(location.patch, side, frame->first_line) : 0;
+    LntRoutine *routine = find_overload(overloads, side, first_line);
     if (!routine) {
         routine = g_new(LntRoutine, 1);
         *routine = (LntRoutine){
             .name = frame->name, .file = g_steal_pointer(&file), .is_ours = location.is_ours};
         g_ptr_array_add(routines->all, routine);
-        g_hash_table_insert(routines->by_key, g_steal_pointer(&key), routine);
+        g_array_append_val(overloads, routine);
     }
     g_hash_table_insert(routines->by_frame, (gpointer)frame, routine);
     routine->is_on[side] = true;
-    /* The new side comes last, and has the exact place. */
-    if (frame->first_line > 0)
-        routine->first_line = lnt_patch_follow(location.patch, side, frame->first_line);
-    routine->last_line =
-        MAX(routine->last_line, lnt_patch_follow(location.patch, side, frame->line));
+    routine->first_line = routine->first_line ? routine->first_line : first_line;
+    if (first_line == routine->first_line || !first_line)
+        routine->last_line =
+            MAX(routine->last_line, lnt_patch_follow(location.patch, side, frame->line));
 }
 
 /* "find" of "ns::Table<int>::find<long>". */
@@ -219,15 +244,15 @@ static void find_edits(LntRoutines *routines)
 LntRoutines *lnt_routines_new(const LntSuspects *suspects)
 {
     LntRoutines *routines = g_new(LntRoutines, 1);
-    *routines =
-        (LntRoutines){.suspects = suspects,
-                      .all = g_ptr_array_new_with_free_func(free_routine),
-                      .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                      .by_frame = g_hash_table_new(NULL, NULL),
-                      .renames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                      .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                       (GDestroyNotify)g_ptr_array_unref)};
-    for (int side = 0; side < LNT_SIDES; side++) {
+    *routines = (LntRoutines){
+        .suspects = suspects,
+        .all = g_ptr_array_new_with_free_func(free_routine),
+        .by_key = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .by_frame = g_hash_table_new(NULL, NULL),
+        .renames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                         (GDestroyNotify)g_ptr_array_unref)};
+    for (int side = LNT_NEW; side >= LNT_OLD; side--) {
         const GArray *stacks = lnt_profile_stacks(suspects->profiles[side])->all;
         LNT_FOR_EACH (const LntStack, stack, stacks) {
             for (guint i = 0; i < stack->depth; i++) {

@@ -10,7 +10,7 @@ import time
 
 import timing
 from program import BINARY, Program
-from slowdowns import EDIT_OF_MAIN, HARMLESS, SLOWDOWNS, Planted, padding
+from slowdowns import EDIT_OF_MAIN, HARMLESS, SLOWDOWNS, Planted, padding, store_regression
 
 COMPILERS = ["gcc", "clang", "g++", "clang++"]
 LARGE_BYTES = 50_000_000
@@ -23,7 +23,7 @@ def measured_change(project):
 
 
 def ask_why(project, change):
-    project.store_regression(change)
+    store_regression(project, change)
     began = time.perf_counter()
     return project.lnt.json("why", "part"), time.perf_counter() - began
 

@@ -6,7 +6,8 @@ import pytest
 
 from histories import history
 from profiles import script
-from slowdowns import EDIT_OF_MAIN, HARMLESS, Planted, padding
+from projects import Project
+from slowdowns import EDIT_OF_MAIN, HARMLESS, Planted, padding, store_regression
 
 NIGHTS = 20
 
@@ -62,7 +63,7 @@ def line_of(lnt, function):
 def test_the_guilty_line_and_commit_come_first(lnt, slowdown, compiler):
     project = Planted(lnt, compiler, slowdown)
     guilty = project.plant_among_harmless(2)
-    project.store_regression(0.7)
+    store_regression(project, 0.7)
     why = lnt.json("why", "part", env={"GIT_DIFF_OPTS": "-u9"})
     assert why["functions"][0]["name"] in project.guilty
     assert line_of(lnt, why["functions"][0]).strip() == why["functions"][0]["text"]
@@ -73,11 +74,41 @@ def test_the_guilty_line_and_commit_come_first(lnt, slowdown, compiler):
     assert html.escape(why["functions"][0]["text"], quote=False) in panels
 
 
+OVERLOADS = """volatile long sum, count = 20000000;
+__attribute__((noinline)) void put(int n)
+{
+    for (long i = 0; i < n; i++)
+        sum += i;
+}
+
+__attribute__((noinline)) void put(double n)
+{
+    for (long j = 0; j < n; j++)
+        sum += j;
+}
+
+int main() { put((int)count); put(count / 2.0); }
+"""
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("slower, line, harmless", [("i", 4, "j"), ("j", 10, "i")])
+def test_overloads_are_told_apart_in_a_file_of_any_name(lnt, slower, line, harmless):
+    project = Project(lnt, "[build]\ncommand = g++ -O2 -g changes.cc -o {build}/p\n"
+                           "[benchmark part]\ntime = {build}/p\n", {"changes.cc": OVERLOADS})
+    source = OVERLOADS.replace(f"{slower} < n", f"{slower} < 8 * n")
+    guilty = project.commit({"changes.cc": source})
+    project.commit({"changes.cc": source.replace(f"+= {harmless}", f"-= {harmless}")})
+    store_regression(project, 3)
+    why = lnt.json("why", "part")
+    assert (why["functions"][0]["line"], why["commits"][0]["revision"]) == (line, guilty)
+
+
 @pytest.mark.full
 def test_code_that_only_moved_is_layout(lnt):
     project = Planted(lnt, "clang", "one loop of four")
     project.apply(padding(100) + HARMLESS[5])
-    project.store_regression(0.2)
+    store_regression(project, 0.2)
     assert "probably did nothing wrong" in lnt("why", "part")
     assert regressions(lnt) == [("part", "layout")]
 
@@ -86,7 +117,7 @@ def test_code_that_only_moved_is_layout(lnt):
 def test_an_edit_of_an_outer_caller_is_no_sign_of_more_work(lnt):
     project = Planted(lnt, "gcc", "one loop of four")
     project.apply(padding(100) + EDIT_OF_MAIN)
-    project.store_regression(0.2)
+    store_regression(project, 0.2)
     assert lnt.json("why", "part")["recompiled"] == ["main"]
     assert [(row["cause"], row["function"]) for row in lnt.rows("report")
             if row["test"] == "part"] == [("same work", "")]
@@ -98,7 +129,7 @@ def test_nor_is_it_where_the_slowdown_is_as_small_as_that_callers_own_time(lnt):
     project.first = project.apply([("main.c", "i < SIZE; i++)\n        table.values[i]",
                                     "i < SIZE * 500; i++)\n        table.values[i % SIZE]")])
     project.apply(padding(100) + EDIT_OF_MAIN)
-    project.store_regression(0.02)
+    store_regression(project, 0.02)
     why = lnt.json("why", "part")
     assert (why["recompiled"], why["cause"]) == (["main"], "same work")
 
@@ -123,7 +154,7 @@ def test_a_night_names_the_line_and_builds_only_the_likeliest_commit(lnt):
 def test_without_perf_and_debug_information_it_gives_what_it_can(lnt, tmp_path_factory):
     project = Planted(lnt, "gcc", "one loop of four", "-g0")
     project.apply(project.edits)
-    project.store_regression(0.6)
+    store_regression(project, 0.6)
     tools = tmp_path_factory.mktemp("tools")
     (tools / "perf").symlink_to(shutil.which("false"))
     why = lnt.json("why", "part", env={"PATH": f"{tools}:{lnt.env['PATH']}"})

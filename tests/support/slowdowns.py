@@ -220,13 +220,14 @@ class Planted(Project):
             self.apply(edits)
         return guilty
 
-    def store_regression(self, change):
-        """Stores a made-up history in which the test got slower since the first commit."""
-        head = self.git("rev-parse", "HEAD")
-        rows = [dict(revision=revision, test="part", value=level * (1 + i / 1000), unit="s")
-                for revision, level in ((self.first, 1), (head, 1 + change))
-                for i in range(10)]
-        self.lnt("import", self.lnt.write_rows(".git/history.csv", rows))
-        self.lnt.write(".git/level", f'#!/bin/sh\n[ "$1" = {self.first} ] && echo 1 || '
-                                     f'echo {1 + change}\n').chmod(0o755)
-        self.lnt("rerun", "part", "--exec", ".git/level {revision}")
+
+def store_regression(project, change):
+    """Stores a made-up history in which the test got slower since the first commit."""
+    head = project.git("rev-parse", "HEAD")
+    rows = [dict(revision=revision, test="part", value=level * (1 + i / 1000), unit="s")
+            for revision, level in ((project.first, 1), (head, 1 + change))
+            for i in range(10)]
+    project.lnt("import", project.lnt.write_rows(".git/history.csv", rows))
+    project.lnt.write(".git/level", f'#!/bin/sh\n[ "$1" = {project.first} ] && echo 1 || '
+                                    f'echo {1 + change}\n').chmod(0o755)
+    project.lnt("rerun", "part", "--exec", ".git/level {revision}")
