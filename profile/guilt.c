@@ -19,6 +19,7 @@ typedef struct Charge {
     double *shares[LNT_SIDES];                     /* of each recording */
     GHashTable *lines, *callees;                   /* each -> its growth, as a double */
     GHashTable *callers;                           /* LntRoutine -> the weight that came from it */
+    GHashTable *edited_parts; /* a touched LntRoutine that is inlined into it -> its growth */
     bool is_touched, is_recompiled;
 } Charge;
 
@@ -129,6 +130,7 @@ static void free_charge(gpointer data)
     g_hash_table_unref(charge->lines);
     g_hash_table_unref(charge->callees);
     g_hash_table_unref(charge->callers);
+    g_hash_table_unref(charge->edited_parts);
     g_free(charge);
 }
 
@@ -148,7 +150,8 @@ static Charge *charge_of(const Search *search, const LntRoutine *routine)
                                   g_new0(double, count_recordings(search, LNT_NEW))},
                        .lines = sums_new(),
                        .callees = sums_new(),
-                       .callers = sums_new()};
+                       .callers = sums_new(),
+                       .edited_parts = sums_new()};
     g_hash_table_insert(search->charges, (gpointer)routine, charge);
     return charge;
 }
@@ -195,6 +198,13 @@ static void charge_stack(const Search *search, int side, const LntStack *stack, 
            index > 0 ? lnt_routine_of(search->routines, stack->frames[0])->name : NULL, growth);
     if (index + 1 < stack->depth)
         add_to(charge->callers, lnt_routine_of(search->routines, stack->frames[index + 1]), weight);
+    guint host = index;
+    while (stack->frames[host]->is_inlined && host + 1 < stack->depth)
+        host++;
+    if (sign == TOUCHED && host > index)
+        add_to(
+            charge_of(search, lnt_routine_of(search->routines, stack->frames[host]))->edited_parts,
+            charge->routine, growth);
 }
 
 /* Only a profile's first event is used. Returns the side's total, as a fraction of the old one. */
@@ -236,6 +246,19 @@ static void follow_moved_work(const Search *search, Charge *charge)
                                 to->weight[LNT_NEW] - to->weight[LNT_OLD]));
     from->weight[LNT_OLD] -= moved;
     to->weight[LNT_OLD] += moved;
+}
+
+/* The compiler mixes the instructions of an inlined function with those of its host, and a sample
+ * lands a few instructions after the slow one. So an untouched host's growth goes to the edited
+ * part of it that grew most, unless that is too small to account for it. */
+static void follow_inlined_edit(const Search *search, Charge *host)
+{
+    double growth = host->weight[LNT_NEW] - host->weight[LNT_OLD];
+    Charge *part = g_hash_table_lookup(search->charges, largest(host->edited_parts, 0));
+    if (host->is_touched || !part || growth <= 0 || part->weight[LNT_NEW] < growth / 2)
+        return;
+    part->weight[LNT_NEW] += growth;
+    host->weight[LNT_NEW] -= growth;
 }
 
 /* The larger of what sampling explains, and of how the recordings differ. */
@@ -322,6 +345,8 @@ static void list_functions(const Search *search, const double wholes[LNT_SIDES])
     g_autoptr(GList) names = g_hash_table_get_keys(search->heat);
     for (const GList *each = charges; each; each = each->next)
         follow_moved_work(search, each->data);
+    for (const GList *each = charges; each; each = each->next)
+        follow_inlined_edit(search, each->data);
     for (const GList *each = charges; each; each = each->next) {
         LntGuilt guilt = guilt_of(search, each->data, wholes);
         if (guilt.after - guilt.before >= LEAST_GROWTH && rank_of(&guilt) > 0)
