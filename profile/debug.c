@@ -5,6 +5,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <unistd.h>
 
 #include "profile/debug_names.h"
 #include "profile/names.h"
@@ -19,7 +20,7 @@ typedef struct {
 } Range;
 
 struct LntDebug {
-    Elf *elf;
+    int fd; /* libdw finds the file's folder through it, and from there the .dwo files */
     Dwarf *dwarf;
     GArray *units;         /* Range by rising address */
     GHashTable *functions; /* Dwarf_CU -> Range of its functions, by rising address */
@@ -62,13 +63,13 @@ static LntDebug *open_file(const char *path)
 {
     LntDebug *debug = g_new(LntDebug, 1);
     *debug = (LntDebug){
-        .elf = lnt_elf_open(path),
+        .fd = lnt_binary_open(path),
         .units = lnt_array_new(Range),
         .functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .paths = g_hash_table_new(NULL, NULL),
         .names = lnt_debug_names_new(),
     };
-    debug->dwarf = debug->elf ? dwarf_begin_elf(debug->elf, DWARF_C_READ, NULL) : NULL;
+    debug->dwarf = debug->fd >= 0 ? dwarf_begin(debug->fd, DWARF_C_READ) : NULL;
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL;
          debug->dwarf && dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
@@ -103,7 +104,8 @@ void lnt_debug_free(LntDebug *debug)
     g_hash_table_unref(debug->functions);
     g_array_unref(debug->units);
     dwarf_end(debug->dwarf);
-    elf_end(debug->elf);
+    if (debug->fd >= 0)
+        close(debug->fd);
     g_free(debug);
 }
 

@@ -8,9 +8,15 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
-Elf *lnt_elf_open(const char *path)
+int lnt_binary_open(const char *path)
 {
-    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+/* NULL unless it is an ELF file. It is wholly in memory or mapped, and needs only elf_end. */
+static Elf *open_elf(const char *path)
+{
+    int fd = lnt_binary_open(path);
     if (fd < 0)
         return NULL;
     elf_version(EV_CURRENT);
@@ -23,7 +29,7 @@ Elf *lnt_elf_open(const char *path)
 
 char *lnt_file_build_id(const char *path)
 {
-    Elf *elf = lnt_elf_open(path);
+    Elf *elf = open_elf(path);
     const void *bytes = NULL;
     ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
     GString *id = g_string_new(NULL);
@@ -36,7 +42,7 @@ char *lnt_file_build_id(const char *path)
 /* The paths that the binary's .gnu_debuglink may mean. */
 static void add_linked_paths(GPtrArray *paths, const char *binary)
 {
-    Elf *elf = lnt_elf_open(binary);
+    Elf *elf = open_elf(binary);
     GElf_Word checksum = 0;
     const char *name = elf ? dwelf_elf_gnu_debuglink(elf, &checksum) : NULL;
     g_autofree char *folder = g_path_get_dirname(binary);
@@ -82,7 +88,7 @@ static void add_table(LntSymbols *symbols, Elf *elf, Elf_Data *table, size_t nam
 
 static void add_file(LntSymbols *symbols, const char *path)
 {
-    Elf *elf = lnt_elf_open(path);
+    Elf *elf = open_elf(path);
     GElf_Ehdr file;
     if (elf && gelf_getehdr(elf, &file))
         symbols->machine = file.e_machine;

@@ -1,8 +1,6 @@
 /* The build id and the functions of an ELF file. */
 #pragma once
 
-#include <libelf.h>
-
 #include "model/array.h"
 
 /* Programs are loaded at multiples of this, so a function's address modulo this is the same in a
@@ -21,8 +19,8 @@ typedef struct {
     GStringChunk *text;
 } LntSymbols;
 
-/* NULL unless it is an ELF file. It is wholly in memory or mapped, and needs only elf_end. */
-Elf *lnt_elf_open(const char *path);
+/* A descriptor to read from, or -1. It opens only a regular file, since a pipe might block. */
+int lnt_binary_open(const char *path);
 
 /* In hexadecimal. NULL if the file has none, or is not ELF. */
 char *lnt_file_build_id(const char *path);

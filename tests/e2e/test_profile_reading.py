@@ -119,6 +119,14 @@ def test_a_separate_debug_file_is_used_only_for_its_own_build(tools):
 
 
 @pytest.mark.full
+def test_split_debug_information_is_found_from_a_relative_build_folder(tools):
+    tools.build("program", "-g", "-gsplit-dwarf", f"-fdebug-prefix-map={tools.folder}=.",
+                "-DROUNDS=99", source=C_SOURCE)
+    sample_every_instruction(tools, "program", "main")
+    assert ["square", "total", "main"] in map(names, read_stacks(tools, "every.txt"))
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("compiler, flags", [("g++", "-g"), ("clang++", "-g"), ("g++", "-g -flto"),
                                              ("g++", "-g -gsplit-dwarf")])
 def test_a_cxx_function_has_one_name_whether_or_not_it_is_inlined(tools, compiler, flags):
