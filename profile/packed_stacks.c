@@ -10,7 +10,7 @@
 #include "profile/stack_table.h"
 
 /* A stack is rare if it has less than one part in this many of its event. At most twice as many
- * stacks are kept, and one more for each function and recording. */
+ * stacks are kept, and one more for each function, inlined or not, of each symbol and recording. */
 enum { RARE_PARTS = 2000 };
 
 enum { MAX_RECORDINGS = 1 << 16 };
@@ -59,6 +59,12 @@ static void pack_stack(Packer *packer, const LntStack *stack)
                           stack->tally.samples);
 }
 
+static gint by_definition(const LntFrame *a, const LntFrame *b)
+{
+    int order = g_strcmp0(a->name, b->name);
+    return order ? order : LNT_COMPARE(a->first_line, b->first_line);
+}
+
 static gint by_function(gconstpointer left, gconstpointer right, gpointer packer)
 {
     const LntStack *a = left, *b = right;
@@ -66,7 +72,7 @@ static gint by_function(gconstpointer left, gconstpointer right, gpointer packer
         return LNT_COMPARE(a->recording, b->recording);
     guint first = index_of(packer, a->frames[0]->function);
     guint second = index_of(packer, b->frames[0]->function);
-    return LNT_COMPARE(first, second);
+    return first != second ? LNT_COMPARE(first, second) : by_definition(a->frames[0], b->frames[0]);
 }
 
 /* Adds a stack to the one that stands for its group, which is then like a single sample with a long
@@ -80,6 +86,17 @@ static void gather(Packer *packer, LntStack *group, const LntStack *stack)
     if (g_rand_double(packer->random) * sum.count <= stack->tally.count)
         *group = *stack;
     group->tally = sum;
+}
+
+LntTally lnt_stack_own_tally(const LntStack *stack)
+{
+    LntTally tally = stack->tally;
+    /* Only `gather` gives the variance of a single sample to what is not one. */
+    if (tally.samples != 1 && tally.variance >= tally.count * tally.count) {
+        LntTally whole = lnt_function_tally(stack->frames[0]->function, stack->event);
+        tally.variance = whole.variance * lnt_tally_share(tally, whole);
+    }
+    return tally;
 }
 
 static void pack_group(Packer *packer, LntStack *group)

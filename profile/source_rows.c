@@ -1,5 +1,7 @@
 #include "profile/source_rows.h"
 
+#include "profile/packed_stacks.h"
+
 void lnt_samples_walk(const LntSamples *samples, void (*visit)(const LntWalk *, gpointer),
                       gpointer data)
 {
@@ -107,10 +109,12 @@ static void count_stack(const LntWalk *walk, gpointer data)
         if (progress->last == walk->stack)
             continue;
         progress->last = walk->stack;
+        LntTally tally = i == 0 ? lnt_stack_own_tally(walk->stack) : walk->stack->tally;
         if (i == 0)
-            lnt_walk_count(walk, &row->self);
-        lnt_walk_count(walk, &row->inclusive);
-        lnt_walk_count(walk, parts_of(counting, row->hosts, &progress->hosts, find_host(walk, i)));
+            lnt_tally_add(&row->self.part[walk->side], tally);
+        lnt_tally_add(&row->inclusive.part[walk->side], tally);
+        LntParts *host = parts_of(counting, row->hosts, &progress->hosts, find_host(walk, i));
+        lnt_tally_add(&host->part[walk->side], tally);
         const LntSourcePair *caller = find_caller(walk, i);
         if (caller)
             lnt_walk_count(walk, parts_of(counting, row->callers, &progress->callers, caller));

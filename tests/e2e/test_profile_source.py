@@ -368,3 +368,29 @@ def test_a_copy_in_place_of_a_reference_is_traced_to_its_line(lnt, compiler):
     text = lnt("profile", "diff", "old", "new")
     assert "app::total" in text.splitlines()[4]
     assert f"largest change: new.bin.src:{line_of(ROWS, 'new', 'REFERENCE')}" in text
+
+
+def many_lines(extra):
+    """Callgrind's text of a function with 6,000 lines."""
+    return "events: Ir\nfl=a.c\nfn=f\n" + "".join(
+        f"{line} {100 + extra * (line == 1)}\n" for line in range(1, 6001))
+
+
+def many_callers(extra):
+    """The text of perf script for two functions that are inlined into one with 3,000 callers."""
+    return "".join(f"p 1 1.0: 1000 cycles:\n\t1000 {name}+0x0 (inlined)\n\t1000 host+0x0 (/b)\n"
+                   f"\t{0x2001 + i:x} main+{i + 1:#x} (/b)\n\n"
+                   for i in range(3000 + extra) for name in "fg")
+
+
+@pytest.mark.parametrize("form", [many_lines, many_callers])
+def test_storing_many_stacks_keeps_the_error_of_a_functions_own_count(lnt, form):
+    write_both(lnt, form, 0, 7)
+    lnt.write("runs.csv", "revision,test,value\n1,t,1\n2,t,1\n")
+    lnt("import", "runs.csv")
+    for revision, side in enumerate(FOLDERS, 1):
+        lnt("profile", "add", side, "--test", "t", "--revision", str(revision))
+    [event] = lnt.json("profile", "diff", "1", "2", "--test", "t")["events"]
+    stored = {row["name"]: row["absolute"] for row in event["source_functions"]}
+    for name, row in functions(lnt).items():
+        assert stored[name] == pytest.approx(row["absolute"])
