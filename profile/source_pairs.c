@@ -45,27 +45,11 @@ guint lnt_path_shared_end(const char *a, const char *b)
     }
 }
 
-static bool is_system_path(const char *path)
-{
-    static const char *const starts[] = {"/usr/include/",
-                                         "/usr/local/include/",
-                                         "/usr/bin/../",
-                                         "/usr/lib",
-                                         "/lib/",
-                                         "/lib64/",
-                                         "["};
-    for (size_t i = 0; path && i < G_N_ELEMENTS(starts); i++) {
-        if (g_str_has_prefix(path, starts[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool is_system(const LntDefinition *definition)
 {
     /* The start-up code is linked into the program. Valgrind has its own name for it. */
     static const char *const start_up[] = {"_start", "(below main)", NULL};
-    return is_system_path(definition->file) || is_system_path(definition->dso->path) ||
+    return lnt_path_is_system(definition->file) || lnt_path_is_system(definition->dso->path) ||
            g_strv_contains(start_up, definition->name);
 }
 
@@ -201,7 +185,7 @@ static void join(LntSourcePair *pair, Member *member)
     pair->sides[member->side] = member->definition;
     pair->symbols = member->symbols ? member->symbols : pair->symbols;
     pair->is_system = is_system(&member->definition);
-    pair->in_system_binary = is_system_path(member->definition.dso->path);
+    pair->in_system_binary = lnt_path_is_system(member->definition.dso->path);
     member->pair = pair;
 }
 

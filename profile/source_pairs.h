@@ -22,7 +22,7 @@ typedef struct {
     char *name;                     /* or "old → new" */
     const LntFunctionPair *symbols; /* its own machine code; NULL if it only ran inlined */
     guint index;                    /* in LntSourcePairs.all */
-    bool is_system;                 /* it is of the kernel, or of a library or header under /usr */
+    bool is_system;                 /* it is of the kernel, or of a system library or header */
     bool in_system_binary;          /* and not just of such a header */
     bool chosen;                    /* the user asked for it */
 } LntSourcePair;

@@ -100,6 +100,20 @@ static void resolve(Resolver *resolver, LntStack stack)
     lnt_stack_table_add(resolver->table, stack);
 }
 
+bool lnt_path_is_system(const char *path)
+{
+    static const char *const starts[] = {
+        "/usr/include/", "/usr/local/include/", "/usr/bin/../", "/usr/lib", "/lib/", "/lib64/", "[",
+        /* Rust's standard library and the crates that it uses, as rustup and Debian build them. */
+        "/rustc/", "/rust/deps/", "/usr/src/rustc-"};
+    for (size_t i = 0; path && i < G_N_ELEMENTS(starts); i++) {
+        if (g_str_has_prefix(path, starts[i]))
+            return true;
+    }
+    /* rustc names its own copy of that library's source, if one is installed. */
+    return path && strstr(path, "/lib/rustlib/src/");
+}
+
 const LntStacks *lnt_profile_stacks(LntProfile *profile)
 {
     if (profile->resolved)

@@ -39,3 +39,7 @@ typedef struct {
 /* Works them out on the first call, which reads the debug information of the binaries, but only
  * that of the places which have samples. They belong to the profile. */
 const LntStacks *lnt_profile_stacks(LntProfile *profile);
+
+/* Whether a source file or a binary is of the kernel, of the system or of a language's standard
+ * library. False for NULL. */
+bool lnt_path_is_system(const char *path);

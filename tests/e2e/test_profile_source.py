@@ -394,3 +394,15 @@ def test_storing_many_stacks_keeps_the_error_of_a_functions_own_count(lnt, form)
     stored = {row["name"]: row["absolute"] for row in event["source_functions"]}
     for name, row in functions(lnt).items():
         assert stored[name] == pytest.approx(row["absolute"])
+
+
+@pytest.mark.parametrize("library", [
+    "/rustc/5980/library/core", "/rust/deps/hashbrown-0.15.2", "/usr/src/rustc-1.63.0/library/core",
+    "/home/a/.rustup/toolchains/stable/lib/rustlib/src/rust/library/core"])
+def test_the_caller_is_looked_for_outside_rusts_standard_library(lnt, library):
+    def form(count):
+        return (f"events: Ir\nfl=/a/main.rs\nfn=main\ncfi={library}/x.rs\ncfn=sort\ncalls=1 1\n"
+                f"1 {count}\nfl={library}/x.rs\nfn=sort\ncfn=swap\ncalls=1 1\n2 {count}\n"
+                f"fn=swap\n3 {count}\n")
+    write_both(lnt, form, 100, 200)
+    assert [caller["name"] for caller in functions(lnt)["swap"]["callers"]] == ["main"]
