@@ -1,36 +1,48 @@
+/* Cost flows from the lines up through the calls, and what enters a node also leaves it. For each
+ * event, the cycles are first taken out of that flow. Then each line's cost climbs to the outermost
+ * function, and uses up the counts of the calls on its way. */
 #include "profile/call_graph.h"
 
 #include <math.h>
 
 #include "profile/stack_table.h"
 
-/* As many frames as perf keeps by default. */
-enum { MAX_DEPTH = 127 };
+/* A deeper stack loses its outer frames. */
+enum { MAX_DEPTH = 256 };
 
-/* A function is divided among its calls only if that makes no more stacks than this. */
-enum { MAX_DIVISIONS = 100000 };
+/* A cost is not divided more finely than into this many parts of its event, except to fill a call.
+ * So an event has about this many stacks at most, and one more for each line and each call. */
+enum { FINEST_PARTS = 10000 };
 
 typedef struct {
-    const LntFrame *line;
+    LntCallLine line;
     guint event;
     double count;
+    const LntFrame *frame; /* of the line; only costs_of sets it */
 } Cost;
 
-typedef struct {
-    GArray *own, *calls; /* Cost of its lines, and of the lines in other functions that call it */
-    bool calls_others;
-    bool has_several_callers;
-    const LntFrame *caller; /* without a line if several of that function's call it */
-} Node;
+typedef enum { UNSEEN, ON_PATH, OFF_CYCLES } Visit;
+
+struct LntCallNode {
+    LntFunction *function;
+    guint index;
+    GArray *own, *calls; /* Cost of its lines, and of the lines in other nodes that call it */
+
+    /* These are of the event whose stacks are being made. */
+    GArray *open; /* Cost of the calls, less what stacks have used up */
+    double pool;  /* the sum of those */
+    Visit visit;
+    guint next; /* the open call that the search for cycles is at */
+};
 
 struct LntCallGraph {
     LntProfile *profile;
-    GHashTable *nodes; /* LntFunction -> Node */
+    GPtrArray *nodes;
 };
 
 static void free_node(gpointer data)
 {
-    Node *node = data;
+    LntCallNode *node = data;
     g_array_unref(node->own);
     g_array_unref(node->calls);
     g_free(node);
@@ -39,7 +51,7 @@ static void free_node(gpointer data)
 LntCallGraph *lnt_call_graph_new(LntProfile *profile)
 {
     LntCallGraph *graph = g_new(LntCallGraph, 1);
-    *graph = (LntCallGraph){profile, g_hash_table_new_full(NULL, NULL, NULL, free_node)};
+    *graph = (LntCallGraph){profile, g_ptr_array_new_with_free_func(free_node)};
     return graph;
 }
 
@@ -47,82 +59,53 @@ void lnt_call_graph_free(LntCallGraph *graph)
 {
     if (!graph)
         return;
-    g_hash_table_unref(graph->nodes);
+    g_ptr_array_unref(graph->nodes);
     g_free(graph);
 }
 
-static Node *node_of(LntCallGraph *graph, LntFunction *function)
+LntCallNode *lnt_call_graph_add_node(LntCallGraph *graph, LntFunction *function)
 {
-    Node *node = g_hash_table_lookup(graph->nodes, function);
-    if (!node) {
-        node = g_new(Node, 1);
-        *node = (Node){.own = lnt_array_new(Cost), .calls = lnt_array_new(Cost)};
-        g_hash_table_insert(graph->nodes, function, node);
-    }
+    LntCallNode *node = g_new(LntCallNode, 1);
+    *node = (LntCallNode){function, graph->nodes->len, .own = lnt_array_new(Cost),
+                          .calls = lnt_array_new(Cost)};
+    g_ptr_array_add(graph->nodes, node);
     return node;
 }
 
-void lnt_call_graph_add_cost(LntCallGraph *graph, const LntFrame *line, guint event, double count)
+void lnt_call_graph_add_cost(LntCallGraph *graph, LntCallLine line, guint event, double count)
 {
-    Cost cost = {line, event, count};
-    g_array_append_val(node_of(graph, line->function)->own, cost);
-    lnt_function_add_tally(line->function, event, lnt_tally_exact(count));
+    Cost cost = {line, event, .count = count};
+    g_array_append_val(line.node->own, cost);
+    lnt_function_add_tally(line.node->function, event, lnt_tally_exact(count));
     lnt_tally_add(&lnt_profile_event(graph->profile, event)->total, lnt_tally_exact(count));
 }
 
-void lnt_call_graph_add_call(LntCallGraph *graph, const LntFrame *line, LntFunction *callee,
-                             guint event, double count)
+void lnt_call_node_add_call(LntCallNode *callee, LntCallLine line, guint event, double count)
 {
-    if (callee == line->function)
-        return;
-    node_of(graph, line->function)->calls_others = true;
-    Node *node = node_of(graph, callee);
-    Cost cost = {line, event, count};
-    g_array_append_val(node->calls, cost);
-    node->has_several_callers |= node->caller && node->caller->function != line->function;
-    LntFrame anywhere = {.function = line->function, .offset = LNT_NO_OFFSET};
-    node->caller = !node->caller || node->caller == line
-                       ? line
-                       : lnt_stack_table_frame(graph->profile->recorded, anywhere);
+    Cost cost = {line, event, .count = count};
+    g_array_append_val(callee->calls, cost);
 }
 
-static bool has_function(const LntStack *stack, const LntFunction *function)
+static const LntFrame *frame_of(LntCallGraph *graph, LntCallLine line)
 {
-    for (guint i = 0; i < stack->depth; i++) {
-        if (stack->frames[i]->function == function)
-            return true;
-    }
-    return false;
-}
-
-/* `call`, which may be NULL, is the line that called the cost's function. */
-static void add_stack(LntCallGraph *graph, Cost cost, const LntFrame *call)
-{
-    if (cost.count <= 0)
-        return;
-    const LntFrame *frames[MAX_DEPTH] = {cost.line, call};
-    LntStack stack = {frames, call ? 2 : 1, cost.event, 0, lnt_tally_exact(cost.count)};
-    while (stack.depth < MAX_DEPTH) {
-        const Node *node = node_of(graph, frames[stack.depth - 1]->function);
-        if (!node->caller || node->has_several_callers ||
-            has_function(&stack, node->caller->function))
-            break;
-        frames[stack.depth++] = node->caller;
-    }
-    lnt_stack_table_add(graph->profile->recorded, stack);
+    LntFrame frame = {.file = line.file,
+                      .line = line.number,
+                      .function = line.node->function,
+                      .offset = LNT_NO_OFFSET};
+    return lnt_stack_table_frame(graph->profile->recorded, frame);
 }
 
 static gint by_line(gconstpointer left, gconstpointer right)
 {
-    const Cost *a = left, *b = right;
-    int order = LNT_COMPARE(a->line->line, b->line->line);
+    const LntCallLine *a = &((const Cost *)left)->line, *b = &((const Cost *)right)->line;
+    int order = LNT_COMPARE(a->number, b->number);
     if (order == 0)
-        order = g_strcmp0(a->line->file, b->line->file);
-    return order ? order : strcmp(a->line->function->symbol, b->line->function->symbol);
+        order = g_strcmp0(a->file, b->file);
+    return order ? order : LNT_COMPARE(a->node->index, b->node->index);
 }
 
 /* The Cost of one event, with one for each line. */
-static GArray *costs_of(const GArray *all, guint event)
+static GArray *costs_of(LntCallGraph *graph, const GArray *all, guint event)
 {
     g_autoptr(GArray) costs = lnt_array_new(Cost);
     LNT_FOR_EACH (const Cost, cost, all) {
@@ -131,48 +114,125 @@ static GArray *costs_of(const GArray *all, guint event)
     }
     g_array_sort(costs, by_line);
     GArray *joined = lnt_array_new(Cost);
-    LNT_FOR_EACH (const Cost, cost, costs) {
+    LNT_FOR_EACH (Cost, cost, costs) {
         Cost *last = joined->len ? &g_array_index(joined, Cost, joined->len - 1) : NULL;
-        if (last && last->line == cost->line)
+        if (last && by_line(last, cost) == 0) {
             last->count += cost->count;
-        else
+        } else {
+            cost->frame = frame_of(graph, cost->line);
             g_array_append_val(joined, *cost);
+        }
     }
     return joined;
 }
 
-/* Divides a line's cost in proportion to what is left of the calls' costs, and takes the parts off
- * those. So each line and each call ends up with exactly its own count. */
-static void divide(LntCallGraph *graph, Cost line, GArray *calls)
+static void open_calls(LntCallGraph *graph, LntCallNode *node, guint event)
 {
-    double pool = 0;
-    LNT_FOR_EACH (const Cost, call, calls)
-        pool += call->count;
-    LNT_FOR_EACH (Cost, call, calls) {
-        Cost part = line;
-        part.count = pool > 0 ? fmin(round(line.count * (call->count / pool)), call->count) : 0;
-        pool -= call->count;
-        call->count -= part.count;
-        line.count -= part.count;
-        add_stack(graph, part, call->line);
-    }
-    add_stack(graph, line, NULL);
+    node->open = costs_of(graph, node->calls, event);
+    node->pool = 0;
+    LNT_FOR_EACH (const Cost, call, node->open)
+        node->pool += call->count;
+    node->visit = UNSEEN;
+    node->next = 0;
 }
 
-static void add_stacks(LntCallGraph *graph, const Node *node, guint event)
+static void use_up(LntCallNode *node, Cost *call, double count)
 {
-    g_autoptr(GArray) lines = costs_of(node->own, event);
-    g_autoptr(GArray) calls = costs_of(node->calls, event);
-    if (node->calls_others || (guint64)lines->len * calls->len > MAX_DIVISIONS)
-        g_array_set_size(calls, 0);
-    LNT_FOR_EACH (const Cost, line, lines)
-        divide(graph, *line, calls);
+    call->count -= count;
+    node->pool -= count;
+}
+
+static Cost *next_call(const LntCallNode *node)
+{
+    return &g_array_index(node->open, Cost, node->next);
+}
+
+/* The nodes of the path from `first` on are a cycle. Takes its smallest call's count off all of its
+ * calls, which breaks it, and takes its nodes off the path. */
+static void cancel_cycle(GPtrArray *path, const LntCallNode *first)
+{
+    double least = next_call(first)->count;
+    for (guint i = path->len - 1; path->pdata[i] != first; i--)
+        least = fmin(least, next_call(path->pdata[i])->count);
+    for (LntCallNode *node = NULL; node != first;) {
+        node = g_ptr_array_remove_index(path, path->len - 1);
+        use_up(node, next_call(node), least);
+        node->visit = UNSEEN;
+    }
+}
+
+/* Searches depth first through the callers of `start`, and cancels each cycle that it finds. */
+static void cancel_cycles(LntCallNode *start)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    while (start->visit != OFF_CYCLES) {
+        if (path->len == 0)
+            g_ptr_array_add(path, start);
+        LntCallNode *node = path->pdata[path->len - 1];
+        const Cost *call = node->next < node->open->len ? next_call(node) : NULL;
+        node->visit = call ? ON_PATH : OFF_CYCLES;
+        if (!call)
+            g_ptr_array_remove_index(path, path->len - 1);
+        else if (call->count == 0 || call->line.node->visit == OFF_CYCLES)
+            node->next++;
+        else if (call->line.node->visit == UNSEEN)
+            g_ptr_array_add(path, call->line.node);
+        else
+            cancel_cycle(path, call->line.node);
+    }
+}
+
+/* The making of one event's stacks. */
+typedef struct {
+    LntStackTable *table;
+    guint event;
+    double finest; /* the smallest part that is worth a stack of its own */
+    const LntFrame *frames[MAX_DEPTH];
+} Climb;
+
+/* Puts the line on the stack at `level`, and divides `count` among the calls of its function, in
+ * proportion to what is left of theirs. What no call takes ends the stack there. */
+static void climb_from(Climb *climb, const Cost *line, guint level, double count)
+{
+    LntCallNode *node = line->line.node;
+    climb->frames[level++] = line->frame;
+    double pool = node->pool;
+    for (guint i = node->open->len; i-- > 0 && count > 0 && level < MAX_DEPTH;) {
+        Cost *call = &g_array_index(node->open, Cost, i);
+        double part = fmax(round(count * (call->count / pool)), climb->finest);
+        part = fmin(count - part < climb->finest ? count : part, call->count);
+        pool -= call->count;
+        count -= part;
+        use_up(node, call, part);
+        if (part > 0)
+            climb_from(climb, call, level, part);
+        if (call->count == 0)
+            g_array_remove_index_fast(node->open, i);
+    }
+    if (count > 0)
+        lnt_stack_table_add(climb->table, (LntStack){climb->frames, level, climb->event,
+                                                     .tally = lnt_tally_exact(count)});
+}
+
+static void add_stacks(LntCallGraph *graph, guint event)
+{
+    LNT_FOR_EACH_POINTER (LntCallNode, node, graph->nodes)
+        open_calls(graph, node, event);
+    LNT_FOR_EACH_POINTER (LntCallNode, node, graph->nodes)
+        cancel_cycles(node);
+    double total = lnt_profile_event(graph->profile, event)->total.count;
+    Climb climb = {graph->profile->recorded, event, .finest = floor(total / FINEST_PARTS)};
+    LNT_FOR_EACH_POINTER (const LntCallNode, node, graph->nodes) {
+        g_autoptr(GArray) lines = costs_of(graph, node->own, event);
+        LNT_FOR_EACH (const Cost, line, lines)
+            climb_from(&climb, line, 0, line->count);
+    }
+    LNT_FOR_EACH_POINTER (LntCallNode, node, graph->nodes)
+        g_clear_pointer(&node->open, g_array_unref);
 }
 
 void lnt_call_graph_finish(LntCallGraph *graph)
 {
-    LNT_FOR_EACH_POINTER (LntFunction, function, graph->profile->functions) {
-        for (guint event = 0; event < function->tallies->len; event++)
-            add_stacks(graph, node_of(graph, function), event);
-    }
+    for (guint event = 0; event < graph->profile->events->len; event++)
+        add_stacks(graph, event);
 }

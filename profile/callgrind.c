@@ -13,7 +13,6 @@
 #include "profile/call_graph.h"
 #include "profile/formats.h"
 #include "profile/names.h"
-#include "profile/stack_table.h"
 
 #define BLANKS " \t"
 #define UNKNOWN_NAME "???"
@@ -28,9 +27,10 @@ typedef enum { BINARIES, FILES, FUNCTIONS, KINDS } Kind;
 typedef struct {
     LntProfile *profile;
     LntCallGraph *graph;
-    GStringChunk *text;
+    GStringChunk *text;       /* the names, so that equal ones are equal pointers */
     GHashTable *names[KINDS]; /* number -> name */
     GHashTable *functions;    /* binary and name -> LntFunction */
+    GHashTable *nodes;        /* the same, with the name's context -> LntCallNode */
 
     GArray *columns; /* Column of the current part */
     int n_positions, line_column;
@@ -38,7 +38,7 @@ typedef struct {
 
     /* The names in force, which are NULL until they are given. */
     const char *binary, *function_file, *file, *function_name, *called_binary, *called_name;
-    LntFunction *function; /* NULL until it is needed */
+    LntCallNode *node; /* NULL until it is needed */
     bool is_call;          /* the next costs are inclusive */
     bool lacks_ending;     /* valgrind began the file, and its last line has not come */
 } Reader;
@@ -115,17 +115,29 @@ static LntFunction *find_function(Reader *reader, const char *binary, const char
     return function;
 }
 
-static const LntFrame *current_line(Reader *reader)
+/* Each context of a function has a node, since the calls between those form fewer cycles. */
+static LntCallNode *find_node(Reader *reader, const char *binary, const char *name)
 {
-    if (!reader->function)
-        reader->function = find_function(reader, reader->binary, reader->function_name);
-    LntFrame frame = {.function = reader->function, .offset = LNT_NO_OFFSET};
-    if (is_known(reader->file)) {
-        frame.file = lnt_name_intern(reader->file);
-        if (reader->line_column != NO_COLUMN)
-            frame.line = (guint)reader->positions[reader->line_column];
+    g_autofree char *key = g_strdup_printf("%p %p", (const void *)binary, (const void *)name);
+    LntCallNode *node = g_hash_table_lookup(reader->nodes, key);
+    if (!node) {
+        node = lnt_call_graph_add_node(reader->graph, find_function(reader, binary, name));
+        g_hash_table_insert(reader->nodes, g_steal_pointer(&key), node);
     }
-    return lnt_stack_table_frame(reader->profile->recorded, frame);
+    return node;
+}
+
+static LntCallLine current_line(Reader *reader)
+{
+    if (!reader->node)
+        reader->node = find_node(reader, reader->binary, reader->function_name);
+    LntCallLine line = {.node = reader->node};
+    if (is_known(reader->file)) {
+        line.file = lnt_name_intern(reader->file);
+        if (reader->line_column != NO_COLUMN)
+            line.number = (guint)reader->positions[reader->line_column];
+    }
+    return line;
 }
 
 /* A position may be "+3" or "-3" from that of the last line, or "*" for the same. */
@@ -144,14 +156,14 @@ static bool read_position(const char *word, guint64 *position, GError **error)
 }
 
 /* The function that the current line calls, if its costs are inclusive; otherwise NULL. */
-static LntFunction *take_callee(Reader *reader)
+static LntCallNode *take_callee(Reader *reader)
 {
     if (!reader->is_call)
         return NULL;
     const char *binary = reader->called_binary ? reader->called_binary : reader->binary;
     reader->is_call = false;
     reader->called_binary = NULL;
-    return find_function(reader, binary, reader->called_name);
+    return find_node(reader, binary, reader->called_name);
 }
 
 static bool read_costs(Reader *reader, char *text, GError **error)
@@ -160,8 +172,8 @@ static bool read_costs(Reader *reader, char *text, GError **error)
         if (!read_position(next_word(&text), &reader->positions[i], error))
             return false;
     }
-    const LntFrame *line = current_line(reader);
-    LntFunction *callee = take_callee(reader);
+    LntCallLine line = current_line(reader);
+    LntCallNode *callee = take_callee(reader);
     const char *word = NULL;
     for (guint i = 0; (word = next_word(&text)); i++) {
         if (i == reader->columns->len)
@@ -171,7 +183,7 @@ static bool read_costs(Reader *reader, char *text, GError **error)
         if (!g_str_equal(word, ".") && !parse_number(word, &count, error))
             return false;
         if (count > 0 && callee)
-            lnt_call_graph_add_call(reader->graph, line, callee, column->event, (double)count);
+            lnt_call_node_add_call(callee, line, column->event, (double)count);
         else if (count > 0)
             lnt_call_graph_add_cost(reader->graph, line, column->event, (double)count);
         column->sum += callee ? 0 : count;
@@ -184,7 +196,7 @@ static bool read_specification(Reader *reader, const char *key, char *value, GEr
 {
     const char *unused = NULL;
     if (IS_ONE_OF(key, "ob", "fn"))
-        reader->function = NULL;
+        reader->node = NULL;
     if (g_str_equal(key, "fn")) {
         reader->file = reader->function_file;
         return read_name(reader, FUNCTIONS, value, &reader->function_name, error);
@@ -260,10 +272,10 @@ static bool read_header(Reader *reader, const char *key, char *value, GError **e
 {
     if (g_str_equal(key, "cmd") || g_str_equal(key, "part"))
         reader->lacks_ending = true;
-    if (g_str_equal(key, "totals") || (g_str_equal(key, "summary") && reader->function))
+    if (g_str_equal(key, "totals") || (g_str_equal(key, "summary") && reader->node))
         reader->lacks_ending = false;
     if (g_str_equal(key, "events")) {
-        reader->function = NULL;
+        reader->node = NULL;
         return read_events(reader, value, error);
     }
     if (g_str_equal(key, "positions"))
@@ -329,6 +341,7 @@ bool lnt_callgrind_read(GBytes *bytes, LntProfile *profile, GError **error)
         .graph = lnt_call_graph_new(profile),
         .text = g_string_chunk_new(1 << 16),
         .functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .columns = lnt_array_new(Column),
         .n_positions = 1,
     };
@@ -338,6 +351,7 @@ bool lnt_callgrind_read(GBytes *bytes, LntProfile *profile, GError **error)
     for (Kind kind = 0; kind < KINDS; kind++)
         g_hash_table_unref(reader.names[kind]);
     g_array_unref(reader.columns);
+    g_hash_table_unref(reader.nodes);
     g_hash_table_unref(reader.functions);
     g_string_chunk_free(reader.text);
     lnt_call_graph_free(reader.graph);
