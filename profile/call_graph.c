@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "profile/names.h"
 #include "profile/stack_table.h"
 
 /* A deeper stack loses its outer frames. */
@@ -21,11 +22,20 @@ typedef struct {
     const LntFrame *frame; /* of the line; only costs_of sets it */
 } Cost;
 
+/* The file that a function is taken to be defined in, which the profile does not say. It is that of
+ * the first instruction. If that is unknown or was inlined from a system header, it is that of the
+ * costliest line outside such headers, if there is one. */
+typedef struct {
+    const char *file;
+    double count; /* that a line must exceed to replace it */
+} Home;
+
 typedef enum { UNSEEN, ON_PATH, OFF_CYCLES } Visit;
 
 struct LntCallNode {
     LntFunction *function;
     guint index;
+    Home *home;
     GArray *own, *calls; /* Cost of its lines, and of the lines in other nodes that call it */
 
     /* These are of the event whose stacks are being made. */
@@ -38,6 +48,7 @@ struct LntCallNode {
 struct LntCallGraph {
     LntProfile *profile;
     GPtrArray *nodes;
+    GHashTable *homes; /* LntFunction -> Home */
 };
 
 static void free_node(gpointer data)
@@ -51,7 +62,8 @@ static void free_node(gpointer data)
 LntCallGraph *lnt_call_graph_new(LntProfile *profile)
 {
     LntCallGraph *graph = g_new(LntCallGraph, 1);
-    *graph = (LntCallGraph){profile, g_ptr_array_new_with_free_func(free_node)};
+    *graph = (LntCallGraph){profile, g_ptr_array_new_with_free_func(free_node),
+                            g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return graph;
 }
 
@@ -60,14 +72,44 @@ void lnt_call_graph_free(LntCallGraph *graph)
     if (!graph)
         return;
     g_ptr_array_unref(graph->nodes);
+    g_hash_table_unref(graph->homes);
     g_free(graph);
 }
 
-LntCallNode *lnt_call_graph_add_node(LntCallGraph *graph, LntFunction *function)
+/* Such a function stays in its header, even if the program's code is inlined into it. */
+static bool is_of_standard_library(const LntFunction *function)
+{
+    g_autofree char *name = lnt_symbol_source_name(function->symbol);
+    /* The name of a template's function follows its return type. */
+    const char *start = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        start = *at == ' ' && depth == 0 ? at + 1 : start;
+    }
+    start += *start == '<';
+    return g_str_has_prefix(start, "std::") || g_str_has_prefix(start, "core::") ||
+           g_str_has_prefix(start, "alloc::") || g_str_has_prefix(start, "__");
+}
+
+static Home *home_of(LntCallGraph *graph, LntFunction *function, const char *entry_file)
+{
+    Home *home = g_hash_table_lookup(graph->homes, function);
+    if (!home) {
+        bool is_settled =
+            (entry_file && !lnt_path_is_system(entry_file)) || is_of_standard_library(function);
+        home = g_memdup2(&(Home){entry_file, is_settled ? INFINITY : 0}, sizeof *home);
+        g_hash_table_insert(graph->homes, function, home);
+    }
+    return home;
+}
+
+LntCallNode *lnt_call_graph_add_node(LntCallGraph *graph, LntFunction *function,
+                                     const char *entry_file)
 {
     LntCallNode *node = g_new(LntCallNode, 1);
-    *node = (LntCallNode){function, graph->nodes->len, .own = lnt_array_new(Cost),
-                          .calls = lnt_array_new(Cost)};
+    *node = (LntCallNode){function, graph->nodes->len, home_of(graph, function, entry_file),
+                          .own = lnt_array_new(Cost), .calls = lnt_array_new(Cost)};
     g_ptr_array_add(graph->nodes, node);
     return node;
 }
@@ -76,6 +118,8 @@ void lnt_call_graph_add_cost(LntCallGraph *graph, LntCallLine line, guint event,
 {
     Cost cost = {line, event, .count = count};
     g_array_append_val(line.node->own, cost);
+    if (line.file && count > line.node->home->count && !lnt_path_is_system(line.file))
+        *line.node->home = (Home){line.file, count};
     lnt_function_add_tally(line.node->function, event, lnt_tally_exact(count));
     lnt_tally_add(&lnt_profile_event(graph->profile, event)->total, lnt_tally_exact(count));
 }
@@ -90,6 +134,7 @@ static const LntFrame *frame_of(LntCallGraph *graph, LntCallLine line)
 {
     LntFrame frame = {.file = line.file,
                       .line = line.number,
+                      .home = line.node->home->file,
                       .function = line.node->function,
                       .offset = LNT_NO_OFFSET};
     return lnt_stack_table_frame(graph->profile->recorded, frame);

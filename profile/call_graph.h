@@ -24,8 +24,10 @@ typedef struct {
 LntCallGraph *lnt_call_graph_new(LntProfile *profile);
 void lnt_call_graph_free(LntCallGraph *graph);
 
-/* The graph owns the node. */
-LntCallNode *lnt_call_graph_add_node(LntCallGraph *graph, LntFunction *function);
+/* `entry_file` is the interned file of the function's first instruction, or NULL if that is
+ * unknown. The graph owns the node. */
+LntCallNode *lnt_call_graph_add_node(LntCallGraph *graph, LntFunction *function,
+                                     const char *entry_file);
 
 /* Adds an exact count to a line, and to the tallies of its function and of the profile. */
 void lnt_call_graph_add_cost(LntCallGraph *graph, LntCallLine line, guint event, double count);

@@ -29,7 +29,7 @@ typedef struct {
     LntCallGraph *graph;
     GStringChunk *text;       /* the names, so that equal ones are equal pointers */
     GHashTable *names[KINDS]; /* number -> name */
-    GHashTable *functions;    /* binary and name -> LntFunction */
+    GHashTable *functions;    /* binary, file and name -> LntFunction */
     GHashTable *nodes;        /* the same, with the name's context -> LntCallNode */
 
     GArray *columns; /* Column of the current part */
@@ -37,10 +37,11 @@ typedef struct {
     guint64 positions[MAX_POSITIONS];
 
     /* The names in force, which are NULL until they are given. */
-    const char *binary, *function_file, *file, *function_name, *called_binary, *called_name;
+    const char *binary, *function_file, *file, *function_name;
+    const char *called_binary, *called_file, *called_name;
     LntCallNode *node; /* NULL until it is needed */
-    bool is_call;          /* the next costs are inclusive */
-    bool lacks_ending;     /* valgrind began the file, and its last line has not come */
+    bool is_call;      /* the next costs are inclusive */
+    bool lacks_ending; /* valgrind began the file, and its last line has not come */
 } Reader;
 
 typedef struct {
@@ -101,12 +102,13 @@ static char *without_context(const char *name)
 }
 
 /* Callgrind calls code without a symbol by its address. */
-static LntFunction *find_function(Reader *reader, const char *binary, const char *name)
+static LntFunction *find_function(Reader *reader, const char *binary, const char *file,
+                                  const char *name)
 {
     bool has_symbol = is_known(name) && !g_str_has_prefix(name, "0x");
     g_autofree char *symbol = has_symbol ? without_context(name) : g_strdup(LNT_UNKNOWN_SYMBOL);
     const char *path = is_known(binary) ? binary : "";
-    g_autofree char *key = g_strconcat(path, "\n", symbol, NULL);
+    g_autofree char *key = g_strconcat(path, "\n", symbol, "\n", file, NULL);
     LntFunction *function = g_hash_table_lookup(reader->functions, key);
     if (!function) {
         function = lnt_profile_add_function(reader->profile, symbol, path);
@@ -115,13 +117,21 @@ static LntFunction *find_function(Reader *reader, const char *binary, const char
     return function;
 }
 
-/* Each context of a function has a node, since the calls between those form fewer cycles. */
-static LntCallNode *find_node(Reader *reader, const char *binary, const char *name)
+/* Each context of a function has a node, since the calls between those form fewer cycles.
+ *
+ * Callgrind gives a function the file of its first instruction, which tells static functions of one
+ * name apart. Cachegrind, which names no binaries, lists a function under each file of its lines.
+ */
+static LntCallNode *find_node(Reader *reader, const char *binary, const char *file,
+                              const char *name)
 {
-    g_autofree char *key = g_strdup_printf("%p %p", (const void *)binary, (const void *)name);
+    file = binary && is_known(file) ? file : NULL;
+    g_autofree char *key =
+        g_strdup_printf("%p %p %p", (const void *)binary, (const void *)file, (const void *)name);
     LntCallNode *node = g_hash_table_lookup(reader->nodes, key);
     if (!node) {
-        node = lnt_call_graph_add_node(reader->graph, find_function(reader, binary, name));
+        node = lnt_call_graph_add_node(reader->graph, find_function(reader, binary, file, name),
+                                       lnt_name_intern(file));
         g_hash_table_insert(reader->nodes, g_steal_pointer(&key), node);
     }
     return node;
@@ -130,7 +140,8 @@ static LntCallNode *find_node(Reader *reader, const char *binary, const char *na
 static LntCallLine current_line(Reader *reader)
 {
     if (!reader->node)
-        reader->node = find_node(reader, reader->binary, reader->function_name);
+        reader->node =
+            find_node(reader, reader->binary, reader->function_file, reader->function_name);
     LntCallLine line = {.node = reader->node};
     if (is_known(reader->file)) {
         line.file = lnt_name_intern(reader->file);
@@ -161,9 +172,10 @@ static LntCallNode *take_callee(Reader *reader)
     if (!reader->is_call)
         return NULL;
     const char *binary = reader->called_binary ? reader->called_binary : reader->binary;
+    const char *file = reader->called_file ? reader->called_file : reader->file;
     reader->is_call = false;
-    reader->called_binary = NULL;
-    return find_node(reader, binary, reader->called_name);
+    reader->called_binary = reader->called_file = NULL;
+    return find_node(reader, binary, file, reader->called_name);
 }
 
 static bool read_costs(Reader *reader, char *text, GError **error)
@@ -214,7 +226,9 @@ static bool read_specification(Reader *reader, const char *key, char *value, GEr
         return read_name(reader, BINARIES, value, &reader->called_binary, error);
     if (g_str_equal(key, "cfn"))
         return read_name(reader, FUNCTIONS, value, &reader->called_name, error);
-    if (IS_ONE_OF(key, "cfi", "cfl", "jfi"))
+    if (IS_ONE_OF(key, "cfi", "cfl"))
+        return read_name(reader, FILES, value, &reader->called_file, error);
+    if (g_str_equal(key, "jfi"))
         return read_name(reader, FILES, value, &unused, error);
     if (IS_ONE_OF(key, "jfn", "frfn"))
         return read_name(reader, FUNCTIONS, value, &unused, error);

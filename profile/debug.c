@@ -181,20 +181,39 @@ static guint number_of(Dwarf_Die *die, unsigned name)
                                                                                      : 0;
 }
 
-static void set_function(LntDebug *debug, LntFrame *frame, Dwarf_Die *function)
+/* The path in an attribute of an entry of `unit`; NULL if there is none. With link-time
+ * optimisation the attribute is in another unit, which has its own list of files. A split unit has
+ * the list of its skeleton, which is `unit`. */
+static const char *path_of(LntDebug *debug, Dwarf_Die *unit, Dwarf_Die *die, unsigned name)
 {
+    Dwarf_Attribute attribute;
+    Dwarf_Die owner;
+    Dwarf_Half version = 0;
+    uint8_t type = 0;
+    if (!dwarf_attr_integrate(die, name, &attribute) ||
+        dwarf_cu_info(attribute.cu, &version, &type, &owner, NULL, NULL, NULL, NULL) != 0)
+        return NULL;
+    if (type == DW_UT_split_compile)
+        owner = *unit;
+    Dwarf_Files *files = NULL;
+    guint index = number_of(die, name);
+    /* Before DWARF 5, the number 0 means no file. */
+    if ((index == 0 && version < 5) || dwarf_getsrcfiles(&owner, &files, NULL) != 0)
+        return NULL;
+    return full_path(debug, &owner, dwarf_filesrc(files, index, NULL, NULL));
+}
+
+static void set_function(LntDebug *debug, LntFrame *frame, Dwarf_Die *unit, Dwarf_Die *function)
+{
+    frame->home = path_of(debug, unit, function, DW_AT_decl_file);
     frame->name = lnt_debug_name(debug->names, function);
     frame->first_line = number_of(function, DW_AT_decl_line);
 }
 
 static void set_call_site(LntDebug *debug, LntFrame *frame, Dwarf_Die *unit, Dwarf_Die *call)
 {
-    Dwarf_Files *files = NULL;
-    if (!dwarf_hasattr(call, DW_AT_call_file) || dwarf_getsrcfiles(unit, &files, NULL) != 0)
-        return;
-    const char *file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
-    frame->file = full_path(debug, unit, file);
-    frame->line = file ? number_of(call, DW_AT_call_line) : 0;
+    frame->file = path_of(debug, unit, call, DW_AT_call_file);
+    frame->line = frame->file ? number_of(call, DW_AT_call_line) : 0;
 }
 
 static void set_line(LntDebug *debug, LntFrame *frame, Dwarf_Die *unit, Dwarf_Addr address)
@@ -217,14 +236,14 @@ GArray *lnt_debug_frames(LntDebug *debug, guint64 address)
     LntFrame frame = {0};
     Dwarf_Die *function = find_range(functions_of(debug, unit), address);
     if (function) {
-        set_function(debug, &frame, function);
+        set_function(debug, &frame, unit, function);
         for (Dwarf_Die scope = *function; enter_scope(&scope, address);) {
             if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
                 continue;
             set_call_site(debug, &frame, unit, &scope);
             g_array_prepend_val(frames, frame);
             frame = (LntFrame){.is_inlined = true};
-            set_function(debug, &frame, &scope);
+            set_function(debug, &frame, unit, &scope);
         }
     }
     set_line(debug, &frame, unit, address);

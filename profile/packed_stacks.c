@@ -41,7 +41,8 @@ static guint pack_frame(Packer *packer, const LntFrame *frame)
     if (!g_hash_table_contains(packer->indexes, frame)) {
         g_hash_table_insert(packer->indexes, (gpointer)frame, GUINT_TO_POINTER(packer->n_frames++));
         guint name = pack_text(packer, frame->name), file = pack_text(packer, frame->file);
-        g_variant_builder_add(&packer->frames, LNT_PACKED_FRAME, name, file, frame->line,
+        guint home = pack_text(packer, frame->home);
+        g_variant_builder_add(&packer->frames, LNT_PACKED_FRAME, name, file, frame->line, home,
                               frame->first_line, index_of(packer, frame->function), frame->offset,
                               (gboolean)frame->is_inlined);
     }
@@ -62,6 +63,8 @@ static void pack_stack(Packer *packer, const LntStack *stack)
 static gint by_definition(const LntFrame *a, const LntFrame *b)
 {
     int order = g_strcmp0(a->name, b->name);
+    if (order == 0)
+        order = g_strcmp0(a->home, b->home);
     return order ? order : LNT_COMPARE(a->first_line, b->first_line);
 }
 
@@ -160,15 +163,16 @@ static GPtrArray *unpack_frames(LntProfile *profile, const GPtrArray *texts, GVa
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     LntFrame frame = {0};
-    guint name = 0, file = 0, function = 0;
+    guint name = 0, file = 0, home = 0, function = 0;
     gboolean is_inlined = FALSE;
-    while (g_variant_iter_next(packed, LNT_PACKED_FRAME, &name, &file, &frame.line,
+    while (g_variant_iter_next(packed, LNT_PACKED_FRAME, &name, &file, &frame.line, &home,
                                &frame.first_line, &function, &frame.offset, &is_inlined)) {
-        if (MAX(name, file) >= texts->len || function >= profile->functions->len ||
-            (frame.line > 0 && file == 0))
+        if (MAX(name, file) >= texts->len || home >= texts->len ||
+            function >= profile->functions->len || (frame.line > 0 && file == 0))
             return NULL;
         frame.name = texts->pdata[name];
         frame.file = texts->pdata[file];
+        frame.home = texts->pdata[home];
         frame.function = profile->functions->pdata[function];
         frame.is_inlined = is_inlined;
         g_ptr_array_add(frames, (gpointer)lnt_stack_table_frame(profile->recorded, frame));

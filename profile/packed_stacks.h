@@ -3,9 +3,9 @@
 
 #include "profile/stacks.h"
 
-/* name, file, line, first line, function, offset, whether it is inlined. Texts and functions are
- * indexes, and the text 0 stands for NULL. */
-#define LNT_PACKED_FRAME "(uuuuutb)"
+/* name, file, line, home, first line, function, offset, whether it is inlined. Texts and functions
+ * are indexes, and the text 0 stands for NULL. */
+#define LNT_PACKED_FRAME "(uuuuuutb)"
 /* frames, event, recording, count, variance, samples */
 #define LNT_PACKED_STACK "(auuuddd)"
 /* the number of recordings, texts, frames, stacks */
@@ -14,9 +14,9 @@
 /* A floating value. An event with very many stacks keeps a sample of its rare ones. */
 GVariant *lnt_stacks_pack(LntProfile *profile);
 
-/* The stack's tally as a part of its innermost function's own count. A stack that stands for a group
- * has a large variance, because its line and its callers were drawn by chance. Its function was
- * not, so here it has its share of the variance that was recorded for the symbol. */
+/* The stack's tally as a part of its innermost function's own count. A stack that stands for a
+ * group has a large variance, because its line and its callers were drawn by chance. Its function
+ * was not, so here it has its share of the variance that was recorded for the symbol. */
 LntTally lnt_stack_own_tally(const LntStack *stack);
 
 /* Records the stacks in a profile that has its events and functions. False if they are damaged. */

@@ -86,8 +86,8 @@ static bool is_described(const LntSourcePairs *pairs, const LntFunctionPair *sym
     return pairs->has_lines;
 }
 
-/* Returns NULL for an inlined frame that cannot be compared. A few instructions of a function may
- * have lines of another file, so within one symbol the file is that of the largest stack. */
+/* Returns NULL for an inlined frame that cannot be compared. A function may have lines of several
+ * files, so if its frames have no home, its file within one symbol is that of the largest stack. */
 static Member *find_member(const LntSourcePairs *pairs, const LntFrame *frame, int side,
                            GHashTable *known, GPtrArray *members)
 {
@@ -97,11 +97,12 @@ static Member *find_member(const LntSourcePairs *pairs, const LntFrame *frame, i
         return NULL;
     LntDefinition definition = {symbols->name, .dso = frame->function->dso};
     Key keys[] = {{.place = symbols}, {.place = symbols}};
-    if (described && (frame->file || frame->first_line || frame->is_inlined)) {
-        definition = (LntDefinition){frame->name, frame->file, NULL, frame->first_line,
-                                     frame->function->dso};
-        keys[0] = (Key){frame->name, symbols, frame->first_line};
-        keys[1] = (Key){frame->name, frame->file, frame->first_line};
+    const char *file = frame->home ? frame->home : frame->file;
+    if (described && (file || frame->first_line || frame->is_inlined)) {
+        definition =
+            (LntDefinition){frame->name, file, NULL, frame->first_line, frame->function->dso};
+        keys[1] = (Key){frame->name, file, frame->first_line};
+        keys[0] = frame->home ? keys[1] : (Key){frame->name, symbols, frame->first_line};
     }
     Member *member = g_hash_table_lookup(known, &keys[0]);
     if (!member) {

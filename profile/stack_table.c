@@ -23,7 +23,7 @@ static gboolean frames_are_equal(gconstpointer left, gconstpointer right)
     const LntFrame *a = left, *b = right;
     return a->function == b->function && a->offset == b->offset && a->name == b->name &&
            a->file == b->file && a->line == b->line && a->first_line == b->first_line &&
-           a->is_inlined == b->is_inlined;
+           a->home == b->home && a->is_inlined == b->is_inlined;
 }
 
 static guint hash_position(gconstpointer data)

@@ -15,7 +15,11 @@ typedef struct {
      * where the debug information allows. */
     const char *file;
     guint line;
-    guint first_line; /* where its definition begins; 0 if unknown */
+    /* Where its definition begins; NULL and 0 if unknown. The path is spelt and interned as `file`
+     * is. It differs from that where the function includes a file or, in a profile that has no
+     * frames for them, has inlined calls. */
+    const char *home;
+    guint first_line;
 
     LntFunction *function; /* the symbol whose machine code this is; never NULL */
     guint64 offset;        /* within that; in an outer frame, of a byte of the call instruction */

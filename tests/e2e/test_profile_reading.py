@@ -9,7 +9,7 @@ import pytest
 from profiles import Recorder
 from program import BINARY
 
-Frame = collections.namedtuple("Frame", "name file line first_line is_inlined")
+Frame = collections.namedtuple("Frame", "name file line first_line is_inlined home")
 Stack = collections.namedtuple("Stack", "event count frames")
 
 C_SOURCE = """#include <string.h>
@@ -56,7 +56,7 @@ def read_stacks(tools, name):
         if first:
             stacks.append(Stack(first, float(rest[0]), []))
         else:
-            stacks[-1].frames.append(Frame(*rest[:2], *map(int, rest[2:])))
+            stacks[-1].frames.append(Frame(*rest[:2], *map(int, rest[2:5]), rest[5]))
     return stacks
 
 
@@ -87,6 +87,7 @@ def check_against_llvm(tools, stacks, binary):
         assert [frame[:4] for frame in stack.frames] == [
             (frame["FunctionName"], os.path.normpath(frame["FileName"]) * bool(frame["Line"]),
              frame["Line"], frame["StartLine"]) for frame in answer["Symbol"]]
+        assert {frame.home for frame in stack.frames} == {str(tools.folder / "program.src")}
         assert [frame.is_inlined for frame in stack.frames][::-1] == [0] + [1] * (
             len(stack.frames) - 1)
     assert ["square", "total", "main"] in map(names, stacks)
@@ -115,7 +116,7 @@ def test_a_separate_debug_file_is_used_only_for_its_own_build(tools):
 
     tools.run("objcopy", "--only-keep-debug", "other", "program.debug")
     assert {tuple(stack.frames) for stack in read_stacks(tools, "every.txt")} == {
-        (Frame("main", "", 0, 0, 0),)}
+        (Frame("main", "", 0, 0, 0, ""),)}
 
 
 @pytest.mark.full
@@ -132,10 +133,47 @@ def test_split_debug_information_is_found_from_a_relative_build_folder(tools):
 def test_a_cxx_function_has_one_name_whether_or_not_it_is_inlined(tools, compiler, flags):
     tools.build("program", *flags.split(), source=CXX_SOURCE, compiler=compiler, language="c++")
     sample_every_instruction(tools, "program", r"main|_ZN\w+")
-    found = {(frame.name, frame.is_inlined) for stack in read_stacks(tools, "every.txt")
-             for frame in stack.frames}
+    frames = [frame for stack in read_stacks(tools, "every.txt") for frame in stack.frames]
+    assert {frame.home for frame in frames} == {str(tools.folder / "program.src")}
+    found = {(frame.name, frame.is_inlined) for frame in frames}
     assert found >= {("ns::Table<int>::find", 0), ("ns::Table<int>::find", 1), ("ns::helper", 0),
                      ("ns::helper", 1), ("ns::(anonymous namespace)::Local::twice", 1)}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_function_is_in_the_file_that_defines_it_also_when_stored(lnt, tools, compiler):
+    lnt.write("body.inc", "x += 3;\n" * 20)
+    for name in "ab":
+        lnt.write(f"{name}.c", "static volatile long x;\n"
+                               "static __attribute__((noinline)) void step(void)\n"
+                               f'{{\n#include "body.inc"\n}}\nvoid {name}(void) {{ step(); }}\n')
+    tools.build("program", "-g", "a.c", "b.c", source="int main() { a(); b(); }", compiler=compiler)
+    text = sample_every_instruction(tools, "program", "step")
+    lnt.write("every.txt", re.sub(r"at\w+:", "cycles:", text))
+    lnt.write("runs.csv", "revision,test,value\n1,t,1\n")
+    lnt("import", "runs.csv")
+    lnt("profile", "add", "every.txt", "--test", "t")
+    for sides in [["every.txt", "every.txt"], ["1", "1", "--test", "t"]]:
+        [event] = lnt.json("profile", "diff", *sides)["events"]
+        assert sorted((os.path.basename(row["file"]), row["line"])
+                      for row in event["source_functions"]) == [("a.c", 2), ("b.c", 2)]
+
+
+@pytest.mark.parametrize("text, expected", [
+    ("ob=/p\nfl=/s/a.c\nfn=f\n1 1\nfi=/s/b.h\n2 90\n", [("f", "a.c", 91)]),
+    ("ob=/p\nfl=/usr/include/v.h\nfn=std::string f<int>()\n1 90\nfi=/s/a.c\n2 1\n",
+     [("std::string f<int>", "a.c", 91)]),
+    ("ob=/p\nfl=/usr/include/v.h\nfn=void std::f<int>(int)\n1 1\nfi=/s/a.c\n2 90\n",
+     [("void std::f<int>", "v.h", 91)]),
+    ("ob=/p\nfl=/s/a.c\nfn=f\n1 1\nfl=/s/b.c\nfn=f\n1 2\n", [("f", "a.c", 1), ("f", "b.c", 2)]),
+    ("fl=/s/a.c\nfn=f\n1 1\nfl=/usr/include/v.h\nfn=f\n1 90\n", [("f", "a.c", 91)]),
+], ids=["hot header", "begins in a header", "standard library", "static", "cachegrind"])
+def test_the_file_of_a_function_in_valgrinds_profiles(lnt, text, expected):
+    lnt.write("out", "events: Ir\n" + text)
+    [event] = lnt.json("profile", "diff", "out", "out")["events"]
+    assert sorted((row["name"], os.path.basename(row["file"]), row["new"]["count"])
+                  for row in event["source_functions"]) == expected
 
 
 @pytest.mark.full

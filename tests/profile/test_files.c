@@ -56,6 +56,7 @@ static void test_version_2_has_its_stacks(G_GNUC_UNUSED void **state)
     const LntFrame *inner = stack->frames[0], *outer = stack->frames[2];
     assert_string_equal(inner->name, "square");
     assert_string_equal(inner->file, "/opt/bench/sort.c");
+    assert_ptr_equal(inner->home, inner->file);
     assert_true(inner->is_inlined && inner->line == 3 && inner->first_line == 2);
     assert_string_equal(inner->function->symbol, "scan");
     assert_true(g_str_equal(outer->name, "main") && outer->line == 6);

@@ -10,8 +10,8 @@ static void print_stack(const LntProfile *profile, const LntStack *stack)
     printf("%s\t%.17g\n", lnt_profile_event(profile, stack->event)->name, stack->tally.count);
     for (guint i = 0; i < stack->depth; i++) {
         const LntFrame *frame = stack->frames[i];
-        printf("\t%s\t%s\t%u\t%u\t%d\n", frame->name, frame->file ? frame->file : "", frame->line,
-               frame->first_line, frame->is_inlined);
+        printf("\t%s\t%s\t%u\t%u\t%d\t%s\n", frame->name, frame->file ? frame->file : "",
+               frame->line, frame->first_line, frame->is_inlined, frame->home ? frame->home : "");
     }
 }
 
