@@ -253,7 +253,7 @@ bool lnt_line_is_edited(const LntSourceLines *lines, const LntLineRow *row)
 const LntLineRow *lnt_source_lines_most_changed(const LntSourceLines *lines, LntScale scale)
 {
     const LntLineRow *found = NULL;
-    double most = 0;
+    double most = fmax(0, lnt_change_weight(lnt_delta(&lines->elsewhere, scale)));
     LNT_FOR_EACH (const LntLineRow, row, lines->rows) {
         double size = lnt_change_weight(lnt_delta(&row->parts, scale));
         if (size > most) {

@@ -52,7 +52,8 @@ const char *lnt_line_text(const LntLineRow *row);
 /* Whether both files are shown, and the row is not the same in both. */
 bool lnt_line_is_edited(const LntSourceLines *lines, const LntLineRow *row);
 
-/* The row with the largest change that is not noise, or NULL. */
+/* The row with the largest change that is not noise. NULL if there is none, or if the samples
+ * without a line of the function's file changed more. */
 const LntLineRow *lnt_source_lines_most_changed(const LntSourceLines *lines, LntScale scale);
 
 /* The LntLineRow to show, in order: all of a short function, or else those that matter with a few

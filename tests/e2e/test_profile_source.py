@@ -406,3 +406,11 @@ def test_the_caller_is_looked_for_outside_rusts_standard_library(lnt, library):
                 f"fn=swap\n3 {count}\n")
     write_both(lnt, form, 100, 200)
     assert [caller["name"] for caller in functions(lnt)["swap"]["callers"]] == ["main"]
+
+
+@pytest.mark.parametrize("in_header, is_named", [(101, True), (900, False)])
+def test_no_line_is_the_largest_change_if_another_file_changed_more(lnt, in_header, is_named):
+    text = "events: Ir\nob=/p\nfl=/a.c\nfn=f\n1 {}\nfi=/b.h\n2 {}\n"
+    lnt.write("old", text.format(10, 100))
+    lnt.write("new", text.format(20, in_header))
+    assert ("largest change" in lnt("profile", "diff", "old", "new")) == is_named
