@@ -34,17 +34,22 @@ static const LntFilePatch *patch_of(const LntRoutines *routines, int side, const
 
 /* Where a frame is, in the terms of the new side. */
 typedef struct {
-    char *file;                /* or NULL */
-    const LntFilePatch *patch; /* to follow its lines by; NULL where they need no following */
+    char *file;             /* or NULL */
+    guint line, first_line; /* in that file; 0 if unknown */
     bool is_ours;
 } Location;
 
 static Location locate(const LntRoutines *routines, int side, const LntFrame *frame)
 {
     const char *folder = routines->suspects->folders[side];
-    g_autofree char *path = frame->file && g_path_is_absolute(frame->file)
-                                ? g_canonicalize_filename(frame->file, "/")
-                                : g_strdup(frame->file);
+    /* Code from a system header that has no frame of its own is that of the function around it. */
+    bool is_borrowed = frame->home && (!frame->file || lnt_path_is_system(frame->file));
+    const char *source = is_borrowed ? frame->home : frame->file;
+    guint line = source == frame->file ? frame->line : 0;
+    guint first_line = source == frame->home || !frame->home ? frame->first_line : 0;
+    g_autofree char *path = source && g_path_is_absolute(source)
+                                ? g_canonicalize_filename(source, "/")
+                                : g_strdup(source);
     const char *within = path_within(path, folder), *binary = frame->function->dso->path;
     bool is_our_binary = g_path_is_absolute(binary) && path_within(binary, folder) &&
                          !g_str_has_prefix(binary, "/lib");
@@ -53,7 +58,8 @@ static Location locate(const LntRoutines *routines, int side, const LntFrame *fr
                        : within                       ? within
                                                       : path;
     return (Location){
-        g_strdup(file), patch,
+        g_strdup(file), line ? lnt_patch_follow(patch, side, line) : 0,
+        first_line ? lnt_patch_follow(patch, side, first_line) : 0,
         is_our_binary && (within || !path) && !g_str_equal(frame->name, LNT_UNKNOWN_SYMBOL) &&
             !g_str_has_suffix(frame->name, "@plt") && !g_str_equal(frame->name, "_start")};
 }
@@ -94,8 +100,7 @@ static void add_frame(LntRoutines *routines, int side, const LntFrame *frame)
     g_autofree char *file = location.file;
     g_autofree char *key = g_strconcat(frame->name, "\n", file, NULL);
     GArray *overloads = lnt_array_in(routines->by_key, lnt_name_intern(key), LntRoutine *);
-    guint first_line =
-        frame->first_line ? lnt_patch_follow(location.patch, side, frame->first_line) : 0;
+    guint first_line = location.first_line;
     LntRoutine *routine = find_overload(overloads, side, first_line);
     if (!routine) {
         routine = g_new(LntRoutine, 1);
@@ -108,8 +113,7 @@ static void add_frame(LntRoutines *routines, int side, const LntFrame *frame)
     routine->is_on[side] = true;
     routine->first_line = routine->first_line ? routine->first_line : first_line;
     if (first_line == routine->first_line || !first_line)
-        routine->last_line =
-            MAX(routine->last_line, lnt_patch_follow(location.patch, side, frame->line));
+        routine->last_line = MAX(routine->last_line, location.line);
 }
 
 /* "find" of "ns::Table<int>::find<long>". */
@@ -286,7 +290,7 @@ guint lnt_routine_line(const LntRoutines *routines, int side, const LntFrame *fr
 {
     Location location = locate(routines, side, frame);
     g_free(location.file);
-    return lnt_patch_follow(location.patch, side, frame->line);
+    return location.line;
 }
 
 guint lnt_routine_edited_line(const LntRoutines *routines, const LntRoutine *routine, guint line)

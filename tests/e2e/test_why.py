@@ -1,5 +1,6 @@
 """`why` and the column `cause`, on stored results and on real builds with real perf."""
 import html
+import os
 import shutil
 
 import pytest
@@ -102,6 +103,30 @@ def test_overloads_are_told_apart_in_a_file_of_any_name(lnt, slower, line, harml
     store_regression(project, 3)
     why = lnt.json("why", "part")
     assert (why["functions"][0]["line"], why["commits"][0]["revision"]) == (line, guilty)
+
+
+SUMS = """#include <numeric>
+static long values[1000];
+static volatile long sum, count = 500;
+__attribute__((noinline)) void total()
+{
+    for (int round = 0; round < 40000; round++)
+        sum = std::accumulate(values, values + count, sum);
+}
+
+int main(int n, char **) { values[n] = n; total(); }
+"""
+
+
+@pytest.mark.full
+def test_without_perf_a_function_answers_for_the_library_code_in_it(lnt):
+    project = Project(lnt, "[build]\ncommand = g++ -O2 -g p.cc -o {build}/p\n"
+                           "[benchmark part]\ntime = {build}/p\n", {"p.cc": SUMS})
+    project.commit({"p.cc": SUMS.replace("40000", "240000")})
+    store_regression(project, 5)
+    lnt.write(".git/tools/perf", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    why = lnt.json("why", "part", env={"PATH": f"{lnt.folder}/.git/tools:{os.environ['PATH']}"})
+    assert (why["functions"][0]["name"], why["functions"][0]["file"]) == ("total", "p.cc")
 
 
 @pytest.mark.full
