@@ -5,7 +5,7 @@
 #include "support/check.h"
 
 static const char SOURCE[] =
-    "#include <stdio.h>\n#include <stdlib.h>\n"
+    "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
     "#ifdef MOVE\n"
     "int more_data[500] = {1}; char more_zeros[3000];\n"
     "int cold(int n) { __asm__(\".skip 1000\"); return getchar() + puts(\"a new text\") + n; }\n"
