@@ -118,11 +118,15 @@ bool lnt_column_is_parameter(const char *heading, const char *cell)
 bool lnt_column_is_status(const char *heading, const GPtrArray *rows, int column)
 {
     g_auto(GStrv) words = lnt_name_words(heading);
-    bool is_status = has_word(words, "status");
+    if (!has_word(words, "status"))
+        return false;
     LntStatus status;
-    for (guint row = 0; is_status && row < rows->len; row++)
-        is_status = lnt_parse_status(lnt_preview_cell(rows, row, column), &status);
-    return is_status;
+    for (guint row = 0; row < rows->len; row++) {
+        const char *cell = lnt_preview_cell(rows, row, column);
+        if (*cell && lnt_parse_status(cell, &status))
+            return true;
+    }
+    return !*lnt_preview_first(rows, column);
 }
 
 static bool is_unit_of_time(const char *word)

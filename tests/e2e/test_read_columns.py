@@ -102,7 +102,7 @@ def test_a_column_is_said_to_be_left_out_also_if_its_first_number_is_round(lnt):
 
 def test_a_failed_step_is_a_failure_and_no_part_of_a_name(lnt):
     table = ("{},checkSeconds,checkStatus,link_status\n"
-             "a,1,ok,ok\nb,2,failed:SIGSEGV,\nc,3,ok,error: no main\n")
+             "a,1,cached,ok\nb,2,failed:SIGSEGV,\nc,3,ok,error: no main\n")
     for got in read(lnt, table.format("name")), follow_hint(lnt, table.format("range"))[1]:
         assert (got.tests(status="pass"), got.tests(status="fail")) == ({"a"}, {"b", "c"})
     assert follow_hint(lnt, "name,http_status,ms\na,200,1\na,404,9\n")[1].tests() == {
