@@ -9,6 +9,7 @@
 
 #define VERSION_1 LNT_PACKED_MAGIC "1\n"
 #define VERSION_2 LNT_PACKED_MAGIC "2\n"
+#define VERSION_3 LNT_PACKED_MAGIC "3\n"
 
 #define TALLY "ddd"           /* count, variance, samples */
 #define EVENT "(ay" TALLY ")" /* name, total */
@@ -18,7 +19,7 @@
 #define FUNCTION "(ayayaya(" TALLY ")a" INSTRUCTION "a" HIT ")"
 #define COUNTS "(a" EVENT "a" FUNCTION ")" /* which is all of version 1 */
 /* counts, the noise of each total and then of each function's tallies, stacks */
-#define PROFILE "(" COUNTS "ad" LNT_PACKED_STACKS ")"
+#define PROFILE(stacks) "(" COUNTS "ad" stacks ")"
 
 /* The limit is a hundred times the size of the profile of a large compiler. */
 enum { MAX_MEBIBYTES = 256, STEP_BYTES = 1 << 16 };
@@ -125,7 +126,7 @@ GBytes *lnt_profile_pack(LntProfile *profile)
     g_autoptr(GVariant) all = little_endian(g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
     g_autoptr(GBytes) body = lnt_bzip2_pack(g_variant_get_data(all), g_variant_get_size(all));
 
-    GString *file = g_string_new(VERSION_2);
+    GString *file = g_string_new(VERSION_3);
     g_string_append_len(file, g_bytes_get_data(body, NULL), (gssize)g_bytes_get_size(body));
     return g_string_free_to_bytes(file);
 }
@@ -219,7 +220,8 @@ typedef struct {
 static const Version *find_version(const char *data, gsize size)
 {
     static const Version versions[] = {{VERSION_1, COUNTS, unpack_counts},
-                                       {VERSION_2, PROFILE, unpack_all}};
+                                       {VERSION_2, PROFILE(LNT_PACKED_STACKS_2), unpack_all},
+                                       {VERSION_3, PROFILE(LNT_PACKED_STACKS), unpack_all}};
     for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
         gsize length = strlen(versions[i].first_line);
         if (size >= length && memcmp(data, versions[i].first_line, length) == 0)

@@ -18,7 +18,7 @@ enum { MAX_RECORDINGS = 1 << 16 };
 typedef struct {
     GHashTable *indexes; /* LntFunction, LntFrame or interned text -> its index */
     guint n_texts, n_frames;
-    GVariantBuilder texts, frames, stacks;
+    GVariantBuilder texts, frames, stacks, homes;
     GRand *random;
 } Packer;
 
@@ -41,8 +41,8 @@ static guint pack_frame(Packer *packer, const LntFrame *frame)
     if (!g_hash_table_contains(packer->indexes, frame)) {
         g_hash_table_insert(packer->indexes, (gpointer)frame, GUINT_TO_POINTER(packer->n_frames++));
         guint name = pack_text(packer, frame->name), file = pack_text(packer, frame->file);
-        guint home = pack_text(packer, frame->home);
-        g_variant_builder_add(&packer->frames, LNT_PACKED_FRAME, name, file, frame->line, home,
+        g_variant_builder_add(&packer->homes, "u", pack_text(packer, frame->home));
+        g_variant_builder_add(&packer->frames, LNT_PACKED_FRAME, name, file, frame->line,
                               frame->first_line, index_of(packer, frame->function), frame->offset,
                               (gboolean)frame->is_inlined);
     }
@@ -135,6 +135,7 @@ GVariant *lnt_stacks_pack(LntProfile *profile)
     g_variant_builder_init(&packer.texts, G_VARIANT_TYPE("aay"));
     g_variant_builder_init(&packer.frames, G_VARIANT_TYPE("a" LNT_PACKED_FRAME));
     g_variant_builder_init(&packer.stacks, G_VARIANT_TYPE("a" LNT_PACKED_STACK));
+    g_variant_builder_init(&packer.homes, G_VARIANT_TYPE("au"));
     pack_text(&packer, NULL);
     for (guint i = 0; i < profile->functions->len; i++)
         g_hash_table_insert(indexes, profile->functions->pdata[i], GUINT_TO_POINTER(i));
@@ -148,7 +149,7 @@ GVariant *lnt_stacks_pack(LntProfile *profile)
         pack_event(&packer, lnt_array_in(by_event, GUINT_TO_POINTER(event), LntStack),
                    lnt_profile_event(profile, event)->total.count);
     return g_variant_new(LNT_PACKED_STACKS, stacks->n_recordings, &packer.texts, &packer.frames,
-                         &packer.stacks);
+                         &packer.stacks, &packer.homes);
 }
 
 static GPtrArray *unpack_texts(GVariantIter *packed)
@@ -159,14 +160,19 @@ static GPtrArray *unpack_texts(GVariantIter *packed)
     return texts;
 }
 
-static GPtrArray *unpack_frames(LntProfile *profile, const GPtrArray *texts, GVariantIter *packed)
+/* Without `homes`, a frame is at home in its own file. */
+static GPtrArray *unpack_frames(LntProfile *profile, const GPtrArray *texts, GVariantIter *packed,
+                                GVariantIter *homes)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     LntFrame frame = {0};
     guint name = 0, file = 0, home = 0, function = 0;
     gboolean is_inlined = FALSE;
-    while (g_variant_iter_next(packed, LNT_PACKED_FRAME, &name, &file, &frame.line, &home,
+    while (g_variant_iter_next(packed, LNT_PACKED_FRAME, &name, &file, &frame.line,
                                &frame.first_line, &function, &frame.offset, &is_inlined)) {
+        home = file;
+        if (homes && !g_variant_iter_next(homes, "u", &home))
+            return NULL;
         if (MAX(name, file) >= texts->len || home >= texts->len ||
             function >= profile->functions->len || (frame.line > 0 && file == 0))
             return NULL;
@@ -209,9 +215,15 @@ bool lnt_stacks_unpack(LntProfile *profile, GVariant *packed)
     g_autoptr(GVariantIter) packed_texts = NULL;
     g_autoptr(GVariantIter) packed_frames = NULL;
     g_autoptr(GVariantIter) stacks = NULL;
-    g_variant_get(packed, LNT_PACKED_STACKS, &n_recordings, &packed_texts, &packed_frames, &stacks);
+    g_autoptr(GVariantIter) homes = NULL;
+    if (g_variant_is_of_type(packed, G_VARIANT_TYPE(LNT_PACKED_STACKS_2)))
+        g_variant_get(packed, LNT_PACKED_STACKS_2, &n_recordings, &packed_texts, &packed_frames,
+                      &stacks);
+    else
+        g_variant_get(packed, LNT_PACKED_STACKS, &n_recordings, &packed_texts, &packed_frames,
+                      &stacks, &homes);
     g_autoptr(GPtrArray) texts = unpack_texts(packed_texts);
-    g_autoptr(GPtrArray) frames = unpack_frames(profile, texts, packed_frames);
+    g_autoptr(GPtrArray) frames = unpack_frames(profile, texts, packed_frames, homes);
     if (!frames || n_recordings == 0 || n_recordings > MAX_RECORDINGS)
         return false;
     profile->recorded->stacks.n_recordings = n_recordings;

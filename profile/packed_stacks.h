@@ -3,13 +3,14 @@
 
 #include "profile/stacks.h"
 
-/* name, file, line, home, first line, function, offset, whether it is inlined. Texts and functions
+/* name, file, line, first line, function, offset, whether it is inlined. Texts and functions
  * are indexes, and the text 0 stands for NULL. */
-#define LNT_PACKED_FRAME "(uuuuuutb)"
+#define LNT_PACKED_FRAME "(uuuuutb)"
 /* frames, event, recording, count, variance, samples */
 #define LNT_PACKED_STACK "(auuuddd)"
-/* the number of recordings, texts, frames, stacks */
-#define LNT_PACKED_STACKS "(uaaya" LNT_PACKED_FRAME "a" LNT_PACKED_STACK ")"
+/* the number of recordings, texts, frames, stacks; and from version 3 on, the home of each frame */
+#define LNT_PACKED_STACKS_2 "(uaaya" LNT_PACKED_FRAME "a" LNT_PACKED_STACK ")"
+#define LNT_PACKED_STACKS "(uaaya" LNT_PACKED_FRAME "a" LNT_PACKED_STACK "au)"
 
 /* A floating value. An event with very many stacks keeps a sample of its rare ones. */
 GVariant *lnt_stacks_pack(LntProfile *profile);

@@ -7,6 +7,8 @@
 #define VERSION_1 "profile/fuzz/stored-profile/version-1"
 /* The first with stacks. It must never be replaced either. */
 #define VERSION_2 "profile/fuzz/stored-profile/version-2"
+/* The same profile with the homes of its frames. */
+#define VERSION_3 "profile/fuzz/stored-profile/version-3"
 
 static GBytes *load(const char *path)
 {
@@ -43,9 +45,9 @@ static void test_version_1_is_read_and_stored_again(G_GNUC_UNUSED void **state)
     check_sorter(copy);
 }
 
-static void test_version_2_has_its_stacks(G_GNUC_UNUSED void **state)
+static void check_stacks(const char *path)
 {
-    g_autoptr(LntProfile) profile = lnt_profile_read(VERSION_2, NULL);
+    g_autoptr(LntProfile) profile = lnt_profile_read(path, NULL);
     const LntStacks *stacks = lnt_profile_stacks(profile);
     assert_true(stacks->has_call_chains && stacks->has_lines);
     assert_int_equal(stacks->n_recordings, 2);
@@ -60,6 +62,12 @@ static void test_version_2_has_its_stacks(G_GNUC_UNUSED void **state)
     assert_true(inner->is_inlined && inner->line == 3 && inner->first_line == 2);
     assert_string_equal(inner->function->symbol, "scan");
     assert_true(g_str_equal(outer->name, "main") && outer->line == 6);
+}
+
+static void test_later_versions_have_their_stacks(G_GNUC_UNUSED void **state)
+{
+    check_stacks(VERSION_2);
+    check_stacks(VERSION_3);
 }
 
 /* One function is called from 30,000 places, of which a third are in `few`. */
@@ -96,7 +104,8 @@ static void test_many_stacks_are_sampled_without_bias(G_GNUC_UNUSED void **state
 
 static void test_a_file_that_is_cut_short_is_refused(G_GNUC_UNUSED void **state)
 {
-    static const char *const paths[] = {VERSION_1, VERSION_2, "profile/fuzz/lntprof/file"};
+    static const char *const paths[] = {VERSION_1, VERSION_2, VERSION_3,
+                                        "profile/fuzz/lntprof/file"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autoptr(GBytes) whole = load(paths[i]);
         for (gsize size = 0; size <= g_bytes_get_size(whole); size++) {
@@ -113,7 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_version_1_is_read_and_stored_again),
-        cmocka_unit_test(test_version_2_has_its_stacks),
+        cmocka_unit_test(test_later_versions_have_their_stacks),
         cmocka_unit_test(test_many_stacks_are_sampled_without_bias),
         cmocka_unit_test(test_a_file_that_is_cut_short_is_refused),
     };

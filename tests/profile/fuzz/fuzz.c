@@ -46,7 +46,7 @@ static GBytes *build_lntprof(const uint8_t *data, size_t size)
 
 static GBytes *build_stored(const uint8_t *data, size_t size)
 {
-    GString *file = g_string_new(LNT_PACKED_MAGIC "2\n");
+    GString *file = g_string_new(LNT_PACKED_MAGIC "3\n");
     g_autoptr(GBytes) body = lnt_bzip2_pack(data, size);
     append_bytes(file, body);
     return g_string_free_to_bytes(file);
