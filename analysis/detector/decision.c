@@ -205,8 +205,12 @@ static bool judge_newest(Decider *self, const LntPosterior *posterior)
     int j = self->n_runs - 1;
     float base = base_of(model), size = *newest - base, share = code_share(self, j);
     bool large = *newest - lnt_max(base, newest[-1]) >= self->stakes.large;
-    /* The odds for all slowdowns take long to compute, so hopeless cases are left out first. */
-    float rough_loss = loss_of(model, posterior->step[LNT_STEP_WORSE][j], size);
+    /* The odds for all slowdowns take long to compute, so hopeless cases are left out first. A rise
+     * on top of a step at the last run is not one, even if it has the size of a known outlier. */
+    float rough = posterior->step[LNT_STEP_WORSE][j];
+    if (j > 0 && *newest - newest[-1] >= LNT_OUTLIER * model->noise.deviation)
+        rough += self->left[true][j - 1];
+    float rough_loss = loss_of(model, rough, size);
     /* A large slowdown of new code is not passed over because the machine may have moved too. */
     bool may_be_code = large ? share > 0 : share >= 0.5F;
     if (*mark_at(self, j) != LNT_MARK_NONE || !may_be_code ||

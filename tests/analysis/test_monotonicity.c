@@ -65,39 +65,55 @@ static Simulator *random_history(guint32 seed, LntPosition *n_runs)
     return sim;
 }
 
+/* Counts the slowdowns of one history that get a milder verdict than the next smaller one, and adds
+ * those that are suspects to `n_suspects`. */
+static int count_milder(guint32 seed, int *n_suspects)
+{
+    LntPosition run;
+    g_autoptr(Simulator) sim = random_history(seed, &run);
+    g_autoptr(GBytes) saved = lnt_detector_save(sim->detector);
+    double level = sim->tests[0].level;
+    int before = 0, n_milder = 0;
+    for (int size = 0; size < SIZES; size++) {
+        double factor = exp(0.02 * pow(1.33, size)); /* from 1.02 to about 3,000 */
+        sim->tests[0].level = level * factor;
+        int now = severity(sim, saved, seed, run, seed % 4 < 2);
+        if (now < before)
+            print_error("seed %u: %.3f times is milder (%d) than less (%d)\n", seed, factor, now,
+                        before);
+        n_milder += now < before;
+        *n_suspects += now == 1;
+        before = now;
+    }
+    return n_milder + (before == 0);
+}
+
 static void test_a_larger_slowdown_never_gets_a_milder_verdict(void **state)
 {
     (void)state;
     int n_suspects = 0, n_milder = 0;
     const char *wanted = g_getenv("LNT_HISTORIES"); /* for a longer search */
-    for (guint32 seed = 0; seed < (wanted ? g_ascii_strtoull(wanted, NULL, 10) : HISTORIES);
-         seed++) {
-        LntPosition run;
-        g_autoptr(Simulator) sim = random_history(seed, &run);
-        g_autoptr(GBytes) saved = lnt_detector_save(sim->detector);
-        double level = sim->tests[0].level;
-        int before = 0;
-        for (int size = 0; size < SIZES; size++) {
-            double factor = exp(0.02 * pow(1.33, size)); /* from 1.02 to about 3,000 */
-            sim->tests[0].level = level * factor;
-            int now = severity(sim, saved, seed, run, seed % 4 < 2);
-            if (now < before)
-                print_error("seed %u: %.3f times is milder (%d) than less (%d)\n", seed, factor,
-                            now, before);
-            n_milder += now < before;
-            n_suspects += now == 1;
-            before = now;
-        }
-        n_milder += before == 0;
-    }
+    for (guint32 seed = 0; seed < (wanted ? g_ascii_strtoull(wanted, NULL, 10) : HISTORIES); seed++)
+        n_milder += count_milder(seed, &n_suspects);
     assert_int_equal(n_milder, 0);
     assert_true(n_suspects > HISTORIES);
+}
+
+/* In these histories the test stepped at the last run, and one of the slowdowns on top of that has
+ * the size of the test's second speed. */
+static void test_a_slowdown_of_a_known_size_after_a_step_is_no_milder(void **state)
+{
+    (void)state;
+    int n_suspects = 0;
+    assert_int_equal(count_milder(3962, &n_suspects), 0);
+    assert_int_equal(count_milder(35259, &n_suspects), 0);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_larger_slowdown_never_gets_a_milder_verdict),
+        cmocka_unit_test(test_a_slowdown_of_a_known_size_after_a_step_is_no_milder),
     };
     lnt_statistics_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
