@@ -184,11 +184,11 @@ def test_call_chains_are_the_same_from_a_recording_and_from_its_text(lnt, tools)
     stacks = read_stacks(tools, "perf.data")
     assert sum(stack.count for stack in stacks) == sum(
         period for period, _ in tools.report("perf.data").values())
+    chains = [[(frame.name, frame.line) for frame in stack.frames] for stack in stacks]
+    assert [("copy", 9), ("main", 13)] in [chain[1:3] for chain in chains]
     # Which instruction of a short loop the timer stops at depends on the processor, so `total` may
     # be the innermost frame or the caller of `square`.
-    calls = {((callee.name, callee.line), (caller.name, caller.line))
-             for stack in stacks for callee, caller in zip(stack.frames, stack.frames[1:])}
-    assert calls >= {(("copy", 9), ("main", 13)), (("total", 7), ("main", 14))}
+    assert any([("total", 7), ("main", 14)] in (chain[0:2], chain[1:3]) for chain in chains)
     assert sorted(read_stacks(tools, "perf.txt")) == sorted(stacks)
 
 
